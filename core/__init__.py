@@ -1,0 +1,1 @@
+"""Arrays in, results out: no Qt and no camera SDK."""

@@ -1,0 +1,126 @@
+"""One frame from a source, and the conventions that all code shares.
+
+- Colour is RGB ``uint8``, shaped (rows, columns, 3).
+- Depth is ``float32`` millimetres along z, registered to colour, with 0 for none.
+- Camera axes: x right, y down, z away from the camera. Pixel coordinates are (x, y), with centres on integers.
+- Angles are degrees. Yaw is positive when the nose points to the image's right, pitch when it points up, and roll
+  when the head leans clockwise in the image.
+- Pictures are mirrored for display only.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, Self
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+# A portrait lens. A photograph's true focal length is unknown, and pose from landmarks hardly depends on it.
+PHOTOGRAPH_FOCAL_PER_SIDE = 2.0
+
+
+class Box(NamedTuple):
+    """A rectangle of pixels; `right` and `bottom` lie just outside it."""
+
+    left: int
+    top: int
+    right: int
+    bottom: int
+
+    @classmethod
+    def around(cls, points_px: Array) -> Self:
+        (left, top), (right, bottom) = points_px.min(axis=0), points_px.max(axis=0)
+        return cls(int(np.floor(left)), int(np.floor(top)), int(np.ceil(right)) + 1, int(np.ceil(bottom)) + 1)
+
+    @property
+    def width(self) -> int:
+        return self.right - self.left
+
+    @property
+    def height(self) -> int:
+        return self.bottom - self.top
+
+    @property
+    def slices(self) -> tuple[slice, slice]:
+        return slice(self.top, self.bottom), slice(self.left, self.right)
+
+    def within(self, width: int, height: int) -> "Box":
+        """The part inside a picture of this size; never empty."""
+        left, top = min(max(self.left, 0), width - 1), min(max(self.top, 0), height - 1)
+        return Box(left, top, min(max(self.right, left + 1), width), min(max(self.bottom, top + 1), height))
+
+
+@dataclass(frozen=True)
+class Intrinsics:
+    """A pinhole camera, in pixels."""
+
+    width: int
+    height: int
+    fx: float
+    fy: float
+    cx: float
+    cy: float
+
+    @classmethod
+    def assumed(cls, width: int, height: int) -> Self:
+        """A stand-in for a camera that tells nothing about its lens."""
+        focal = PHOTOGRAPH_FOCAL_PER_SIDE * max(width, height)
+        return cls(width, height, focal, focal, (width - 1) / 2, (height - 1) / 2)
+
+    def project(self, points_mm: Array) -> Array:
+        """Points (..., 3) to pixels (..., 2)."""
+        pixels: Array = points_mm[..., :2] / points_mm[..., 2:] * (self.fx, self.fy) + (self.cx, self.cy)
+        return pixels
+
+    def deproject(self, pixels: Array, depth_mm: Array | float) -> Array:
+        """Pixels (..., 2) at depths (...) to points (..., 3)."""
+        x = (pixels[..., 0] - self.cx) / self.fx * depth_mm
+        y = (pixels[..., 1] - self.cy) / self.fy * depth_mm
+        return np.stack([x, y, np.broadcast_to(depth_mm, np.shape(x))], axis=-1)
+
+    def point_cloud(self, depth_mm: Array) -> Array:
+        """A whole depth picture to points (rows, columns, 3). Holes land on the origin."""
+        x = ((np.arange(self.width) - self.cx) / self.fx).astype(np.float32)
+        y = ((np.arange(self.height) - self.cy) / self.fy).astype(np.float32)
+        return np.stack([x * depth_mm, y[:, None] * depth_mm, depth_mm], axis=-1)
+
+    def cropped(self, box: Box) -> "Intrinsics":
+        return replace(self, width=box.width, height=box.height, cx=self.cx - box.left, cy=self.cy - box.top)
+
+    def resized(self, width: int, height: int) -> "Intrinsics":
+        across, down = width / self.width, height / self.height
+        cx, cy = (self.cx + 0.5) * across - 0.5, (self.cy + 0.5) * down - 0.5
+        return Intrinsics(width, height, self.fx * across, self.fy * down, cx, cy)
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """Colour, with depth unless it is a plain photograph. `time_s` is the source's own clock and never runs back."""
+
+    colour: Array
+    depth_mm: Array | None
+    intrinsics: Intrinsics
+    time_s: float = 0.0
+
+    @classmethod
+    def photograph(cls, colour: Array, *, time_s: float = 0.0) -> Self:
+        return cls(colour, None, Intrinsics.assumed(colour.shape[1], colour.shape[0]), time_s)
+
+    def cropped(self, box: Box) -> "Frame":
+        """A copy, so that keeping a crop does not keep the rest of the scene."""
+        box = box.within(self.intrinsics.width, self.intrinsics.height)
+        depth_mm = None if self.depth_mm is None else self.depth_mm[box.slices].copy()
+        return Frame(self.colour[box.slices].copy(), depth_mm, self.intrinsics.cropped(box), self.time_s)
+
+    def shrunk(self, factor: float) -> "Frame":
+        """Scaled down by `factor`, if that is below 1. Depth is sampled, as a mean would bridge holes and edges."""
+        if factor >= 1:
+            return self
+        size = max(round(self.intrinsics.width * factor), 1), max(round(self.intrinsics.height * factor), 1)
+        colour = cv2.resize(self.colour, size, interpolation=cv2.INTER_AREA)
+        depth_mm = None
+        if self.depth_mm is not None:
+            depth_mm = cv2.resize(self.depth_mm, size, interpolation=cv2.INTER_NEAREST_EXACT)
+        return Frame(colour, depth_mm, self.intrinsics.resized(*size), self.time_s)

@@ -1,0 +1,97 @@
+"""A face that was found in a frame."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from core.frame import Array, Box, Frame
+from core.head.depth import clean_depth
+from core.head.model import LANDMARKS_MM, mean_head
+from core.head.pose import SKULL_CENTRE_MM, HeadPose
+
+HEAD_CENTRE_OFFSET_MM = 50.0  # δ in Eq. 1 of the rendering paper
+NOSE_SEARCH_RADIUS_MM = 15.0
+HEAD_REGION_RADIUS_MM = 165.0
+HEAD_REGION_MAX_PX = 400
+
+
+@dataclass(frozen=True, eq=False)
+class Face:
+    """A frame and the pose of one head in it. A capture in the gallery is a face cut down by `head_region`.
+
+    `fitted_to_depth` says that the pose comes from depth that is shaped like a head. Otherwise it comes from the colour
+    detector, and assumes a head of mean size. `keypoints_px` (5, 2) are that detector's eyes, nose and mouth corners,
+    if it has looked at this very frame.
+    """
+
+    frame: Frame
+    pose: HeadPose
+    fitted_to_depth: bool = False
+    keypoints_px: Array | None = None
+    confidence: float = 1.0
+
+    def to_pixels(self, head_mm: Array) -> Array:
+        return self.frame.intrinsics.project(self.pose.to_camera(head_mm))
+
+    @property
+    def landmarks_px(self) -> Array:
+        """The eye and mouth corners, in the order of `LANDMARKS_MM`, hidden ones included."""
+        return self.to_pixels(LANDMARKS_MM)
+
+    @property
+    def px_per_mm(self) -> float:
+        """Pixels across a millimetre of the mean head: the resolution that recognition has to work with."""
+        return self.frame.intrinsics.fy * self.pose.scale / float(self.pose.skull_centre_mm[2])
+
+    @cached_property
+    def box_px(self) -> Box:
+        """Around the face from brow to chin. It may reach past the frame."""
+        head = mean_head()
+        return Box.around(self.to_pixels(head.points_mm[head.is_face][::16]))
+
+    @cached_property
+    def head_box_px(self) -> Box:
+        """Around the whole head with its hair, inside the frame."""
+        centre, reach = self.to_pixels(SKULL_CENTRE_MM), HEAD_REGION_RADIUS_MM * self.px_per_mm
+        lens = self.frame.intrinsics
+        return Box.around(np.array([centre - reach, centre + reach])).within(lens.width, lens.height)
+
+    @cached_property
+    def clean_head(self) -> Frame:
+        """The head's box, with its depth filtered and the background's depth removed."""
+        crop = self.frame.cropped(self.head_box_px)
+        if crop.depth_mm is None or not self.fitted_to_depth:
+            return replace(crop, depth_mm=None)
+        near = np.abs(crop.depth_mm - self.pose.skull_centre_mm[2]) < HEAD_REGION_RADIUS_MM
+        return replace(crop, depth_mm=clean_depth(crop.depth_mm * near, px_per_mm=self.px_per_mm))
+
+    @cached_property
+    def nose_tip_mm(self) -> Array:
+        """The measured point that stands out furthest near the fitted nose; a chin or a cap may be nearer the lens."""
+        head = self.clean_head
+        if head.depth_mm is None:
+            return self.pose.translation_mm
+        centre, reach = head.intrinsics.project(self.pose.translation_mm), NOSE_SEARCH_RADIUS_MM * self.px_per_mm
+        box = Box.around(np.array([centre - reach, centre + reach]))
+        box = box.within(head.intrinsics.width, head.intrinsics.height)
+        points = self.pose.to_head(head.intrinsics.cropped(box).point_cloud(head.depth_mm[box.slices]).reshape(-1, 3))
+        points = points[np.linalg.norm(points, axis=1) < NOSE_SEARCH_RADIUS_MM]
+        if not len(points):
+            return self.pose.translation_mm
+        return self.pose.to_camera(points[points[:, 2] < points[:, 2].min() + 1].mean(axis=0))
+
+    @property
+    def head_centre_mm(self) -> Array:
+        """Eq. 1, along the head's own z axis so that it holds in any pose."""
+        centre: Array = self.nose_tip_mm + HEAD_CENTRE_OFFSET_MM * self.pose.rotation[:, 2]
+        return centre
+
+    def head_region(self) -> "Face":
+        """This face without the rest of the scene, at no more detail than recognition can use."""
+        crop = self.frame.cropped(self.head_box_px)
+        crop = crop.shrunk(HEAD_REGION_MAX_PX / max(crop.colour.shape[:2]))
+        keypoints_px = self.keypoints_px
+        if keypoints_px is not None:
+            keypoints_px = crop.intrinsics.project(self.frame.intrinsics.deproject(keypoints_px, 1.0))
+        return replace(self, frame=crop, keypoints_px=keypoints_px)

@@ -1,0 +1,1 @@
+"""The recognition methods, behind one protocol and one calibrated score."""

@@ -1,0 +1,1 @@
+"""Pictures of a head from other sides: yaw rendering, alignment and the cylindrical texture."""

@@ -1,0 +1,35 @@
+"""What the application asks of a source of frames."""
+
+from typing import Protocol
+
+from core.errors import SidelongError
+from core.frame import Frame
+
+
+class SourceError(SidelongError):
+    """No frames can be had. A live source may come back if it is closed and opened again."""
+
+
+class EndOfRecording(Exception):  # noqa: N818 - a signal, as StopIteration is
+    """A recording has given its last frame."""
+
+
+class Source(Protocol):
+    """A camera, a recording or the simulator. One thread opens, reads and closes it; it can be opened again."""
+
+    @property
+    def label(self) -> str:
+        """What to call it on screen."""
+
+    @property
+    def is_recording(self) -> bool:
+        """A recording gives frames as fast as they are read, and ends. Anything else keeps its own pace."""
+
+    def open(self) -> None:
+        """Start from the beginning, or raise `SourceError`."""
+
+    def read(self) -> Frame | None:
+        """The next frame, or None if none came within about 200 ms. Raises `SourceError` or `EndOfRecording`."""
+
+    def close(self) -> None:
+        """Let go of the device or file. Safe in any state."""

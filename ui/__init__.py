@@ -1,0 +1,1 @@
+"""The operator window, the kiosk screen and the commands."""
