@@ -1,0 +1,59 @@
+"""The entry point: `sidelong`, or `python app.py` in a checkout."""
+
+from importlib import import_module
+from typing import Any
+
+import click
+
+from core.errors import SidelongError
+from ui.commands.options import gallery_option
+from ui.commands.terminal import printable
+
+# A command's module is imported only when it runs, so that the commands without a window need no Qt.
+COMMANDS = {
+    "enrol": "ui.commands.enrol:enrol",
+    "identify": "ui.commands.identify:identify",
+    "views": "ui.commands.views:views",
+    "watch": "ui.commands.watch:watch",
+}
+WINDOW = "ui.commands.window:window"
+
+
+def _load(reference: str) -> click.Command:
+    module, name = reference.split(":")
+    command: click.Command = getattr(import_module(module), name)
+    return command
+
+
+class _LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return _load(COMMANDS[cmd_name]) if cmd_name in COMMANDS else None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except SidelongError as error:
+            raise click.ClickException(printable(str(error), keep_lines=True)) from error
+
+
+@click.group(cls=_LazyGroup, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+@click.option("--source", metavar="S", help="realsense[:SERIAL], webcam[:N], simulator, a recording or a folder.")
+@gallery_option
+@click.version_option(package_name="sidelong")
+@click.pass_context
+def main(context: click.Context, source: str | None) -> None:
+    """Enrol a face with one click on an RGB-D camera; recognise it live from any side.
+
+    Without a command, opens the operator window.
+    """
+    if context.invoked_subcommand is None:
+        context.invoke(_load(WINDOW), source=source)
+    elif source is not None:
+        context.default_map = {context.invoked_subcommand: {"source": source}}
+
+
+if __name__ == "__main__":
+    main(prog_name="sidelong")

@@ -1,0 +1,51 @@
+"""The options that several commands share."""
+
+from typing import TYPE_CHECKING
+
+import click
+
+from core.matching.methods import METHODS, PRESETS
+
+if TYPE_CHECKING:
+    from core.gallery import Gallery
+
+_GALLERY_KEY = "sidelong.gallery"
+
+
+def _remember_gallery(context: click.Context, _option: click.Parameter, location: str | None) -> None:
+    if location is not None:
+        context.meta[_GALLERY_KEY] = location
+
+
+# It passes no argument, so it means the same before and after a command's name.
+gallery_option = click.option(
+    "--gallery",
+    metavar="FILE|URL",
+    callback=_remember_gallery,
+    expose_value=False,
+    help="Another gallery: a file, or postgresql://…",
+)
+method_option = click.option(
+    "--method",
+    type=click.Choice(METHODS, case_sensitive=False),
+    help="Default: the gallery's setting, or else fused with the model files and cov+lbp without.",
+)
+preset_option = click.option(
+    "--preset", type=click.Choice(PRESETS, case_sensitive=False), help="paper runs a method with its paper's settings."
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON lines.")
+
+
+def gallery_location() -> str | None:
+    """What `--gallery` said, if anything."""
+    location: str | None = click.get_current_context().meta.get(_GALLERY_KEY)
+    return location
+
+
+def chosen_gallery() -> "Gallery":
+    """The gallery of the running command, which closes it when it ends."""
+    from core.gallery import open_gallery
+
+    gallery = open_gallery(gallery_location())
+    click.get_current_context().call_on_close(gallery.close)
+    return gallery

@@ -1,0 +1,49 @@
+"""Writing to a terminal or a pipe, with users' text kept as text."""
+
+import json
+import sys
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TypeVar
+
+import click
+
+Item = TypeVar("Item")
+
+_ACTIVE_CATEGORIES = {"Cc", "Cs", "Zl", "Zp"}  # control characters, undecodable bytes and line breaks
+_REORDERING_CLASSES = {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"}
+
+
+def printable(text: str, *, keep_lines: bool = False) -> str:
+    """Spell out the characters that would move the cursor, recolour the screen or reorder a line."""
+    if keep_lines:
+        return "\n".join(printable(line) for line in text.split("\n"))
+    return "".join(ascii(character)[1:-1] if _is_active(character) else character for character in text)
+
+
+def _is_active(character: str) -> bool:
+    return (
+        unicodedata.category(character) in _ACTIVE_CATEGORIES
+        or unicodedata.bidirectional(character) in _REORDERING_CLASSES
+    )
+
+
+def say(line: str) -> None:
+    """One line of results, on standard output."""
+    click.echo(printable(line))
+
+
+def warn(line: str) -> None:
+    """One line that is no result, on standard error."""
+    click.echo(printable(line), err=True)
+
+
+def say_json(record: Mapping[str, object]) -> None:
+    """One JSON line, flushed, so that a program can follow it."""
+    click.echo(json.dumps(record))
+
+
+def with_progress(items: Iterable[Item], *, label: str, length: int | None = None) -> Iterator[Item]:
+    """The items, with a bar on standard error if that is a terminal."""
+    with click.progressbar(items, length=length, label=label, file=sys.stderr, hidden=not sys.stderr.isatty()) as bar:
+        yield from bar
