@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from core.errors import SidelongError
-from ui.commands.options import gallery_option
+from ui.commands.options import gallery_location, gallery_option
 from ui.commands.terminal import printable
 
 # A command's module is imported only when it runs, so that the commands without a window need no Qt.
@@ -16,13 +16,6 @@ COMMANDS = {
     "views": "ui.commands.views:views",
     "watch": "ui.commands.watch:watch",
 }
-WINDOW = "ui.commands.window:window"
-
-
-def _load(reference: str) -> click.Command:
-    module, name = reference.split(":")
-    command: click.Command = getattr(import_module(module), name)
-    return command
 
 
 class _LazyGroup(click.Group):
@@ -30,7 +23,11 @@ class _LazyGroup(click.Group):
         return sorted(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return _load(COMMANDS[cmd_name]) if cmd_name in COMMANDS else None
+        if cmd_name not in COMMANDS:
+            return None
+        module, name = COMMANDS[cmd_name].split(":")
+        command: click.Command = getattr(import_module(module), name)
+        return command
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -50,8 +47,10 @@ def main(context: click.Context, source: str | None) -> None:
     Without a command, opens the operator window.
     """
     if context.invoked_subcommand is None:
-        context.invoke(_load(WINDOW), source=source)
-    elif source is not None:
+        from ui.operator.launch import run_operator
+
+        context.exit(run_operator(source, gallery_location()))
+    if source is not None:
         context.default_map = {context.invoked_subcommand: {"source": source}}
 
 
