@@ -1,0 +1,144 @@
+"""Keeps frames coming from a source: reconnects a camera, notices a stall, and paces or loops a recording."""
+
+import time
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass, replace
+from threading import Event
+
+from core.frame import Frame
+from sensors.source import EndOfRecording, Source, SourceError
+
+STALLED_AFTER_S = 0.7
+REOPEN_AFTER_S = 3.0
+START_UP_S = 5.0  # A camera takes a while to give its first usable frame.
+RETRY_EVERY_S = 1.0
+MAX_BAD_FRAMES_IN_A_ROW = 10
+LOOP_GAP_S = 1 / 30
+
+
+@dataclass(frozen=True)
+class Outage:
+    """The frames have broken off, so any verdict is stale. The next frame means that they are back."""
+
+    message: str
+
+
+def play(
+    source: Source, *, stop: Event | None = None, real_time: bool = False, loop: bool = False
+) -> Generator[Frame | Outage, None, None]:
+    """Open the source and yield its frames until `stop` is set or a recording ends; then close it.
+
+    A camera's faults never raise: each comes once as an `Outage`, while the camera is tried again. A recording's bad
+    frame is an `Outage` too, but a recording that cannot be played at all raises `SourceError`. `real_time` and `loop`
+    concern recordings only. `Frame.time_s` keeps rising across loops and reconnections.
+    """
+    stop = stop or Event()
+    try:
+        if source.is_recording:
+            events = _recording(source, stop, loop=loop)
+            yield from _paced(events, stop) if real_time else events
+        else:
+            yield from _camera(source, stop)
+    finally:
+        source.close()
+
+
+class _Timeline:
+    """Joins the runs of a source, whose own clock may start again with each."""
+
+    def __init__(self) -> None:
+        self._latest_s: float | None = None
+        self._offset_s = 0.0
+
+    def resume(self, first: Frame, *, gap_s: float) -> None:
+        if self._latest_s is not None:
+            self._offset_s = self._latest_s + gap_s - first.time_s
+
+    def placed(self, frame: Frame) -> Frame:
+        self._latest_s = frame.time_s + self._offset_s
+        return replace(frame, time_s=self._latest_s)
+
+
+def _camera(source: Source, stop: Event) -> Iterator[Frame | Outage]:
+    timeline, last_frame_at = _Timeline(), time.monotonic()
+    reported = None
+    while not stop.is_set():
+        resumed = False
+        for event in _connection(source, stop):
+            if isinstance(event, Frame):
+                if not resumed:
+                    timeline.resume(event, gap_s=time.monotonic() - last_frame_at)
+                resumed, reported, last_frame_at = True, None, time.monotonic()
+                yield timeline.placed(event)
+            elif event != reported:
+                reported = event
+                yield event
+        source.close()
+        stop.wait(RETRY_EVERY_S)
+
+
+def _connection(source: Source, stop: Event) -> Iterator[Frame | Outage]:
+    """One spell of a camera being open. It ends when the camera should be closed and opened again."""
+    try:
+        source.open()
+        stalled_after_s = reopen_after_s = START_UP_S
+        waited_s = 0.0  # Only time inside read() counts, so a slow consumer is not taken for a stalled camera.
+        while not stop.is_set() and waited_s < reopen_after_s:
+            asked_at = time.monotonic()
+            if (frame := source.read()) is not None:
+                waited_s, stalled_after_s, reopen_after_s = 0.0, STALLED_AFTER_S, REOPEN_AFTER_S
+                yield frame
+            elif (waited_s := waited_s + time.monotonic() - asked_at) >= stalled_after_s:
+                yield Outage(f"{source.label} is sending no frames. Check its cable; it reconnects by itself.")
+    except SourceError as error:
+        yield Outage(str(error))
+
+
+def _recording(source: Source, stop: Event, *, loop: bool) -> Iterator[Frame | Outage]:
+    timeline = _Timeline()
+    while not stop.is_set():
+        resumed = False
+        for event in _one_pass(source, stop):
+            if isinstance(event, Frame):
+                if not resumed:
+                    timeline.resume(event, gap_s=LOOP_GAP_S)
+                resumed = True
+                yield timeline.placed(event)
+            else:
+                yield event
+        source.close()
+        if not loop:
+            return
+
+
+def _one_pass(source: Source, stop: Event) -> Iterator[Frame | Outage]:
+    source.open()
+    played, bad_in_a_row = False, 0
+    fault = SourceError(f"{source.label} holds no frames.")
+    while not stop.is_set():
+        try:
+            frame = source.read()
+        except EndOfRecording:
+            if played:
+                return
+            raise fault from None
+        except SourceError as error:
+            fault, bad_in_a_row = error, bad_in_a_row + 1
+            if bad_in_a_row == MAX_BAD_FRAMES_IN_A_ROW:
+                raise
+            yield Outage(str(error))
+            continue
+        if frame is not None:
+            played, bad_in_a_row = True, 0
+            yield frame
+
+
+def _paced(events: Iterator[Frame | Outage], stop: Event) -> Iterator[Frame | Outage]:
+    """Hold each frame until it is due. After a hold-up the recording goes on from where it was, with no rush."""
+    origin_s = -float("inf")
+    for event in events:
+        if isinstance(event, Frame):
+            origin_s = max(origin_s, time.monotonic() - event.time_s - LOOP_GAP_S)
+            if stop.wait(max(origin_s + event.time_s - time.monotonic(), 0)):
+                return
+        yield event

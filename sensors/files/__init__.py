@@ -1,0 +1,7 @@
+"""Pictures, RGB-D captures and lists of people, as they lie on disk."""
+
+from sensors.files.capture import read_frame
+from sensors.files.layout import PICTURE_SUFFIXES, pictures_in
+from sensors.files.manifest import Manifest, PersonFiles, Row, read_manifest
+
+__all__ = ["PICTURE_SUFFIXES", "Manifest", "PersonFiles", "Row", "pictures_in", "read_frame", "read_manifest"]

@@ -1,0 +1,75 @@
+"""The camera's description beside RGB-D captures: our own form of `intrinsics.json`, or Open3D's."""
+
+import json
+import math
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from core.frame import Intrinsics
+from sensors.files.access import FileError, opened
+
+MAX_FILE_MB = 1
+# From a fisheye to a long lens. A focal length in millimetres, or as a fraction of the width, falls outside.
+FOCAL_PER_WIDTH = 0.1, 100.0
+
+
+class CameraFile(NamedTuple):
+    intrinsics: Intrinsics
+    depth_unit_mm: float
+
+
+def read_intrinsics(path: Path) -> CameraFile:
+    with opened(path, max_mb=MAX_FILE_MB) as stream:
+        try:
+            document = json.load(stream)
+        except (ValueError, RecursionError) as error:
+            raise FileError(path, f"this is not valid JSON ({error}).") from error
+    try:
+        if not isinstance(document, dict):
+            raise ValueError("it must be an object with width, height, fx, fy, cx and cy")
+        fields = {key.strip().casefold(): value for key, value in document.items()}
+        return CameraFile(_pinhole(fields), _depth_unit_mm(fields))
+    except ValueError as error:
+        raise FileError(path, f"{error}.") from None
+
+
+def _pinhole(fields: dict[str, Any]) -> Intrinsics:
+    if "intrinsic_matrix" in fields:
+        match fields["intrinsic_matrix"]:
+            case [fx, 0, 0, _, fy, 0, cx, cy, 1]:
+                fields = fields | {"fx": fx, "fy": fy, "cx": cx, "cy": cy}
+            case _:
+                raise ValueError("intrinsic_matrix must be in Open3D's order: [fx, 0, 0, 0, fy, 0, cx, cy, 1]")
+    width, height, fx, fy = (_positive(fields, key) for key in ("width", "height", "fx", "fy"))
+    cx, cy = _number(fields, "cx"), _number(fields, "cy")
+    if not (width.is_integer() and height.is_integer()):
+        raise ValueError("width and height must be whole numbers of pixels")
+    if not all(FOCAL_PER_WIDTH[0] <= focal / width <= FOCAL_PER_WIDTH[1] for focal in (fx, fy)):
+        raise ValueError(f"fx {fx:g} and fy {fy:g} are implausible for a width of {width:g}. They must be in pixels")
+    return Intrinsics(int(width), int(height), fx, fy, cx, cy)
+
+
+def _depth_unit_mm(fields: dict[str, Any]) -> float:
+    if "depth_unit_m" in fields:
+        return 1000 * _positive(fields, "depth_unit_m")
+    if "depth_scale" in fields:  # Open3D's: units in a metre.
+        return 1000 / _positive(fields, "depth_scale")
+    return 1.0
+
+
+def _positive(fields: dict[str, Any], key: str) -> float:
+    if (value := _number(fields, key)) <= 0:
+        raise ValueError(f"{key} must be above 0, not {value:g}")
+    return value
+
+
+def _number(fields: dict[str, Any], key: str) -> float:
+    if key not in fields:
+        raise ValueError(f"{key} is missing")
+    try:
+        value = float(str(fields[key]))
+    except ValueError:
+        value = math.nan
+    if not math.isfinite(value):
+        raise ValueError(f"{key} must be a number, not {json.dumps(fields[key]):.40}")
+    return value

@@ -1,0 +1,109 @@
+"""Decoding of colour and depth pictures. The content decides the format, not the file's name."""
+
+import io
+import struct
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import numpy as np
+import pi_heif
+from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
+
+from core.frame import Array
+from sensors.files.access import FileError, opened
+
+MAX_FILE_MB = 500
+MAX_MEGAPIXELS = 110
+MAX_JPEG_MEGAPIXELS = 210  # A JPEG is decoded at a fraction of its size, so a phone's 200 megapixels cost little.
+MAX_CAPTURE_MEGAPIXELS = 16
+LONGEST_SIDE_PX = 2048
+
+# Pillow's other decoders include one that runs Ghostscript.
+FORMATS = ("JPEG", "PNG", "HEIF", "AVIF", "WEBP", "TIFF", "BMP", "GIF", "JPEG2000", "PPM")
+
+pi_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
+Image.MAX_IMAGE_PIXELS = None  # The limits above take its place.
+
+
+def read_photograph(path: Path) -> Array:
+    """Upright RGB, reduced to `LONGEST_SIDE_PX` if it is larger."""
+    with _decoding(path) as picture:
+        _check_size(path, picture, MAX_JPEG_MEGAPIXELS if picture.format in {"JPEG", "MPO"} else MAX_MEGAPIXELS)
+        factor = min(LONGEST_SIDE_PX / max(picture.size), 1)
+        size = max(round(picture.width * factor), 1), max(round(picture.height * factor), 1)
+        picture.draft(None, size)
+        picture = _with_8_bit_channels(picture)
+        picture.thumbnail((LONGEST_SIDE_PX, LONGEST_SIDE_PX), Image.Resampling.LANCZOS, reducing_gap=1.5)
+        return _upright_srgb(picture)
+
+
+def read_colour(path: Path) -> Array:
+    """The colour half of an RGB-D capture, at its full size."""
+    with _decoding(path) as picture:
+        _check_size(path, picture, MAX_CAPTURE_MEGAPIXELS)
+        return _upright_srgb(_with_8_bit_channels(picture))
+
+
+def read_depth(path: Path) -> Array:
+    """The depth half of an RGB-D capture, in the file's own unit."""
+    with _decoding(path) as picture:
+        _check_size(path, picture, MAX_CAPTURE_MEGAPIXELS)
+        if not picture.mode.startswith("I"):
+            kind = {"L": "an 8-bit", "1": "a 1-bit", "F": "a floating-point"}.get(picture.mode, "a colourised")
+            raise FileError(path, f"this is {kind} picture of depth. Save the raw depth as a 16-bit grey PNG.")
+        return np.asarray(ImageOps.exif_transpose(picture))
+
+
+@contextmanager
+def _decoding(path: Path) -> Iterator[Image.Image]:
+    with opened(path, max_mb=MAX_FILE_MB) as stream:
+        try:
+            with Image.open(stream, formats=FORMATS) as picture:
+                yield picture
+        except UnidentifiedImageError:
+            raise FileError(
+                path, "this is not a picture (JPEG, PNG, HEIC, AVIF, WebP, TIFF, BMP or GIF), or its start is damaged."
+            ) from None
+        except MemoryError:
+            raise FileError(path, "there is not enough memory to read this picture. Save it smaller.") from None
+        # Each decoder has its own way to say that the bytes make no sense.
+        except (OSError, ValueError, SyntaxError, EOFError, RuntimeError, TypeError, struct.error) as error:
+            raise FileError(path, f"the picture is cut short or damaged ({error}). Copy it again.") from error
+
+
+def _check_size(path: Path, picture: Image.Image, max_megapixels: int) -> None:
+    if picture.width * picture.height > max_megapixels * 1e6:
+        raise FileError(
+            path, f"{picture.width}x{picture.height} is over the limit of {max_megapixels} megapixels. Save it smaller."
+        )
+
+
+def _with_8_bit_channels(picture: Image.Image) -> Image.Image:
+    """Pillow cannot resample palettes or deep greys, and its own conversion would clip the latter to white."""
+    if picture.mode in {"L", "RGB", "CMYK", "LA", "RGBA"}:
+        return picture
+    if not picture.mode.startswith(("I", "F")):
+        return picture.convert("RGBA" if picture.has_transparency_data else "RGB")
+    levels = np.asarray(picture)
+    # Cameras put 10 or 12 bits into 16, so white is the top of the bits in use.
+    brightest = float(np.nanmax(levels))
+    white = 1 if picture.mode == "F" and brightest <= 1 else max(2 ** int(brightest).bit_length() - 1, 255)
+    scaled = np.nan_to_num(levels * np.float32(255 / white), copy=False)
+    grey = Image.fromarray(scaled.round(out=scaled).clip(0, 255, out=scaled).astype(np.uint8))
+    grey.info["exif"] = picture.getexif().tobytes()
+    return grey
+
+
+def _upright_srgb(picture: Image.Image) -> Array:
+    profile = picture.info.get("icc_profile")
+    picture = ImageOps.exif_transpose(picture)
+    if picture.has_transparency_data:
+        picture = Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture.convert("RGBA"))
+        picture = picture.convert("RGB")
+    if profile:
+        # Viewers show a picture whose profile is broken as if it had none.
+        with suppress(ImageCms.PyCMSError):
+            srgb = ImageCms.createProfile("sRGB")
+            picture = ImageCms.profileToProfile(picture, io.BytesIO(profile), srgb, outputMode="RGB") or picture
+    return np.array(picture.convert("RGB"))

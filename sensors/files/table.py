@@ -1,0 +1,76 @@
+"""A table as a spreadsheet saves it: any separator, and perhaps a title above the header."""
+
+import csv
+import io
+import re
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+import charset_normalizer
+
+from sensors.files.access import FileError, opened
+
+MAX_FILE_MB = 50
+MAX_TITLE_ROWS = 100
+SEPARATORS = ",;\t|"
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # What Excel writes in the West.
+# Another region's code page, read as the West's, gives symbols inside words and words of accents alone.
+GARBLED = re.compile(r"[£¥¯³¹¼-¿×÷][^\W\d]|[^\W\d][£¥¯³¹¼-¿×÷]|\b[À-ÿ]{3,}\b")
+
+
+class Record(NamedTuple):
+    line: int
+    cells: dict[str, str]
+    """By lower-case heading, with the spaces around each cell removed."""
+    overflows: bool
+    """It has cells beyond the last heading, so one of the others may have been split."""
+
+
+def read_table(path: Path, *, required: Collection[str]) -> list[Record]:
+    """The rows below the first one that holds all the `required` headings. Empty rows are left out."""
+    with opened(path, max_mb=MAX_FILE_MB) as stream:
+        decoded = charset_normalizer.from_bytes(stream.read(), cp_isolation=ENCODINGS).best()
+    if decoded is None or (decoded.encoding == "cp1252" and GARBLED.search(str(decoded))):
+        raise FileError(path, 'this is not text in a known encoding. Save it from the spreadsheet as "CSV UTF-8".')
+    text = str(decoded)
+    separator, header_line, headings = _find_header(path, text, required)
+    if twice := next((name for name in headings if name in required and headings.count(name) > 1), None):
+        raise FileError(path, f'line {header_line} has two columns headed "{twice}". Rename one.')
+    records = []
+    line = header_line
+    try:
+        for line, cells in _rows(text, separator):
+            if line > header_line and any(cells) and _as_headings(cells) != headings:
+                named = dict(zip(headings, cells + [""] * len(headings), strict=False))
+                records.append(Record(line, named, overflows=any(cells[len(headings) :])))
+    except csv.Error as error:
+        raise FileError(path, f"a quotation mark after line {line} is never closed ({error}).") from error
+    return records
+
+
+def _find_header(path: Path, text: str, required: Collection[str]) -> tuple[str, int, list[str]]:
+    for separator in SEPARATORS:
+        with suppress(csv.Error):
+            for line, cells in islice(_rows(text, separator), MAX_TITLE_ROWS):
+                if set(required) <= set(headings := _as_headings(cells)):
+                    return separator, line, headings
+    wanted = " and ".join(f'"{name}"' for name in required)
+    raise FileError(path, f"no row has the headings {wanted}. Put them above those columns, and save as CSV.")
+
+
+def _rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    line = 1
+    for cells in reader:
+        yield line, [cell.strip() for cell in cells]
+        line = reader.line_num + 1
+
+
+def _as_headings(cells: list[str]) -> list[str]:
+    headings = [cell.casefold() for cell in cells]
+    while headings and not headings[-1]:
+        headings.pop()
+    return headings
