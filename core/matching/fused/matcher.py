@@ -23,7 +23,7 @@ class FusedMatcher:
     stamp = "fused-plain"
 
     def __init__(self, models: "ModelPaths") -> None:
-        self._network = SFace(models.recogniser)
+        self._network = SFace(models.embedder)
         self._people: dict[str, Array] = {}
 
     def _embed(self, face: Face) -> Array:
