@@ -1,0 +1,68 @@
+"""Captures: the gallery's truth, from which every view and template can be made again."""
+
+import logging
+from collections.abc import Mapping
+from typing import NamedTuple, Self
+
+from sqlalchemy import select
+
+from core.errors import SidelongError
+from core.frame import Array
+from core.gallery import schema
+from core.gallery.errors import DamagedError, StorageError
+from core.gallery.packing import pack_capture, pack_thumbnail, unpack_thumbnail
+from core.gallery.person import MAX_CAPTURES, Person
+from core.gallery.store import Store, Writer
+from core.head.face import Face
+
+log = logging.getLogger(__name__)
+
+
+class PackedCapture(NamedTuple):
+    content: bytes
+    thumbnail: bytes
+
+    @classmethod
+    def of(cls, face: Face) -> Self:
+        """The head region alone, whatever the caller hands in: no bystander is stored."""
+        head = face.head_region()
+        return cls(pack_capture(head), pack_thumbnail(head))
+
+
+def check_capture_count(count: int) -> None:
+    if not 1 <= count <= MAX_CAPTURES:
+        raise SidelongError(f"A person must have from 1 to {MAX_CAPTURES} captures; this would make {count}.")
+
+
+def write_captures(writer: Writer, person_id: str, captures: Mapping[str, PackedCapture]) -> None:
+    vault = writer.store.vault
+    for capture_id, capture in captures.items():
+        row = {
+            "person_id": person_id,
+            "id": capture_id,
+            "thumbnail": vault.seal(capture.thumbnail, ("thumbnail", person_id, capture_id)),
+            "sealed": vault.seal(capture.content, ("capture", person_id, capture_id)),
+        }
+        writer.connection.execute(schema.captures.insert(), row)
+
+
+def read_captures(store: Store, person: Person) -> dict[str, bytes]:
+    """The packed captures that are whole, by id, oldest first."""
+    columns, found = schema.captures.c, {}
+    query = select(columns.id, columns.sealed).filter_by(person_id=person.id)
+    for capture_id, sealed in store.database.rows_among(query, columns.id, person.capture_ids, batch=16):
+        try:
+            found[capture_id] = store.vault.open(sealed, ("capture", person.id, capture_id))
+        except DamagedError:
+            log.warning("Capture %s of %s is damaged.", capture_id, person.id)
+    return {capture_id: found[capture_id] for capture_id in person.capture_ids if capture_id in found}
+
+
+def read_thumbnail(store: Store, person_id: str, capture_id: str) -> Array | None:
+    try:
+        rows = store.database.rows(select(schema.captures.c.thumbnail).filter_by(person_id=person_id, id=capture_id))
+        if not rows:
+            return None
+        return unpack_thumbnail(store.vault.open(rows[0].thumbnail, ("thumbnail", person_id, capture_id)))
+    except StorageError:
+        return None

@@ -1,0 +1,246 @@
+"""The gallery as the rest of the program sees it."""
+
+import tempfile
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+from core import home
+from core.errors import SidelongError
+from core.frame import Array
+from core.gallery import clock, schema
+from core.gallery.captures import PackedCapture, check_capture_count, read_captures, read_thumbnail, write_captures
+from core.gallery.database import Database
+from core.gallery.errors import DamagedError, NoSuchPersonError
+from core.gallery.feed import Feed
+from core.gallery.location import Location
+from core.gallery.logs import AuditEntry, VisitLog, read_audit
+from core.gallery.outbox import Outbox
+from core.gallery.packing import unpack_capture
+from core.gallery.person import Consent, Person, checked_name, checked_ref, find_person, new_id
+from core.gallery.pin import Pin
+from core.gallery.roster import Roster
+from core.gallery.store import Store, Writer
+from core.gallery.templates import Recipe, Templates, write_template
+from core.head.face import Face
+from core.matching.protocol import Template
+from core.settings import Settings
+
+NO_TEMPLATES: Mapping[Recipe, Template] = {}
+
+
+class Newcomer(NamedTuple):
+    name: str
+    captures: Sequence[Face]
+    consent: Consent
+    ref: str | None = None
+    templates: Mapping[Recipe, Template] = NO_TEMPLATES
+
+
+class Gallery:
+    """Safe on any thread, and beside other processes. A change is whole, audited and on the disk when it returns.
+
+    The properties and `person` answer from memory, as of the last change, `refresh`, `people` or poll of a feed.
+    """
+
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self.roster = Roster(store)
+        self.outbox = Outbox(store)
+        self.templates = Templates(store)
+        self.visits = VisitLog(store, self.roster, self.outbox)
+        self.pin = Pin(store, self.roster, self.outbox)
+        self._listeners: list[Callable[[], None]] = []
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.store.database.close()
+
+    @property
+    def label(self) -> str:
+        """Where it is, without any password."""
+        return self.store.database.location.label
+
+    @property
+    def settings(self) -> Settings:
+        return self.roster.settings
+
+    @property
+    def outage(self) -> str | None:
+        """Why the database is out of reach, while it is."""
+        return self.store.database.outage or self.roster.fault
+
+    @property
+    def out_of_date(self) -> bool:
+        """The outage has outlasted `offline_minutes`, so nobody is matched."""
+        return self.roster.too_old
+
+    def refresh(self) -> None:
+        """Take in what others have changed, and send what was queued. An outage is no error here."""
+        if self.roster.refresh():
+            self.outbox.send()
+
+    def follow(self, *, matchable_only: bool = True) -> Feed:
+        return Feed(self.roster, self.refresh, matchable_only=matchable_only)
+
+    def subscribe(self, listener: Callable[[], None]) -> Callable[[], None]:
+        """Calls `listener` after each change made through this object, on its thread. Returns the way to stop that."""
+        self._listeners.append(listener)
+        return lambda: self._listeners.remove(listener)
+
+    def people(self) -> list[Person]:
+        """By name, the expired included."""
+        self.refresh()
+        return sorted(self.roster.people.values(), key=lambda person: (person.name.casefold(), person.enrolled_at))
+
+    def person(self, person_id: str) -> Person | None:
+        return self.roster.people.get(person_id)
+
+    def find(self, who: str) -> Person:
+        """By id, ref or name. An ambiguous name is refused."""
+        self.refresh()
+        return find_person(self.roster.people.values(), who)
+
+    def captures(self, person: Person) -> dict[str, Face]:
+        """By id, oldest first, without damaged ones. Raises if none is left."""
+        packed = read_captures(self.store, person)
+        if not packed:
+            self.refresh()
+            if self.person(person.id) is None:
+                raise NoSuchPersonError("That person is no longer in the gallery.")
+            raise DamagedError(f"The captures of {person.id} are damaged. Import a backup, or add a new capture.")
+        return {capture_id: unpack_capture(content) for capture_id, content in packed.items()}
+
+    def thumbnail(self, person: Person, capture_id: str | None = None) -> Array | None:
+        """A square RGB picture of the first capture, or of the one named; None if it cannot be had."""
+        if self.outage is not None:
+            return None
+        return read_thumbnail(self.store, person.id, capture_id or person.capture_ids[0])
+
+    def audit(self, *, limit: int | None = None) -> list[AuditEntry]:
+        """Newest first."""
+        return read_audit(self.store, limit=limit)
+
+    def enrol(
+        self,
+        name: str,
+        captures: Sequence[Face],
+        consent: Consent,
+        *,
+        ref: str | None = None,
+        templates: Mapping[Recipe, Template] = NO_TEMPLATES,
+    ) -> Person:
+        """`templates` that are given here are stored with the person, so no kiosk has to make them again."""
+        return self.enrol_many([Newcomer(name, captures, consent, ref, templates)])[0]
+
+    def enrol_many(self, newcomers: Sequence[Newcomer]) -> list[Person]:
+        """All or none. Other writers wait meanwhile, so bring a few hundred at a time."""
+        packed = {face: PackedCapture.of(face) for face in {face for new in newcomers for face in new.captures}}
+        people = []
+        with self.changing() as writer:
+            for new in newcomers:
+                check_capture_count(len(new.captures))
+                captures = {new_id("c"): packed[face] for face in new.captures}
+                name, ref = checked_name(new.name), checked_ref(new.ref)
+                person = Person(new_id("p"), name, ref, new.consent, clock.now(), tuple(captures))
+                writer.add_person(person)
+                write_captures(writer, person.id, captures)
+                for recipe, template in new.templates.items():
+                    write_template(writer, person, recipe, template)
+                writer.audit("enrol", person.id, "attested by the operator" if new.consent.attested else "")
+                people.append(person)
+        return people
+
+    def add_captures(self, person_id: str, captures: Sequence[Face]) -> Person:
+        added = {new_id("c"): PackedCapture.of(face) for face in captures}
+        with self.changing() as writer:
+            person = writer.person(person_id)
+            check_capture_count(len(person.capture_ids) + len(added))
+            write_captures(writer, person_id, added)
+            writer.audit("add captures", person_id, " ".join(added))
+            return writer.change_person(person, capture_ids=(*person.capture_ids, *added))
+
+    def remove_capture(self, person_id: str, capture_id: str) -> Person:
+        with self.changing(wipe=True) as writer:
+            person = writer.person(person_id)
+            kept = tuple(other for other in person.capture_ids if other != capture_id)
+            if not kept:
+                raise SidelongError("This is the person's only capture. Add another first, or erase the person.")
+            writer.connection.execute(schema.captures.delete().filter_by(person_id=person_id, id=capture_id))
+            writer.audit("remove capture", person_id, capture_id)
+            return writer.change_person(person, capture_ids=kept)
+
+    def rename(self, person_id: str, name: str) -> Person:
+        with self.changing() as writer:
+            writer.audit("rename", person_id)
+            return writer.change_person(writer.person(person_id), name=checked_name(name))
+
+    def renew(self, person_id: str, consent: Consent | None = None) -> Person:
+        """A new term from now: by default to the site's notice, attested by the operator."""
+        with self.changing() as writer:
+            writer.audit("renew", person_id)
+            consent = consent or Consent.given(self.settings, attested=True)
+            return writer.change_person(writer.person(person_id), consent=consent)
+
+    def erase(self, person_id: str) -> None:
+        """With their captures, templates and visits. Only the random id stays, as a tombstone and in the audit log."""
+        with self.changing(wipe=True) as writer:
+            writer.erase_person(person_id, action="erase")
+
+    def change_settings(self, **changes: Any) -> Settings:
+        """Only the named ones, so that two operators do not undo each other's changes."""
+        with self.changing() as writer:
+            try:
+                stored = writer.site_record("settings") or {}
+            except DamagedError:
+                stored = asdict(self.settings)
+            before = Settings.from_record(stored)
+            after = replace(before, **changes)
+            writer.set_site_record("settings", stored | asdict(after))
+            for name, value in changes.items():
+                if value != getattr(before, name):
+                    shown = name if name == "consent_notice" else f"{name}: {getattr(before, name)!r} to {value!r}"
+                    writer.audit("change setting", detail=shown)
+        return after
+
+    @contextmanager
+    def changing(self, *, wipe: bool = False) -> Iterator[Writer]:
+        """A transaction on people or settings. `wipe` is for one that deletes a face."""
+        with self.store.writing() as writer:
+            yield writer
+        self.roster.refresh()
+        for listener in tuple(self._listeners):
+            listener()
+        if wipe:
+            self.store.database.wipe_journal()
+
+
+def open_gallery(location: str | Path | None = None) -> Gallery:
+    """A SQLite file or a postgresql:// address; by default this user's own gallery. Makes it if it is not there."""
+    return _open(Location.parse(location), home.key_folder(), home.state_folder())
+
+
+@contextmanager
+def temporary_gallery() -> Iterator[Gallery]:
+    """A gallery that goes afterwards, key and all, and leaves nothing in the user's folders."""
+    with (
+        tempfile.TemporaryDirectory(prefix="sidelong-") as folder,
+        _open(Location.parse(Path(folder)), Path(folder, "keys"), Path(folder, "state")) as gallery,
+    ):
+        yield gallery
+
+
+def _open(location: Location, key_folder: Path, state_folder: Path) -> Gallery:
+    with ExitStack() as on_failure:
+        database = Database(location)
+        on_failure.callback(database.close)
+        gallery = Gallery(Store.open(database, key_folder=key_folder, state_folder=state_folder))
+        on_failure.pop_all()
+    return gallery

@@ -1,0 +1,89 @@
+"""Authenticated encryption of what the gallery stores, and the file that holds its key.
+
+A sealed blob is AES-256-GCM ciphertext followed by a random salt. Its key is HMAC-SHA-256 of that salt under the
+gallery's key, so no key is used twice. The blob's place (its kind and the ids of its row) is authenticated with it, so
+a blob that is moved to another row does not open.
+"""
+
+import hmac
+import json
+import os
+import secrets
+from pathlib import Path
+from typing import Any
+
+from cryptography.exceptions import InvalidTag
+from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+
+from core.errors import SidelongError
+from core.gallery.errors import DamagedError
+from core.gallery.private_files import file_errors, write_private_file
+
+KEY_BYTES = 32
+SALT_BYTES = 16
+LENGTH_BYTES = 4
+NONCE = bytes(12)
+# SQLite wipes deleted rows, but can leave a copy of a row's beginning in a page that it has rearranged. What does not
+# fit in one 4 KiB page never moves. A blob of this length has its salt there, and without the salt no key opens a copy.
+SHREDDABLE_BYTES = 4096
+
+Place = tuple[str, ...]
+
+
+class Vault:
+    def __init__(self, key: bytes) -> None:
+        self._key = key
+
+    def seal(self, plain: bytes, place: Place, *, shreddable: bool = True) -> bytes:
+        """`shreddable` is for anything that holds a name or a face. It also hides the length of a name."""
+        salt = secrets.token_bytes(SALT_BYTES)
+        framed = (len(plain).to_bytes(LENGTH_BYTES) + plain).ljust(SHREDDABLE_BYTES if shreddable else 0, b"\0")
+        return self._cipher(salt).encrypt(NONCE, framed, "\0".join(place).encode()) + salt
+
+    def open(self, sealed: bytes, place: Place) -> bytes:
+        try:
+            view = memoryview(sealed)
+            framed = self._cipher(sealed[-SALT_BYTES:]).decrypt(NONCE, view[:-SALT_BYTES], "\0".join(place).encode())
+        except (InvalidTag, TypeError):  # SQLite lets a damaged column hold any type
+            raise DamagedError(f"The gallery's {place[0]} record is damaged.") from None
+        return framed[LENGTH_BYTES : LENGTH_BYTES + int.from_bytes(framed[:LENGTH_BYTES])]
+
+    def seal_record(self, record: Any, place: Place, *, shreddable: bool = False) -> bytes:
+        return self.seal(json.dumps(record).encode(), place, shreddable=shreddable)
+
+    def open_record(self, sealed: bytes, place: Place) -> Any:
+        return json.loads(self.open(sealed, place))
+
+    def digest(self, text: str) -> str:
+        """Lets the database keep a text unique without knowing it."""
+        return hmac.digest(self._key, b"digest\0" + text.encode(), "sha256").hex()
+
+    def _cipher(self, salt: bytes) -> AESGCM:
+        return AESGCM(hmac.digest(self._key, b"seal\0" + salt, "sha256"))
+
+
+def create_key(path: Path) -> Vault:
+    key = secrets.token_bytes(KEY_BYTES)
+    write_private_file(path, f"{key.hex()}\n".encode())
+    return Vault(key)
+
+
+def read_key(path: Path) -> Vault:
+    with file_errors("read the gallery's key", path):
+        if not path.exists():
+            raise SidelongError(
+                f"The gallery's key is missing. Copy it to {path} from the machine that made the gallery, or import "
+                "an archive into a new gallery. Nothing was changed."
+            )
+        if os.name == "posix" and path.stat().st_mode & 0o077:  # as a copy from another machine often is
+            path.chmod(0o600)
+        with path.open(encoding="ascii", errors="replace") as file:
+            text = file.read(4 * KEY_BYTES)
+    try:
+        return Vault(bytes.fromhex(text))
+    except ValueError:
+        raise wrong_key(path) from None
+
+
+def wrong_key(path: Path) -> SidelongError:
+    return SidelongError(f"{path} is the wrong key for this gallery. Put the right one there. Nothing was changed.")

@@ -1,0 +1,33 @@
+"""Where one user's files live. `SIDELONG_HOME` puts them all under one folder. Nothing here makes a folder."""
+
+import os
+from pathlib import Path
+
+from platformdirs import PlatformDirs
+
+PLATFORM = PlatformDirs("sidelong", appauthor=False)
+
+
+def _folder(name: str, usual: Path) -> Path:
+    home = os.environ.get("SIDELONG_HOME")
+    return Path(home).expanduser().absolute() / name if home else usual
+
+
+def data_folder() -> Path:
+    """The default gallery, and downloads."""
+    return _folder("data", PLATFORM.user_data_path / "data")
+
+
+def config_folder() -> Path:
+    """Preferences of this machine, such as a window's geometry."""
+    return _folder("config", PLATFORM.user_config_path)
+
+
+def key_folder() -> Path:
+    """Apart from the data, so that a copy of the gallery's folder carries no key."""
+    return _folder("keys", PLATFORM.user_config_path / "keys")
+
+
+def state_folder() -> Path:
+    """Logs, locks, and entries that wait for a database server."""
+    return _folder("state", PLATFORM.user_state_path / "state")
