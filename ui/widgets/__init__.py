@@ -1,0 +1,1 @@
+"""The look, and the widgets that the operator window, the kiosk and the dialogs share."""

@@ -1,0 +1,68 @@
+"""Rows, columns, cards and buttons with the theme's spacing."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QBoxLayout, QFrame, QLayout, QPushButton, QWidget
+
+from ui.widgets.text import plain_tooltip
+from ui.widgets.theme import Colour, icon
+
+GAP_PX = 8
+STRETCH = None
+Item = QWidget | QLayout | None
+
+
+def row(*items: Item, grow: Item = None, gap: int = GAP_PX, margin: int = 0) -> QBoxLayout:
+    """Spare room goes to `grow`, or to each `STRETCH`."""
+    return _box(QBoxLayout.Direction.LeftToRight, items, grow, gap, margin)
+
+
+def column(*items: Item, grow: Item = None, gap: int = GAP_PX, margin: int = 0) -> QBoxLayout:
+    return _box(QBoxLayout.Direction.TopToBottom, items, grow, gap, margin)
+
+
+def _box(direction: QBoxLayout.Direction, items: tuple[Item, ...], grow: Item, gap: int, margin: int) -> QBoxLayout:
+    box = QBoxLayout(direction)
+    box.setSpacing(gap)
+    box.setContentsMargins(margin, margin, margin, margin)
+    for item in items:
+        if item is None:
+            box.addStretch(1)
+        elif isinstance(item, QLayout):
+            box.addLayout(item, int(item is grow))
+        else:
+            box.addWidget(item, int(item is grow))
+    return box
+
+
+def holding(layout: QLayout) -> QWidget:
+    """A bare widget, so that a layout can be hidden or stacked as one."""
+    widget = QWidget()
+    widget.setLayout(layout)
+    return widget
+
+
+class Card(QFrame):
+    """`role` is card, bar or notice."""
+
+    def __init__(self, role: str = "card") -> None:
+        super().__init__()
+        self.setProperty("role", role)
+
+
+def button(
+    text: str, clicked: Callable[[], object] | None = None, *, role: str = "", picture: str = "", tip: str = ""
+) -> QPushButton:
+    """`role` is primary, danger or quiet; `picture` names an icon."""
+    made = QPushButton((" " if picture and text else "") + text.replace("&", "&&"))
+    made.setProperty("role", role)
+    made.setAutoDefault(False)
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    made.setToolTip(plain_tooltip(tip))
+    made.setAccessibleName(text or tip)
+    if picture:
+        made.setIcon(icon(picture, Colour.INK if role in ("primary", "danger") else Colour.MUTED))
+    if clicked:
+        made.clicked.connect(lambda: clicked())
+    return made

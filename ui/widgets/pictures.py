@@ -1,0 +1,96 @@
+"""Arrays on the screen."""
+
+import cv2
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
+from PySide6.QtGui import QBrush, QImage, QPainter, QPaintEvent, QTransform
+from PySide6.QtWidgets import QWidget
+
+from core.frame import Array
+from ui.widgets.theme import Colour, font
+
+SMOOTH = QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
+
+
+def to_image(picture: Array) -> QImage:
+    """A copy of an RGB or grey picture, in the format that Qt paints fastest. Safe on any thread."""
+    pixels = cv2.cvtColor(picture, cv2.COLOR_GRAY2BGRA if picture.ndim == 2 else cv2.COLOR_RGB2BGRA)
+    return QImage(pixels.data, pixels.shape[1], pixels.shape[0], pixels.strides[0], QImage.Format.Format_RGB32).copy()
+
+
+def fitted(width: float, height: float, area: QRectF, *, cover: bool = False) -> QRectF:
+    """Where a picture goes, centred and undistorted: whole inside the area, or covering it."""
+    mode = Qt.AspectRatioMode.KeepAspectRatioByExpanding if cover else Qt.AspectRatioMode.KeepAspectRatio
+    place = QRectF(QPointF(), QSizeF(width, height).scaled(area.size(), mode))
+    place.moveCenter(area.center())
+    return place
+
+
+def paint_picture(painter: QPainter, area: QRectF, image: QImage | None, *, radius_px: float = 6) -> None:
+    """Cover a rounded area with the picture, or with a blank while there is none."""
+    brush = QBrush(Colour.RAISED.q())
+    if image is not None:
+        place = fitted(image.width(), image.height(), area, cover=True)
+        scale = place.width() / image.width()
+        brush = QBrush(image)
+        brush.setTransform(QTransform(scale, 0, 0, scale, place.left(), place.top()))
+    painter.save()
+    painter.setRenderHints(SMOOTH)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(brush)
+    painter.drawRoundedRect(area, radius_px, radius_px)
+    painter.restore()
+
+
+def paint_text(
+    painter: QPainter,
+    area: QRectF,
+    text: str,
+    colour: Colour = Colour.TEXT,
+    *,
+    size_px: int = 13,
+    align: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignLeft,
+) -> None:
+    """One line, cut short to fit."""
+    painter.setFont(font(size_px))
+    painter.setPen(colour.q())
+    shown = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(area.width()))
+    painter.drawText(area, align | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, shown)
+
+
+def paint_chip(painter: QPainter, corner: QPointF, text: str, colour: Colour, within: QRectF) -> None:
+    """A line of text on a dark ground, readable over any picture."""
+    painter.setFont(font(11))
+    width = min(painter.fontMetrics().horizontalAdvance(text) + 14, within.width())
+    left = max(min(corner.x(), within.right() - width), within.left())
+    chip = QRectF(left, max(min(corner.y(), within.bottom() - 20), within.top()), width, 20)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(Colour.GROUND.q(205))
+    painter.drawRoundedRect(chip, 5, 5)
+    paint_text(painter, chip.adjusted(7, 0, -5, 0), text, colour, size_px=11)
+
+
+class Picture(QWidget):
+    """One still picture, whole, with rounded corners."""
+
+    def __init__(self, side_px: int = 0) -> None:
+        super().__init__()
+        self.image: QImage | None = None
+        if side_px:
+            self.setFixedSize(side_px, side_px)
+
+    def show_picture(self, picture: Array | None) -> None:
+        self.image = None if picture is None else to_image(picture)
+        self.update()
+
+    def place(self) -> QRectF:
+        width, height = (1, 1) if self.image is None else (self.image.width(), self.image.height())
+        return fitted(width, height, QRectF(self.rect()))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            paint_picture(painter, self.place(), self.image)
+            if self.image is not None:
+                self.paint_over(painter, self.place(), self.place().width() / self.image.width())
+
+    def paint_over(self, painter: QPainter, place: QRectF, scale: float) -> None:
+        """For a subclass that marks the picture, which is drawn at `scale` in `place`."""

@@ -1,0 +1,67 @@
+"""The colours, the stylesheet and the icons."""
+
+from enum import StrEnum
+from functools import cache
+from string import Template
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QFont, QIcon, QPainter, QPalette, QPixmap
+from PySide6.QtSvg import QSvgRenderer
+from PySide6.QtWidgets import QApplication
+
+from resources import RESOURCES
+
+ICONS = RESOURCES / "icons"
+ICON_PX = 96  # drawn once at this size, and scaled down for any screen
+
+
+class Colour(StrEnum):
+    GROUND = "#10141a"
+    CARD = "#191f28"
+    RAISED = "#232b37"
+    LINE = "#303a49"
+    SELECTED = "#243d54"
+    TEXT = "#e8edf4"
+    MUTED = "#97a3b4"
+    FAINT = "#627083"
+    INK = "#0b1620"  # text on a bright ground
+    ACCENT = "#62b6f0"
+    GOOD = "#5fd39a"
+    WARNING = "#f0bb5e"
+    BAD = "#f4837a"
+
+    def q(self, alpha: int = 255) -> QColor:
+        colour = QColor(self.value)
+        colour.setAlpha(alpha)
+        return colour
+
+
+def apply_theme(application: QApplication) -> None:
+    application.setStyle("Fusion")
+    palette = QPalette(Colour.RAISED.q(), Colour.GROUND.q())
+    palette.setColor(QPalette.ColorRole.Base, Colour.GROUND.q())
+    palette.setColor(QPalette.ColorRole.Highlight, Colour.SELECTED.q())
+    palette.setColor(QPalette.ColorRole.PlaceholderText, Colour.FAINT.q())
+    application.setPalette(palette)
+    sheet = Template((RESOURCES / "style.qss").read_text(encoding="utf-8"))
+    colours = {colour.name.lower(): colour.value for colour in Colour}
+    application.setStyleSheet(sheet.substitute(colours, icons=ICONS.as_posix()))
+    application.setWindowIcon(icon("sidelong"))
+
+
+@cache
+def icon(name: str, colour: Colour = Colour.MUTED) -> QIcon:
+    """One of `resources/icons`, in a colour of the theme."""
+    pixmap = QPixmap(ICON_PX, ICON_PX)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    with QPainter(pixmap) as painter:
+        QSvgRenderer((ICONS / f"{name}.svg").read_bytes().replace(b"currentColor", colour.encode())).render(painter)
+    return QIcon(pixmap)
+
+
+def font(size_px: int, *, bold: bool = False) -> QFont:
+    """For text that a widget paints itself."""
+    sized = QApplication.font()
+    sized.setPixelSize(size_px)
+    sized.setBold(bold)
+    return sized

@@ -1,0 +1,120 @@
+"""Work that must not hold up the event loop: enrolments, imports, downloads and every use of the gallery."""
+
+import logging
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+from core.errors import SidelongError
+
+Outcome = TypeVar("Outcome")
+THREADS = 4  # a download and an import leave room for the short jobs
+
+logger = logging.getLogger(__name__)
+
+
+def explain(error: BaseException) -> str:
+    """What to tell the user. An error that was not written for them is logged with its traceback."""
+    if isinstance(error, SidelongError):
+        return str(error)
+    logger.error("Unexpected error", exc_info=error)
+    return f"Unexpected error ({type(error).__name__}: {error}). The log has the details."
+
+
+class Cancelled(Exception):  # noqa: N818 - a signal, as StopIteration is
+    """Unwinds a job that is no longer wanted."""
+
+
+class Job:
+    """A piece of work's line to the window. Once it is cancelled, none of its callbacks is called."""
+
+    def __init__(self, post: Callable[["Job", Callable[[], object]], None], progress: Callable[..., object] | None):
+        self.cancelled = False
+        self._post, self._progress = post, progress
+
+    def cancel(self) -> None:
+        self.cancelled = True
+
+    def report(self, *progress: object) -> None:
+        """Called by the work, which ends here if it has been cancelled."""
+        if self.cancelled:
+            raise Cancelled
+        if self._progress:
+            self._post(self, partial(self._progress, *progress))
+
+
+class Jobs(QObject):
+    """Runs work on other threads, and calls back on the window's. Its owner must `close` it."""
+
+    failed = Signal(str)  # of jobs without a handler of their own
+    _posted = Signal(object, object)
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self._pool = ThreadPoolExecutor(THREADS, thread_name_prefix="job")
+        self._running: set[Job] = set()
+        self._keyed: dict[str, Job] = {}
+        self._closed = False
+        self._posted.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+
+    @property
+    def idle(self) -> bool:
+        return not self._running
+
+    def run(
+        self,
+        work: Callable[[Job], Outcome],
+        done: Callable[[Outcome], object] | None = None,
+        *,
+        failed: Callable[[str], object] | None = None,
+        progress: Callable[..., object] | None = None,
+        key: str = "",
+    ) -> Job:
+        """`progress` gets whatever the work passes to `Job.report`. A job cancels the last one with the same key."""
+        job = Job(self._posted.emit, progress)
+        if key:
+            self.cancel(key)
+            self._keyed[key] = job
+        if not self._closed:
+            self._running.add(job)
+            self._pool.submit(self._work, job, work, done, failed or self.failed.emit)
+        return job
+
+    def cancel(self, key: str) -> None:
+        if key in self._keyed:
+            self._keyed.pop(key).cancel()
+
+    def close(self) -> None:
+        """Cancel what can be cancelled and wait for the rest. What was asked for before is still carried out."""
+        self._closed = True
+        for job in self._running:
+            job.cancel()
+        self._pool.shutdown()
+
+    def _work(
+        self,
+        job: Job,
+        work: Callable[[Job], Any],
+        done: Callable[[Any], object] | None,
+        failed: Callable[[str], object],
+    ) -> None:
+        try:
+            if not job.cancelled or self._closed:
+                outcome = work(job)
+                if done:
+                    self._posted.emit(job, partial(done, outcome))
+        except Cancelled:
+            pass
+        except Exception as error:
+            self._posted.emit(job, partial(failed, explain(error)))
+        finally:
+            self._posted.emit(job, None)
+
+    def _deliver(self, job: Job, callback: Callable[[], object] | None) -> None:
+        if callback is None:
+            self._running.discard(job)
+        elif not job.cancelled:
+            callback()
