@@ -13,6 +13,7 @@ from ui.commands.terminal import printable
 COMMANDS = {
     "enrol": "ui.commands.enrol:enrol",
     "identify": "ui.commands.identify:identify",
+    "models": "ui.commands.models:models",
     "views": "ui.commands.views:views",
     "watch": "ui.commands.watch:watch",
 }

@@ -1,0 +1,112 @@
+"""A RealSense camera, live."""
+
+import time
+from contextlib import suppress
+from typing import Any
+
+from core.frame import Frame
+from sensors.realsense.devices import Device, discover
+from sensors.realsense.framesets import FramesetReader
+from sensors.realsense.sdk import explained, load_sdk, new_context
+from sensors.source import SourceError
+
+WAIT_S = 0.2
+POLL_EVERY_S = 0.004
+SETTLING_FRAMES = 30  # Auto-exposure needs about this many.
+MAX_FRAME_AGE_S = 0.5
+HALF_DEAD_AFTER_S = 1.0
+MAX_MODES_TRIED = 20
+
+
+class RealSenseCamera:
+    is_recording = False
+
+    def __init__(self, serial: str | None = None, *, context: Any = None) -> None:
+        """Without a serial number, any camera will do. `context` is an `rs.context` to look in."""
+        self.label = f"RealSense {serial}" if serial else "RealSense"
+        self._wanted_serial = serial
+        self._last_serial: str | None = None
+        self._context = context
+        self._pipeline: Any = None
+
+    def open(self) -> None:
+        self.close()
+        try:
+            context = self._context or new_context()
+            device = self._chosen_device(context)
+            self.label, self._last_serial = device.label, device.serial
+            pipeline = load_sdk().pipeline(context)
+            profile = pipeline.start(self._configuration(device, pipeline))
+        except RuntimeError as error:
+            raise explained(error, self.label) from error
+        self._pipeline, self._reader = pipeline, FramesetReader()
+        self._unsettled_frames = SETTLING_FRAMES
+        self._polled_at = time.monotonic()
+        self._faulty_since: float | None = None
+        _hold_frame_rate(profile.get_device())
+
+    def read(self) -> Frame | None:
+        """Polls, because a wait that times out on an unplugged camera blocks for up to 15 s inside the SDK."""
+        deadline = time.monotonic() + WAIT_S
+        try:
+            while (now := time.monotonic()) < deadline:
+                frameset = self._pipeline.poll_for_frames()
+                # What waits in the queue is at most as old as the last poll.
+                may_be_old, self._polled_at = now - self._polled_at > MAX_FRAME_AGE_S, now
+                if frameset and not may_be_old and self._is_usable(frameset, now):
+                    return self._reader.frame(frameset, time_s=now)
+                time.sleep(POLL_EVERY_S)
+        except RuntimeError as error:
+            raise explained(error, self.label) from error
+        return None
+
+    def close(self) -> None:
+        pipeline, self._pipeline = self._pipeline, None
+        if pipeline is not None:
+            with suppress(RuntimeError):  # Unplugging leaves it stopped already.
+                pipeline.stop()
+
+    def _chosen_device(self, context: Any) -> Device:
+        devices, faults = discover(context)
+        by_serial = {device.serial: device for device in devices}
+        if device := by_serial.get(self._wanted_serial or self._last_serial or ""):
+            return device
+        if devices and not self._wanted_serial:
+            return devices[0]
+        if faults:
+            raise SourceError(faults[0])
+        if devices:
+            raise SourceError(f"{self.label} is not plugged in. The cameras that are: {', '.join(by_serial)}.")
+        subject = f"{self.label} is not" if self._wanted_serial or self._last_serial else "No RealSense camera is"
+        raise SourceError(f"{subject} plugged in. Connect it to a USB 3 port; it starts by itself.")
+
+    def _configuration(self, device: Device, pipeline: Any) -> Any:
+        """Only one that resolves: starting any other freezes every thread for 15 s."""
+        rs = load_sdk()
+        for depth, colour in device.mode_pairs()[:MAX_MODES_TRIED]:
+            config = rs.config()
+            config.enable_device(device.serial)
+            config.enable_stream(rs.stream.depth, depth.width, depth.height, depth.format, depth.fps)
+            config.enable_stream(rs.stream.color, colour.width, colour.height, colour.format, colour.fps)
+            if config.can_resolve(pipeline):
+                return config
+        raise SourceError(f"{self.label} offers no mode with colour and depth together. Try a USB 3 port and cable.")
+
+    def _is_usable(self, frameset: Any, now: float) -> bool:
+        if fault := self._reader.fault_in(frameset):
+            self._faulty_since = self._faulty_since or now
+            if now - self._faulty_since > HALF_DEAD_AFTER_S:
+                raise SourceError(f"{self.label} is being restarted, as {fault}. If this goes on, plug it in again.")
+            return False
+        self._faulty_since = None
+        self._unsettled_frames -= 1
+        return self._unsettled_frames < 0
+
+
+def _hold_frame_rate(device: Any) -> None:
+    """In dim light the colour stream would otherwise slow down, and fall out of step with depth."""
+    option = load_sdk().option.auto_exposure_priority
+    with suppress(RuntimeError):  # A camera that refuses still works.
+        for sensor in device.query_sensors():
+            if sensor.supports(option):
+                sensor.set_option(option, 0)

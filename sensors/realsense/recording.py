@@ -1,0 +1,86 @@
+"""A `.bag` or `.db3` file that the RealSense SDK recorded."""
+
+import os
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from core.frame import Frame
+from sensors.realsense.framesets import TO_RGB, FramesetReader
+from sensors.realsense.sdk import load_sdk, new_context
+from sensors.source import EndOfRecording, SourceError
+
+WAIT_MS = 200
+STUCK_AFTER_S = 10.0
+
+
+class RealSenseRecording:
+    is_recording = True
+
+    def __init__(self, path: Path) -> None:
+        self.label = path.name
+        self._path = path
+        self._pipeline: Any = None
+        self._playback: Any = None
+
+    def open(self) -> None:
+        self.close()
+        rs = load_sdk()
+        pipeline, config = rs.pipeline(new_context()), rs.config()
+        try:
+            config.enable_device_from_file(os.fsencode(self._path), False)
+            profile = config.resolve(pipeline)
+            self._check_streams(profile.get_streams())
+            playback = profile.get_device().as_playback()
+            playback.set_real_time(False)  # Or a slow reader would lose frames.
+            pipeline.start(config)
+        except (RuntimeError, UnicodeDecodeError) as error:
+            raise self._damaged(error) from error
+        self._pipeline, self._playback, self._reader = pipeline, playback, FramesetReader()
+        self._time_s: float | None = None
+        self._timestamp_ms = 0.0
+        self._waited_s = 0.0
+
+    def read(self) -> Frame | None:
+        try:
+            asked_at = time.monotonic()
+            arrived, frameset = self._pipeline.try_wait_for_frames(WAIT_MS)
+            self._waited_s = 0.0 if arrived else self._waited_s + time.monotonic() - asked_at
+            if arrived:
+                if self._reader.fault_in(frameset):
+                    return None
+                return self._reader.frame(frameset, time_s=self._advanced_clock(frameset.get_color_frame()))
+            if self._playback.current_status() == load_sdk().playback_status.stopped:
+                raise EndOfRecording
+        except RuntimeError as error:
+            raise self._damaged(error) from error
+        if self._waited_s > STUCK_AFTER_S:
+            raise self._damaged("it stops before its end")
+        return None
+
+    def close(self) -> None:
+        pipeline, self._pipeline, self._playback = self._pipeline, None, None
+        if pipeline is not None:
+            with suppress(RuntimeError):
+                pipeline.stop()
+
+    def _advanced_clock(self, colour: Any) -> float:
+        """Seconds since the first frame. A camera's own time stamps can wrap round or be corrected."""
+        step_s, self._timestamp_ms = (colour.timestamp - self._timestamp_ms) / 1000, colour.timestamp
+        if not 0 < step_s < STUCK_AFTER_S:
+            step_s = 1 / colour.profile.fps()
+        self._time_s = 0.0 if self._time_s is None else self._time_s + step_s
+        return self._time_s
+
+    def _check_streams(self, streams: list[Any]) -> None:
+        formats = {stream.stream_type().name: stream.format().name for stream in streams}
+        for stream, name, usable in (("depth", "depth", ["z16"]), ("color", "colour", list(TO_RGB))):
+            if stream not in formats:
+                raise SourceError(f"{self._path}: the recording has no {name} stream. Record both colour and depth.")
+            if formats[stream] not in usable:
+                raise SourceError(f"{self._path}: its {name} is {formats[stream]}. Record it as {usable[0]}.")
+
+    def _damaged(self, cause: object) -> SourceError:
+        reason = str(cause).rpartition("Reason: ")[2].strip()
+        return SourceError(f"{self._path}: this is not a RealSense recording, or it is cut short ({reason}).")

@@ -1,0 +1,74 @@
+"""A video file. It has no depth."""
+
+import os
+from contextlib import ExitStack
+from pathlib import Path
+
+import cv2
+
+from core.frame import Array, Frame
+from sensors.files.access import FileError, opened
+from sensors.files.pictures import LONGEST_SIDE_PX
+from sensors.source import EndOfRecording, SourceError
+
+VIDEO_SUFFIXES = frozenset({".3gp", ".avi", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".mts", ".webm", ".wmv"})
+MAX_FILE_MB = 1_000_000
+MAX_MEGAPIXELS = 36  # 8K
+# A container's length is an estimate, and its sound may outlast its picture.
+WHOLE_FRACTION = 0.8
+
+
+def frame_from_opencv(bgr: Array, *, time_s: float) -> Frame:
+    frame = Frame.photograph(cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB), time_s=time_s)
+    return frame.shrunk(LONGEST_SIDE_PX / max(bgr.shape))
+
+
+def quieten_opencv() -> None:
+    """OpenCV and FFmpeg print their own account of each fault that we report."""
+    os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
+    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
+
+
+class VideoSource:
+    is_recording = True
+
+    def __init__(self, path: Path) -> None:
+        self.label = path.name
+        self._path = path
+        self._held = ExitStack()
+
+    def open(self) -> None:
+        self.close()
+        quieten_opencv()
+        try:
+            stream = self._held.enter_context(opened(self._path, max_mb=MAX_FILE_MB))
+        except FileError as error:
+            raise SourceError(str(error)) from error
+        # Given a name, FFmpeg would read a pattern or an address into it.
+        self._capture = cv2.VideoCapture(stream, cv2.CAP_FFMPEG, [])
+        self._held.callback(self._capture.release)
+        if not self._capture.isOpened():
+            raise SourceError(f"{self._path}: this is not a video that can be played, or it is cut short.")
+        width, height = self._capture.get(cv2.CAP_PROP_FRAME_WIDTH), self._capture.get(cv2.CAP_PROP_FRAME_HEIGHT)
+        if width * height > MAX_MEGAPIXELS * 1e6:
+            raise SourceError(
+                f"{self._path}: {width:.0f}x{height:.0f} is over the limit of {MAX_MEGAPIXELS} megapixels."
+            )
+        self._capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)
+        self._period_s = 1 / max(self._capture.get(cv2.CAP_PROP_FPS), 1)
+        self._length_s = self._capture.get(cv2.CAP_PROP_FRAME_COUNT) * self._period_s
+        self._time_s = -self._period_s
+
+    def read(self) -> Frame:
+        arrived, bgr = self._capture.read()
+        if arrived:
+            stamped_s = self._capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
+            self._time_s = stamped_s if stamped_s > self._time_s else self._time_s + self._period_s
+            return frame_from_opencv(bgr, time_s=self._time_s)
+        played_s, length_s, self._length_s = self._time_s + self._period_s, self._length_s, 0.0
+        if played_s < WHOLE_FRACTION * length_s:
+            raise SourceError(f"{self._path}: the video is cut short or damaged at {played_s:.1f} of {length_s:.1f} s.")
+        raise EndOfRecording
+
+    def close(self) -> None:
+        self._held.close()

@@ -1,0 +1,75 @@
+"""A stand-in for the model hub, on this machine."""
+
+import hashlib
+import threading
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from core import model_files
+
+
+class Hub(ThreadingHTTPServer):
+    """Like the real one, it redirects to a store. `fault` is None, an HTTP status, "silent", "stalls" or "cut"."""
+
+    daemon_threads = False
+
+    def __init__(self, contents):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.contents = contents
+        self.fault = None
+        self.requests = []
+        self.closing = threading.Event()
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        hub, name = self.server, self.path.rpartition("/")[2]
+        if not self.path.startswith("/store/"):
+            hub.requests.append(self.path)
+            self._answer(302, {"Location": f"/store/{name}", "Content-Length": 0})
+        elif hub.fault == "silent":
+            hub.closing.wait()
+        elif isinstance(hub.fault, int):
+            self._answer(hub.fault, {"Content-Length": 0})
+        else:
+            content = hub.contents[name]
+            self._answer(200, {"Content-Length": len(content)})
+            with suppress(OSError):
+                self.wfile.write(content[: len(content) // 2] if hub.fault else content)
+            if hub.fault == "stalls":
+                hub.closing.wait()
+
+    def _answer(self, status, headers):
+        self.send_response(status)
+        for heading, value in headers.items():
+            self.send_header(heading, str(value))
+        self.end_headers()
+
+    def log_message(self, *_):
+        pass
+
+
+@contextmanager
+def local_hub(monkeypatch, folder=None):
+    """Serves the real files in `folder`; without one, small stand-ins, which the table of model files then expects."""
+    if folder:
+        contents = {file.name: (folder / file.name).read_bytes() for file in model_files.MODEL_FILES}
+    else:
+        contents = {file.name: file.name.encode() * 5000 for file in model_files.MODEL_FILES}
+        table = [
+            replace(file, size_bytes=len(content), sha256=hashlib.sha256(content).hexdigest())
+            for file, content in zip(model_files.MODEL_FILES, contents.values(), strict=True)
+        ]
+        monkeypatch.setattr(model_files, "MODEL_FILES", tuple(table))
+    with Hub(contents) as hub:
+        monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{hub.server_port}")
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        thread = threading.Thread(target=hub.serve_forever, args=(0.01,))
+        thread.start()
+        try:
+            yield hub
+        finally:
+            hub.closing.set()
+            hub.shutdown()
+            thread.join()
