@@ -34,6 +34,10 @@ class Box(NamedTuple):
         (left, top), (right, bottom) = points_px.min(axis=0), points_px.max(axis=0)
         return cls(int(np.floor(left)), int(np.floor(top)), int(np.ceil(right)) + 1, int(np.ceil(bottom)) + 1)
 
+    @classmethod
+    def about(cls, centre_px: Array, reach_px: float) -> Self:
+        return cls.around(np.array([centre_px - reach_px, centre_px + reach_px]))
+
     @property
     def width(self) -> int:
         return self.right - self.left

@@ -25,7 +25,8 @@ def skin_samples(shapes: dict[str, Array]) -> Array:
     eyes = [rng.dirichlet(np.full(6, 0.4), 2000) @ lid for lid in lids]
     points = np.concatenate([(weights @ corners).reshape(-1, 3), *eyes])
     azimuth, elevation = bearing_deg(points)
-    on_ear = (np.abs(points[:, 0]) > 76) & (points[:, 1] > -50) & (points[:, 2] > 92)
+    on_ear = (np.abs(points[:, 0]) > 76 - 0.3 * np.maximum(points[:, 1], 0)) & (np.abs(points[:, 1] + 8) < 42)
+    on_ear &= points[:, 2] > 92
     on_neck = (elevation > NECK_ELEVATION_DEG) | (points[:, 1] > 98)
     points, azimuth, elevation = (values[~on_ear & ~on_neck] for values in (points, azimuth, elevation))
     # The outermost point in each direction leaves out the inside of the mouth, the nostrils and the sockets.

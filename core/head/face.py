@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from core.frame import Array, Box, Frame
-from core.head.depth import clean_depth
+from core.head.depth import DepthMap, clean_depth
 from core.head.model import LANDMARKS_MM, mean_head
 from core.head.pose import SKULL_CENTRE_MM, HeadPose
 
@@ -53,9 +53,8 @@ class Face:
     @cached_property
     def head_box_px(self) -> Box:
         """Around the whole head with its hair, inside the frame."""
-        centre, reach = self.to_pixels(SKULL_CENTRE_MM), HEAD_REGION_RADIUS_MM * self.px_per_mm
-        lens = self.frame.intrinsics
-        return Box.around(np.array([centre - reach, centre + reach])).within(lens.width, lens.height)
+        box = Box.about(self.to_pixels(SKULL_CENTRE_MM), HEAD_REGION_RADIUS_MM * self.px_per_mm)
+        return box.within(self.frame.intrinsics.width, self.frame.intrinsics.height)
 
     @cached_property
     def clean_head(self) -> Frame:
@@ -69,13 +68,11 @@ class Face:
     @cached_property
     def nose_tip_mm(self) -> Array:
         """The measured point that stands out furthest near the fitted nose; a chin or a cap may be nearer the lens."""
-        head = self.clean_head
-        if head.depth_mm is None:
+        if not self.fitted_to_depth:
             return self.pose.translation_mm
-        centre, reach = head.intrinsics.project(self.pose.translation_mm), NOSE_SEARCH_RADIUS_MM * self.px_per_mm
-        box = Box.around(np.array([centre - reach, centre + reach]))
-        box = box.within(head.intrinsics.width, head.intrinsics.height)
-        points = self.pose.to_head(head.intrinsics.cropped(box).point_cloud(head.depth_mm[box.slices]).reshape(-1, 3))
+        box = Box.about(self.to_pixels(np.zeros(3)), NOSE_SEARCH_RADIUS_MM * self.px_per_mm)
+        depth_mm, lens = DepthMap.sampled(self.frame, box, 1.0)
+        points = self.pose.to_head(lens.point_cloud(clean_depth(depth_mm, px_per_mm=self.px_per_mm)).reshape(-1, 3))
         points = points[np.linalg.norm(points, axis=1) < NOSE_SEARCH_RADIUS_MM]
         if not len(points):
             return self.pose.translation_mm
