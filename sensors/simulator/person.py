@@ -1,0 +1,96 @@
+"""A simulated person: everything about them follows from a seed."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cached_property
+
+import numpy as np
+
+from core.frame import Array
+
+_SKIN_TONES = np.array([[244, 208, 188], [232, 186, 158], [210, 160, 124], [176, 124, 90], [136, 90, 64], [98, 64, 48]])
+# From the darkest: darker skin draws from the first few only.
+_HAIR_COLOURS = [
+    (26, 23, 24),
+    (48, 35, 29),
+    (168, 166, 164),
+    (86, 58, 38),
+    (128, 92, 56),
+    (150, 74, 38),
+    (200, 166, 108),
+]
+_IRIS_COLOURS = [(52, 32, 22), (84, 52, 28), (112, 92, 48), (84, 112, 84), (88, 124, 156), (120, 134, 142)]
+_SHIRT_COLOURS = [
+    (52, 84, 132),
+    (150, 58, 62),
+    (58, 112, 96),
+    (206, 160, 70),
+    (74, 76, 88),
+    (118, 88, 142),
+    (214, 214, 208),
+]
+
+
+class HairStyle(Enum):
+    BALD = auto()
+    CROPPED = auto()
+    PARTED = auto()
+    CURLY = auto()
+    BUN = auto()
+    BOB = auto()
+    LONG = auto()
+
+
+@dataclass(frozen=True, eq=False)
+class Traits:
+    """`scale` is the head's size against the mean head; the other numbers run from 0 to 1, and colours are RGB."""
+
+    scale: float
+    is_masculine: bool
+    age: float
+    skin: Array
+    hair: Array
+    iris: Array
+    shirt: Array
+    hair_style: HairStyle
+    beard: float
+    freckles: float
+
+
+@dataclass(frozen=True)
+class Person:
+    seed: int
+    label: str = ""
+
+    @property
+    def name(self) -> str:
+        return f"Simulated {self.label or self.seed}"
+
+    def dice(self, part: str) -> np.random.Generator:
+        """Each part has its own random numbers, so a change to one leaves the others as they were."""
+        return np.random.default_rng([self.seed, *part.encode()])
+
+    @cached_property
+    def traits(self) -> Traits:
+        rng = self.dice("traits")
+        is_masculine, darkness = bool(rng.random() < 0.5), rng.random() ** 1.3
+        skin = [np.interp(darkness, np.linspace(0, 1, len(_SKIN_TONES)), channel) for channel in _SKIN_TONES.T]
+        choices = 3 if darkness > 0.45 else None
+        hair = np.array(rng.choice(_HAIR_COLOURS[:choices]), float)
+        styles = list(HairStyle)[:4] if is_masculine else list(HairStyle)[2:]
+        return Traits(
+            scale=rng.uniform(0.97, 1.06) if is_masculine else rng.uniform(0.92, 1.01),
+            is_masculine=is_masculine,
+            age=rng.uniform(0.7, 1) if hair[2] > 150 else rng.uniform(0, 0.7),
+            skin=np.array(skin) * rng.normal(1, 0.012, 3),
+            hair=hair * rng.uniform(0.85, 1.1),
+            iris=np.array(rng.choice(_IRIS_COLOURS[:choices]), float),
+            shirt=np.array(rng.choice(_SHIRT_COLOURS), float),
+            hair_style=styles[rng.integers(len(styles))],
+            beard=float(rng.choice([0.08, 0.15, 0.35, 0.9])) if is_masculine else 0.0,
+            freckles=rng.random() if rng.random() < 0.3 else 0.0,
+        )
+
+
+# The demo's people, chosen among the first seeds for looking unlike each other.
+CAST = tuple(Person(seed, label) for label, seed in zip("ABCDEF", (1, 2, 3, 4, 5, 6), strict=True))

@@ -1,0 +1,90 @@
+"""The simulator as a source of frames."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from core.frame import Frame
+from sensors.simulator.person import CAST, Person
+from sensors.simulator.scene import Actor, Scene, render
+from sensors.source import EndOfRecording
+
+FRAMES_PER_S = 30
+
+Script = Callable[[float], Scene]
+
+# The most that someone moves between two frames.
+_STEPS = {"yaw_deg": 5.0, "pitch_deg": 3.0, "roll_deg": 3.0, "distance_mm": 25.0, "x_mm": 25.0, "y_mm": 25.0}
+
+
+def visitors(people: Sequence[Person] = CAST, *, stay_s: float = 12.0, gap_s: float = 1.0) -> Script:
+    """Each in turn faces the camera, looks to both sides and leaves; the room then stays empty for `gap_s`."""
+
+    def scene_at(time_s: float) -> Scene:
+        visit, elapsed_s = divmod(time_s, stay_s + gap_s)
+        if elapsed_s >= stay_s:
+            return Scene()
+        phase = 2 * np.pi * max(elapsed_s / stay_s - 0.25, 0) / 0.75
+        return Scene((Actor(people[int(visit) % len(people)], 80 * np.sin(phase), 4 * np.sin(2 * phase)),))
+
+    return scene_at
+
+
+class SimulatorSource:
+    """Shows a scene, or a script that gives the scene at each time; by default, the cast taking turns.
+
+    It keeps a camera's pace for ever or, given a number of `frames`, is a recording of that length.
+    """
+
+    label = "Simulated camera"
+
+    def __init__(self, scene: Scene | Script | None = None, *, frames: int | None = None) -> None:
+        self._wanted = scene or visitors()
+        self._frames = frames
+        self.open()
+
+    @property
+    def is_recording(self) -> bool:
+        return self._frames is not None
+
+    def show(self, scene: Scene | Script) -> None:
+        """Change the scene, from any thread. Whoever stays in it moves to their new pose at a human speed."""
+        self._wanted = scene
+
+    def open(self) -> None:
+        self._next_frame = 0
+        self._started_s = time.monotonic()
+        self.shown = Scene()  # the ground truth of the latest frame
+
+    def read(self) -> Frame:
+        if self._frames is None:
+            # A camera does not wait for a slow reader.
+            due = (time.monotonic() - self._started_s) * FRAMES_PER_S
+            self._next_frame = max(self._next_frame, int(due))
+            time.sleep(max(self._next_frame - due, 0) / FRAMES_PER_S)
+        elif self._next_frame >= self._frames:
+            raise EndOfRecording
+        number, wanted = self._next_frame, self._wanted
+        self._next_frame += 1
+        time_s = number / FRAMES_PER_S
+        self.shown = _moved_towards(wanted, self.shown) if isinstance(wanted, Scene) else wanted(time_s)
+        return render(self.shown, seed=number, time_s=time_s)
+
+    def close(self) -> None:
+        """There is no device to let go of."""
+
+
+def _moved_towards(wanted: Scene, shown: Scene) -> Scene:
+    present = {(actor.person, actor.attack): actor for actor in shown.subjects if isinstance(actor, Actor)}
+
+    def moved(actor: Actor) -> Actor:
+        before = present.pop((actor.person, actor.attack), actor)
+        pose = {
+            name: min(max(getattr(actor, name), getattr(before, name) - step), getattr(before, name) + step)
+            for name, step in _STEPS.items()
+        }
+        return replace(actor, **pose)
+
+    return replace(wanted, subjects=tuple(moved(each) if isinstance(each, Actor) else each for each in wanted.subjects))
