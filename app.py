@@ -11,10 +11,15 @@ from ui.commands.terminal import printable
 
 # A command's module is imported only when it runs, so that the commands without a window need no Qt.
 COMMANDS = {
+    "audit": "ui.commands.custody:audit",
     "enrol": "ui.commands.enrol:enrol",
     "identify": "ui.commands.identify:identify",
+    "maintain": "ui.commands.custody:maintain_gallery",
     "models": "ui.commands.models:models",
+    "people": "ui.commands.people:people",
+    "settings": "ui.commands.custody:settings",
     "views": "ui.commands.views:views",
+    "visits": "ui.commands.custody:visits",
     "watch": "ui.commands.watch:watch",
 }
 

@@ -1,16 +1,22 @@
 """People, their captures and consent, and the logs: encrypted, on SQLite or PostgreSQL."""
 
+from core.gallery.backups import last_backup_at, set_up_backups
 from core.gallery.errors import DamagedError, NoSuchPersonError, OfflineError, StorageError
+from core.gallery.exporting import export_archive
 from core.gallery.feed import Changes, Feed
 from core.gallery.gallery import Gallery, Newcomer, open_gallery, temporary_gallery
+from core.gallery.importing import import_archive
 from core.gallery.logs import AuditEntry, Visit, write_visits_csv
+from core.gallery.maintenance import Caretaker, damage_warnings, maintain
 from core.gallery.person import MAX_CAPTURES, MAX_NAME_CHARACTERS, Consent, Person, checked_name
+from core.gallery.purge import trust_clock
 from core.gallery.templates import Recipe
 
 __all__ = [
     "MAX_CAPTURES",
     "MAX_NAME_CHARACTERS",
     "AuditEntry",
+    "Caretaker",
     "Changes",
     "Consent",
     "DamagedError",
@@ -24,7 +30,14 @@ __all__ = [
     "StorageError",
     "Visit",
     "checked_name",
+    "damage_warnings",
+    "export_archive",
+    "import_archive",
+    "last_backup_at",
+    "maintain",
     "open_gallery",
+    "set_up_backups",
     "temporary_gallery",
+    "trust_clock",
     "write_visits_csv",
 ]

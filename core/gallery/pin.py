@@ -7,10 +7,7 @@ import math
 import secrets
 import threading
 import time
-import unicodedata
 from contextlib import suppress
-
-from cryptography.hazmat.primitives.kdf.scrypt import Scrypt
 
 from core.errors import SidelongError
 from core.gallery.errors import StorageError
@@ -18,6 +15,7 @@ from core.gallery.outbox import Outbox
 from core.gallery.private_files import write_private_file
 from core.gallery.roster import Roster
 from core.gallery.store import Store, audit_record
+from core.gallery.vault import stretch
 
 log = logging.getLogger(__name__)
 
@@ -26,12 +24,6 @@ SCRYPT_COST = 2**15  # 32 MB
 FREE_ATTEMPTS = 3
 FIRST_WAIT_S = 15.0
 LONGEST_WAIT_S = 900.0
-
-
-def stretch(secret: str, salt: bytes, *, cost: int) -> bytes:
-    """A slow hash that does not depend on how a keyboard composes its accents."""
-    typed = unicodedata.normalize("NFKC", secret).encode(errors="surrogatepass")
-    return Scrypt(salt, length=32, n=cost, r=8, p=1).derive(typed)
 
 
 class Pin:

@@ -30,6 +30,8 @@ def make_private_folder(folder: Path) -> Path:
 def private_file(path: Path) -> Iterator[IO[bytes]]:
     """A file that takes the place of `path` only once all of it is on the disk."""
     with file_errors("write", path):
+        if path.exists() and not path.is_file():
+            raise StorageError(f"Cannot write {path}: it is not an ordinary file.")
         descriptor, unfinished = tempfile.mkstemp(UNFINISHED_SUFFIX, f".{path.name[:50]}.", path.parent)
         try:
             with os.fdopen(descriptor, "wb") as file:

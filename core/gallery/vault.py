@@ -9,11 +9,13 @@ import hmac
 import json
 import os
 import secrets
+import unicodedata
 from pathlib import Path
 from typing import Any
 
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+from cryptography.hazmat.primitives.kdf.scrypt import Scrypt
 
 from core.errors import SidelongError
 from core.gallery.errors import DamagedError
@@ -60,6 +62,12 @@ class Vault:
 
     def _cipher(self, salt: bytes) -> AESGCM:
         return AESGCM(hmac.digest(self._key, b"seal\0" + salt, "sha256"))
+
+
+def stretch(secret: str, salt: bytes, *, cost: int) -> bytes:
+    """A slow hash that does not depend on how a keyboard composes its accents."""
+    typed = unicodedata.normalize("NFKC", secret).encode(errors="surrogatepass")
+    return Scrypt(salt, length=32, n=cost, r=8, p=1).derive(typed)
 
 
 def create_key(path: Path) -> Vault:

@@ -1,0 +1,102 @@
+"""The commands for a gallery's logs, settings, PIN and chores."""
+
+from dataclasses import asdict
+from datetime import datetime, timedelta
+from pathlib import Path
+
+import click
+
+from core.errors import SidelongError
+from core.gallery import last_backup_at, maintain, set_up_backups, trust_clock, write_visits_csv
+from ui.commands.options import chosen_gallery, gallery_option, json_option
+from ui.commands.people import ask_passphrase, exit_on_problems
+from ui.commands.terminal import say, say_json
+
+DAY = click.DateTime(["%Y-%m-%d"])
+
+
+@click.command()
+@click.option("--since", type=DAY, help="The first day.")
+@click.option("--until", type=DAY, help="The last day.")
+@click.option("--find", "text", default="", metavar="TEXT", help="Part of a name, ref, id or kiosk.")
+@click.option("--csv", "csv_file", type=click.Path(dir_okay=False, path_type=Path), help="Write a spreadsheet file.")
+@json_option
+@gallery_option
+def visits(since: datetime | None, until: datetime | None, text: str, csv_file: Path | None, as_json: bool) -> None:
+    """The visit log, newest first."""
+    found = chosen_gallery().visits.read(since=since, until=until and until + timedelta(days=1), text=text)
+    if csv_file is not None:
+        write_visits_csv(found, csv_file)
+        say(f"Visits written to {csv_file}: {len(found)}.")
+        return
+    for visit in found:
+        person = visit.person
+        if as_json:
+            who = {"id": person.id, "name": person.name, "ref": person.ref}
+            say_json({"time": _stamp(visit.at), **who, "kiosk": visit.kiosk, "by_hand": visit.by_hand})
+        else:
+            say(f"{_stamp(visit.at)}  {visit.kiosk}  {'by hand' if visit.by_hand else 'by face'}  {person.name}")
+
+
+@click.command()
+@json_option
+@gallery_option
+def audit(as_json: bool) -> None:
+    """The audit log, newest first."""
+    for at, action, person_id, detail, operator in chosen_gallery().audit():
+        if as_json:
+            say_json({"time": _stamp(at), "action": action, "id": person_id, "detail": detail, "operator": operator})
+        else:
+            say("  ".join(filter(None, [_stamp(at), operator, action, person_id, detail])))
+
+
+@click.command()
+@click.argument("name", required=False)
+@click.argument("value", required=False)
+@gallery_option
+def settings(name: str | None, value: str | None) -> None:
+    """Show the gallery's settings, or set NAME to VALUE.
+
+    Setting backup_folder asks for the backups' passphrase, or takes it from SIDELONG_PASSPHRASE.
+    """
+    gallery = chosen_gallery()
+    current = asdict(gallery.settings)
+    if name is not None:
+        name = name.lower().replace("-", "_")
+        if name not in current:
+            raise SidelongError(f"There is no setting {name}. There are: {', '.join(current)}.")
+        if name == "backup_folder" and value:
+            set_up_backups(gallery, Path(value), ask_passphrase(new=True))
+        elif value is not None:
+            gallery.change_settings(**{name: click.types.convert_type(type(current[name]))(value)})
+    for key, setting in asdict(gallery.settings).items():
+        if name in (None, key):
+            say(f"{key} = {setting}")
+
+
+@click.command("maintain")
+@click.option("--trust-clock", "clock_is_right", is_flag=True, help="Purge by this machine's clock, even after a leap.")
+@gallery_option
+def maintain_gallery(clock_is_right: bool) -> None:
+    """Purge and back up, if that is due. The window, the kiosk and watch do so by themselves."""
+    gallery = chosen_gallery()
+    if clock_is_right:
+        trust_clock(gallery)
+    warnings, last = maintain(gallery), last_backup_at(gallery)
+    say(f"Gallery: {gallery.label}")
+    say(f"Key: {gallery.store.key_file}")
+    say(f"Last backup: {'none' if last is None else _stamp(last)}")
+    exit_on_problems(warnings)
+
+
+@click.command("reset-pin")
+@gallery_option
+def reset_pin() -> None:
+    """Set a new PIN for leaving the kiosk screen. This is audited."""
+    gallery = chosen_gallery()
+    gallery.pin.set(click.prompt("New PIN", hide_input=True, confirmation_prompt=True, err=True))
+    say("The PIN is set.")
+
+
+def _stamp(moment: datetime) -> str:
+    return moment.astimezone().isoformat(timespec="seconds")
