@@ -5,6 +5,10 @@ import numpy as np
 
 from core.frame import Array, Box
 
+HIGHLIGHT_QUANTILE = 0.95
+WELL_LIT_HIGHLIGHT = 150.0
+MAX_GAIN = 12.0
+
 
 def as_complex(points: Array) -> Array:
     """Points (..., 2) as x + iy, in which a turn with a change of scale is one multiplication."""
@@ -38,3 +42,11 @@ def square_crop(colour: Array, step: complex, origin: complex, side_px: int) -> 
     matrix = np.array([[step.real, -step.imag, origin.real], [step.imag, step.real, origin.imag]])
     interpolation = cv2.INTER_CUBIC if abs(step) < 0.8 else cv2.INTER_LINEAR
     return cv2.warpAffine(colour, matrix, (side_px, side_px), flags=interpolation | cv2.WARP_INVERSE_MAP)
+
+
+def brightened(colour: Array) -> Array:
+    """A dark picture with its highlights raised to those of a well-lit one. Others are left as they are."""
+    sample = colour[::4, ::4, 1].ravel()
+    rank = int(HIGHLIGHT_QUANTILE * len(sample))
+    gain = min(WELL_LIT_HIGHLIGHT / max(float(np.partition(sample, rank)[rank]), 1.0), MAX_GAIN)
+    return cv2.convertScaleAbs(colour, alpha=gain) if gain > 1 else colour

@@ -11,7 +11,7 @@ from core.frame import Array
 from core.head.crops import as_complex
 
 MIN_VOTE_CONFIDENCE = 0.3
-SAME_FACE_REACH = 0.35  # between two boxes' centres, as a share of the stronger box's height
+SAME_FACE_REACH = 0.45  # between two boxes' centres, as a share of the stronger box's height
 MIRRORED_ORDER = [1, 0, 2, 4, 3]
 
 
