@@ -1,0 +1,46 @@
+"""The aligned face and its patches (sections 2.3 and 2.4 of the rendering paper)."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from core.frame import Array, Box
+from core.head.face import Face
+from core.head.model import EYE_LEVEL_MM, MOUTH_LEVEL_MM
+from core.head.pose import turn
+from core.views.rendering import PORTRAIT, Canvas, View, render
+from core.views.surface import surface_of
+
+FACE_SIZE_PX = 60
+EYE_TO_MOUTH_PX = 30
+PATCH_SIZE_PX = 10
+PATCH_STEP_PX = 5
+PATCHES_ACROSS = (FACE_SIZE_PX - PATCH_SIZE_PX) // PATCH_STEP_PX + 1
+MIN_SEEN_SHARE = 0.7
+
+# Every face has the same vertical distance from eyes to mouth here, as it has in head coordinates.
+ALIGNED = Canvas(FACE_SIZE_PX, FACE_SIZE_PX, (MOUTH_LEVEL_MM - EYE_LEVEL_MM) / EYE_TO_MOUTH_PX)
+
+
+def aligned_face(face: Face, canvas: Canvas = PORTRAIT) -> View:
+    """The face at its own yaw, upright, and on the same scale as the rendered views."""
+    return replace(render(surface_of(face), turn(face.pose.yaw_deg), canvas), origin="real")
+
+
+def usable_patches(seen: Array) -> Array:
+    """Which patches of an aligned face, row by row, the pose leaves in sight."""
+    patches = sliding_window_view(seen, (PATCH_SIZE_PX, PATCH_SIZE_PX))[::PATCH_STEP_PX, ::PATCH_STEP_PX]
+    usable: Array = patches.mean(axis=(2, 3)).ravel() >= MIN_SEEN_SHARE
+    return usable
+
+
+def selected_patches(view: View) -> list[Box]:
+    """The patches that matching can use, in the pixels of a view that contains the aligned face."""
+    zoom = ALIGNED.mm_per_px / view.canvas.mm_per_px
+    left, top = view.canvas.centre_px + 0.5 - zoom * FACE_SIZE_PX / 2
+    centres = zoom * (np.arange(FACE_SIZE_PX) + 0.5)
+    usable = usable_patches(view.seen[np.ix_((top + centres).astype(int), (left + centres).astype(int))])
+    corners = np.argwhere(usable.reshape(PATCHES_ACROSS, -1))[:, ::-1] * PATCH_STEP_PX * zoom + (left, top)
+    size = round(PATCH_SIZE_PX * zoom)
+    return [Box(x, y, x + size, y + size) for x, y in corners.round().astype(int).tolist()]

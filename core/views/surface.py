@@ -1,0 +1,110 @@
+"""The coloured 3-D surface that one picture shows of a head."""
+
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import cv2
+import numpy as np
+
+from core.frame import Array, Box, Frame
+from core.head.depth import clean_depth
+from core.head.face import Face
+from core.head.model import mean_head
+from core.jit import compiled
+from core.views.raster import draw_triangles, grid_triangles
+
+SURFACE_PX_PER_MM = 0.7
+SURFACE_RADIUS_MM = 135.0
+SURFACE_CENTRE_MM = np.array([0.0, -10.0, 70.0])
+HEAD_DEPTH_MM = 130.0  # before and behind the centre; the rest is background
+HOLE_RADIUS_MM = 9.0
+MAX_SLOPE = 8.0  # neighbours further apart than this many samples are on different surfaces
+NECK_LEVEL_MM = 112.0
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    """A grid of points (rows, columns, 3) in head coordinates, with their colours and which of them were seen.
+
+    Head coordinates take out the capture's own turn, so one that is a few degrees off frontal comes out straight.
+    Neighbours more than `max_edge_mm` apart are not joined. `estimated` means that the shape is the mean head's.
+    """
+
+    points_mm: Array
+    colour: Array
+    seen: Array
+    max_edge_mm: float
+    estimated: bool
+
+    @cached_property
+    def _triangles(self) -> Array:
+        return _joined(self.points_mm.reshape(-1, 3), self.seen.ravel(), _grid(*self.seen.shape)[0], self.max_edge_mm)
+
+    def draw(self, vertices: Array, width: int, height: int) -> tuple[Array, Array]:
+        """Colour and depth, given each point's place (x px, y px, depth mm) in the new picture."""
+        colour, depth_mm = np.zeros((height, width, 3), np.uint8), np.zeros((height, width), np.float32)
+        flat = np.ascontiguousarray(vertices.reshape(-1, 3), np.float32)
+        draw_triangles(flat, self._triangles, *_grid(*self.seen.shape)[1:], self.colour, depth_mm, colour)
+        return colour, depth_mm
+
+
+def surface_of(face: Face, *, px_per_mm: float = SURFACE_PX_PER_MM) -> Surface:
+    """The face's own surface, sampled at `px_per_mm` or less. Without depth, its colours on the mean head."""
+    frame = face.frame.cropped(Box.about(face.to_pixels(SURFACE_CENTRE_MM), SURFACE_RADIUS_MM * face.px_per_mm))
+    frame, px_per_mm = frame.shrunk(px_per_mm / face.px_per_mm), min(px_per_mm, face.px_per_mm)
+    if face.fitted_to_depth:
+        depth_mm = _measured_depth(frame, float(face.pose.to_camera(SURFACE_CENTRE_MM)[2]), px_per_mm)
+    else:
+        depth_mm = _mean_head_depth(frame, face)
+    points_mm = face.pose.to_head(frame.intrinsics.point_cloud(depth_mm)).astype(np.float32)
+    seen = (depth_mm > 0) & (points_mm[..., 1] < NECK_LEVEL_MM)
+    return Surface(points_mm, frame.colour, seen, MAX_SLOPE / px_per_mm, estimated=not face.fitted_to_depth)
+
+
+def _measured_depth(frame: Frame, centre_mm: float, px_per_mm: float) -> Array:
+    """Filtered, without the background, and with the small holes that eyes, brows and glasses leave filled."""
+    assert frame.depth_mm is not None
+    depth_mm = clean_depth(frame.depth_mm * (np.abs(frame.depth_mm - centre_mm) < HEAD_DEPTH_MM), px_per_mm=px_per_mm)
+    measured, width = (depth_mm > 0).astype(np.float32), 2 * round(HOLE_RADIUS_MM * px_per_mm) + 1
+    outline = measured.astype(np.uint8)
+    outer_edges = cv2.findContours(outline, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+    cv2.drawContours(outline, outer_edges, -1, (1,), cv2.FILLED)
+    total, weight = (cv2.GaussianBlur(values, (width, width), 0) for values in (depth_mm, measured))
+    return np.divide(total, weight, out=depth_mm, where=(outline > measured) & (weight > 1e-3))
+
+
+def _mean_head_depth(frame: Frame, face: Face) -> Array:
+    points_mm = face.pose.to_camera(_bare_head().points_mm)
+    vertices = np.dstack([frame.intrinsics.project(points_mm), points_mm[..., 2]])
+    return _bare_head().draw(vertices, frame.intrinsics.width, frame.intrinsics.height)[1]
+
+
+@lru_cache(maxsize=1)
+def _bare_head() -> Surface:
+    points_mm = mean_head().points_mm[::2, ::2].astype(np.float32)
+    return Surface(points_mm, np.zeros(points_mm.shape, np.uint8), np.ones(points_mm.shape[:2], bool), 1e6, True)
+
+
+@lru_cache(maxsize=16)
+def _grid(rows: int, columns: int) -> tuple[Array, Array, Array]:
+    """A grid's triangles, its vertices' places in its own picture, and a light that changes nothing."""
+    places = (np.indices((rows, columns))[::-1].reshape(2, -1).T + 0.5) / (columns, rows)
+    light = np.tile(np.array([1, 0], np.float32), (rows * columns, 1))
+    return grid_triangles(rows, columns), np.ascontiguousarray(places, np.float32), light
+
+
+@compiled
+def _joined(points: Array, seen: Array, triangles: Array, max_edge: float) -> Array:
+    """The triangles that span a gap between samples, and not a hole or the edge of a nose."""
+    kept = np.empty_like(triangles)
+    count = 0
+    for index in range(len(triangles)):
+        joined = True
+        for corner in range(3):
+            a, b = triangles[index, corner], triangles[index, (corner + 1) % 3]
+            dx, dy, dz = points[a, 0] - points[b, 0], points[a, 1] - points[b, 1], points[a, 2] - points[b, 2]
+            joined &= seen[a] and dx * dx + dy * dy + dz * dz < max_edge * max_edge
+        for corner in range(3):
+            kept[count, corner] = triangles[index, corner]
+        count += joined
+    return kept[:count]
