@@ -3,24 +3,22 @@
 from typing import TYPE_CHECKING
 
 from core.errors import SidelongError
+from core.model_files import ModelPaths, model_fault
 
 if TYPE_CHECKING:
     from core.matching.protocol import Matcher
-    from core.model_files import ModelPaths
-
-METHODS = ("fused", "cov+lbp", "lbp", "cov", "p2ca")
-PRESETS = ("tuned", "paper")
 
 
-def default_method(models: "ModelPaths | None") -> str:
-    return "cov+lbp" if models is None else "fused"
+def default_method(models: ModelPaths | None, preset: str = "tuned") -> str:
+    """`fused` comes from no paper, so it has no paper's settings to run with."""
+    return "cov+lbp" if models is None or preset == "paper" else "fused"
 
 
-def make_matcher(method: str, preset: str, models: "ModelPaths | None") -> "Matcher":
+def make_matcher(method: str, preset: str, models: ModelPaths | None) -> "Matcher":
     """A matcher with nobody in it. Only the method that is asked for is imported."""
     if method == "fused":
         if models is None:
-            raise SidelongError("The fused method needs the model files. Run `sidelong models download`.")
+            raise SidelongError(f"The fused method needs the model files. {model_fault()}")
         from core.matching.fused import FusedMatcher
 
         return FusedMatcher(models)

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from core.matching.methods import METHODS, PRESETS
+from core.settings import METHODS, PRESETS
 
 if TYPE_CHECKING:
     from core.gallery import Gallery

@@ -1,0 +1,56 @@
+"""One click: a few consecutive frames of one face become one capture."""
+
+from core.enrolment.merging import merge_depth
+from core.errors import SidelongError
+from core.head.face import Face
+from core.head.quality import TO_ENROL_SIDE, Quality
+from core.tracking import Scene
+
+FRAMES_TO_MERGE = 5
+MAX_DURATION_S = 1.0
+MAX_TURN_DEG = 15.0
+
+
+def clicked_face(scene: Scene) -> Face:
+    if not scene.guidance.ok:
+        raise SidelongError(f"This frame cannot be captured. {scene.guidance.text}")
+    return scene.tracks[0].face
+
+
+def frame_merit(face: Face, yaw_deg: float) -> float:
+    """Higher for a sharper, more level face that is nearer the wanted yaw. Ten degrees are worth much sharpness."""
+    quality = Quality.of(face)
+    return quality.sharpness - (abs(quality.yaw_deg - yaw_deg) + 0.5 * abs(quality.pitch_deg)) / 100
+
+
+class OneClickCapture:
+    """Starts from the scene that was clicked, and is fed the following ones until it is `done`."""
+
+    def __init__(self, scene: Scene) -> None:
+        self._faces = [clicked_face(scene)]
+        self._track_id = scene.tracks[0].id
+        self._started_s = scene.frame.time_s
+        self.hint = "Hold still."
+        self.progress = 1 / FRAMES_TO_MERGE
+
+    @property
+    def done(self) -> bool:
+        return self.progress >= 1
+
+    def add(self, scene: Scene) -> None:
+        """Only frames of the clicked track are used, and a track ends when its face changes."""
+        if self.done or scene.frame is self._faces[-1].frame:
+            return
+        if not scene.tracks or scene.tracks[0].id != self._track_id:
+            raise SidelongError("The person left or changed during the capture, so nothing was saved. Capture again.")
+        face = scene.tracks[0].face
+        steady = abs(face.pose.yaw_deg - self._faces[0].pose.yaw_deg) < MAX_TURN_DEG
+        if steady and scene.guidance_by(TO_ENROL_SIDE).ok:
+            self._faces.append(face)
+        elapsed_s = scene.frame.time_s - self._started_s
+        self.progress = min(max(len(self._faces) / FRAMES_TO_MERGE, elapsed_s / MAX_DURATION_S), 1.0)
+
+    def captures(self) -> list[Face]:
+        """Merges, which takes a moment."""
+        anchor = max(self._faces, key=lambda face: frame_merit(face, 0.0))
+        return [merge_depth(anchor, [face for face in self._faces if face is not anchor])]

@@ -1,0 +1,82 @@
+"""A cheap fingerprint of a face, good for telling whether the very next frame still shows the same one."""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import Self
+
+import cv2
+import numpy as np
+
+from core.frame import Array, Box
+from core.head.face import Face
+from core.head.model import mean_head
+
+GRID_STEP = 2  # of the mean head's grid: samples about 4 mm apart
+SAMPLED_PX_PER_MM = 0.3
+MIN_FACING = 0.4  # cosine; more oblique skin slides too far for a small error in the pose
+MAX_RELIEF_MM = 20.0
+BLACK_LEVEL = 20.0  # added before the logarithm, so that the sensor's noise in shadows counts for little
+MIN_SHARED_SAMPLES = 60
+
+
+@cache
+def _grid() -> tuple[Array, Array, Array]:
+    """The mean head's points and normals on a grid that covers the face, and which of them are on it."""
+    head = mean_head()
+    box = Box.around(np.argwhere(head.is_face)[:, ::-1])
+    points_mm, normals, is_face = (
+        values[box.slices][::GRID_STEP, ::GRID_STEP].copy() for values in (head.points_mm, head.normals, head.is_face)
+    )
+    return points_mm, normals, is_face
+
+
+@dataclass(frozen=True, eq=False)
+class Appearance:
+    """Colour at fixed places on the head, so that it stays the same as the head moves.
+
+    `facing` marks the places that are turned to the camera, and `seen` those of them that are inside the frame.
+    `relief_mm` is how far the measured depth lies behind the fitted head, with NaN where there is none.
+    """
+
+    colour: Array
+    facing: Array
+    seen: Array
+    relief_mm: Array | None
+
+    @classmethod
+    def of(cls, face: Face) -> Self:
+        points_mm, normals, is_face = _grid()
+        frame, lens = face.frame, face.frame.intrinsics
+        camera_mm = face.pose.to_camera(points_mm)
+        facing = is_face & (normals @ face.pose.apparent_rotation[2] < -MIN_FACING)
+        pixels = lens.project(camera_mm).astype(np.float32)
+        x, y = pixels[..., 0], pixels[..., 1]
+        seen = facing & (x >= 0) & (y >= 0) & (x <= lens.width - 1) & (y <= lens.height - 1)
+
+        box = face.box_px.within(lens.width, lens.height)
+        shrink = max(round(face.px_per_mm / SAMPLED_PX_PER_MM), 1)
+        smooth = cv2.blur(frame.colour[box.slices], (shrink | 1, shrink | 1))
+        colour = cv2.remap(smooth, x - box.left, y - box.top, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+        relief_mm = None
+        if frame.depth_mm is not None and face.fitted_to_depth:
+            measured_mm = cv2.remap(frame.depth_mm, x, y, cv2.INTER_NEAREST)
+            relief_mm = np.where(measured_mm > 0, measured_mm - camera_mm[..., 2], np.nan)
+        return cls(colour, facing, seen, relief_mm)
+
+    @staticmethod
+    def places_mm() -> Array:
+        """Where on the mean head each sample lies."""
+        return _grid()[0]
+
+    def change_from(self, earlier: "Appearance") -> float:
+        """Roughly the fraction by which the colours differ, once a slight shift and a change of exposure are out."""
+        shared = self.seen & earlier.seen
+        if shared.sum() < MIN_SHARED_SAMPLES or (self.relief_mm is None) != (earlier.relief_mm is None):
+            return np.inf
+        now, before = (np.log(each.colour.astype(np.float32) + BLACK_LEVEL) for each in (self, earlier))
+        mean = (now + before) / 2
+        slopes = [cv2.Sobel(mean, -1, *order)[shared].ravel() for order in ((1, 0), (0, 1))]
+        harmless = np.stack([*slopes, np.ones_like(slopes[0])], axis=1)
+        difference = (now - before)[shared].ravel()
+        weights = np.linalg.solve(harmless.T @ harmless + 1e-6 * np.eye(3), harmless.T @ difference)
+        return float(np.abs(difference - harmless @ weights).mean())

@@ -1,0 +1,35 @@
+"""`sidelong identify`."""
+
+from pathlib import Path
+
+import click
+
+from core.errors import SidelongError
+from sensors.files import read_frame
+from ui.commands.options import gallery_option, json_option, method_option, preset_option
+from ui.commands.terminal import warn
+from ui.commands.verdicts import error_record, ready_recogniser, say_record, verdict_record
+
+
+@click.command()
+@method_option
+@preset_option
+@json_option
+@gallery_option
+@click.argument("files", metavar="FILE...", nargs=-1, required=True)
+def identify(method: str | None, preset: str | None, as_json: bool, files: tuple[str, ...]) -> None:
+    """Say who is in each picture or RGB-D capture.
+
+    Prints one line per file, in order, for the most prominent face. Exits with 1 if a file could not be read.
+    """
+    recogniser = ready_recogniser(method=method, preset=preset)
+    if not recogniser.status.people:
+        warn("Nobody is enrolled with consent in force, so nobody can be named. See `sidelong enrol --help`.")
+    failed = False
+    for file in files:
+        try:
+            record = verdict_record(*recogniser.identify(read_frame(Path(file))))
+        except SidelongError as error:
+            record, failed = error_record(str(error)), True
+        say_record({"file": file}, record, label=file, as_json=as_json)
+    click.get_current_context().exit(int(failed))

@@ -1,0 +1,71 @@
+"""What `identify` and `watch` share: a recogniser that is ready, and the lines that they print."""
+
+import sys
+from contextlib import ExitStack, closing
+from typing import Any
+
+import click
+
+from core.head.face import Face
+from core.recogniser import Recogniser
+from core.verdict import Outcome, Verdict
+from ui.commands.options import chosen_gallery
+from ui.commands.terminal import say, say_json, warn
+
+Record = dict[str, Any]
+
+
+def ready_recogniser(*, method: str | None = None, preset: str | None = None) -> Recogniser:
+    """For the running command's gallery, with every template up to date. The command closes it when it ends."""
+    recogniser = Recogniser(chosen_gallery(), method=method, preset=preset)
+    click.get_current_context().with_resource(closing(recogniser))
+    with ExitStack() as stack:
+        bars = []
+
+        def show(built: int, total: int) -> None:
+            if not bars:
+                hidden = not sys.stderr.isatty()
+                bar = click.progressbar(length=total, label="Making templates", file=sys.stderr, hidden=hidden)
+                bars.append(stack.enter_context(bar))
+            bars[0].update(built - bars[0].pos)
+
+        recogniser.refresh(show)
+    if recogniser.status.problem:
+        warn(recogniser.status.problem)
+    return recogniser
+
+
+def verdict_record(face: Face | None, verdict: Verdict) -> Record:
+    """To a program, a face that is not yet decided is unknown; `hint` tells the two apart."""
+    outcome = Outcome.UNKNOWN if verdict.outcome is Outcome.UNDECIDED else verdict.outcome
+    record = {
+        "verdict": outcome.value,
+        "name": verdict.name,
+        "yaw": None if face is None else round(face.pose.yaw_deg, 1),
+        "live": verdict.live,
+        "candidates": [
+            {"id": each.id, "name": each.name, "score": round(each.score, 4)} for each in verdict.candidates
+        ],
+    }
+    return record | {"hint": verdict.hint} if verdict.hint else record
+
+
+def error_record(message: str) -> Record:
+    return verdict_record(None, Verdict(Outcome.NO_FACE)) | {"verdict": "error", "message": message}
+
+
+def say_record(subject: Record, record: Record, *, label: str, as_json: bool) -> None:
+    """`subject` says to a program what the verdict is about, and `label` says it to a person."""
+    if as_json:
+        say_json(subject | record)
+        return
+    line = f"{label}: {record['verdict'].replace('_', ' ')}"
+    details = [] if record["yaw"] is None else [f"yaw {round(record['yaw']):+d}°"]
+    if record["verdict"] == "match":
+        line += f", {record['name']}"
+        details.append(f"score {record['candidates'][0]['score']:.1f}")
+        details.append("live" if record["live"] else "liveness unchecked")
+    if details:
+        line += f" ({', '.join(details)})"
+    remark = record.get("message") or record.get("hint")
+    say(f"{line}. {remark}" if remark else line)

@@ -1,0 +1,71 @@
+"""`sidelong watch`."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+
+import click
+
+from core.frame import Frame
+from core.tracking import Scene, Tracker
+from core.verdict import Outcome, Verdict
+from sensors.catalogue import source_named
+from sensors.feed import Outage, play
+from ui.commands.options import gallery_option, json_option, method_option, preset_option
+from ui.commands.verdicts import Record, error_record, ready_recogniser, say_record, verdict_record
+
+_NO_FACE = verdict_record(None, Verdict(Outcome.NO_FACE))
+
+
+@click.command()
+@click.option("--source", metavar="S", required=True, help="realsense[:SERIAL], webcam[:N], simulator or a recording.")
+@method_option
+@preset_option
+@json_option
+@gallery_option
+def watch(source: str, method: str | None, preset: str | None, as_json: bool) -> None:
+    """Run the live pipeline without a window.
+
+    Prints a line whenever the verdict on a face changes. A recording is processed frame by frame to its end; a camera
+    is followed until Ctrl+C. Exits with 1 if a frame of a recording could not be read.
+    """
+    camera = source_named(source)
+    recogniser = ready_recogniser(method=method, preset=preset)
+    recogniser.start()
+    failed = False
+    with closing(play(camera)) as events:
+        for frame, track, record in verdict_changes(Tracker(recogniser), events):
+            label = f"frame {frame}" if track is None else f"frame {frame}, track {track}"
+            say_record({"frame": frame, "track": track}, record, label=label, as_json=as_json)
+            failed |= record["verdict"] == "error"
+    click.get_current_context().exit(int(failed))
+
+
+def verdict_changes(tracker: Tracker, events: Iterable[Frame | Outage]) -> Iterator[tuple[int, int | None, Record]]:
+    """The frame's number, the track and its new verdict. A track's last is `no_face`."""
+    told: dict[int, object] = {}
+    for number, event in enumerate(events):
+        if isinstance(event, Outage):
+            tracker.reset()
+            yield number, None, error_record(event.message)
+            yield from ((number, track_id, _NO_FACE) for track_id in told)
+            told = {}
+            continue
+        scene = tracker.process(event)
+        if number == 0 and not scene.tracks:
+            yield number, None, _NO_FACE
+        yield from ((number, track_id, record) for track_id, record in _news(scene, told))
+
+
+def _news(scene: Scene, told: dict[int, object]) -> Iterator[tuple[int, Record]]:
+    for track_id in sorted(told.keys() - {track.id for track in scene.tracks}):
+        del told[track_id]
+        yield track_id, _NO_FACE
+    for track in scene.tracks:
+        verdict = track.verdict
+        if verdict.outcome is Outcome.UNDECIDED and not verdict.hint and track.id not in told:
+            continue  # its first looks are still coming in
+        record = verdict_record(track.face, verdict)
+        gist = record["verdict"], verdict.name, verdict.person and verdict.person.id
+        if told.get(track.id) != gist:
+            told[track.id] = gist
+            yield track.id, record
