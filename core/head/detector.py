@@ -23,7 +23,7 @@ MAX_FACES = 24
 
 # YuNet's box on the mean head.
 BOX_HEIGHT_MM = 200.0
-BOX_CENTRE_MM = np.array([0.0, -3.0, 73.0])
+BOX_CENTRE_MM = np.array([0.0, -8.0, 68.0])
 
 CROP_SIDE_PX = 128
 # The face's height and its offset from the middle of the crop, in pixels. A keypoint wanders by about 2 mm with where
