@@ -1,0 +1,74 @@
+"""Starting Qt and running a window. Call `ui.qt_libraries.require_qt` before importing this."""
+
+import gc
+import logging
+import signal
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from logging.handlers import RotatingFileHandler
+
+from PySide6.QtCore import QEvent, QTimer
+from PySide6.QtWidgets import QApplication, QWidget
+
+from core import home
+from ui.widgets.theme import apply_theme
+from ui.workers.jobs import explain
+
+# Painting goes in and out of Python many times, and each time waits this long for a busy thread's interpreter lock.
+SWITCH_INTERVAL_S = 0.0005
+SIGNAL_CHECK_MS = 200
+LOG_BYTES = 1_000_000
+
+
+def start_application(platform: str | None = None) -> QApplication:
+    """The one application, with the theme. `platform` names a Qt plug-in, such as offscreen."""
+    application = QApplication.instance()
+    if not isinstance(application, QApplication):
+        application = QApplication(["sidelong", *(["-platform", platform] if platform else [])])
+    if not application.styleSheet():
+        application.setApplicationName("Sidelong")
+        apply_theme(application)
+    return application
+
+
+@contextmanager
+def logging_to_file() -> Iterator[None]:
+    """Warnings and tracebacks go to `sidelong.log` in the state folder: a window may have no terminal."""
+    folder = home.state_folder()
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    handler = RotatingFileHandler(folder / "sidelong.log", maxBytes=LOG_BYTES, backupCount=1, encoding="utf-8")
+    handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(name)s: %(message)s"))
+    logging.root.addHandler(handler)
+    try:
+        yield
+    finally:
+        logging.root.removeHandler(handler)
+        handler.close()
+
+
+def run_window(window: QWidget, show_fault: Callable[[str], object]) -> None:
+    """Run the event loop until the last window closes, or until Ctrl+C or SIGTERM, so that the caller can tidy up."""
+    with ExitStack() as stack:
+        for number in (signal.SIGINT, signal.SIGTERM):
+            stack.callback(signal.signal, number, signal.signal(number, lambda *_: QApplication.exit()))
+        # Python handles a signal only while it runs.
+        pulse = QTimer(window, interval=SIGNAL_CHECK_MS)
+        pulse.timeout.connect(lambda: None)
+        pulse.start()
+        stack.callback(pulse.stop)
+        stack.callback(setattr, sys, "excepthook", sys.excepthook)
+        sys.excepthook = lambda _kind, error, _traceback: show_fault(explain(error))
+        stack.callback(sys.setswitchinterval, sys.getswitchinterval())
+        sys.setswitchinterval(SWITCH_INTERVAL_S)
+        # A full collection over the libraries' objects would hold every thread for a tenth of a second.
+        gc.freeze()
+        stack.callback(gc.unfreeze)
+        QApplication.exec()
+
+
+def dispose(window: QWidget) -> None:
+    """Destroy a window now, on this thread, with all that it owns."""
+    window.hide()
+    window.deleteLater()
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)

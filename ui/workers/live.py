@@ -1,0 +1,142 @@
+"""The two threads as a window sees them: frames and scenes, never stale and never in a backlog."""
+
+import time
+from collections import deque
+from collections.abc import Callable
+from dataclasses import replace
+
+from PySide6.QtCore import QObject, Signal
+
+from core.gallery import Gallery
+from core.recogniser import Recogniser
+from core.tracking import Scene, Tracker
+from core.verdict import Outcome, Verdict
+from sensors.source import Source
+from ui.workers.capture import CaptureWorker, Shot
+from ui.workers.newest import Newest
+from ui.workers.recognition import RecognitionWorker
+
+MAX_SCENE_AGE_S = 1.0  # a verdict that lags the picture by more could stand over somebody else
+RATE_SPAN_S = 2.0
+
+
+class Rate:
+    """Events a second, lately."""
+
+    def __init__(self) -> None:
+        self._times_s: deque[float] = deque(maxlen=256)
+
+    def tick(self) -> None:
+        self._times_s.append(time.monotonic())
+
+    @property
+    def per_s(self) -> float:
+        since_s = time.monotonic() - RATE_SPAN_S
+        return sum(time_s > since_s for time_s in self._times_s) / RATE_SPAN_S
+
+
+class LiveFeed(QObject):
+    """Its signals arrive on the window's thread. Its owner must `close` it.
+
+    `observers` are called with each scene on the recognition thread, before the window gets it.
+    """
+
+    frame_arrived = Signal(object)  # a Frame
+    scene_changed = Signal(object)  # a Scene, or None when the last one no longer holds
+    interrupted = Signal(str)  # no frames, until the next `frame_arrived`
+    pipeline_failed = Signal(str)  # frames but no scenes, until the next scene
+    _frame_waits = Signal()
+    _scene_waits = Signal()
+
+    def __init__(self, recogniser: Recogniser, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.source: Source | None = None
+        self.scene: Scene | None = None
+        self.tracker = Tracker(recogniser)
+        self.observers: list[Callable[[Scene], object]] = []
+        self.frame_rate, self.scene_rate = Rate(), Rate()
+        self._gallery = recogniser.gallery
+        self._frames, self._scenes = Newest[Shot](), Newest[tuple[int, Scene]]()
+        self._frame_time_s = 0.0
+        self._capture = CaptureWorker(self._pass_frame, self)
+        self._recognition = RecognitionWorker(self.tracker, self._pass_scene, self)
+        self._frame_waits.connect(self._take_frame)
+        self._scene_waits.connect(self._take_scene)
+        self._capture.interrupted.connect(self._take_interruption)
+        self._recognition.failed.connect(self._take_failure)
+        self._capture.start()
+        self._recognition.start()
+
+    def play(self, source: Source | None) -> None:
+        """Returns at once. A camera is reconnected by itself, and a recording loops in real time."""
+        self.source = source
+        self._capture.play(source)
+        self._show(None)
+
+    def pause(self, paused: bool) -> None:
+        """Hold a recording on its present frame."""
+        self._capture.paused = paused and self.source is not None and self.source.is_recording
+
+    def close(self) -> None:
+        self.source = None
+        self._capture.stop()
+        self._recognition.requestInterruption()
+        self._capture.wait()
+        self._recognition.wait()
+
+    def _pass_frame(self, shot: Shot) -> None:
+        self._recognition.inbox.put(shot)
+        if self._frames.put(shot):
+            self._frame_waits.emit()
+
+    def _pass_scene(self, spell: int, scene: Scene) -> None:
+        for observer in tuple(self.observers):
+            observer(scene)
+        if self._scenes.put((spell, scene)):
+            self._scene_waits.emit()
+
+    def _take_frame(self) -> None:
+        shot = self._frames.take()
+        if shot is None or shot.spell != self._capture.spell:
+            return
+        self._frame_time_s = shot.frame.time_s
+        self.frame_rate.tick()
+        if self.scene is not None and self._is_stale(self.scene):
+            self._show(None)
+        self.frame_arrived.emit(shot.frame)
+
+    def _take_scene(self) -> None:
+        spell, scene = self._scenes.take() or (None, None)
+        if scene is not None and spell == self._capture.spell and not self._is_stale(scene):
+            self.scene_rate.tick()
+            self._show(_without_the_erased(scene, self._gallery))
+
+    def _take_interruption(self, source: Source, message: str) -> None:
+        if source is self.source:
+            self._show(None)
+            self.interrupted.emit(message)
+
+    def _take_failure(self, message: str) -> None:
+        self._show(None)
+        self.pipeline_failed.emit(message)
+
+    def _is_stale(self, scene: Scene) -> bool:
+        return self._frame_time_s - scene.frame.time_s > MAX_SCENE_AGE_S
+
+    def _show(self, scene: Scene | None) -> None:
+        self.scene = scene
+        self.scene_changed.emit(scene)
+
+
+def _without_the_erased(scene: Scene, gallery: Gallery) -> Scene:
+    """A scene may have been on its way while somebody in it was erased."""
+
+    def holds(verdict: Verdict) -> bool:
+        named = [*verdict.candidates, *([verdict.person] if verdict.person else [])]
+        return all(gallery.person(candidate.id) for candidate in named)
+
+    if all(holds(track.verdict) for track in scene.tracks):
+        return scene
+    undecided = Verdict(Outcome.UNDECIDED)
+    tracks = tuple(track if holds(track.verdict) else replace(track, verdict=undecided) for track in scene.tracks)
+    return replace(scene, tracks=tracks)

@@ -1,0 +1,44 @@
+"""The thread that runs the pipeline."""
+
+import time
+from collections.abc import Callable
+
+from PySide6.QtCore import QObject, QThread, Signal
+
+from core.tracking import Scene, Tracker
+from ui.workers.capture import Shot
+from ui.workers.jobs import explain
+from ui.workers.newest import Newest
+
+REST_AFTER_FAULT_S = 0.5
+IDLE_WAIT_S = 0.1
+
+
+class RecognitionWorker(QThread):
+    """Always works on the newest frame. After an exception it forgets who was in view, and carries on."""
+
+    failed = Signal(str)
+
+    def __init__(self, tracker: Tracker, deliver: Callable[[int, Scene], None], parent: QObject) -> None:
+        super().__init__(parent)
+        self.inbox = Newest[Shot]()
+        self._tracker, self._deliver = tracker, deliver
+
+    def run(self) -> None:
+        spell, last_fault, rest_until = None, "", 0.0
+        while not self.isInterruptionRequested():
+            shot = self.inbox.take(IDLE_WAIT_S)
+            if shot is None or time.monotonic() < rest_until:
+                continue
+            try:
+                if shot.spell != spell:
+                    self._tracker.reset()
+                    spell, last_fault = shot.spell, ""
+                self._deliver(spell, self._tracker.process(shot.frame))
+                last_fault = ""
+            except Exception as error:
+                self._tracker.reset()
+                rest_until = time.monotonic() + REST_AFTER_FAULT_S
+                if repr(error) != last_fault:  # one that comes back on every frame is told and logged once
+                    last_fault = repr(error)
+                    self.failed.emit(explain(error))
