@@ -12,6 +12,7 @@ from ui.commands.terminal import printable
 # A command's module is imported only when it runs, so that the commands without a window need no Qt.
 COMMANDS = {
     "audit": "ui.commands.custody:audit",
+    "doctor": "ui.commands.doctor:doctor",
     "enrol": "ui.commands.enrol:enrol",
     "identify": "ui.commands.identify:identify",
     "maintain": "ui.commands.custody:maintain_gallery",

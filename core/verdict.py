@@ -32,7 +32,7 @@ class Candidate:
 
 @dataclass(frozen=True)
 class Verdict:
-    """`person` is set only for a match. `live` is None where depth did not settle it. `hint` addresses the person."""
+    """`person` is set only for a match. `live` is None without depth. `hint` addresses the person."""
 
     outcome: Outcome
     person: Candidate | None = None
@@ -55,9 +55,7 @@ def has_clear_leader(candidates: Sequence[Candidate]) -> bool:
 def decide(candidates: Sequence[Candidate], *, threshold: float, live: bool | None = None, doubt: str = "") -> Verdict:
     """The verdict on one ranking. A `doubt` about the picture withholds the name and becomes the hint."""
     ranking = tuple(candidates)
-    if live is False:
-        return Verdict(Outcome.SPOOF, None, ranking, live, doubt)
-    if doubt:
+    if doubt or live is False:
         return Verdict(Outcome.UNDECIDED, None, ranking, live, doubt)
     if not ranking or not ranking[0].score >= threshold:  # written so that a NaN gives no name
         return Verdict(Outcome.UNKNOWN, None, ranking, live)

@@ -2,6 +2,7 @@
 
 from core.enrolment.merging import merge_depth
 from core.errors import SidelongError
+from core.head.appearance import SAME_FACE_CHANGE, Appearance
 from core.head.face import Face
 from core.head.quality import TO_ENROL_SIDE, Quality
 from core.tracking import Scene
@@ -45,7 +46,8 @@ class OneClickCapture:
             raise SidelongError("The person left or changed during the capture, so nothing was saved. Capture again.")
         face = scene.tracks[0].face
         steady = abs(face.pose.yaw_deg - self._faces[0].pose.yaw_deg) < MAX_TURN_DEG
-        if steady and scene.guidance_by(TO_ENROL_SIDE).ok:
+        unchanged = Appearance.of(face).change_from(Appearance.of(self._faces[-1])) < SAME_FACE_CHANGE
+        if steady and unchanged and scene.guidance_by(TO_ENROL_SIDE).ok:
             self._faces.append(face)
         elapsed_s = scene.frame.time_s - self._started_s
         self.progress = min(max(len(self._faces) / FRAMES_TO_MERGE, elapsed_s / MAX_DURATION_S), 1.0)

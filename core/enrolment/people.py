@@ -6,8 +6,8 @@ from core.errors import SidelongError
 from core.frame import Frame
 from core.gallery import Consent
 from core.head.face import Face
+from core.head.liveness import Liveness, check_liveness
 from core.head.quality import TO_ENROL_SIDE, Quality, has_company
-from core.judgement import liveness_of
 from core.recogniser import Recogniser
 from core.verdict import Candidate
 
@@ -20,11 +20,11 @@ def capture_from(recogniser: Recogniser, frame: Frame) -> tuple[Face, list[str]]
     face = max(faces, key=lambda face: face.px_per_mm)
     if has_company(face, faces):
         raise SidelongError("there is more than one face. Crop the picture to the person to enrol.")
-    live, doubt = liveness_of(face)
-    if live is False:
+    liveness = check_liveness(face)
+    if liveness is Liveness.SPOOF:
         raise SidelongError("this is a spoof: the depth shows a picture of a face and no head.")
     notes = [f"the face is {flaw.description}." for flaw in Quality.of(face).flaws(TO_ENROL_SIDE)]
-    if doubt:
+    if liveness.live is False:
         notes.append("the depth is too poor to show that the face is live.")
     return face.head_region(), notes
 

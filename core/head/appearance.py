@@ -14,9 +14,9 @@ from core.head.model import mean_head
 GRID_STEP = 2  # of the mean head's grid: samples about 4 mm apart
 SAMPLED_PX_PER_MM = 0.3
 MIN_FACING = 0.4  # cosine; more oblique skin slides too far for a small error in the pose
-MAX_RELIEF_MM = 20.0
 BLACK_LEVEL = 20.0  # added before the logarithm, so that the sensor's noise in shadows counts for little
 MIN_SHARED_SAMPLES = 60
+SAME_FACE_CHANGE = 0.05  # more than a moving face changes in a thirtieth of a second, less than two faces differ
 
 
 @cache
@@ -35,13 +35,11 @@ class Appearance:
     """Colour at fixed places on the head, so that it stays the same as the head moves.
 
     `facing` marks the places that are turned to the camera, and `seen` those of them that are inside the frame.
-    `relief_mm` is how far the measured depth lies behind the fitted head, with NaN where there is none.
     """
 
     colour: Array
     facing: Array
     seen: Array
-    relief_mm: Array | None
 
     @classmethod
     def of(cls, face: Face) -> Self:
@@ -57,11 +55,7 @@ class Appearance:
         shrink = max(round(face.px_per_mm / SAMPLED_PX_PER_MM), 1)
         smooth = cv2.blur(frame.colour[box.slices], (shrink | 1, shrink | 1))
         colour = cv2.remap(smooth, x - box.left, y - box.top, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-        relief_mm = None
-        if frame.depth_mm is not None and face.fitted_to_depth:
-            measured_mm = cv2.remap(frame.depth_mm, x, y, cv2.INTER_NEAREST)
-            relief_mm = np.where(measured_mm > 0, measured_mm - camera_mm[..., 2], np.nan)
-        return cls(colour, facing, seen, relief_mm)
+        return cls(colour, facing, seen)
 
     @staticmethod
     def places_mm() -> Array:
@@ -69,14 +63,14 @@ class Appearance:
         return _grid()[0]
 
     def change_from(self, earlier: "Appearance") -> float:
-        """Roughly the fraction by which the colours differ, once a slight shift and a change of exposure are out."""
+        """Roughly the fraction by which the colours differ, once a slight shift and a change of light are out."""
         shared = self.seen & earlier.seen
-        if shared.sum() < MIN_SHARED_SAMPLES or (self.relief_mm is None) != (earlier.relief_mm is None):
+        if shared.sum() < MIN_SHARED_SAMPLES:
             return np.inf
         now, before = (np.log(each.colour.astype(np.float32) + BLACK_LEVEL) for each in (self, earlier))
         mean = (now + before) / 2
         slopes = [cv2.Sobel(mean, -1, *order)[shared].ravel() for order in ((1, 0), (0, 1))]
-        harmless = np.stack([*slopes, np.ones_like(slopes[0])], axis=1)
+        harmless = np.column_stack([*slopes, np.ones_like(slopes[0]), _grid()[1][shared].repeat(3, axis=0)])
         difference = (now - before)[shared].ravel()
-        weights = np.linalg.solve(harmless.T @ harmless + 1e-6 * np.eye(3), harmless.T @ difference)
+        weights = np.linalg.solve(harmless.T @ harmless + 1e-6 * np.eye(6), harmless.T @ difference)
         return float(np.abs(difference - harmless @ weights).mean())

@@ -26,12 +26,12 @@ CONTRADICTION = 1.0  # from the front, a likeness that one stranger in ten has i
 
 @dataclass(frozen=True)
 class Look:
-    """`checkable` is false where a depth camera could not tell whether the face is live."""
+    """`after_jolt` says that the face has changed more since the last frame than it does when it turns slowly."""
 
     verdict: Verdict
     time_s: float
     yaw_deg: float = 0.0
-    checkable: bool = True
+    after_jolt: bool = False
 
 
 @dataclass(frozen=True)
@@ -93,9 +93,10 @@ class Evidence:
         # Whether this is still the same person is a question about one person, not about the whole gallery.
         allowance = math.log10(max(len(standard.joined), 1))
         likeness = -math.inf if now is None else now.score + allowance
-        live = look.checkable and seen.outcome is not Outcome.SPOOF
+        live = seen.live is not False
         clear_view = abs(look.yaw_deg) < SIDE_YAW_DEG and seen.outcome in (Outcome.MATCH, Outcome.UNKNOWN)
-        supported = likeness >= np.interp(abs(look.yaw_deg), *HOLD_SHARE) * (standard.threshold + allowance)
+        share = np.interp(0 if look.after_jolt else abs(look.yaw_deg), *HOLD_SHARE)
+        supported = likeness >= share * (standard.threshold + allowance)
         if abs(look.yaw_deg) < SIDE_YAW_DEG and _has_rival(person, seen, standard.threshold):
             supported, clear_view = False, True
         if supported and live:
@@ -106,6 +107,7 @@ class Evidence:
             self._misses >= MISSES_TO_DROP
             or person.id not in standard.joined
             or (seen.person is not None and seen.person.id != person.id)
+            or (look.after_jolt and not (supported and live))
             or (clear_view and likeness < CONTRADICTION)
         ):
             self.verdict, self._reading, self._misses = Verdict(Outcome.UNDECIDED), None, 0

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from core.frame import Frame
 from core.head.face import Face
+from core.head.liveness import check_liveness
 from core.head.quality import TO_ENROL, Limits, Quality, has_company
-from core.judgement import liveness_of
 from core.verdict import Outcome, Verdict
 
 
@@ -47,5 +47,5 @@ class Scene:
             return Guidance(False, "Two faces in view. Only the person to enrol should be in the picture.")
         if main.verdict.outcome is Outcome.SPOOF:
             return Guidance(False, main.verdict.hint)
-        advice = liveness_of(main.face)[1] or Quality.of(main.face).advice(limits)
+        advice = check_liveness(main.face).hint or Quality.of(main.face).advice(limits)
         return Guidance(not advice, advice or "Ready to capture.")

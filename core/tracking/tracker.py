@@ -3,12 +3,13 @@
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from enum import Enum, auto
 from itertools import count
 
 import numpy as np
 
 from core.frame import Frame
-from core.head.appearance import Appearance
+from core.head.appearance import SAME_FACE_CHANGE, Appearance
 from core.head.face import Face
 from core.head.pose import SKULL_CENTRE_MM
 from core.recogniser import Recogniser
@@ -19,13 +20,22 @@ from core.tracking.scene import Scene, TrackedFace
 from core.verdict import Outcome
 
 MAX_TRACKS = 8
-ABRUPT_CHANGE = 0.06  # of appearance between frames: more than a moving face makes, less than another face does
+CHANGE_PER_DEG = 0.006  # of appearance, as a head turns
+MAX_TURN_DEG_PER_S = 150.0
 MAX_FRAME_GAP_S = 0.6  # in a longer gap, anyone could have stepped in
 COAST_S = 0.25
 SAME_HEAD_MM = 70.0
 RESTART_MEMORY_S = 5.0
 
 _track_ids = count(1)
+
+
+class _Continuity(Enum):
+    """How a face follows on from the frame before, and so what its name must show to stay."""
+
+    SMOOTH = auto()  # nothing until its next look is due
+    JOLT = auto()  # a quick turn would explain the change: a good likeness, on this frame
+    BREAK = auto()  # a full match, on this frame
 
 
 @dataclass
@@ -37,7 +47,7 @@ class _Track:
     appearance: Appearance
     found_s: float
     evidence: Evidence
-    is_unbroken: bool = True
+    continuity: _Continuity = _Continuity.SMOOTH
 
 
 class Tracker:
@@ -72,7 +82,8 @@ class Tracker:
             if self._zone is not None and not self._zone(track.face):
                 track.evidence = Evidence()
                 continue
-            if not track.is_unbroken or track.evidence.wants_look(frame.time_s + gap_s, standard.revision):
+            due = track.evidence.wants_look(frame.time_s + gap_s, standard.revision)
+            if due or track.continuity is not _Continuity.SMOOTH:
                 with self.stopwatch("look"):
                     self._look(track, standard)
         return Scene(frame, tuple(TrackedFace(each.id, each.face, each.evidence.verdict) for each in self._tracks))
@@ -102,12 +113,12 @@ class Tracker:
 
     def _advance(self, track: _Track, frame: Frame, face: Face | None) -> bool:
         """A face that the finder misses for a moment stays where it was, if the picture there has not changed."""
-        track.face = face or replace(track.face, frame=frame, keypoints_px=None)
+        before, track.face = track.face, face or replace(track.face, frame=frame, keypoints_px=None)
         appearance = Appearance.of(track.face)
         gap_s = frame.time_s - track.found_s
-        track.is_unbroken = gap_s <= MAX_FRAME_GAP_S and appearance.change_from(track.appearance) < ABRUPT_CHANGE
+        track.continuity = _continuity(before, track.face, appearance.change_from(track.appearance), gap_s)
         if face is None:
-            return track.is_unbroken and gap_s <= COAST_S
+            return track.continuity is _Continuity.SMOOTH and gap_s <= COAST_S
         track.appearance, track.found_s = appearance, frame.time_s
         return True
 
@@ -115,11 +126,12 @@ class Tracker:
         face, held = track.face, track.evidence.verdict
         seen = self._recogniser.judge(face)
         confirmed = seen.person is not None and held.person is not None and seen.person.id == held.person.id
-        if not track.is_unbroken and not confirmed and not (seen.outcome is held.outcome is Outcome.SPOOF):
+        if track.continuity is _Continuity.BREAK and not (confirmed or seen.outcome is held.outcome is Outcome.SPOOF):
             self._note_ending(track)
             track.id, track.evidence = next(_track_ids), self._evidence_for(face)
-        checkable = face.frame.depth_mm is None or seen.live is not None
-        track.evidence.add(Look(seen, face.frame.time_s, face.pose.yaw_deg, checkable), standard)
+        track.evidence.add(
+            Look(seen, face.frame.time_s, face.pose.yaw_deg, track.continuity is _Continuity.JOLT), standard
+        )
 
     def _is_tracked(self, face: Face) -> bool:
         return any(_is_same_head(face, track.face) for track in self._tracks)
@@ -133,6 +145,16 @@ class Tracker:
         while self._unnamed_endings and face.frame.time_s - self._unnamed_endings[0] > RESTART_MEMORY_S:
             self._unnamed_endings.popleft()
         return Evidence(chances_used=len(self._unnamed_endings))
+
+
+def _continuity(before: Face, now: Face, change: float, gap_s: float) -> _Continuity:
+    if gap_s > MAX_FRAME_GAP_S:
+        return _Continuity.BREAK
+    if change < SAME_FACE_CHANGE and now.fitted_to_depth == before.fitted_to_depth:
+        return _Continuity.SMOOTH
+    turned_deg = np.hypot(now.pose.yaw_deg - before.pose.yaw_deg, now.pose.pitch_deg - before.pose.pitch_deg)
+    explained = SAME_FACE_CHANGE + CHANGE_PER_DEG * min(turned_deg, MAX_TURN_DEG_PER_S * gap_s)
+    return _Continuity.JOLT if change < explained else _Continuity.BREAK
 
 
 def _is_same_head(one: Face, other: Face) -> bool:

@@ -84,7 +84,7 @@ def enrol_files(recogniser: Recogniser, people: Iterable[PersonFiles], consent: 
         try:
             report = report._replace(name=checked_name(person.name))
             ref = checked_ref(person.ref)
-            if captures := _captures_in(recogniser, person.files, report):
+            if captures := captures_in(recogniser, person.files, report):
                 report = _store(recogniser, report, captures, consent, ref)
         except StorageError:
             raise
@@ -95,7 +95,7 @@ def enrol_files(recogniser: Recogniser, people: Iterable[PersonFiles], consent: 
 
 def add_files(recogniser: Recogniser, person: Person, files: Sequence[Path]) -> Report:
     report = Report(person.name, None, [], [])
-    if not (captures := _captures_in(recogniser, files, report)):
+    if not (captures := captures_in(recogniser, files, report)):
         return report
     familiar = familiar_face(recogniser, captures)
     if familiar is not None and familiar.id != person.id:
@@ -103,7 +103,7 @@ def add_files(recogniser: Recogniser, person: Person, files: Sequence[Path]) -> 
     return _add(recogniser, report, captures, person)
 
 
-def _captures_in(recogniser: Recogniser, files: Sequence[Path], report: Report) -> list[Face]:
+def captures_in(recogniser: Recogniser, files: Sequence[Path], report: Report) -> list[Face]:
     if len(files) > MAX_CAPTURES:
         raise SidelongError(f"{report.name} has {len(files):,} files; a person may have {MAX_CAPTURES}.")
     captures = []
