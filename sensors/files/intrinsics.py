@@ -46,6 +46,8 @@ def _pinhole(fields: dict[str, Any]) -> Intrinsics:
         raise ValueError("width and height must be whole numbers of pixels")
     if not all(FOCAL_PER_WIDTH[0] <= focal / width <= FOCAL_PER_WIDTH[1] for focal in (fx, fy)):
         raise ValueError(f"fx {fx:g} and fy {fy:g} are implausible for a width of {width:g}. They must be in pixels")
+    if 0 < cx < 1 and 0 < cy < 1:
+        raise ValueError(f"cx {cx:g} and cy {cy:g} look like fractions of the picture. They must be in pixels")
     return Intrinsics(int(width), int(height), fx, fy, cx, cy)
 
 

@@ -11,6 +11,7 @@ from sensors.files.access import FileError
 from sensors.files.layout import COLOUR_STEM, as_on_disk, folders_in, pictures_in
 from sensors.files.table import Record, read_table
 
+COLUMNS = "name", "file", "ref"
 MAX_PATH_CHARACTERS = 1000
 
 
@@ -72,7 +73,7 @@ def _read_csv(path: Path) -> Manifest:
         if fault := _fault_in(record, ref, names):
             faults.append(f"{path}, line {record.line}: {fault}")
             continue
-        extra = {heading: cell for heading, cell in record.cells.items() if heading not in {"name", "file", "ref", ""}}
+        extra = {heading: cell for heading, cell in record.cells.items() if heading not in {*COLUMNS, ""}}
         file = as_on_disk(path.parent / record.cells["file"].replace("\\", "/"))
         rows.append(Row(names[0], file, ref or None, extra))
     return Manifest(rows, faults)
@@ -80,8 +81,8 @@ def _read_csv(path: Path) -> Manifest:
 
 def _fault_in(record: Record, ref: str, names: list[str]) -> str | None:
     file = record.cells["file"]
-    if any("\n" in record.cells.get(heading, "") for heading in ("file", "ref")):
-        return "the row runs over several lines. Look for a quotation mark that is not closed."
+    if any(len(record.cells.get(heading, "").splitlines()) > 1 for heading in COLUMNS):
+        return "a cell runs over several lines. Remove the line break, or close its quotation mark."
     if record.overflows:
         return "the row has more cells than the header. Put quotation marks around a cell that holds the separator."
     if not names[0]:

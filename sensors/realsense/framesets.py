@@ -39,7 +39,9 @@ class FramesetReader:
     def frame(self, frameset: Any, *, time_s: float) -> Frame:
         """A copy of the pixels: the stream stalls if a few of the SDK's own buffers are held."""
         colour = frameset.get_color_frame()
-        self._lens = self._lens or Lens(colour.profile.as_video_stream_profile().get_intrinsics())
+        if self._lens is None:
+            aligner = self._align.get_info(load_sdk().camera_info.name)
+            self._lens = Lens(colour.profile.as_video_stream_profile().get_intrinsics(), aligner=aligner)
         unit_mm = np.float32(1000 * frameset.get_depth_frame().get_units())
         depth_mm = np.asanyarray(self._align.process(frameset).get_depth_frame().get_data()) * unit_mm
         pixels, conversion = np.asanyarray(colour.get_data()), TO_RGB[colour.profile.format().name]

@@ -1,0 +1,118 @@
+import csv
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from core.errors import SidelongError
+from sensors.files import read_manifest
+from tests.support.files import save_capture, wall
+
+CLEAN = "name,file,ref\nZoë Müller,a.jpg,007\nAda,photos/b.jpg,\n"
+
+
+def manifest_of(folder, text, encoding="utf-8"):
+    (folder / "people.csv").write_bytes(text.encode(encoding))
+    return read_manifest(folder / "people.csv")
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        (CLEAN, "utf-8"),
+        (CLEAN.replace("\n", "\r\n"), "utf-8-sig"),
+        (CLEAN.replace("\n", "\r"), "utf-8"),
+        (CLEAN.replace(",", ";"), "cp1252"),
+        (CLEAN.replace(",", "\t"), "utf-16"),
+        ("sep=;\n" + CLEAN.replace(",", ";"), "utf-8"),
+        ("Staff; spring, 2nd floor,,\n,,\n" + CLEAN + ",,\n\n", "utf-8"),
+        (CLEAN.replace("name,file,ref", " Name ,FILE,Ref,,"), "utf-8"),
+        (CLEAN.replace(",", " , ").replace("Zoë M", "Zoe\u0308\xa0 M"), "utf-8"),
+        (CLEAN.replace("photos/b.jpg", "Photos\\B.JPG"), "utf-8"),
+        (CLEAN.replace("Ada", "name,file,ref\nAda"), "utf-8"),
+        (',ref,file,name\n,"007","a.jpg","Zoë Müller"\n,,photos/b.jpg,Ada', "utf-8"),
+    ],
+)
+def test_a_table_as_spreadsheets_save_it_gives_the_same_people(tmp_path, text, encoding):
+    (tmp_path / "photos").mkdir()
+    (tmp_path / "photos/b.jpg").touch()
+    manifest = manifest_of(tmp_path, text, encoding)
+    assert manifest.faults == []
+    assert manifest.people() == [
+        ("Zoë Müller", "007", [tmp_path / "a.jpg"]),
+        ("Ada", None, [tmp_path / "photos/b.jpg"]),
+    ]
+
+
+def test_rows_are_grouped_by_ref_and_otherwise_by_name(tmp_path):
+    manifest = manifest_of(tmp_path, "name,file,ref\nAda,a,1\nAda,b,2\nBo,c,\nADA,d,1\nBo,e,\nBo,e,\n,f,2\n")
+    people = [(name, ref, [file.name for file in files]) for name, ref, files in manifest.people()]
+    assert people == [("Ada", "1", ["a", "d"]), ("Ada", "2", ["b", "f"]), ("Bo", None, ["c", "e"])]
+
+
+def test_other_columns_are_kept(tmp_path):
+    [row] = manifest_of(tmp_path, "file,name,Role,yaw\na.jpg,001,probe\n").rows
+    assert (row.name, row.extra) == ("001", {"role": "probe", "yaw": ""})
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        (",a.jpg,", "name is empty"),
+        ("Bo,,", "file is empty"),
+        ("Byron, Ada,a.jpg,3", "more cells"),
+        ("Bo,b.jpg,4\nCy,c.jpg,4", 'ref 4 is given to both "Bo" and "Cy"'),
+        ('"Bo,b.jpg,\nCy,c.jpg,\n"Di",d.jpg,', "quotation mark"),
+        ('Bo,"b.jpg,\nCy,c.jpg,', "quotation mark"),
+    ],
+)
+def test_a_bad_row_is_reported_by_line_and_the_rest_are_kept(tmp_path, row, cause):
+    manifest = manifest_of(tmp_path, f"name,file,ref\nAda,a.jpg,1\n\n{row}\n")
+    assert [row.name for row in manifest.rows] == ["Ada"]
+    assert "people.csv, line 4: " in manifest.faults[0]
+    assert cause in manifest.faults[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding", "cause"),
+    [
+        ("", "utf-8", "empty"),
+        ("name,file\n", "utf-8", "no rows"),
+        ("Ada,a.jpg\n", "utf-8", 'headings "name" and "file"'),
+        ("name,file,Name\nAda,a.jpg,Bo\n", "utf-8", 'two columns headed "name"'),
+        ("name,file\nАда,a.jpg\n", "cp1251", "CSV UTF-8"),  # noqa: RUF001
+        ("name,file\nŁucja,a.jpg\n", "cp1250", "CSV UTF-8"),
+        ("name,file\n李雷,a.jpg\n", "gbk", "CSV UTF-8"),
+    ],
+)
+def test_an_unusable_table_is_refused_with_its_cause(tmp_path, text, encoding, cause):
+    with pytest.raises(SidelongError, match=f"people.csv: .*{cause}"):
+        manifest_of(tmp_path, text, encoding)
+
+
+@given(
+    names=st.lists(st.text("aZ李é,;|\"'=<>+", min_size=1, max_size=12), min_size=1, max_size=5),
+    separator=st.sampled_from(",;\t"),
+)
+def test_names_come_back_as_the_csv_module_wrote_them(tmp_path_factory, names, separator):
+    path = tmp_path_factory.getbasetemp() / "names.csv"
+    with path.open("w", encoding="utf-8", newline="") as stream:
+        csv.writer(stream, delimiter=separator).writerows([("name", "file"), *((name, "a.jpg") for name in names)])
+    assert [row.name for row in read_manifest(path).rows] == names
+
+
+def test_a_folder_holds_a_folder_or_a_picture_for_each_person(tmp_path):
+    for name in ("Ada/10.JPG", "Ada/2.heic", "Ada/old/1.png", "Ada/._2.heic", "Ada/Thumbs.db", "Bo.jpg", "Di/a.txt"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).touch()
+    (tmp_path / ".git").mkdir()
+    save_capture(tmp_path / "李雷", "front", wall())
+    save_capture(tmp_path, "Cy", wall())
+    manifest = read_manifest(tmp_path)
+    assert {name: [file.name for file in files] for name, _, files in manifest.people()} == {
+        "Ada": ["2.heic", "10.JPG", "1.png"],
+        "Bo": ["Bo.jpg"],
+        "Cy": ["Cy_color.png"],
+        "李雷": ["front_color.png"],
+    }
+    assert manifest.faults == [f"{tmp_path / 'Di'}: there are no pictures in this folder."]

@@ -1,0 +1,212 @@
+import sys
+import threading
+import time
+from contextlib import closing
+
+import numpy as np
+import pytest
+
+from core.frame import Frame
+from sensors import feed
+from sensors.feed import Outage, play
+from sensors.realsense import RealSenseCamera, camera, discover
+from sensors.realsense.devices import Device, Mode
+from sensors.realsense.sdk import explained
+from sensors.source import SourceError
+from tests.support.realsense import BASELINE_M, Bus, SoftwareCamera
+
+SMALL = {"depth": [(160, 120, 30)], "colour": [(160, 120, 30)]}
+
+
+@pytest.fixture
+def bus(monkeypatch):
+    monkeypatch.setattr(camera, "SETTLING_FRAMES", 0)
+    monkeypatch.setattr(camera, "MAX_FRAME_AGE_S", 60)
+    monkeypatch.setattr(camera, "WAIT_S", 0.05)
+    bus = Bus()
+    yield bus
+    bus.unplug_all()
+
+
+@pytest.fixture
+def source(bus):
+    with closing(RealSenseCamera(context=bus.context)) as source:
+        yield source
+
+
+def centre_of(mask):
+    return np.argwhere(mask).mean(axis=0)[::-1]
+
+
+@pytest.mark.parametrize("unit_m", [0.001, 0.0001])
+def test_depth_comes_in_millimetres_where_the_colour_camera_sees_it(bus, source, unit_m):
+    device = bus.plug(SoftwareCamera(unit_m=unit_m))
+    source.open()
+    depth_mm = np.zeros((480, 640))
+    depth_mm[200:241, 380:421] = 600
+    device.push(depth_mm=depth_mm)
+    frame = source.read()
+    point_mm = np.array([(400 - 320) / 385 * 600 + 1000 * BASELINE_M, (220 - 240) / 385 * 600, 600])
+    assert frame.depth_mm.dtype == np.float32
+    assert frame.depth_mm.max() == pytest.approx(600)
+    assert centre_of(frame.depth_mm > 0) == pytest.approx(frame.intrinsics.project(point_mm), abs=1)
+
+
+@pytest.mark.parametrize(("order", "sent"), [("rgb8", (200, 100, 0)), ("bgr8", (0, 100, 200))])
+def test_colour_is_rgb_and_frames_can_be_kept(bus, source, order, sent):
+    device = bus.plug(SoftwareCamera(order=order, **SMALL))
+    source.open()
+    frames = []
+    for _ in range(40):  # The SDK stalls once 15 of its own buffers are held.
+        device.push(np.full((120, 160, 3), sent))
+        frames.append(source.read())
+    assert {tuple(frame.colour[0, 0]) for frame in frames} == {(200, 100, 0)}
+
+
+@pytest.mark.parametrize("model", ["inverse_brown_conrady", "modified_brown_conrady", "brown_conrady"])
+def test_lens_distortion_is_removed_from_colour_and_depth(bus, source, model):
+    device = bus.plug(SoftwareCamera(lens=(model, -0.055)))
+    source.open()
+    lens = device.colour_profiles[0].get_intrinsics()
+    point_mm = np.array(bus.rs.rs2_deproject_pixel_to_point(lens, [600, 440], 700))
+    x, y = np.round((point_mm[:2] - (1000 * BASELINE_M, 0)) / 700 * 385 + (320, 240)).astype(int)
+    colour, depth_mm = np.zeros((480, 640, 3)), np.zeros((480, 640))
+    colour[435:446, 595:606], depth_mm[y - 4 : y + 5, x - 4 : x + 5] = 255, 700
+    device.push(colour, depth_mm)
+    frame = source.read()
+    expected = frame.intrinsics.project(point_mm)
+    assert np.linalg.norm(expected - (600, 440)) > 5
+    assert centre_of(frame.colour[..., 0] > 127) == pytest.approx(expected, abs=0.6)
+    assert centre_of(frame.depth_mm > 0) == pytest.approx(expected, abs=1.5)
+
+
+def test_usb3_gets_the_best_depth_mode_at_full_rate(bus, source):
+    modes = [(width, height, fps) for width, height in [(1280, 720), (848, 480), (640, 480)] for fps in (15, 30, 60)]
+    device = bus.plug(SoftwareCamera(depth=modes, colour=modes))
+    source.open()
+    assert device.streaming() == [(848, 480, 30), (640, 480, 30)]
+    assert source.label == "Software D435 101"
+
+
+def test_usb2_falls_back_and_says_so(bus, source):
+    modes = [(1280, 720, 6), (640, 480, 30), (640, 480, 15), (640, 480, 6)]
+    device = bus.plug(SoftwareCamera(usb="2.1", depth=[*modes, (480, 270, 60)], colour=modes))
+    source.open()
+    assert device.streaming() == [(640, 480, 15)] * 2
+    assert "USB 2" in source.label
+
+
+def test_streams_from_one_sensor_share_a_size(bus):
+    depth, colour = (
+        tuple(Mode(width, 480, 30, pixels, sensor=0) for width in (640, 848))
+        for pixels in (bus.rs.format.z16, bus.rs.format.rgb8)
+    )
+    pairs = Device("D405", "1", False, depth, colour).mode_pairs()
+    assert [(depth.width, colour.width) for depth, colour in pairs] == [(848, 848), (640, 640)]
+
+
+@pytest.mark.parametrize(("colour", "cause"), [([(640, 480, 15)], "no mode"), ([], "no colour stream")])
+def test_a_camera_without_a_usable_mode_is_refused(bus, source, colour, cause):
+    bus.plug(SoftwareCamera(colour=colour))
+    with pytest.raises(SourceError, match=cause):
+        source.open()
+
+
+def test_a_serial_number_picks_the_camera(bus):
+    first, second = bus.plug(SoftwareCamera("101")), bus.plug(SoftwareCamera("202"))
+    assert {device.serial for device in discover(bus.context).devices} == {"101", "202"}
+    with closing(RealSenseCamera("202", context=bus.context)) as source:
+        source.open()
+        assert (first.streaming(), len(second.streaming())) == ([], 2)
+    with pytest.raises(SourceError, match=r"303 is not plugged in.*202"):
+        RealSenseCamera("303", context=bus.context).open()
+
+
+def test_a_busy_camera_opens_once_it_is_free(bus, source):
+    device = bus.plug(SoftwareCamera(**SMALL))
+    with closing(RealSenseCamera(context=bus.context)) as other:
+        other.open()
+        with pytest.raises(SourceError, match="in use by another program"):
+            source.open()
+    source.open()
+    device.push()
+    assert source.read()
+
+
+@pytest.mark.parametrize("dead", ["colour", "depth"])
+def test_a_half_dead_camera_gives_no_frame_and_is_reported(bus, source, monkeypatch, dead):
+    monkeypatch.setattr(camera, "HALF_DEAD_AFTER_S", 0.1)
+    device = bus.plug(SoftwareCamera(**SMALL))
+    source.open()
+    device.push()
+    assert source.read()
+
+    def read_on():
+        for _ in range(60):
+            device.push(dead=dead)
+            assert source.read() is None
+
+    with pytest.raises(SourceError, match=f"{dead} stream has stopped"):
+        read_on()
+
+
+def test_colour_and_depth_from_different_moments_make_no_frame(bus, source):
+    device = bus.plug(SoftwareCamera(**SMALL))
+    source.open()
+    for _ in range(12):
+        device.push(colour_late_ms=-2000)
+        assert source.read() is None
+
+
+def test_a_frame_that_has_lain_in_the_queue_is_dropped(bus, source, monkeypatch):
+    device = bus.plug(SoftwareCamera(**SMALL))
+    source.open()
+    device.push()
+    monkeypatch.setattr(camera, "MAX_FRAME_AGE_S", 0.05)
+    time.sleep(0.1)
+    assert source.read() is None
+
+
+def test_the_first_frames_are_left_to_the_exposure(bus, source, monkeypatch):
+    monkeypatch.setattr(camera, "SETTLING_FRAMES", 2)
+    device = bus.plug(SoftwareCamera(**SMALL))
+    source.open()
+    assert [bool(device.push() or source.read()) for _ in range(3)] == [False, False, True]
+
+
+def test_the_feed_survives_a_camera_that_is_absent_then_stalls_then_returns(bus, source, monkeypatch):
+    for name, seconds in {"RETRY_EVERY_S": 0.01, "STALLED_AFTER_S": 0.1, "REOPEN_AFTER_S": 0.2}.items():
+        monkeypatch.setattr(feed, name, seconds)
+    stop = threading.Event()
+    with closing(play(source, stop=stop)) as events:
+        assert "No RealSense camera" in next(events).message
+        with bus.plug(SoftwareCamera(**SMALL)).running():
+            before = next(events)
+        assert "no frames" in next(event for event in events if isinstance(event, Outage)).message
+        bus.unplug_all()
+        assert "101 is not plugged in" in next(events).message
+        with bus.plug(SoftwareCamera(**SMALL)).running():
+            after = next(events)
+    assert isinstance(after, Frame)
+    assert after.time_s > before.time_s
+
+
+@pytest.mark.parametrize(
+    ("text", "remedy"),
+    [
+        ("xioctl(VIDIOC_S_FMT) failed, errno=16 Last Error: Device or resource busy", "another program"),
+        ("failed to set power state", "99-realsense-libusb.rules"),
+        ('HResult 0x80070005: "Access is denied."', "Privacy"),
+        ("Device disconnected. Failed to reconnect: No device connected5000", "unplugged"),
+        ("Something new", "Something new"),
+    ],
+)
+def test_faults_that_need_hardware_are_told_apart_by_their_text(text, remedy):
+    assert remedy in str(explained(RuntimeError(text), "The camera"))
+
+
+def test_without_the_sdk_there_is_a_reason_and_no_camera(monkeypatch):
+    monkeypatch.setitem(sys.modules, "pyrealsense2", None)
+    devices, [fault] = discover()
+    assert devices == []
+    assert "pyrealsense2" in fault

@@ -1,0 +1,51 @@
+import numpy as np
+import pytest
+
+from sensors.catalogue import source_named
+from sensors.feed import play
+from sensors.source import SourceError
+from tests.support.realsense import SoftwareCamera, sdk_or_skip
+
+MODES = [(160, 120, 30)]
+
+
+def frames_of(path):
+    return list(play(source_named(str(path))))
+
+
+@pytest.fixture(scope="module")
+def recording(tmp_path_factory):
+    path = tmp_path_factory.mktemp("recording") / "Zoë.db3"
+    pairs = [(np.full((120, 160, 3), number), np.full((120, 160), 500 + number)) for number in range(12)]
+    SoftwareCamera(depth=MODES, colour=MODES, unit_m=0.0001).record(path, pairs)
+    return path
+
+
+def test_a_db3_replays_in_order_with_its_unit_and_its_clock(recording):
+    frames = frames_of(recording)
+    numbers = [int(frame.colour[0, 0, 0]) for frame in frames]
+    assert numbers[-11:] == list(range(1, 12))  # The SDK sometimes loses the first pair.
+    assert [frame.depth_mm[60, 80] for frame in frames] == pytest.approx([500 + number for number in numbers])
+    assert [frame.time_s for frame in frames] == pytest.approx(np.arange(len(frames)) / 30, abs=1e-3)
+
+
+def test_a_real_bag_is_aligned_to_its_colour(shared):
+    sdk_or_skip()
+    [frame] = frames_of(shared / "data/realsense/single_depth_color_640x480.bag")
+    assert frame.intrinsics.fx == pytest.approx(613.2, abs=0.1)
+    assert 300 < np.median(frame.depth_mm[frame.depth_mm > 0]) < 3000
+
+
+def test_a_recording_without_colour_says_so(tmp_path):
+    SoftwareCamera(depth=MODES, colour=[]).record(tmp_path / "depth.db3", [(None, None)] * 3, dead="colour")
+    with pytest.raises(SourceError, match=r"depth.db3.*no colour stream"):
+        frames_of(tmp_path / "depth.db3")
+
+
+@pytest.mark.parametrize("name", ["bad.db3", "bad.bag"])
+@pytest.mark.parametrize("kept", [0, 0.5])
+def test_a_cut_or_mislabelled_recording_is_named(recording, tmp_path, name, kept):
+    whole = recording.read_bytes()
+    (tmp_path / name).write_bytes(whole[: int(len(whole) * kept)])
+    with pytest.raises(SourceError, match=f"{name}.*cut short"):
+        frames_of(tmp_path / name)
