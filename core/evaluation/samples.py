@@ -1,0 +1,45 @@
+"""What an evaluation runs on."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import Protocol, TypeVar
+
+from core.frame import Frame
+
+Item = TypeVar("Item")
+
+
+class Role(Enum):
+    ENROL = "enrol"
+    PROBE = "probe"
+    EITHER = "either"  # of a person's pictures with this role, the most frontal is enrolled and the rest are probes
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """One picture of one person. `yaw_deg` is the set's own label, if it has one."""
+
+    label: str
+    person: str
+    role: Role
+    load: Callable[[], Frame]
+    group: str = ""
+    yaw_deg: float | None = None
+    lighting: str = ""
+
+
+@dataclass(frozen=True)
+class SampleSet:
+    """`faults` tell of what the listing named and had to be left out."""
+
+    title: str
+    samples: list[Sample]
+    simulated: bool = False
+    faults: list[str] = field(default_factory=list)
+
+
+class Progress(Protocol):
+    """Hands the items on, and shows how far it has come."""
+
+    def __call__(self, items: Iterable[Item], *, label: str) -> Iterable[Item]: ...

@@ -1,0 +1,5 @@
+"""Partial principal component analysis, with pose as a first step (Rama, Tarrés and others)."""
+
+from core.matching.p2ca.matcher import Explanation, P2caMatcher
+
+__all__ = ["Explanation", "P2caMatcher"]

@@ -1,0 +1,82 @@
+"""P²CA behind the protocol that the recogniser speaks."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from core.frame import Array, Box
+from core.head.face import Face
+from core.matching.calibration import load_calibration
+from core.matching.p2ca.index import TextureIndex
+from core.matching.p2ca.lookup import PAPER_TABLE, LookUpTable
+from core.matching.p2ca.pictures import as_grey, picture_of, texture_of
+from core.matching.p2ca.recipe import RECIPES
+from core.matching.p2ca.scores import Strangers
+from core.matching.protocol import Score, Template
+from core.views.cylinder import ROWS
+
+
+class Explanation(NamedTuple):
+    """How a face met one person: the `crop` of its `picture` fitted the `window` of their `texture` best."""
+
+    texture: Array
+    picture: Array
+    window: Box
+    crop: Box
+    offsets: Array
+    distances: Array
+    offset: int
+    pose_deg: int
+
+
+def look_up_table(preset: str) -> LookUpTable:
+    if preset == "paper":
+        return PAPER_TABLE
+    return {int(pose_deg): (start, stop) for pose_deg, (start, stop) in load_calibration("p2ca-table").items()}
+
+
+class P2caMatcher:
+    """Fig. 4 of the paper: estimate the pose, crop by the look-up table, and slide what is left along each texture."""
+
+    def __init__(self, preset: str = "tuned") -> None:
+        self.stamp = f"p2ca-1/{preset}"
+        self._index = TextureIndex(RECIPES[preset])
+        self._table = look_up_table(preset)
+        self._strangers = Strangers(**load_calibration("p2ca")[preset])
+
+    def describe(self, captures: Sequence[Face]) -> Template:
+        return {"texture": texture_of(captures, self._index.recipe)}
+
+    def update(self, added: Mapping[str, Template], removed: Iterable[str] = ()) -> None:
+        self._index.update({person_id: template["texture"] for person_id, template in added.items()}, removed)
+
+    def rank(self, face: Face, *, limit: int) -> list[Score]:
+        people = list(self._index.textures)
+        if not people:
+            return []
+        picture = picture_of(face, self._index.recipe)
+        pose_deg = self._index.pose_deg(picture)
+        scores = self._strangers.scores(self._index.compare(picture, self._table[pose_deg]))
+        return [Score(people[place], float(scores[place]), float(pose_deg)) for place in np.argsort(-scores)[:limit]]
+
+    def explain(self, face: Face, person_id: str) -> Explanation | None:
+        """None if the person is not in the index. Like `rank`, it must be kept apart from `update`."""
+        if person_id not in self._index.textures:
+            return None
+        picture = picture_of(face, self._index.recipe)
+        pose_deg = self._index.pose_deg(picture)
+        start, stop = self._table[pose_deg]
+        offsets, (distances,), _ = self._index.compare(picture, (start, stop), person_id)
+        offset = int(offsets[distances.argmin()])
+        texture = self._index.textures[person_id]
+        return Explanation(
+            texture=as_grey(texture),
+            picture=as_grey(picture.levels),
+            window=Box(offset, 0, offset + stop - start, ROWS).within(*texture.shape[::-1]),
+            crop=Box(start, 0, stop, ROWS),
+            offsets=offsets,
+            distances=distances,
+            offset=offset,
+            pose_deg=pose_deg,
+        )

@@ -1,0 +1,94 @@
+"""Textures and test pictures as the method compares them: grey, with the lighting taken out and 0 for unseen skin."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from core.frame import Array
+from core.head.face import Face
+from core.matching.p2ca.recipe import Recipe
+from core.views.cylinder import (
+    AZIMUTHS_DEG,
+    COLUMNS,
+    COLUMNS_PER_DEG,
+    HEIGHTS_MM,
+    PICTURE_COLUMNS,
+    Sampled,
+    blend_weights,
+    flat_picture,
+    unwrap,
+)
+
+FRONTAL_OFFSET = (COLUMNS - PICTURE_COLUMNS) // 2
+FULL_SCALE = 127  # textures are stored as int8
+GRAZING, CLEAR = 0.15, 0.5  # clarities between which skin fades in
+SHADING_SIGMA_PX = 5.0
+CONTRAST_SIGMA_PX = 5.0
+DARK_LEVEL = 10.0  # keeps the logarithm from magnifying the noise in shadows
+NOISE_CONTRAST = 0.01
+
+# A smile or a word moves the mouth and the cheeks, so they count for less.
+_STEADINESS = 1 - 0.5 * np.exp(-0.5 * (((HEIGHTS_MM[:, None] - 45) / 25) ** 2 + (AZIMUTHS_DEG / 28) ** 2))
+
+
+class Picture(NamedTuple):
+    """A 122x100 test picture. If unwrapped, it was cut from the cylinder at `offset` for a head at `yaw_deg`."""
+
+    levels: Array
+    offset: int = FRONTAL_OFFSET
+    yaw_deg: float = 0.0
+
+
+def picture_of(face: Face, recipe: Recipe) -> Picture:
+    if not recipe.unwrapped:
+        return Picture(_normalised(flat_picture(face), recipe))
+    view = unwrap(face)
+    offset = int(np.clip(round(FRONTAL_OFFSET - view.yaw_deg * COLUMNS_PER_DEG), 0, 2 * FRONTAL_OFFSET))
+    return Picture(_on_cylinder(view, recipe)[:, offset : offset + PICTURE_COLUMNS], offset, view.yaw_deg)
+
+
+def texture_of(captures: Sequence[Face], recipe: Recipe) -> Array:
+    """Each view is normalised before they are blended, so that their seams do not show as edges."""
+    views = [unwrap(capture) for capture in captures]
+    blend = (blend_weights(views) * [_on_cylinder(view, recipe) for view in views]).sum(axis=0)
+    texture: Array = np.rint(blend).astype(np.int8)
+    return texture
+
+
+def _on_cylinder(view: Sampled, recipe: Recipe) -> Array:
+    levels = _normalised(view, recipe)
+    return (levels * _STEADINESS).astype(np.float32) if recipe.local_contrast else levels
+
+
+def _normalised(view: Sampled, recipe: Recipe) -> Array:
+    grey = cv2.cvtColor(view.colour, cv2.COLOR_RGB2GRAY).astype(np.float32)
+    weight = np.clip((view.clarity - GRAZING) / (CLEAR - GRAZING), 0, 1)
+    levels: Array = (_local_contrast if recipe.local_contrast else _global_contrast)(grey, weight)
+    return (FULL_SCALE * weight * levels).astype(np.float32)
+
+
+def as_grey(levels: Array) -> Array:
+    """For the screen."""
+    grey: Array = np.rint(levels + np.float32(FULL_SCALE)).astype(np.uint8)
+    return grey
+
+
+def _global_contrast(grey: Array, weight: Array) -> Array:
+    total = weight.sum() + 1e-6
+    centred = grey - (grey * weight).sum() / total
+    levels: Array = np.clip(centred / (3 * np.sqrt((centred**2 * weight).sum() / total) + 1), -1, 1)
+    return levels
+
+
+def _local_contrast(grey: Array, weight: Array) -> Array:
+    def local_mean(values: Array, sigma_px: float) -> Array:
+        total, count = (cv2.GaussianBlur(layer, (0, 0), sigma_px) for layer in (values * weight, weight))
+        mean: Array = total / (count + 1e-6)
+        return mean
+
+    log_grey = np.log(grey + DARK_LEVEL)
+    detail = log_grey - local_mean(log_grey, SHADING_SIGMA_PX)
+    levels: Array = np.tanh(detail / (1.5 * np.sqrt(local_mean(detail**2, CONTRAST_SIGMA_PX) + NOISE_CONTRAST**2)))
+    return levels

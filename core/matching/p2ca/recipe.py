@@ -1,0 +1,16 @@
+"""The settings of the method, and the two presets."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """The defaults are the paper's. Each flag is one of our departures from it."""
+
+    eigenvectors: int = 21
+    local_contrast: bool = False  # in place of one brightness and contrast for the whole picture
+    unwrapped: bool = False  # the probe is laid on the cylinder before it slides
+    strips: bool = False  # the probe slides in strips, up and down too, and is compared by correlation
+
+
+RECIPES = {"paper": Recipe(), "tuned": Recipe(local_contrast=True, unwrapped=True, strips=True)}

@@ -1,0 +1,121 @@
+"""Fit the tuned preset's look-up table, and both presets' scale of scores.
+
+Needs the model files. DATA holds the public sets `london`, `pointing04` and `rap3df`.
+"""
+
+import json
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+from typing import NamedTuple
+
+import click
+import numpy as np
+from scipy.special import ndtri
+
+from core.evaluation.study import Study, begin_study
+from core.frame import Array
+from core.gallery import temporary_gallery
+from core.matching.calibration import CALIBRATIONS
+from core.matching.p2ca.index import Comparison, TextureIndex
+from core.matching.p2ca.lookup import PAPER_TABLE, LookUpTable
+from core.matching.p2ca.pictures import Picture, picture_of, texture_of
+from core.matching.p2ca.recipe import RECIPES, Recipe
+from core.matching.p2ca.scores import Strangers
+from core.matching.p2ca.table_fit import FITTING_PEOPLE, best_table, crop_merits
+from core.recogniser import Recogniser
+from sensors.samples import listed_samples, simulated_samples
+from sensors.simulator import Lighting
+from ui.commands.terminal import with_progress
+
+MANIFESTS = ("london/five-views.csv", "pointing04/five-views.csv", "rap3df/single.csv")
+SIMULATED_SEEDS = range(1000, 1040)  # none of those whom `sidelong evaluate simulator` takes
+GALLERY_SIZES = (1, 2, 4, 10, 30)
+ATTEMPTS = 1500  # by strangers, for each set and size
+ATTEMPTS_PER_GALLERY = 25
+FITTED_RATE = 0.01  # the lowest rate of false matches that so many attempts can measure
+
+
+class Cast(NamedTuple):
+    """Each person's texture from all their captures and from the frontal one alone, and everyone's probes."""
+
+    textures: dict[str, tuple[Array, Array]]
+    probes: list[tuple[str, Picture]]
+
+
+def studies(data: Path) -> Iterator[Study]:
+    simulated = simulated_samples(SIMULATED_SEEDS, five_views=True, lightings=[Lighting.NATURAL])
+    with temporary_gallery() as gallery:
+        recogniser = Recogniser(gallery)
+        for sample_set in (*(listed_samples(data / manifest) for manifest in MANIFESTS), simulated):
+            study = begin_study(sample_set, recogniser, with_progress)
+            for _ in study.look(recogniser, with_progress):
+                pass
+            yield study
+
+
+def cast_of(study: Study, recipe: Recipe) -> Cast:
+    textures = {
+        person: (texture_of(captures, recipe), texture_of(captures[:1], recipe))
+        for person, captures in study.captures.items()
+    }
+    return Cast(textures, [(sample.person, picture_of(face, recipe)) for sample, face, _ in study.probes if face])
+
+
+def fitted_table(casts: list[Cast]) -> LookUpTable:
+    """On the first few people of each set, whom `sidelong evaluate` leaves out of its test of the tables."""
+    merits = []
+    for cast in casts:
+        people = list(cast.textures)[:FITTING_PEOPLE]
+        for kind in (0, 1):
+            index = TextureIndex(RECIPES["tuned"])
+            index.update({person: cast.textures[person][kind] for person in people})
+            merits.append(crop_merits(index, [probe for probe in cast.probes if probe[0] in people]))
+    return best_table(np.sum(merits, axis=0))
+
+
+def attempts(cast: Cast, recipe: Recipe, table: LookUpTable, size: int, seed: int = 0) -> Iterator[Comparison]:
+    """Strangers against galleries in which all, some or none of the people have side views."""
+    rng = np.random.default_rng([seed, size])
+    for gallery in range(ATTEMPTS // ATTEMPTS_PER_GALLERY):
+        people = rng.choice(list(cast.textures), size, replace=False)
+        index = TextureIndex(recipe)
+        index.update({person: cast.textures[person][rng.random() < gallery % 3 / 2] for person in people})
+        strangers = [picture for person, picture in cast.probes if person not in people]
+        for choice in rng.choice(len(strangers), ATTEMPTS_PER_GALLERY):
+            yield index.compare(strangers[choice], table[index.pose_deg(strangers[choice])])
+
+
+def fitted_strangers(casts: list[Cast], recipe: Recipe, table: LookUpTable) -> Strangers:
+    """One line through all the sets, and a tail as long as that of the worst of them."""
+    rows = []
+    for size in GALLERY_SIZES:
+        sets = [list(attempts(cast, recipe, table, size)) for cast in casts if len(cast.textures) > size]
+        overlaps = np.concatenate([attempt.overlap for each in sets for attempt in each])
+        distances = np.concatenate([attempt.distances.min(axis=1) for each in sets for attempt in each])
+        terms = np.column_stack([np.ones_like(overlaps), overlaps])
+        distance, per_overlap = np.linalg.lstsq(terms, distances)[0]
+        spread = np.std(distances - terms @ (distance, per_overlap))
+        plain = Strangers([size], [distance], [per_overlap], [spread], [1.0])
+        reach = max(np.quantile([plain.deviates(each).max() for each in tries], 1 - FITTED_RATE) for tries in sets)
+        rows.append([distance, per_overlap, spread, max(reach / -ndtri(FITTED_RATE / size), 1.0)])
+    return Strangers(list(GALLERY_SIZES), *np.round(rows, 5).T.tolist())
+
+
+def calibrate(found: list[Study]) -> None:
+    casts = {preset: [cast_of(study, recipe) for study in found] for preset, recipe in RECIPES.items()}
+    tables = {"paper": PAPER_TABLE, "tuned": fitted_table(casts["tuned"])}
+    fits = {preset: asdict(fitted_strangers(casts[preset], RECIPES[preset], tables[preset])) for preset in RECIPES}
+    for name, constants in (("p2ca-table", tables["tuned"]), ("p2ca", fits)):
+        (CALIBRATIONS / f"{name}.json").write_text(json.dumps(constants) + "\n", encoding="utf-8")
+        click.echo(constants)
+
+
+@click.command(help=__doc__)
+@click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
+def main(data: Path) -> None:
+    calibrate(list(studies(data)))
+
+
+if __name__ == "__main__":
+    main()

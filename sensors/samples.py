@@ -1,0 +1,84 @@
+"""Sets of people to evaluate on: from a manifest, a folder of people, or the simulator."""
+
+import math
+from collections.abc import Iterable
+from functools import partial
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+
+from core.errors import SidelongError
+from core.evaluation.samples import Role, Sample, SampleSet
+from core.frame import Frame
+from core.matching.p2ca.lookup import POSES_DEG
+from sensors.files import read_frame, read_manifest
+from sensors.files.manifest import Row
+from sensors.simulator import Lighting, Person, still
+
+ROLES = {"enrol": Role.ENROL, "enroll": Role.ENROL, "gallery": Role.ENROL, "probe": Role.PROBE, "": Role.EITHER}
+FIVE_VIEWS_DEG = (0, -45, 45, -90, 90)
+
+# Nobody stands the same way twice.
+WOBBLE_DEG = 4.0
+DISTANCES_MM = (600.0, 900.0)
+
+
+def listed_samples(path: Path) -> SampleSet:
+    """A CSV may say each row's `role`, `group`, `yaw` and `lighting`. A file is used once, in its first row."""
+    manifest = read_manifest(path)
+    samples: dict[Path, Sample] = {}
+    faults = list(manifest.faults)
+    for row in manifest.rows:
+        try:
+            if row.file in samples:
+                raise SidelongError("it is listed more than once, and only its first row counts.")
+            samples[row.file] = _sample_of(row, path if path.is_dir() else path.parent)
+        except SidelongError as error:
+            faults.append(f"{row.file}: {error}")
+    title = path.resolve().name if path.is_dir() else "/".join(path.resolve().parts[-2:])
+    return SampleSet(title, list(samples.values()), faults=faults)
+
+
+def _sample_of(row: Row, folder: Path) -> Sample:
+    role, group, yaw, lighting = (row.extra.get(name, "").strip() for name in ("role", "group", "yaw", "lighting"))
+    if role.casefold() not in ROLES:
+        raise SidelongError(f'the role "{role}" is neither enrol nor probe.')
+    label = row.file.relative_to(folder) if row.file.is_relative_to(folder) else row.file
+    person = row.name if row.ref is None else f"{row.name} ({row.ref})"
+    load = partial(read_frame, row.file)
+    return Sample(str(label), person, ROLES[role.casefold()], load, group, _degrees(yaw) if yaw else None, lighting)
+
+
+def _degrees(cell: str) -> float:
+    try:
+        angle = float(cell.removesuffix("°").replace("−", "-").replace(",", "."))
+    except ValueError:
+        angle = math.nan
+    if not abs(angle) <= 180:
+        raise SidelongError(f'the yaw "{cell}" is not a number of degrees from -180 to 180.')
+    return angle
+
+
+def simulated_samples(seeds: Iterable[int], *, five_views: bool, lightings: Iterable[Lighting] = Lighting) -> SampleSet:
+    """Enrolled under natural light; probed in the P²CA paper's nine poses, which hold the other paper's six."""
+    samples = []
+    for person in map(Person, seeds):
+        for yaw_deg in FIVE_VIEWS_DEG if five_views else FIVE_VIEWS_DEG[:1]:
+            samples.append(_simulated(person, Role.ENROL, yaw_deg, Lighting.NATURAL, len(samples)))
+        for lighting, yaw_deg in product(lightings, POSES_DEG):
+            samples.append(_simulated(person, Role.PROBE, yaw_deg, lighting, len(samples)))
+    return SampleSet("the simulator, five views" if five_views else "the simulator", samples, simulated=True)
+
+
+def _simulated(person: Person, role: Role, yaw_deg: int, lighting: Lighting, seed: int) -> Sample:
+    label = f"{person.name}, {role.value} at {yaw_deg}°, {lighting.value}"
+    load = partial(_shot, person, yaw_deg, lighting, seed)
+    return Sample(label, person.name, role, load, str(abs(yaw_deg)), yaw_deg, lighting.value)
+
+
+def _shot(person: Person, yaw_deg: int, lighting: Lighting, seed: int) -> Frame:
+    rng = np.random.default_rng(seed)
+    pitch_deg, roll_deg = rng.normal(0, WOBBLE_DEG, 2)
+    distance_mm = rng.uniform(*DISTANCES_MM)
+    return still(person, yaw_deg, pitch_deg, roll_deg, distance_mm=distance_mm, lighting=lighting, seed=seed)[0]
