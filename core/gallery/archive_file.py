@@ -83,7 +83,7 @@ class ArchiveReader:
                 if int.from_bytes(self._take(file, 2)) > ARCHIVE_VERSION:
                     raise SidelongError(f"{path} was made by a newer Sidelong. Upgrade this one to read it.")
                 salt, self._id = self._take(file, SALT_BYTES), self._take(file, SALT_BYTES)
-                first = self._sealed_record(file)
+                first = self._sealed_record(file, most_bytes=MAX_FIELDS_BYTES)
                 self._start = file.tell()
         self._vault = Vault(ArchiveKey.of(passphrase, salt).secret)
         if self._opened(first, 0) is None:
@@ -94,14 +94,14 @@ class ArchiveReader:
         with file_errors("read", self.path), self.path.open("rb") as file:
             file.seek(self._start)
             for position in count(1):
-                record = self._opened(self._sealed_record(file), position)
+                record = self._opened(self._sealed_record(file, most_bytes=MAX_RECORD_BYTES), position)
                 if record is not None and record.kind == "end":
                     return
                 yield record
 
-    def _sealed_record(self, file: IO[bytes]) -> bytes:
+    def _sealed_record(self, file: IO[bytes], *, most_bytes: int) -> bytes:
         length = int.from_bytes(self._take(file, 4))
-        if not SALT_BYTES < length <= MAX_RECORD_BYTES:
+        if not SALT_BYTES < length <= most_bytes:
             raise DamagedError(f"{self.path} is damaged: a record has an impossible size.")
         return self._take(file, length)
 

@@ -52,7 +52,7 @@ class Gallery:
         self.templates = Templates(store)
         self.visits = VisitLog(store, self.roster, self.outbox)
         self.pin = Pin(store, self.roster, self.outbox)
-        self._listeners: list[Callable[[], None]] = []
+        self._listeners: dict[object, Callable[[], None]] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -90,10 +90,11 @@ class Gallery:
     def follow(self, *, matchable_only: bool = True) -> Feed:
         return Feed(self.roster, self.refresh, matchable_only=matchable_only)
 
-    def subscribe(self, listener: Callable[[], None]) -> Callable[[], None]:
+    def subscribe(self, listener: Callable[[], None]) -> Callable[[], object]:
         """Calls `listener` after each change made through this object, on its thread. Returns the way to stop that."""
-        self._listeners.append(listener)
-        return lambda: self._listeners.remove(listener)
+        ticket = object()
+        self._listeners[ticket] = listener
+        return lambda: self._listeners.pop(ticket, None)
 
     def people(self) -> list[Person]:
         """By name, the expired included."""
@@ -216,7 +217,7 @@ class Gallery:
         with self.store.writing() as writer:
             yield writer
         self.roster.refresh()
-        for listener in tuple(self._listeners):
+        for listener in tuple(self._listeners.values()):
             listener()
         if wipe:
             self.store.database.wipe_journal()

@@ -65,7 +65,7 @@ def unpack_capture(packed: bytes) -> Face:
         depth_mm = None if depth_mm is None else depth_mm.reshape(height, width)
         frame = Frame(colour, depth_mm, Intrinsics(width, height, *arrays["lens"].tolist()), time_s)
         pose = HeadPose(arrays["rotation"].reshape(3, 3), arrays["translation_mm"].reshape(3), scale)
-        geometry = [arrays["lens"], pose.rotation.ravel(), pose.translation_mm, [scale]]
+        geometry = [arrays["lens"], pose.rotation.ravel(), pose.translation_mm, arrays["numbers"]]
         if not np.isfinite(np.concatenate(geometry)).all() or min(scale, pose.translation_mm[2]) <= 0:
             raise ValueError("not a head before a lens")
     except (zlib.error, ValueError, TypeError, KeyError, OverflowError, RecursionError):

@@ -102,6 +102,7 @@ class Person:
 
 def checked_name(text: str, *, what: str = "name") -> str:
     """One line of text in one Unicode form. Markup, quotes and formulas are text like any other."""
+    text = text.strip()
     if len(text) > MAX_NAME_CHARACTERS:
         raise SidelongError(f"A {what} may have at most {MAX_NAME_CHARACTERS} characters; this has {len(text):,}.")
     text = _tidied(text)

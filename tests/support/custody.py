@@ -1,0 +1,49 @@
+"""Ways to set the clock, fill the disk and damage a gallery."""
+
+import time
+from contextlib import contextmanager
+
+import pytest
+from sqlalchemy import select
+
+from core.gallery.clock import DAY_S
+
+PASSPHRASE = "correct horse"
+
+
+class Calendar:
+    """Moves the system clock, as this process sees it."""
+
+    def __init__(self, monkeypatch):
+        self.days, real = 0.0, time.time
+        monkeypatch.setattr(time, "time", lambda: real() + self.days * DAY_S)
+
+
+@contextmanager
+def files_limited_to(size_bytes):
+    """The kernel refuses this process's writes past that size, as on a disk with no more room."""
+    resource = pytest.importorskip("resource")
+    before = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size_bytes, before[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, before)
+
+
+def flipped(content, at):
+    return content[:at] + bytes([content[at] ^ 1]) + content[at + 1 :]
+
+
+def damage(gallery, table, **row):
+    with gallery.store.writing() as writer:
+        sealed = writer.connection.scalar(select(table.c.sealed).filter_by(**row))
+        writer.connection.execute(table.update().filter_by(**row).values(sealed=flipped(sealed, 9)))
+
+
+def names(gallery):
+    return [person.name for person in gallery.people()]
+
+
+def files_under(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}

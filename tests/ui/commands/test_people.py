@@ -1,0 +1,98 @@
+import json
+
+import pytest
+from click.testing import CliRunner
+
+from app import main
+from core.gallery import archive_file, open_gallery, schema
+from tests.support.captures import enrol_noise
+from tests.support.custody import PASSPHRASE, damage, names
+from ui.commands.custody import reset_pin
+
+
+@pytest.fixture
+def gallery(monkeypatch):
+    monkeypatch.setattr(archive_file, "SCRYPT_COST", 16)
+    monkeypatch.delenv("SIDELONG_PASSPHRASE", raising=False)
+    with open_gallery() as opened:
+        for name, ref in [("<b>O'Neil</b>", None), ("李雷", "7"), ("李雷", "8")]:
+            opened.visits.record(enrol_noise(opened, name, ref=ref))
+        yield opened
+
+
+def run(*arguments, exits=0, **options):
+    result = CliRunner().invoke(main, [str(argument) for argument in arguments], catch_exceptions=False, **options)
+    assert result.exit_code == exits, result.output
+    return result
+
+
+def json_lines(*arguments):
+    return [json.loads(line) for line in run(*arguments, "--json").stdout.splitlines()]
+
+
+def test_list_and_show(gallery):
+    listed = [(line["id"], line["name"]) for line in json_lines("people", "list")]
+    assert listed == [(person.id, person.name) for person in gallery.people()]
+    assert "李雷  (ref 8)" in run("people", "list").stdout
+    assert gallery.settings.consent_notice in run("people", "show", "7").stdout
+
+
+def test_rename_and_renew(gallery):
+    before = gallery.find("7").consent
+    run("people", "rename", "7", "=1+1")
+    run("people", "renew", "=1+1")
+    assert gallery.find("7").name == "=1+1"
+    assert gallery.find("7").consent.expires_at > before.expires_at
+
+
+def test_erase_asks_first_and_refuses_an_ambiguous_name(gallery):
+    assert "ambiguous" in run("people", "erase", "李雷", "--yes", exits=1).stderr
+    run("people", "erase", "7", input="n\n", exits=1)
+    assert len(gallery.people()) == 3
+    run("people", "erase", "7", input="y\n")
+    run("people", "erase", "李雷", "--yes")
+    assert names(gallery) == ["<b>O'Neil</b>"]
+
+
+def test_a_damaged_record_is_reported_and_can_be_erased(gallery):
+    person = gallery.find("7")
+    damage(gallery, schema.people, id=person.id)
+    assert f"{person.id} is damaged" in run("people", "list").stderr
+    run("people", "erase", person.id, "--yes")
+    assert run("people", "list").stderr == ""
+
+
+def test_export_and_import_on_a_new_machine(gallery, tmp_path):
+    archive, new_machine = tmp_path / "all", {"SIDELONG_HOME": str(tmp_path / "home")}
+    assert "SIDELONG_PASSPHRASE" in run("people", "export", archive, exits=1).stderr
+    assert PASSPHRASE not in run("people", "export", archive, input=f"{PASSPHRASE}\n" * 2).output
+    assert "passphrase is wrong" in run("people", "import", archive, input="guess\n", env=new_machine, exits=1).stderr
+    new_machine["SIDELONG_PASSPHRASE"] = PASSPHRASE
+    assert run("people", "import", archive, "--only", "8", env=new_machine).stdout == "Imported: 1.\n"
+    assert run("people", "import", archive, env=new_machine).stdout == "Imported: 2. Already here: 1.\n"
+
+
+def test_visits_and_audit(gallery, tmp_path):
+    assert [line["ref"] for line in json_lines("visits", "--find", "李")] == ["8", "7"]
+    today = f"{gallery.visits.read()[0].at.astimezone():%Y-%m-%d}"
+    assert "李雷" in run("visits", "--since", today, "--until", today).stdout
+    assert run("visits", "--until", "2001-01-01").stdout == ""
+    run("visits", "--csv", tmp_path / "visits.csv")
+    assert len((tmp_path / "visits.csv").read_bytes().splitlines()) == 4
+    assert {line["id"] for line in json_lines("audit")} == {person.id for person in gallery.people()}
+    assert "李雷" not in run("audit").stdout
+
+
+def test_settings_and_maintenance(gallery, tmp_path):
+    assert run("settings", "false-match-rate", "1e-4").stdout == "false_match_rate = 0.0001\n"
+    assert "not a valid integer" in run("settings", "backups_kept", "many", exits=2).stderr
+    assert "There are: method" in run("settings", "colour", exits=1).stderr
+    run("settings", "backup_folder", tmp_path, env={"SIDELONG_PASSPHRASE": PASSPHRASE})
+    assert "Last backup: 2" in run("maintain").stdout
+    assert len(list(tmp_path.glob("*.sidelong"))) == 1
+
+
+def test_reset_pin(gallery):
+    assert CliRunner().invoke(reset_pin, input="4711\n4711\n").exit_code == 0
+    assert gallery.audit()[0].action == "set PIN"
+    assert gallery.pin.unlock("4711")
