@@ -28,7 +28,7 @@ def opened(path: Path, *, max_mb: int) -> Iterator[BinaryIO]:
         if status.st_size > max_mb * 1e6:
             raise FileError(path, f"the file is larger than the limit of {max_mb} MB.")
         stream = path.open("rb")
-    except FileNotFoundError:
+    except (FileNotFoundError, ValueError):  # The latter for a name that no file here can have.
         raise FileError(path, "there is no such file.") from None
     except OSError as error:
         raise FileError(path, f"the file cannot be read ({error.strerror}).") from error

@@ -117,11 +117,17 @@ def as_on_disk(path: Path) -> Path:
     try:
         if path.exists():
             return path
-        folder = as_on_disk(path.parent) if path.parent != path else path
-        spellings = listing(folder).spellings.get(_folded(path.name), [])
+        found = Path()
+        for part in path.parts:
+            if (found / part).exists():
+                found /= part
+            elif len(spellings := listing(found).spellings.get(_folded(part), [])) == 1:
+                found /= spellings[0]
+            else:
+                return path
     except (OSError, FileError):
         return path
-    return folder / spellings[0] if len(spellings) == 1 else path
+    return found
 
 
 def _open3d_folders(folder: Path) -> tuple[Path, Path] | None:

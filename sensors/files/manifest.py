@@ -11,7 +11,7 @@ from sensors.files.access import FileError
 from sensors.files.layout import COLOUR_STEM, as_on_disk, folders_in, pictures_in
 from sensors.files.table import Record, read_table
 
-COLUMNS = "name", "file", "ref"
+REQUIRED, OPTIONAL = ("name", "file"), ("ref",)
 MAX_PATH_CHARACTERS = 1000
 
 
@@ -61,7 +61,7 @@ def read_manifest(path: Path) -> Manifest:
 
 
 def _read_csv(path: Path) -> Manifest:
-    records = read_table(path, required=("name", "file"))
+    records = read_table(path, required=REQUIRED, optional=OPTIONAL)
     names_by_ref = defaultdict[str, dict[str, str]](dict)
     for record in records:
         if (ref := _tidy(record.cells.get("ref", ""))) and (name := _tidy(record.cells["name"])):
@@ -73,24 +73,21 @@ def _read_csv(path: Path) -> Manifest:
         if fault := _fault_in(record, ref, names):
             faults.append(f"{path}, line {record.line}: {fault}")
             continue
-        extra = {heading: cell for heading, cell in record.cells.items() if heading not in {*COLUMNS, ""}}
+        extra = {heading: cell for heading, cell in record.cells.items() if heading not in {*REQUIRED, *OPTIONAL, ""}}
         file = as_on_disk(path.parent / record.cells["file"].replace("\\", "/"))
         rows.append(Row(names[0], file, ref or None, extra))
     return Manifest(rows, faults)
 
 
 def _fault_in(record: Record, ref: str, names: list[str]) -> str | None:
-    file = record.cells["file"]
-    if any(len(record.cells.get(heading, "").splitlines()) > 1 for heading in COLUMNS):
-        return "a cell runs over several lines. Remove the line break, or close its quotation mark."
-    if record.overflows:
-        return "the row has more cells than the header. Put quotation marks around a cell that holds the separator."
+    if record.fault:
+        return record.fault
     if not names[0]:
-        return "the name is empty."
-    if not file:
-        return "the file is empty."
-    if "\0" in file or len(file) > MAX_PATH_CHARACTERS:
-        return "the file cell does not hold a path."
+        return "the name cell is empty."
+    if not record.cells["file"]:
+        return "the file cell is empty."
+    if len(record.cells["file"]) > MAX_PATH_CHARACTERS:
+        return f"the file cell is over the limit of {MAX_PATH_CHARACTERS} characters."
     if len(names) > 1:
         return f'ref {ref} is given to both "{names[0]}" and "{names[1]}". A ref belongs to one person.'
     return None

@@ -25,11 +25,11 @@ class Record(NamedTuple):
     line: int
     cells: dict[str, str]
     """By lower-case heading, with the spaces around each cell removed."""
-    overflows: bool
-    """It has cells beyond the last heading, so one of the others may have been split."""
+    fault: str | None
+    """Why the cells cannot be trusted, if so."""
 
 
-def read_table(path: Path, *, required: Collection[str]) -> list[Record]:
+def read_table(path: Path, *, required: Collection[str], optional: Collection[str]) -> list[Record]:
     """The rows below the first one that holds all the `required` headings. Empty rows are left out."""
     with opened(path, max_mb=MAX_FILE_MB) as stream:
         decoded = charset_normalizer.from_bytes(stream.read(), cp_isolation=ENCODINGS).best()
@@ -37,7 +37,7 @@ def read_table(path: Path, *, required: Collection[str]) -> list[Record]:
         raise FileError(path, 'this is not text in a known encoding. Save it from the spreadsheet as "CSV UTF-8".')
     text = str(decoded)
     separator, header_line, headings = _find_header(path, text, required)
-    if twice := next((name for name in headings if name in required and headings.count(name) > 1), None):
+    if twice := next((name for name in (*required, *optional) if headings.count(name) > 1), None):
         raise FileError(path, f'line {header_line} has two columns headed "{twice}". Rename one.')
     records = []
     line = header_line
@@ -45,10 +45,18 @@ def read_table(path: Path, *, required: Collection[str]) -> list[Record]:
         for line, cells in _rows(text, separator):
             if line > header_line and any(cells) and _as_headings(cells) != headings:
                 named = dict(zip(headings, cells + [""] * len(headings), strict=False))
-                records.append(Record(line, named, overflows=any(cells[len(headings) :])))
+                records.append(Record(line, named, _fault_in(cells, len(headings), separator)))
     except csv.Error as error:
         raise FileError(path, f"a quotation mark after line {line} is never closed ({error}).") from error
     return records
+
+
+def _fault_in(cells: list[str], columns: int, separator: str) -> str | None:
+    if any(line.count(separator) >= columns - 1 for cell in cells for line in cell.splitlines()[1:]):
+        return "a quotation mark is not closed, so the rows below it have run into this one."
+    if any(cells[columns:]):
+        return "the row has more cells than the header. Put quotation marks around a cell that holds the separator."
+    return None
 
 
 def _find_header(path: Path, text: str, required: Collection[str]) -> tuple[str, int, list[str]]:

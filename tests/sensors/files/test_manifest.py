@@ -29,6 +29,7 @@ def manifest_of(folder, text, encoding="utf-8"):
         (CLEAN.replace("name,file,ref", " Name ,FILE,Ref,,"), "utf-8"),
         (CLEAN.replace(",", " , ").replace("Zoë M", "Zoe\u0308\xa0 M"), "utf-8"),
         (CLEAN.replace("photos/b.jpg", "Photos\\B.JPG"), "utf-8"),
+        (CLEAN.replace("Zoë Müller", '"Zoë\nMüller"'), "utf-8"),
         (CLEAN.replace("Ada", "name,file,ref\nAda"), "utf-8"),
         (',ref,file,name\n,"007","a.jpg","Zoë Müller"\n,,photos/b.jpg,Ada', "utf-8"),
     ],
@@ -58,11 +59,12 @@ def test_other_columns_are_kept(tmp_path):
 @pytest.mark.parametrize(
     ("row", "cause"),
     [
-        (",a.jpg,", "name is empty"),
-        ("Bo,,", "file is empty"),
+        (",a.jpg,", "name cell is empty"),
+        ("Bo,,", "file cell is empty"),
         ("Byron, Ada,a.jpg,3", "more cells"),
         ("Bo,b.jpg,4\nCy,c.jpg,4", 'ref 4 is given to both "Bo" and "Cy"'),
         ('"Bo,b.jpg,\nCy,c.jpg,\n"Di",d.jpg,', "quotation mark"),
+        ('Bo,b.jpg,"5\nCy,c.jpg,6', "quotation mark"),
         ('Bo,"b.jpg,\nCy,c.jpg,', "quotation mark"),
     ],
 )

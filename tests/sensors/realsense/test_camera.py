@@ -68,7 +68,8 @@ def test_lens_distortion_is_removed_from_colour_and_depth(bus, source, model):
     device = bus.plug(SoftwareCamera(lens=(model, -0.055)))
     source.open()
     lens = device.colour_profiles[0].get_intrinsics()
-    point_mm = np.array(bus.rs.rs2_deproject_pixel_to_point(lens, [600, 440], 700))
+    point_mm = np.array([324.5, 231.8, 700])
+    assert bus.rs.rs2_project_point_to_pixel(lens, point_mm) == pytest.approx([600, 440], abs=0.1)
     x, y = np.round((point_mm[:2] - (1000 * BASELINE_M, 0)) / 700 * 385 + (320, 240)).astype(int)
     colour, depth_mm = np.zeros((480, 640, 3)), np.zeros((480, 640))
     colour[435:446, 595:606], depth_mm[y - 4 : y + 5, x - 4 : x + 5] = 255, 700
