@@ -1,5 +1,6 @@
 """The entry point: `sidelong`, or `python app.py` in a checkout."""
 
+import os
 from importlib import import_module
 from typing import Any
 
@@ -9,9 +10,13 @@ from core.errors import SidelongError
 from ui.commands.options import gallery_location, gallery_option
 from ui.commands.terminal import printable
 
+# Our matrices are small, and the threads that BLAS would keep spinning for them take a core from the networks.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 # A command's module is imported only when it runs, so that the commands without a window need no Qt.
 COMMANDS = {
     "audit": "ui.commands.custody:audit",
+    "bench": "ui.commands.bench:bench",
     "doctor": "ui.commands.doctor:doctor",
     "enrol": "ui.commands.enrol:enrol",
     "identify": "ui.commands.identify:identify",

@@ -139,4 +139,4 @@ def _add(recogniser: Recogniser, report: Report, captures: list[Face], person: P
     stored = (face.head_region() for face in captures)
     if fresh := [face for face in stored if not any(np.array_equal(face.frame.colour, colour) for colour in held)]:
         add_to_person(recogniser, person.id, fresh)
-    return report._replace(person_id=person.id)
+    return report._replace(name=person.name, person_id=person.id)

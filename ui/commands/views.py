@@ -12,6 +12,7 @@ from PIL import Image
 from core.enrolment import capture_from
 from core.errors import SidelongError
 from core.frame import Array
+from core.gallery import temporary_gallery
 from core.gallery.private_files import make_private_folder, private_file
 from core.head.face import Face
 from core.recogniser import Recogniser
@@ -48,7 +49,7 @@ def views(subject: str, out: Path) -> None:
         _save(out, _sheet(rendered))
     else:
         for view in rendered:
-            stem = f"yaw{view.yaw_deg:+03.0f}"
+            stem = f"yaw{round(view.yaw_deg):+03d}"
             _save(out / f"{stem}_color.png", view.colour)
             _save(out / f"{stem}_depth.png", np.round(view.depth_mm).astype(np.uint16))
             _save(out / f"{stem}_mask.png", view.seen.astype(np.uint8) * 255)
@@ -57,7 +58,7 @@ def views(subject: str, out: Path) -> None:
 
 def _captures_in_file(file: Path) -> list[Face]:
     frame = read_frame(file)
-    with closing(Recogniser(chosen_gallery())) as recogniser:
+    with temporary_gallery() as nobody, closing(Recogniser(nobody)) as recogniser:
         try:
             return [capture_from(recogniser, frame)[0]]
         except SidelongError as error:
@@ -79,7 +80,7 @@ def _sheet(rendered: Sequence[View]) -> Array:
     for number, view in enumerate(rendered):
         top, left = number // SHEET_COLUMNS * cell_height, number % SHEET_COLUMNS * width
         sheet[top : top + height, left : left + width][view.seen] = view.colour[view.seen]
-        label, corner = f"{view.yaw_deg:+.0f}  {view.origin}", (left + 8, top + cell_height - 7)
+        label, corner = f"{round(view.yaw_deg):+d}  {view.origin}", (left + 8, top + cell_height - 7)
         cv2.putText(sheet, label, corner, cv2.FONT_HERSHEY_SIMPLEX, 0.5, LABEL_COLOURS[view.origin], 1, cv2.LINE_AA)
     return sheet
 

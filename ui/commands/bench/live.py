@@ -1,0 +1,105 @@
+"""The live pipeline's speed: frame by frame, at a click, and at rest."""
+
+import time
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from core.enrolment import OneClickCapture, enrol_person, familiar_face
+from core.frame import Frame
+from core.gallery import Consent
+from core.recogniser import Recogniser
+from core.tracking import Tracker
+from core.views.rendering import render_views
+from sensors.simulator import Actor, Person, Scene, render
+from sensors.simulator.source import FRAMES_PER_S
+
+IDLE_FRAMES_PER_S = 5
+
+Figures = dict[str, Any]
+
+
+@dataclass
+class _Visit:
+    person: Person
+    frames_to_name: int | None = None
+    spent_ms: list[float] = field(default_factory=list)
+
+
+class LiveRun:
+    """Is shown a stream's frames with their truth, and keeps the times and the names that were given."""
+
+    def __init__(self, recogniser: Recogniser) -> None:
+        self._tracker = Tracker(recogniser)
+        self._visits: list[_Visit] = []
+        self._named = self._wrong = 0
+
+    def show(self, actor: Actor, frame: Frame) -> None:
+        if not self._visits or self._visits[-1].person != actor.person:
+            self._visits.append(_Visit(actor.person))
+        visit = self._visits[-1]
+        started = time.perf_counter()
+        names = [track.verdict.name for track in self._tracker.process(frame).tracks if track.verdict.name]
+        visit.spent_ms.append(elapsed_ms(started))
+        self._wrong += any(name != actor.person.name for name in names)
+        if actor.person.name in names:
+            self._named += 1
+            visit.frames_to_name = visit.frames_to_name or len(visit.spent_ms)
+
+    def figures(self) -> Figures:
+        """`frames_to_name` is that of the slowest visit, and None if anyone was never named."""
+        spent_ms = np.concatenate([visit.spent_ms for visit in self._visits])
+        waits = [visit.frames_to_name for visit in self._visits if visit.frames_to_name]
+        until_named = [visit.spent_ms[: visit.frames_to_name] for visit in self._visits if visit.frames_to_name]
+        # A frame that is dealt with early is followed by a wait for the next.
+        waits_ms = [np.maximum(times[:-1], 1000 / FRAMES_PER_S).sum() + times[-1] for times in until_named]
+        stages_s = self._tracker.stopwatch.total_s
+        return {
+            "frames": len(spent_ms),
+            "frame_ms": float(spent_ms.mean()),
+            "median_frame_ms": float(np.median(spent_ms)),
+            "p99_frame_ms": float(np.percentile(spent_ms, 99)),
+            "stage_ms": {stage: 1000 * total_s / len(spent_ms) for stage, total_s in stages_s.items()},
+            "frames_to_name": max(waits) if len(waits) == len(self._visits) else None,
+            "first_verdict_ms": float(np.median(waits_ms)) if waits_ms else None,
+            "named_share": self._named / len(spent_ms),
+            "wrong_frames": self._wrong,
+        }
+
+
+def elapsed_ms(started: float) -> float:
+    return 1000 * (time.perf_counter() - started)
+
+
+def enrolment_ms(recogniser: Recogniser, person: Person) -> float:
+    """From the click to a stored, matchable person and their 37 views, with the wait for the camera's frames."""
+    frames = (render(Scene((Actor(person),)), seed=n, time_s=n / FRAMES_PER_S) for n in range(2 * FRAMES_PER_S))
+    tracker = Tracker(recogniser)
+    capture = OneClickCapture(tracker.process(next(frames)))
+    total_ms = 0.0
+    while not capture.done:
+        frame = next(frames)
+        started = time.perf_counter()
+        capture.add(tracker.process(frame))
+        total_ms += max(elapsed_ms(started), 1000 / FRAMES_PER_S)
+    started = time.perf_counter()
+    captures = capture.captures()
+    familiar_face(recogniser, captures)
+    person_id = enrol_person(recogniser, person.name, captures, Consent.given(recogniser.gallery.settings))
+    render_views(captures)
+    total_ms += elapsed_ms(started)
+    recogniser.gallery.erase(person_id)
+    return total_ms
+
+
+def idle_core_share(recogniser: Recogniser, *, duration_s: float) -> float:
+    """Of one core, with an empty room in view and the gallery being followed. No camera or screen is counted."""
+    count = round(duration_s * IDLE_FRAMES_PER_S)
+    frames = [render(Scene(), seed=n, time_s=n / IDLE_FRAMES_PER_S) for n in range(count)]
+    tracker = Tracker(recogniser)
+    started_s, used_s = time.perf_counter(), time.process_time()
+    for frame in frames:
+        tracker.process(frame)
+        time.sleep(max(started_s + frame.time_s + 1 / IDLE_FRAMES_PER_S - time.perf_counter(), 0))
+    return (time.process_time() - used_s) / (time.perf_counter() - started_s)

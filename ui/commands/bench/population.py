@@ -1,0 +1,81 @@
+"""The simulated people of the benchmark, and galleries of any size around them."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from itertools import islice
+
+import numpy as np
+
+from core.enrolment import capture_from, enrol_person
+from core.frame import Frame
+from core.gallery import Consent, Gallery, Newcomer
+from core.head.face import Face
+from core.matching.fused.sface import DIMENSIONS
+from core.matching.protocol import Template
+from core.recogniser import Recogniser
+from sensors.simulator import CAST, Actor, Person, Scene, render, still
+from sensors.simulator.source import FRAMES_PER_S
+
+STAY_S = 3
+TURN_DEG = 80
+MODELS_FOR_GENERATED = 8
+FIRST_EXTRA_SEED = 1000
+PEOPLE_PER_TRANSACTION = 200
+GENERATED_NOTE = (
+    f"The stream and {len(CAST)} of the people are simulated. The rest are generated templates: copies of "
+    f"{MODELS_FOR_GENERATED} other simulated people's, with each copy's embeddings shuffled."
+)
+
+
+def stream(visits: int) -> Iterator[tuple[Actor, Frame]]:
+    """Each visitor faces the camera, turns to one side and back, and is replaced at once by the next."""
+    frames_per_visit = STAY_S * FRAMES_PER_S
+    for number in range(visits * frames_per_visit):
+        visit, step = divmod(number, frames_per_visit)
+        phase = np.pi * step / frames_per_visit
+        actor = Actor(CAST[visit % len(CAST)], (-1) ** visit * TURN_DEG * np.sin(phase) ** 2, 4 * np.sin(4 * phase))
+        yield actor, render(Scene((actor,)), seed=number, time_s=number / FRAMES_PER_S)
+
+
+def extras(count: int) -> list[Person]:
+    """Simulated people who never appear in the stream."""
+    return [Person(seed) for seed in range(FIRST_EXTRA_SEED, FIRST_EXTRA_SEED + count)]
+
+
+def portrait_of(recogniser: Recogniser, person: Person) -> Face:
+    return capture_from(recogniser, still(person)[0])[0]
+
+
+def enrol_simulated(recogniser: Recogniser, people: Sequence[Person]) -> None:
+    consent = Consent.given(recogniser.gallery.settings, attested=True)
+    for person in people:
+        enrol_person(recogniser, person.name, [portrait_of(recogniser, person)], consent)
+
+
+def generated_templates(models: Sequence[Template]) -> Iterator[Template]:
+    """Without end. Each costs what a real one does to store and to search."""
+    random = np.random.default_rng(0)
+    while True:
+        for model in models:
+            order = random.permutation(DIMENSIONS)
+            yield {key: each[..., order] if each.shape[-1:] == (DIMENSIONS,) else each for key, each in model.items()}
+
+
+def fill_gallery(gallery: Gallery, people: int) -> None:
+    """Enrol the cast, then generated people up to this many, with templates for the method that is in force."""
+    with closing(Recogniser(gallery)) as recogniser:
+        enrol_simulated(recogniser, CAST[:people])
+        if people <= len(CAST):
+            return
+        portraits = [portrait_of(recogniser, person) for person in extras(MODELS_FOR_GENERATED)]
+        described = [recogniser.describe([portrait]) for portrait in portraits]
+    (recipe,) = described[0]
+    templates = generated_templates([each[recipe] for each in described])
+    token = Face(portraits[0].frame.shrunk(0.15), portraits[0].pose)
+    consent = Consent.given(gallery.settings, attested=True)
+    newcomers = (
+        Newcomer(f"Generated {number}", [token], consent, None, {recipe: template})
+        for number, template in zip(range(len(CAST), people), templates, strict=False)
+    )
+    while batch := list(islice(newcomers, PEOPLE_PER_TRANSACTION)):
+        gallery.enrol_many(batch)

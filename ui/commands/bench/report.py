@@ -1,0 +1,56 @@
+"""The benchmark's figures as text, each beside its target."""
+
+from collections.abc import Iterator
+
+from ui.commands.bench.live import Figures
+
+
+def report_lines(figures: Figures) -> Iterator[str]:
+    peer_ms = figures["peer_frame_ms"]
+    yield f"fused, {figures['people']:,} people, {figures['frames']} frames of 640x480, on {figures['machine']}"
+    yield _row("Mean frame", figures["frame_ms"], "ms")
+    for stage, stage_ms in figures["stage_ms"].items():
+        yield _row(f"  {stage}", stage_ms, "ms")
+    yield _row("Median frame", figures["median_frame_ms"], "ms")
+    yield _row("99th-percentile frame", figures["p99_frame_ms"], "ms")
+    yield _row("The peer's mean frame", peer_ms, "ms")
+    yield _row("Mean frame against the peer's", figures["frame_ms"] / peer_ms, "x", at_most=0.7)
+    yield from _naming(figures)
+    yield from _costs(figures, peer_ms)
+    yield _row("Peak memory of the benchmark", figures["peak_mb"], "MB")
+    yield _row("Nobody in view, of one core", 100 * figures["idle_core_share"], "%", at_most=15)
+    if "large_gallery" in figures:
+        small, large = figures["small_gallery"], figures["large_gallery"]
+        yield ""
+        yield "fused, 10,000 people"
+        yield _row("Mean frame against that with 100", large["frame_ms"] / small["frame_ms"], "x", at_most=1.3)
+        yield from _naming(large)
+        yield from _costs(large, peer_ms)
+    yield ""
+    yield figures["note"]
+
+
+def _naming(figures: Figures) -> Iterator[str]:
+    yield _row("Arrival to name, slowest", figures["frames_to_name"], "frames", at_most=10)
+    yield _row("Arrival to name, median", figures["first_verdict_ms"], "ms")
+    yield _row("Frames with the right name", 100 * figures["named_share"], "%")
+    yield _row("Frames with a wrong name", figures["wrong_frames"], "", at_most=0)
+
+
+def _costs(figures: Figures, peer_ms: float) -> Iterator[str]:
+    yield _row("Click to enrolled", figures["enrolment_ms"], "ms")
+    yield _row("  in the peer's frames", figures["enrolment_ms"] / peer_ms, "x", at_most=50)
+    yield _row("Start to first verdict", figures["start_up_s"], "s", at_most=5)
+    yield _row("Memory after start", figures["start_up_mb"], "MB", at_most=1000)
+
+
+def _row(
+    label: str, value: float | None, unit: str, *, at_most: float | None = None, at_least: float | None = None
+) -> str:
+    shown = "never" if value is None else f"{value:.3g}" if value < 100 else f"{value:,.0f}"
+    line = f"  {label:<42}{shown:>7} {unit:<7}"
+    if at_most is not None:
+        line += f"at most {at_most:<7g}{'met' if value is not None and value <= at_most else 'MISSED'}"
+    if at_least is not None:
+        line += f"at least {at_least:<6g}{'met' if value is not None and value >= at_least else 'MISSED'}"
+    return line.rstrip()
