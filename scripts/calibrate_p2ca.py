@@ -14,14 +14,13 @@ import numpy as np
 from scipy.special import ndtri
 
 from core.evaluation.study import Study, begin_study
-from core.frame import Array
 from core.gallery import temporary_gallery
 from core.matching.calibration import CALIBRATIONS
 from core.matching.p2ca.index import Comparison, TextureIndex
 from core.matching.p2ca.lookup import PAPER_TABLE, LookUpTable
-from core.matching.p2ca.pictures import Picture, picture_of, texture_of
+from core.matching.p2ca.pictures import Picture, Texture, picture_of, texture_of
 from core.matching.p2ca.recipe import RECIPES, Recipe
-from core.matching.p2ca.scores import Strangers
+from core.matching.p2ca.scores import Strangers, conditions
 from core.matching.p2ca.table_fit import FITTING_PEOPLE, best_table, crop_merits
 from core.recogniser import Recogniser
 from sensors.samples import listed_samples, simulated_samples
@@ -39,7 +38,7 @@ FITTED_RATE = 0.01  # the lowest rate of false matches that so many attempts can
 class Cast(NamedTuple):
     """Each person's texture from all their captures and from the frontal one alone, and everyone's probes."""
 
-    textures: dict[str, tuple[Array, Array]]
+    textures: dict[str, tuple[Texture, Texture]]
     probes: list[tuple[str, Picture]]
 
 
@@ -74,16 +73,17 @@ def fitted_table(casts: list[Cast]) -> LookUpTable:
     return best_table(np.sum(merits, axis=0))
 
 
-def attempts(cast: Cast, recipe: Recipe, table: LookUpTable, size: int, seed: int = 0) -> Iterator[Comparison]:
+def attempts(cast: Cast, recipe: Recipe, table: LookUpTable, size: int, seed: int = 0) -> Iterator[tuple[Comparison, int]]:
     """Strangers against galleries in which all, some or none of the people have side views."""
     rng = np.random.default_rng([seed, size])
     for gallery in range(ATTEMPTS // ATTEMPTS_PER_GALLERY):
         people = rng.choice(list(cast.textures), size, replace=False)
         index = TextureIndex(recipe)
-        index.update({person: cast.textures[person][rng.random() < gallery % 3 / 2] for person in people})
+        index.update({person: cast.textures[person][int(rng.random() < gallery % 3 / 2)] for person in people})
         strangers = [picture for person, picture in cast.probes if person not in people]
         for choice in rng.choice(len(strangers), ATTEMPTS_PER_GALLERY):
-            yield index.compare(strangers[choice], table[index.pose_deg(strangers[choice])])
+            pose_deg = index.pose_deg(strangers[choice])
+            yield index.compare(strangers[choice], table[pose_deg]), pose_deg
 
 
 def fitted_strangers(casts: list[Cast], recipe: Recipe, table: LookUpTable) -> Strangers:
@@ -91,15 +91,16 @@ def fitted_strangers(casts: list[Cast], recipe: Recipe, table: LookUpTable) -> S
     rows = []
     for size in GALLERY_SIZES:
         sets = [list(attempts(cast, recipe, table, size)) for cast in casts if len(cast.textures) > size]
-        overlaps = np.concatenate([attempt.overlap for each in sets for attempt in each])
-        distances = np.concatenate([attempt.distances.min(axis=1) for each in sets for attempt in each])
-        terms = np.column_stack([np.ones_like(overlaps), overlaps])
-        distance, per_overlap = np.linalg.lstsq(terms, distances)[0]
-        spread = np.std(distances - terms @ (distance, per_overlap))
-        plain = Strangers([size], [distance], [per_overlap], [spread], [1.0])
-        reach = max(np.quantile([plain.deviates(each).max() for each in tries], 1 - FITTED_RATE) for tries in sets)
-        rows.append([distance, per_overlap, spread, max(reach / -ndtri(FITTED_RATE / size), 1.0)])
-    return Strangers(list(GALLERY_SIZES), *np.round(rows, 5).T.tolist())
+        terms = np.concatenate([conditions(*attempt) for tries in sets for attempt in tries])
+        distances = np.concatenate([comparison.distances.min(axis=1) for tries in sets for comparison, _ in tries])
+        distance = np.linalg.lstsq(terms, distances)[0]
+        errors = distances - terms @ distance
+        log_spread = np.linalg.lstsq(terms, np.log(np.abs(errors)))[0]
+        log_spread[0] += np.log(np.std(errors / np.exp(terms @ log_spread)))
+        plain = Strangers([size], [distance.tolist()], [log_spread.tolist()], [1.0])
+        reach = max(np.quantile([plain.deviates(*each).max() for each in tries], 1 - FITTED_RATE) for tries in sets)
+        rows.append((distance, log_spread, max(reach / -ndtri(FITTED_RATE / size), 1.0)))
+    return Strangers(list(GALLERY_SIZES), *(np.round(column, 4).tolist() for column in zip(*rows, strict=True)))
 
 
 def calibrate(found: list[Study]) -> None:

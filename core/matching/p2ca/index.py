@@ -8,7 +8,7 @@ import numpy as np
 
 from core.frame import Array
 from core.matching.p2ca.lookup import Crop, pose_class
-from core.matching.p2ca.pictures import FULL_SCALE, Picture
+from core.matching.p2ca.pictures import FULL_SCALE, Picture, Texture
 from core.matching.p2ca.recipe import Recipe
 from core.matching.p2ca.sliding import direct_distances, sliding_distances, strip_correlations
 from core.matching.p2ca.space import FaceSpace
@@ -31,11 +31,11 @@ AVERAGE_HALF_GROWN = 4
 
 
 class Comparison(NamedTuple):
-    """A picture against everyone. `overlap` (people) is how much of it each texture has skin for, from 0 to 1."""
+    """A picture against everyone. `clarity` (people) is that of each texture where the picture fitted it best."""
 
     offsets: Array
     distances: Array  # (people, offsets)
-    overlap: Array
+    clarity: Array
 
 
 class TextureIndex:
@@ -43,18 +43,18 @@ class TextureIndex:
 
     def __init__(self, recipe: Recipe) -> None:
         self.recipe = recipe
-        self.textures: dict[str, Array] = {}
+        self.textures: dict[str, Texture] = {}
         self._space = FaceSpace(recipe.eigenvectors)
         self._margin = REACH_COLUMNS if recipe.strips else 0
         self._reproject()
 
-    def update(self, added: Mapping[str, Array], removed: Iterable[str] = ()) -> None:
+    def update(self, added: Mapping[str, Texture], removed: Iterable[str] = ()) -> None:
         leaving = self.textures.keys() & {*removed, *added}
         for person_id in leaving:
-            self._space.remove(self.textures.pop(person_id))
+            self._space.remove(self.textures.pop(person_id).levels)
         for person_id, texture in added.items():
             self.textures[person_id] = texture
-            self._space.add(texture)
+            self._space.add(texture.levels)
         if leaving or added:
             self._reproject()
 
@@ -71,29 +71,33 @@ class TextureIndex:
 
     def compare(self, picture: Picture, crop: Crop, person_id: str | None = None) -> Comparison:
         """Slide the picture's cropped columns along everyone's texture, in the order of `textures`, or along one."""
-        gallery = self._features if person_id is None else self._features[[list(self.textures).index(person_id)]]
-        levels = picture.levels[:, slice(*crop)]
-        if not self.recipe.strips:
+        chosen = slice(None) if person_id is None else [list(self.textures).index(person_id)]
+        gallery, levels = self._features[chosen], picture.levels[:, slice(*crop)]
+        if self.recipe.strips:
+            start = picture.offset + crop[0]
+            placements = self._space.project(self._distinctive(_placements(levels), start))
+            offsets = start + OFFSETS
+            distances = 2 - 2 * strip_correlations(gallery, placements, self._margin + offsets, ENERGY_FLOOR)
+        else:
             distances = sliding_distances(gallery, self._space.project(levels)) / (levels.size * FULL_SCALE**2)
-            return Comparison(np.arange(distances.shape[1]), distances, np.ones(len(gallery)))
-        start = picture.offset + crop[0]
-        placements = self._space.project(self._distinctive(_placements(levels), start))
-        correlations, overlap = strip_correlations(gallery, placements, self._margin + start + OFFSETS, ENERGY_FLOOR)
-        return Comparison(start + OFFSETS, 2 - 2 * correlations, overlap)
+            offsets = np.arange(distances.shape[1])
+        columns = np.clip(offsets[distances.argmin(axis=1), None] + np.arange(levels.shape[1]), 0, COLUMNS - 1)
+        return Comparison(offsets, distances, np.take_along_axis(self._clarity[chosen], columns, axis=1).mean(axis=1))
 
-    def compare_whole(self, texture: Array) -> Array:
+    def compare_whole(self, texture: Texture) -> Array:
         """Section 2.2's direct match, for a probe that has a whole texture of its own: a distance for each person."""
         gallery = self._features[:, self._margin : self._margin + COLUMNS]
-        return direct_distances(gallery, self._space.project(self._distinctive(texture)))
+        return direct_distances(gallery, self._space.project(self._distinctive(texture.levels)))
 
     def _reproject(self) -> None:
         others = max(len(self.textures) - 1, 0) if self.recipe.strips else 0
         self._common = (AVERAGE_SHARE * others / (others + AVERAGE_HALF_GROWN) * self._space.average).astype(np.float32)
         self._average = self._space.project(self._space.average[None])
+        self._clarity = np.array([texture.clarity for texture in self.textures.values()])
         shape = len(self.textures), COLUMNS + 2 * self._margin, self.recipe.eigenvectors
         self._features = np.zeros(shape, np.float32)
         for features, texture in zip(self._features, self.textures.values(), strict=True):
-            features[self._margin : self._margin + COLUMNS] = self._space.project(self._distinctive(texture))
+            features[self._margin : self._margin + COLUMNS] = self._space.project(self._distinctive(texture.levels))
 
     def _distinctive(self, levels: Array, start: int = 0) -> Array:
         distinctive: Array = levels - self._common[:, start : start + levels.shape[-1]] * (levels != 0)

@@ -10,7 +10,7 @@ from core.head.face import Face
 from core.matching.calibration import load_calibration
 from core.matching.p2ca.index import TextureIndex
 from core.matching.p2ca.lookup import PAPER_TABLE, LookUpTable
-from core.matching.p2ca.pictures import as_grey, picture_of, texture_of
+from core.matching.p2ca.pictures import Texture, as_grey, picture_of, texture_of
 from core.matching.p2ca.recipe import RECIPES
 from core.matching.p2ca.scores import Strangers
 from core.matching.protocol import Score, Template
@@ -40,16 +40,16 @@ class P2caMatcher:
     """Fig. 4 of the paper: estimate the pose, crop by the look-up table, and slide what is left along each texture."""
 
     def __init__(self, preset: str = "tuned") -> None:
-        self.stamp = f"p2ca-1/{preset}"
+        self.stamp = f"p2ca-2/{preset}"
         self._index = TextureIndex(RECIPES[preset])
         self._table = look_up_table(preset)
         self._strangers = Strangers(**load_calibration("p2ca")[preset])
 
     def describe(self, captures: Sequence[Face]) -> Template:
-        return {"texture": texture_of(captures, self._index.recipe)}
+        return texture_of(captures, self._index.recipe)._asdict()
 
     def update(self, added: Mapping[str, Template], removed: Iterable[str] = ()) -> None:
-        self._index.update({person_id: template["texture"] for person_id, template in added.items()}, removed)
+        self._index.update({person_id: Texture(**template) for person_id, template in added.items()}, removed)
 
     def rank(self, face: Face, *, limit: int) -> list[Score]:
         people = list(self._index.textures)
@@ -57,7 +57,7 @@ class P2caMatcher:
             return []
         picture = picture_of(face, self._index.recipe)
         pose_deg = self._index.pose_deg(picture)
-        scores = self._strangers.scores(self._index.compare(picture, self._table[pose_deg]))
+        scores = self._strangers.scores(self._index.compare(picture, self._table[pose_deg]), pose_deg)
         return [Score(people[place], float(scores[place]), float(pose_deg)) for place in np.argsort(-scores)[:limit]]
 
     def explain(self, face: Face, person_id: str) -> Explanation | None:
@@ -69,7 +69,7 @@ class P2caMatcher:
         start, stop = self._table[pose_deg]
         offsets, (distances,), _ = self._index.compare(picture, (start, stop), person_id)
         offset = int(offsets[distances.argmin()])
-        texture = self._index.textures[person_id]
+        texture = self._index.textures[person_id].levels
         return Explanation(
             texture=as_grey(texture),
             picture=as_grey(picture.levels),

@@ -33,6 +33,13 @@ NOISE_CONTRAST = 0.01
 _STEADINESS = 1 - 0.5 * np.exp(-0.5 * (((HEIGHTS_MM[:, None] - 45) / 25) ** 2 + (AZIMUTHS_DEG / 28) ** 2))
 
 
+class Texture(NamedTuple):
+    """`clarity` says for each column how squarely the best of the captures saw it, from 0 to 1."""
+
+    levels: Array
+    clarity: Array
+
+
 class Picture(NamedTuple):
     """A 122x100 test picture. If unwrapped, it was cut from the cylinder at `offset` for a head at `yaw_deg`."""
 
@@ -49,12 +56,11 @@ def picture_of(face: Face, recipe: Recipe) -> Picture:
     return Picture(_on_cylinder(view, recipe)[:, offset : offset + PICTURE_COLUMNS], offset, view.yaw_deg)
 
 
-def texture_of(captures: Sequence[Face], recipe: Recipe) -> Array:
+def texture_of(captures: Sequence[Face], recipe: Recipe) -> Texture:
     """Each view is normalised before they are blended, so that their seams do not show as edges."""
     views = [unwrap(capture) for capture in captures]
     blend = (blend_weights(views) * [_on_cylinder(view, recipe) for view in views]).sum(axis=0)
-    texture: Array = np.rint(blend).astype(np.int8)
-    return texture
+    return Texture(np.rint(blend).astype(np.int8), np.max([view.clarity for view in views], axis=0).mean(axis=0))
 
 
 def _on_cylinder(view: Sampled, recipe: Recipe) -> Array:

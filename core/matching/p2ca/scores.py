@@ -11,28 +11,35 @@ from core.matching.p2ca.index import Comparison
 PRIOR_WEIGHT = 12.0  # in people
 
 
+def conditions(comparison: Comparison, pose_deg: int) -> Array:
+    """What a stranger's distance to each person depends on, as (people, 3).
+
+    Any two faces are more alike from the front than any two cheeks are, and a texture with real side views is nearer
+    to every profile than one without.
+    """
+    return np.column_stack(np.broadcast_arrays(1.0, abs(pose_deg) / 90, comparison.clarity))
+
+
 @dataclass(frozen=True)
 class Strangers:
     """How strangers fare against galleries of several sizes: a face space made from few people fits them closely.
 
-    A stranger's distance to a person is about `distance` + `per_overlap` x their overlap, give or take `spread`.
-    `tail` is how much further than a normal variable's the best of them reach.
+    For each size, `distance` and `log_spread` are the weights of the `conditions`. `tail` is how much further than a
+    normal variable's the best of the strangers reach.
     """
 
     sizes: list[int]
-    distance: list[float]
-    per_overlap: list[float]
-    spread: list[float]
+    distance: list[list[float]]
+    log_spread: list[list[float]]
     tail: list[float]
 
-    def deviates(self, comparison: Comparison) -> Array:
-        distance, per_overlap, spread, tail = (
-            np.interp(np.log(len(comparison.overlap)), np.log(self.sizes), values)
-            for values in (self.distance, self.per_overlap, self.spread, self.tail)
-        )
-        closeness = distance + per_overlap * comparison.overlap - comparison.distances.min(axis=1)
-        deviates: Array = cohort_deviates(closeness, mean=0, spread=spread, weight=PRIOR_WEIGHT) / tail
+    def deviates(self, comparison: Comparison, pose_deg: int) -> Array:
+        terms = conditions(comparison, pose_deg)
+        shares = [np.interp(np.log(len(terms)), np.log(self.sizes), one) for one in np.eye(len(self.sizes))]
+        distance, log_spread = (terms @ np.dot(shares, weights) for weights in (self.distance, self.log_spread))
+        closeness = (distance - comparison.distances.min(axis=1)) / np.exp(log_spread)
+        deviates: Array = cohort_deviates(closeness, mean=0, spread=1, weight=PRIOR_WEIGHT) / np.dot(shares, self.tail)
         return deviates
 
-    def scores(self, comparison: Comparison) -> Array:
-        return attempt_score(self.deviates(comparison), len(comparison.overlap))
+    def scores(self, comparison: Comparison, pose_deg: int) -> Array:
+        return attempt_score(self.deviates(comparison, pose_deg), len(comparison.distances))

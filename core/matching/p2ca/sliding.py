@@ -33,19 +33,18 @@ def sliding_distances(gallery: Array, picture: Array) -> Array:
     return distances
 
 
-def strip_correlations(gallery: Array, pictures: Array, offsets: Array, floor: float) -> tuple[Array, Array]:
+def strip_correlations(gallery: Array, pictures: Array, offsets: Array, floor: float) -> Array:
     """Eq. 2 on strips of unit length, where a distance is 2 - 2 x the correlation.
 
     `pictures` (stretches, shifts, p, M) are one picture stretched and moved vertically. At each offset and shift,
     every strip takes its best placement nearby. An energy of `floor` per column is added to each length, so that a
     strip with nothing in it correlates with nothing.
 
-    Returns the mean correlation at the best shift (people, offsets), and the most that it could have been (people).
+    Returns the mean correlation at the best shift, as (people, offsets).
     """
     stretches, shifts, width, _ = pictures.shape
     edges = np.linspace(0, width, max(round(width / STRIP_COLUMNS), 1) + 1).astype(int)
     total = np.zeros((len(offsets), shifts, len(gallery)), np.float32)
-    overlap = np.zeros(len(gallery))
     for start, stop in pairwise(edges):
         padding = floor * (stop - start)
         strips = pictures[:, :, start:stop].reshape(stretches * shifts, -1)
@@ -55,8 +54,8 @@ def strip_correlations(gallery: Array, pictures: Array, offsets: Array, floor: f
         products = np.array([strips @ gallery[:, j + start : j + stop].reshape(len(gallery), -1).T for j in offsets])
         best = products.reshape(len(offsets), stretches, shifts, -1).max(axis=1) / np.sqrt(energies + padding)[:, None]
         total += maximum_filter1d(maximum_filter1d(best, 2 * OFFSET_SLACK + 1, axis=0), 2 * SHIFT_SLACK + 1, axis=1)
-        overlap += np.linalg.norm(strips, axis=1).mean() * np.sqrt(energies / (energies + padding)).mean(axis=0)
-    return total.max(axis=1).T / (len(edges) - 1), overlap / (len(edges) - 1)
+    correlations: Array = total.max(axis=1).T / (len(edges) - 1)
+    return correlations
 
 
 def _window_energies(gallery: Array, width: int) -> Array:
