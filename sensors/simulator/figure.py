@@ -16,6 +16,9 @@ from sensors.simulator.paint import bump, grain, ramp, tint
 from sensors.simulator.person import HairStyle, Person
 from sensors.simulator.shape import reshape
 
+NECK_MM = np.array([0.0, 45.0, 124.0])  # where head and body stay joined
+
+_STUMP_RADIUS_MM = 40.0
 _MESH_SIZE = 96, 121
 _TEXTURE_SIZE = 320, 480
 _SKIN_GLOSS = 34.0
@@ -23,10 +26,10 @@ _SKIN_GLOSS = 34.0
 # Sections from inside the head down to the waist: y, half width, and z at the front and at the back.
 _BODY_MM = np.array(
     [
-        [10, 50, 80, 178],
-        [60, 52, 74, 184],
-        [95, 52, 78, 190],
-        [118, 56, 82, 198],
+        [10, 56, 80, 182],
+        [60, 55, 66, 181],
+        [95, 53, 73, 185],
+        [118, 56, 82, 195],
         [134, 74, 82, 208],
         [150, 118, 76, 218],
         [168, 172, 66, 228],
@@ -57,10 +60,14 @@ def _mean_grid(rows: int, columns: int) -> Array:
     elevation = np.interp(np.linspace(0, 1, rows), [0, 0.17, 0.88, 0.98, 1], [-89.9, -36, 48, NECK_ELEVATION_DEG, 88])
     elevation = elevation[:, None]
     radius_mm = mean_head().radius_mm(azimuth, elevation)
-    limit_mm = 130 - (34 + 14 * ramp(elevation, 35, 60)) * ramp(np.abs(azimuth), 45, 100) * ramp(elevation, 5, 30)
-    radius_mm = np.where(elevation > 0, np.minimum(radius_mm, limit_mm), radius_mm)
-    radius_mm[-1] = 70
-    points: Array = SKULL_CENTRE_MM + radius_mm[..., None] * direction(azimuth, elevation)
+    rays = direction(azimuth, elevation)
+    _, y, z = np.moveaxis(SKULL_CENTRE_MM + radius_mm[..., None] * rays, -1, 0)
+    behind_jaw = ramp(y, 10, 85) * ramp(z + 0.9 * (y - 50), 98, 142)
+    to_stump_mm = _STUMP_RADIUS_MM - (NECK_MM[2] - SKULL_CENTRE_MM[2]) * np.cos(np.radians(azimuth))
+    inside_neck_mm = to_stump_mm / np.cos(np.radians(elevation))
+    radius_mm += behind_jaw * (np.minimum(inside_neck_mm, 100) - radius_mm)
+    radius_mm[-1] = 80
+    points: Array = SKULL_CENTRE_MM + radius_mm[..., None] * rays
     return points.astype(np.float32)
 
 
@@ -69,9 +76,16 @@ def _daylight() -> Array:
     """How much of the room's light reaches each texel: less in hollows and under the jaw."""
     points = _mean_grid(*_TEXTURE_SIZE)
     radius_mm = np.linalg.norm(points - SKULL_CENTRE_MM, axis=-1)
-    hollow_mm = np.clip(cv2.GaussianBlur(radius_mm, (0, 0), 11) - radius_mm, -1, 4)
-    daylight: Array = (1 - 0.04 * hollow_mm * ramp(points[..., 1], 75, 60))[..., None].astype(np.float32)
+    hollow_mm = np.clip(cv2.GaussianBlur(radius_mm, (0, 0), 11) - radius_mm, -1, 4) * ramp(points[..., 1], 70, 50)
+    daylight: Array = ((1 - 0.04 * hollow_mm) * _under_jaw(points))[..., None].astype(np.float32)
     return daylight
+
+
+def _under_jaw(points_mm: Array) -> Array:
+    """The chin's shadow, which falls alike on head and neck so as to hide their seam."""
+    _, y, z = np.moveaxis(points_mm, -1, 0)
+    light: Array = 1 - 0.27 * bump((y + 0.5 * (z - 80) - 88) / 30) * ramp(z, 40, 80) * ramp(z, 165, 100)
+    return light
 
 
 def _head(person: Person) -> Mesh:
@@ -87,18 +101,20 @@ def _head(person: Person) -> Mesh:
 def _ears(person: Person) -> list[Mesh]:
     """Each is a shallow dish with a rolled rim, hinged at its front edge. Rows run out to the rim and in behind it."""
     rng, skin = person.dice("ears"), person.traits.skin
-    size, flare = rng.uniform(0.9, 1.12), rng.uniform(0.35, 0.7)
+    size, flare = rng.uniform(0.86, 1.04), rng.uniform(0.22, 0.52)
     ring = np.array([0.01, 0.2, 0.38, 0.52, 0.66, 0.8, 0.92, 1.0, 0.95, 0.6])[:, None]
     height_mm = np.array([-5, -4, -1, 2.5, 1.5, 1, 4, 1.5, -2, -16])[:, None]
     angle = np.linspace(-np.pi, np.pi, 25)
     down = 30 * size * ring * np.sin(angle)
     back = 16 * size * ring * np.cos(angle) * (1 - 0.22 * ring * np.sin(angle)) - 0.22 * down + 4 * ring
-    out = 76 + height_mm + flare * (back + 10) - 0.08 * down
+    out = 75 + height_mm + flare * (back + 10) - 0.08 * down
     right = np.stack([out, down - 9, back + 119], axis=-1)
-    shade = np.array([0.3, 0.5, 0.72, 1.0, 0.88, 0.66, 1.0, 0.98, 0.9, 0.7])[:, None, None]
-    texture = np.broadcast_to(skin * (0.98, 0.9, 0.89) * shade ** np.array([0.8, 1, 1]), (10, 2, 3))
-    left = right[:, ::-1] * (-1, 1, 1)
-    return [Mesh.from_grid(reshape(ear[:, ::-1], person), texture, gloss=_SKIN_GLOSS) for ear in (right, left)]
+    hollows = np.array([0.5, 0.42, 0.3, 0.04, 0.1, 0.3, 0.02, 0.03, 0.08, 0.2])[:, None]
+    # The folds fade out into the lobe and the cheek.
+    hollows = hollows * (1 - ramp(ring, 0.3, 0.55) * np.maximum(ramp(down, 8, 18), ramp(back, -2, -9)))
+    texture = (skin * (0.98, 0.93, 0.92) * (1 - hollows[..., None] * (0.85, 1, 1)))[:, ::-1]
+    sides = (right[:, ::-1], texture), (right * (-1, 1, 1), texture[:, ::-1])
+    return [Mesh.from_grid(reshape(ear, person), picture, gloss=_SKIN_GLOSS) for ear, picture in sides]
 
 
 def _body(person: Person) -> Mesh:
@@ -113,8 +129,9 @@ def _body(person: Person) -> Mesh:
         x, z = build * half_width * np.sin(angle), (front + back - (back - front) * np.cos(angle)) / 2
         return np.stack(np.broadcast_arrays(x, y, z), axis=-1)
 
-    x, y, z = np.moveaxis(grid(160, 256), -1, 0)
-    picture = traits.skin * (0.7 + 0.26 * ramp(y + 0.45 * (z - 80), 85, 145))[..., None]
+    texels = grid(160, 256)
+    x, y, z = np.moveaxis(texels, -1, 0)
+    picture = traits.skin * (_under_jaw(texels) * (0.98 + 0.012 * grain(rng, x.shape)))[..., None]
     below_collar = y - 128 - rng.uniform(22, 50) * ramp(z, 150, 70) * bump(x / 62)
     cloth = 1 + 0.02 * grain(rng, x.shape) + 0.035 * grain(rng, x.shape, 50, 7) - 0.2 * ramp(below_collar, 10, 7)
     cloth -= 0.3 * bump((np.abs(x) - 165 * build) / 7) * ramp(y, 230, 320)

@@ -16,7 +16,7 @@ _THICKNESS_MM = {
     HairStyle.PARTED: 15.0,
     HairStyle.CURLY: 24.0,
     HairStyle.BUN: 7.0,
-    HairStyle.BOB: 12.0,
+    HairStyle.BOB: 11.0,
     HairStyle.LONG: 11.0,
 }
 _HANGS_TO_MM = {HairStyle.BOB: 62.0, HairStyle.LONG: 125.0}
@@ -36,7 +36,7 @@ def above_hairline_mm(mean_mm: Array, person: Person) -> Array:
     if traits.hair_style in (HairStyle.PARTED, HairStyle.BOB):
         line += rng.uniform(8, 20) * bump((azimuth - 28 * side) / 26)
     if traits.hair_style in _HANGS_TO_MM:
-        line += 70 * ramp(np.abs(azimuth), 76, 92)
+        line += np.maximum(35 - line, 0) * ramp(np.abs(azimuth), 78, 94)
     inside: Array = line - y
     if traits.hair_style is HairStyle.BALD:
         inside = np.minimum(inside, y + 78 - 60 * ramp(np.abs(azimuth), 75, 45))
@@ -87,11 +87,11 @@ def _strands(shape: tuple[int, ...], person: Person) -> Array:
 
 def _curtain(hem_mm: float, person: Person) -> Array:
     """A closed sleeve with a C-shaped section: round the outside from cheek to cheek, and back along the inside."""
-    round_deg = np.linspace(66, 294, 40)
+    round_deg = np.linspace(72, 288, 40)
     azimuth = (np.concatenate([round_deg, round_deg[::-1], round_deg[:1]]) + 180) % 360 - 180
-    outer = np.concatenate([np.ones(40), np.zeros(40), [1]]) * ramp(np.abs(azimuth), 62, 84)
-    elevation = np.linspace(-62, -14, 9)[:, None]
-    lift_mm = (17 * outer - 1) * ramp(elevation, -66, -34)
+    outer = np.concatenate([np.ones(40), np.zeros(40), [1]]) * ramp(np.abs(azimuth), 66, 92)
+    elevation = np.linspace(-88, -14, 12)[:, None]
+    lift_mm = 9 + (18 * outer - 10) * ramp(elevation, -88, -50)
     cap = SKULL_CENTRE_MM + (mean_head().radius_mm(azimuth, elevation) + lift_mm)[..., None] * direction(
         azimuth, elevation
     )
@@ -99,5 +99,5 @@ def _curtain(hem_mm: float, person: Person) -> Array:
     waves = 0.02 * grain(person.dice("curtain"), (12, 81), 8, 2) * outer * (np.arange(81) < 80)
     spread = 1 + fall * waves + 0.03 * np.sin(np.pi * fall) - 0.2 * outer * fall**5
     hanging = SKULL_CENTRE_MM + (cap[-1] - SKULL_CENTRE_MM) * spread[..., None]
-    hanging[..., 1] = cap[-1, :, 1] + fall * (hem_mm - cap[-1, :, 1])
+    hanging[..., 1] = cap[-1, :, 1] + fall * (hem_mm - 22 * ramp(np.abs(azimuth), 100, 66) - cap[-1, :, 1])
     return np.concatenate([cap, hanging])

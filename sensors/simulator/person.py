@@ -13,11 +13,11 @@ _SKIN_TONES = np.array([[244, 208, 188], [232, 186, 158], [210, 160, 124], [176,
 _HAIR_COLOURS = [
     (26, 23, 24),
     (48, 35, 29),
-    (168, 166, 164),
+    (160, 157, 153),
     (86, 58, 38),
     (128, 92, 56),
-    (150, 74, 38),
-    (200, 166, 108),
+    (126, 66, 40),
+    (184, 154, 110),
 ]
 _IRIS_COLOURS = [(52, 32, 22), (84, 52, 28), (112, 92, 48), (84, 112, 84), (88, 124, 156), (120, 134, 142)]
 _SHIRT_COLOURS = [
@@ -82,7 +82,7 @@ class Person:
             scale=rng.uniform(0.97, 1.06) if is_masculine else rng.uniform(0.92, 1.01),
             is_masculine=is_masculine,
             age=rng.uniform(0.7, 1) if hair[2] > 150 else rng.uniform(0, 0.7),
-            skin=np.array(skin) * rng.normal(1, 0.012, 3),
+            skin=np.array(skin) * rng.normal(1, 0.006, 3),
             hair=hair * rng.uniform(0.85, 1.1),
             iris=np.array(rng.choice(_IRIS_COLOURS[:choices]), float),
             shirt=np.array(rng.choice(_SHIRT_COLOURS), float),

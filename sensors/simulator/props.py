@@ -12,9 +12,9 @@ from sensors.simulator.paint import grain
 _HAND_COLOUR = (214, 164, 134)
 # Centre and radii in mm, and lean in degrees: palm, forearm, thumb and fingers.
 _HAND_PARTS = [
-    ((0, 0, 0), (46, 58, 17), 0),
-    ((0, 210, 14), (36, 200, 27), 0),
-    ((-55, -6, -4), (11, 46, 11), -40),
+    ((0, 0, 0), (43, 50, 16), 0),
+    ((0, 210, 14), (30, 200, 22), 0),
+    ((-50, -6, -2), (11, 42, 11), -40),
     ((-34, -76, 0), (10, 52, 10), -9),
     ((-10, -84, 0), (10, 56, 10), -2),
     ((14, -79, 0), (10, 53, 10), 5),
@@ -53,8 +53,10 @@ def sheet(
 def hand() -> list[Mesh]:
     """An open hand, its palm at the origin."""
     skin = np.full((2, 2, 3), _HAND_COLOUR)
+    ball = ellipsoid(np.zeros(3), np.ones(3))
+    ball[..., ::2] /= np.linalg.norm(ball[..., ::2], axis=-1, keepdims=True) ** 0.6  # blunt ends, as fingers have
     return [
-        Mesh.from_grid(ellipsoid(np.zeros(3), np.array(radii), steps=10) @ turn(0, 0, lean).T + centre, skin, gloss=20)
+        Mesh.from_grid((ball * radii) @ turn(0, 0, lean).T + centre, skin, gloss=20)
         for centre, radii, lean in _HAND_PARTS
     ]
 

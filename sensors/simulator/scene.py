@@ -9,16 +9,16 @@ import cv2
 import numpy as np
 
 from core.frame import Frame
-from core.head.pose import HeadPose, turn
+from core.head.pose import HeadPose, line_of_sight, turn
 from sensors.simulator import props
-from sensors.simulator.figure import figure_of
+from sensors.simulator.figure import NECK_MM, figure_of
 from sensors.simulator.lighting import Lamp, Lighting
 from sensors.simulator.mesh import Mesh
 from sensors.simulator.person import Person
 from sensors.simulator.room import LENS, empty_room
 from sensors.simulator.stereo import capture
 
-_BODY_SHARE_OF_TURN = 0.6
+_NECK_SHARE_OF_TURN = 0.4
 _PORTRAIT_DISTANCE_MM = 600.0
 _PORTRAIT_WIDTH_MM = 210.0  # of what a portrait shows, at the depth of the face
 
@@ -72,16 +72,16 @@ class Actor:
         figure, pose = figure_of(self.person), self.pose
         for mesh in figure.head:
             mesh.draw(frame, pose, lamp)
-        body = HeadPose.from_angles(
-            pose.skull_centre_mm, _BODY_SHARE_OF_TURN * self.yaw_deg, 0, 0.3 * self.roll_deg, pose.scale
-        )
+        body_yaw_deg = self.yaw_deg - _NECK_SHARE_OF_TURN * np.clip(self.yaw_deg, -90, 90)
+        upright = line_of_sight(pose.skull_centre_mm) @ turn(body_yaw_deg, 0, 0.3 * self.roll_deg)
+        body = HeadPose(upright, pose.to_camera(NECK_MM) - pose.scale * upright @ NECK_MM, pose.scale)
         figure.body.draw(frame, body, lamp, texel_mm=2)
 
     def _draw_portrait(self, frame: Frame, lamp: Lamp, medium: _Medium) -> None:
         place_mm = medium.distance_share * np.array([self.x_mm, self.y_mm, self.distance_mm - 80])
         pose = HeadPose(self.pose.rotation, place_mm)
         _portrait(self.person, medium).draw(frame, pose, lamp, texel_mm=medium.width_mm / 240)
-        grip = HeadPose(pose.rotation, pose.to_camera(np.array([0, medium.width_mm * medium.aspect / 2 + 15, 30])))
+        grip = HeadPose(pose.rotation, pose.to_camera(np.array([0, medium.width_mm * medium.aspect / 2 + 15, 40])), 0.8)
         for mesh in props.hand():
             mesh.draw(frame, grip, lamp)
 

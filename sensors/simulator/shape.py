@@ -8,7 +8,7 @@ from sensors.simulator.person import Person
 
 # A feature on the +x side, the reach of its influence, and the standard deviation of its shift, all in mm.
 _FEATURES = {
-    "nose tip": ((0, 0, 0), (16, 14, 20), (0, 2.2, 2.6)),
+    "nose tip": ((0, 0, 0), (16, 14, 20), (0, 1.9, 2.0)),
     "nose bridge": ((0, -20, 14), (11, 14, 20), (0, 0, 2.2)),
     "nose wing": ((16, 6, 18), (11, 11, 20), (2.4, 1.0, 1.0)),
     "nose": ((0, 0, 10), (30, 24, 40), (0, 2.0, 1.0)),
