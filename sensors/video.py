@@ -3,6 +3,7 @@
 import os
 from contextlib import ExitStack
 from pathlib import Path
+from typing import cast
 
 import cv2
 
@@ -45,7 +46,7 @@ class VideoSource:
         except FileError as error:
             raise SourceError(str(error)) from error
         # Given a name, FFmpeg would read a pattern or an address into it.
-        self._capture = cv2.VideoCapture(stream, cv2.CAP_FFMPEG, [])
+        self._capture = cv2.VideoCapture(cast(cv2.IStreamReader, stream), cv2.CAP_FFMPEG, [])
         self._held.callback(self._capture.release)
         if not self._capture.isOpened():
             raise SourceError(f"{self._path}: this is not a video that can be played, or it is cut short.")

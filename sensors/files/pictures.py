@@ -1,6 +1,7 @@
 """Decoding of colour and depth pictures. The content decides the format, not the file's name."""
 
 import io
+import re
 import struct
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -18,6 +19,7 @@ MAX_MEGAPIXELS = 110
 MAX_JPEG_MEGAPIXELS = 210  # A JPEG is decoded at a fraction of its size, so a phone's 200 megapixels cost little.
 MAX_CAPTURE_MEGAPIXELS = 16
 LONGEST_SIDE_PX = 2048
+HEIF_HEADER_BYTES = 65536
 
 # Pillow's other decoders include one that runs Ghostscript.
 FORMATS = ("JPEG", "PNG", "HEIF", "AVIF", "WEBP", "TIFF", "BMP", "GIF", "JPEG2000", "PPM")
@@ -59,6 +61,7 @@ def read_depth(path: Path) -> Array:
 def _decoding(path: Path) -> Iterator[Image.Image]:
     with opened(path, max_mb=MAX_FILE_MB) as stream:
         try:
+            _check_heif_labels(stream.read(HEIF_HEADER_BYTES))
             with Image.open(stream, formats=FORMATS) as picture:
                 yield picture
         except UnidentifiedImageError:
@@ -70,6 +73,13 @@ def _decoding(path: Path) -> Iterator[Image.Image]:
         # Each decoder has its own way to say that the bytes make no sense.
         except (OSError, ValueError, SyntaxError, EOFError, RuntimeError, TypeError, struct.error) as error:
             raise FileError(path, f"the picture is cut short or damaged ({error}). Copy it again.") from error
+
+
+def _check_heif_labels(header: bytes) -> None:
+    """pi-heif 1.4 crashes the process if an item's type, in an `infe` box, is not text."""
+    if header[4:8] == b"ftyp":
+        for box in re.finditer(rb"(\0\0..)infe\x02.{7}", header, re.DOTALL):
+            header[box.end() : box.start() + int.from_bytes(box[1])].decode()
 
 
 def _check_size(path: Path, picture: Image.Image, max_megapixels: int) -> None:

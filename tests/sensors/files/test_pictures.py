@@ -16,6 +16,7 @@ from sensors.files import read_frame
 from tests.support.files import gradient
 
 PICTURE = Image.fromarray(gradient())
+HEIC = Path(__file__).with_name("gradient.heic")
 GREY = np.dstack([np.asarray(PICTURE.convert("L"))] * 3)
 
 
@@ -39,7 +40,7 @@ def test_each_format_gives_the_same_picture(tmp_path, suffix):
 
 def test_a_heic_comes_upright():
     """The file holds `gradient()` on its side, with the turn recorded as a phone records it."""
-    assert difference(Path(__file__).with_name("gradient.heic"), PICTURE) < 5
+    assert difference(HEIC, PICTURE) < 5
 
 
 @pytest.mark.parametrize(
@@ -114,8 +115,10 @@ def encoded(kind):
         (encoded("EPS"), "not a picture"),
         (encoded("JPEG")[:-100], "cut short"),
         (encoded("PNG")[:-60], "cut short"),
+        (HEIC.read_bytes()[:-200], "cut short"),
+        (HEIC.read_bytes().replace(b"Exif", b"E\xd3if", 1), "damaged"),
     ],
-    ids=["empty", "text", "eps", "cut jpeg", "cut png"],
+    ids=["empty", "text", "eps", "cut jpeg", "cut png", "cut heic", "heic with a damaged label"],
 )
 def test_a_bad_file_is_named_with_its_cause(tmp_path, content, cause):
     (tmp_path / "bad.jpg").write_bytes(content)
