@@ -17,6 +17,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 COMMANDS = {
     "audit": "ui.commands.custody:audit",
     "bench": "ui.commands.bench:bench",
+    "demo": "ui.demo.command:demo",
     "doctor": "ui.commands.doctor:doctor",
     "enrol": "ui.commands.enrol:enrol",
     "identify": "ui.commands.identify:identify",

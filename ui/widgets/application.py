@@ -19,6 +19,7 @@ from ui.workers.jobs import explain
 SWITCH_INTERVAL_S = 0.0005
 SIGNAL_CHECK_MS = 200
 LOG_BYTES = 1_000_000
+ELSEWHERE = 100  # ends the event loop for another window to open
 
 
 def start_application(platform: str | None = None) -> QApplication:
@@ -47,7 +48,7 @@ def logging_to_file() -> Iterator[None]:
         handler.close()
 
 
-def run_window(window: QWidget, show_fault: Callable[[str], object]) -> None:
+def run_window(window: QWidget, show_fault: Callable[[str], object]) -> int:
     """Run the event loop until the last window closes, or until Ctrl+C or SIGTERM, so that the caller can tidy up."""
     with ExitStack() as stack:
         for number in (signal.SIGINT, signal.SIGTERM):
@@ -64,7 +65,7 @@ def run_window(window: QWidget, show_fault: Callable[[str], object]) -> None:
         # A full collection over the libraries' objects would hold every thread for a tenth of a second.
         gc.freeze()
         stack.callback(gc.unfreeze)
-        QApplication.exec()
+        return QApplication.exec()
 
 
 def dispose(window: QWidget) -> None:

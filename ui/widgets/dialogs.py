@@ -1,6 +1,6 @@
 """Questions in plain text. None runs an event loop of its own, so the feed goes on and closing is always safe."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -42,6 +42,10 @@ class Question(QDialog):
     def _choose(self, choice: Choice) -> None:
         self.accept()
         choice.action()
+
+
+def file_kinds(label: str, suffixes: Iterable[str]) -> str:
+    return f"{label} ({' '.join(f'*{suffix}' for suffix in sorted(suffixes))});;All files (*)"
 
 
 def choose_paths(

@@ -75,6 +75,7 @@ class Picture(QWidget):
     def __init__(self, side_px: int = 0) -> None:
         super().__init__()
         self.image: QImage | None = None
+        self.aspect = 1.0  # height over width of the blank
         if side_px:
             self.setFixedSize(side_px, side_px)
 
@@ -83,7 +84,7 @@ class Picture(QWidget):
         self.update()
 
     def place(self) -> QRectF:
-        width, height = (1, 1) if self.image is None else (self.image.width(), self.image.height())
+        width, height = (1, self.aspect) if self.image is None else (self.image.width(), self.image.height())
         return fitted(width, height, QRectF(self.rect()))
 
     def paintEvent(self, event: QPaintEvent) -> None:

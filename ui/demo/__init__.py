@@ -1,0 +1,1 @@
+"""The operator window on the simulator, with a temporary gallery."""

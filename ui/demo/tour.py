@@ -1,0 +1,109 @@
+"""The demo with nobody at the controls: it works the real window, and prints whatever verdicts come."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication
+
+from core.errors import SidelongError
+from core.tracking import Scene
+from core.verdict import Outcome, Verdict
+from sensors.simulator import Attack, SimulatorSource
+from ui.commands.terminal import say
+from ui.demo.stage import COMPANIES, ENROLLED, VISITORS, Stage
+from ui.operator.desk import Action, Desk
+from ui.operator.panels.wording import METHOD_NAMES, headline_of
+from ui.widgets.dialogs import Question
+
+SCENES_TO_SETTLE = 12
+SCENES_TO_GIVE_UP = 60
+PATIENCE_MS = 180_000  # for any one scene; the first waits for the compiler
+
+Steps = Iterator[None]  # each step waits for the next scene
+
+
+class Tour(Action):
+    def __init__(self, desk: Desk, stage: Stage, picture: Path) -> None:
+        super().__init__(desk)
+        self._stage, self._picture = stage, picture
+        self._fault = "The demo was stopped before its end."
+        self._steps = self._play()
+        self._patience = QTimer(self, singleShot=True, interval=PATIENCE_MS)
+        self._patience.timeout.connect(lambda: self.fail("The demo got no picture from the simulator in time."))
+        self._patience.start()
+        desk.feed.scene_changed.connect(self._step)
+        for failed in desk.feed.pipeline_failed, desk.feed.interrupted, desk.jobs.failed:
+            failed.connect(self.fail)
+
+    def fail(self, message: str) -> None:
+        self._fault = message
+        QApplication.exit()
+
+    def check(self) -> None:
+        if self._fault:
+            raise SidelongError(self._fault)
+
+    def _step(self, scene: Scene | None) -> None:
+        if scene is not None:
+            self._patience.start()
+            next(self._steps, None)
+
+    def _play(self) -> Steps:
+        first, visitor = (
+            ENROLLED[0].name,
+            next(label for label, people in COMPANIES.items() if people == (VISITORS[0],)),
+        )
+        say(f"Everyone here is simulated. Method: {METHOD_NAMES[self.desk.recogniser.status.method]}.")
+        for yaw_deg in 0, -45, -85:
+            yield from self._present(first, yaw_deg)
+        yield from self._present(first, 0, Attack.FLAT_PRINT)
+        yield from self._present(visitor, 0)
+        yield from self._enrol(VISITORS[0].name)
+        yield from self._present(visitor, 30)
+        self.desk.notices.withdraw("news")
+        yield from self._present(ENROLLED[1].name, 0)
+        yield from self._present(ENROLLED[1].name, 40)
+        views = self.window.person.views
+        for _ in range(SCENES_TO_GIVE_UP):
+            if views.grid.matched is None or views.live.image is None:
+                yield
+        if not self.window.grab().save(str(self._picture), "PNG"):
+            self.fail(f"Cannot write {self._picture}. Name a file in a folder that you can write to.")
+            return
+        say(f"Saved {self._picture}")
+        self._fault = ""
+        QApplication.exit()
+
+    def _present(self, who: str, yaw_deg: int, attack: Attack | None = None) -> Steps:
+        stage, source = self._stage, self.desk.feed.source
+        assert isinstance(source, SimulatorSource)
+        stage.who.setCurrentText(who)
+        stage.yaw.setValue(yaw_deg)
+        stage.attack.setCurrentText(attack.value.capitalize() if attack else "In person")
+        while source.shown != stage.scene:
+            yield
+        for count in range(SCENES_TO_GIVE_UP):
+            if count < SCENES_TO_SETTLE or self._verdict().outcome is Outcome.UNDECIDED:
+                yield
+        shown = f"{who}, {f'as a {attack.value}' if attack else f'turned {yaw_deg}°'}:"
+        say(f"{shown:<38} {headline_of(self._verdict()).text}")
+
+    def _enrol(self, name: str) -> Steps:
+        form = self.window.enrol
+        form.name.setText(name)
+        form.consent.setChecked(True)
+        for _ in range(SCENES_TO_GIVE_UP):
+            if not form.capture.isEnabled():
+                yield
+        form.capture.click()
+        while form.busy:
+            for question in self.window.findChildren(Question):
+                if question.isVisible():
+                    question.buttons["A different person"].click()
+            yield
+        say(f"Capture is clicked: {name} is {'not ' if form.name.text() else ''}enrolled.")
+
+    def _verdict(self) -> Verdict:
+        scene = self.desk.feed.scene
+        return scene.tracks[0].verdict if scene and scene.tracks else Verdict(Outcome.NO_FACE)

@@ -1,0 +1,88 @@
+"""The method picker, and the offer of the model files that the best method needs."""
+
+from threading import Event
+
+from core.model_download import download_models
+from core.model_files import MODEL_FILES, Condition, model_fault, model_status
+from ui.operator.desk import Action, Desk
+from ui.widgets.dialogs import Choice
+
+SIZE_MB = sum(file.size_bytes for file in MODEL_FILES) / 1e6
+OFFER = f"Two model files ({SIZE_MB:.0f} MB, from huggingface.co) improve recognition and add photos and webcams."
+CHECK_MS = 500
+
+
+class Methods(Action):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self._cancel = Event()
+        self._has_models = True
+        self._method = ""
+        self.window.header.method.activated.connect(self._choose)
+        desk.feed.pipeline_failed.connect(self._offer)
+        desk.every(CHECK_MS, self._check)
+        self._check()
+
+    def cancel_download(self) -> None:
+        self._cancel.set()
+
+    def _choose(self) -> None:
+        method = self._method = self.window.header.method.currentData()
+        if method == "fused":
+            self._offer()
+
+        def fail(message: str) -> None:
+            self._method = ""
+            self.desk.notices.fault(message)
+
+        self.desk.jobs.run(
+            lambda _: self.desk.gallery.change_settings(method=method),
+            lambda _: self._settle(),
+            failed=fail,
+            key="method",
+        )
+
+    def _settle(self) -> None:
+        self._method = ""
+
+    def _check(self) -> None:
+        self.window.header.show_method(self._method or self.desk.gallery.settings.method)
+        had, self._has_models = self._has_models, self.desk.recogniser.status.has_models
+        if self._has_models:
+            self.desk.notices.withdraw("models")
+        elif had:
+            self._offer()
+
+    def _offer(self) -> None:
+        if not self._has_models and "models" not in self.desk.notices.shown:
+            self.desk.jobs.run(lambda _: _offer_text(), self._show_offer, key="model offer")
+
+    def _show_offer(self, text: str, tone: str = "") -> None:
+        self.desk.notices.tell("models", text, Choice("Download", self._download, "primary"), tone=tone)
+
+    def _download(self) -> None:
+        notices, cancel = self.desk.notices, Event()
+        self._cancel = cancel
+
+        def done(_: None) -> None:
+            notices.withdraw("models")
+            self.desk.announce("The model files are here and their hashes are right. The gallery upgrades by itself.")
+
+        def stop() -> None:
+            job.cancel()
+            cancel.set()
+            self._show_offer(OFFER)
+
+        job = self.desk.jobs.run(
+            lambda job: download_models(progress=job.report, cancel=cancel),
+            done,
+            failed=lambda message: self._show_offer(message, "bad"),
+            progress=lambda done, total: notices.advance("models", done, total),
+        )
+        notices.begin("models", "Downloading the model files…", stop)
+
+
+def _offer_text() -> str:
+    """A file that is there but damaged is named."""
+    simply_absent = all(status.condition is Condition.MISSING for status in model_status())
+    return OFFER if simply_absent else model_fault() or OFFER

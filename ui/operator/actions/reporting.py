@@ -1,0 +1,37 @@
+"""The status bar, and what is wrong with the gallery."""
+
+from core.gallery import Caretaker, clock, last_backup_at
+from ui.operator.desk import Action, Desk
+
+REPORT_MS = 500
+
+
+class Reporting(Action):
+    """Without a caretaker the gallery is temporary, and has no backups to report."""
+
+    def __init__(self, desk: Desk, caretaker: Caretaker | None) -> None:
+        super().__init__(desk)
+        self._caretaker = caretaker
+        self._trouble = ""
+        desk.every(REPORT_MS, self._report)
+        self._report()
+
+    def _report(self) -> None:
+        desk, bar, status = self.desk, self.window.status, self.desk.recogniser.status
+        frame, settings = self.window.live.colour.frame, desk.gallery.settings
+        bar.show_rates(desk.feed.frame_rate.per_s, desk.feed.scene_rate.per_s)
+        bar.show_method(status)
+        bar.show_liveness(has_depth=None if frame is None else frame.depth_mm is not None)
+        self.window.enrol.show_notice(settings.consent_notice)
+        warnings: tuple[str, ...] = ()
+        if self._caretaker is not None:
+            warnings, backed_up_at = self._caretaker.warnings, last_backup_at(desk.gallery)
+            bar.show_backup(
+                None if backed_up_at is None else clock.now() - backed_up_at, is_daily=bool(settings.backup_folder)
+            )
+        trouble = " ".join(dict.fromkeys(filter(None, (desk.gallery.outage, status.problem, *warnings))))
+        if trouble != self._trouble:  # so that one that was dismissed stays away
+            self._trouble = trouble
+            desk.notices.withdraw("gallery")
+            if trouble:
+                desk.notices.tell("gallery", trouble, tone="bad")

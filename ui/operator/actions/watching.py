@@ -1,0 +1,46 @@
+"""The feed, the overlay, the verdict and the guidance."""
+
+from core.frame import Frame
+from core.tracking import Scene
+from core.verdict import Outcome, Verdict
+from ui.operator.desk import Action, Desk
+from ui.operator.panels.enrol import NO_PICTURE
+from ui.operator.panels.marked_video import Marks
+
+
+def measure_ahead(scene: Scene) -> object:
+    """A scene keeps these once they are worked out, and that must happen on the recognition thread."""
+    return scene.guidance, [(track.face.nose_tip_mm, track.face.box_px) for track in scene.tracks]
+
+
+class Watching(Action):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self._has_depth: bool | None = None
+        desk.feed.observers.append(measure_ahead)
+        desk.feed.frame_arrived.connect(self._show_frame)
+        desk.feed.scene_changed.connect(self._show_scene)
+        desk.feed.pipeline_failed.connect(self._show_failure)
+
+    def _show_frame(self, frame: Frame) -> None:
+        self._has_depth = frame.depth_mm is not None
+        self.window.live.show_frame(frame)
+
+    def _show_scene(self, scene: Scene | None) -> None:
+        window = self.window
+        window.live.show_marks([Marks.of(track) for track in scene.tracks] if scene and window.isVisible() else [])
+        if scene is None or not window.isVisible():
+            window.matches.show_nothing()
+            window.enrol.show_guidance(NO_PICTURE)
+            return
+        status = self.desk.recogniser.status
+        verdict = scene.tracks[0].verdict if scene.tracks else Verdict(Outcome.NO_FACE)
+        window.matches.show_verdict(verdict, status.threshold, anyone_enrolled=status.people > 0)
+        window.enrol.show_guidance(scene.guidance)
+        self.desk.notices.withdraw("pipeline")
+
+    def _show_failure(self, message: str) -> None:
+        if self._has_depth or self.desk.recogniser.status.has_models:
+            self.desk.notices.tell("pipeline", f"Recognition has stopped, and keeps trying. {message}", tone="bad")
+        else:
+            self.window.matches.show_nothing("Without depth, finding a face needs the model files. Download them.")

@@ -1,0 +1,32 @@
+"""The window with all its actions, for the operator's gallery and for the demo's alike."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+
+from core.gallery import Caretaker, Gallery
+from core.recogniser import Recogniser
+from ui.operator.actions.editing import Editing
+from ui.operator.actions.enrolling import Enrolling
+from ui.operator.actions.importing import Importing
+from ui.operator.actions.inspecting import Inspecting
+from ui.operator.actions.methods import Methods
+from ui.operator.actions.reporting import Reporting
+from ui.operator.actions.storing import Storing
+from ui.operator.actions.watching import Watching
+from ui.operator.desk import Desk
+
+
+@contextmanager
+def open_desk(gallery: Gallery, *, is_temporary: bool = False) -> Iterator[Desk]:
+    """Not yet shown, and playing nothing. However the block is left, every thread is joined."""
+    with ExitStack() as stack:
+        recogniser = stack.enter_context(Recogniser(gallery))
+        caretaker = None if is_temporary else stack.enter_context(Caretaker(gallery))
+        desk = stack.enter_context(closing(Desk(recogniser)))
+        Watching(desk)
+        Reporting(desk, caretaker)
+        stack.callback(Methods(desk).cancel_download)
+        inspecting, storing = Inspecting(desk), Storing(desk)
+        storing.person_stored.connect(inspecting.select)
+        Editing(desk, inspecting, Enrolling(desk, storing), Importing(desk, storing))
+        yield desk

@@ -1,0 +1,70 @@
+"""What the actions work with: the window, the gallery and the threads."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QObject, QTimer
+
+from core.recogniser import Recogniser
+from ui.operator.directory import Directory
+from ui.operator.window import OperatorWindow
+from ui.widgets.application import dispose
+from ui.widgets.dialogs import Question
+from ui.workers.jobs import Jobs
+from ui.workers.live import LiveFeed
+
+NEWS_MS = 6000
+ANYONE = "anyone"  # in place of ids, for a text that may hold any name
+
+
+class Desk:
+    def __init__(self, recogniser: Recogniser) -> None:
+        self.recogniser, self.gallery = recogniser, recogniser.gallery
+        self.window = OperatorWindow(lambda person_id: self.directory.portrait(person_id))
+        self.notices = self.window.notices
+        self.jobs = Jobs(self.window)
+        self.directory: Directory = Directory(self.gallery, self.jobs, self.window)
+        self.feed = LiveFeed(recogniser, self.window)
+        self._news_timer = QTimer(self.window, singleShot=True, interval=NEWS_MS)
+        self._news_timer.timeout.connect(lambda: self.notices.withdraw("news"))
+        self.jobs.failed.connect(self.notices.fault)
+        self.directory.listed.connect(self.window.people.show_people)
+        self.directory.removed.connect(self._forget)
+        self.directory.portraits_arrived.connect(self.window.people.table.viewport().update)
+        self.directory.portraits_arrived.connect(self.window.matches.ranking.update)
+
+    def every(self, interval_ms: int, action: Callable[[], object]) -> None:
+        timer = QTimer(self.window, interval=interval_ms)
+        timer.timeout.connect(action)
+        timer.start()
+
+    def announce(self, text: str) -> None:
+        """Good news, which goes by itself."""
+        self.notices.withdraw("fault")
+        self.notices.tell("news", text, tone="good")
+        self._news_timer.start()
+
+    def ask(self, question: Question, *person_ids: str) -> None:
+        """The question goes unanswered if one of the people in it is erased."""
+        question.setProperty("about", " ".join(person_ids))
+        question.open()
+
+    def close(self) -> None:
+        self.window.hide()
+        self.feed.close()
+        self.jobs.close()
+        dispose(self.window)
+
+    def _forget(self, person_ids: set[str]) -> None:
+        for subject in "news", "fault":  # either may hold a name
+            self.notices.withdraw(subject)
+        for question in self.window.findChildren(Question):
+            if {ANYONE, *person_ids}.intersection((question.property("about") or "").split()):
+                question.reject()
+
+
+class Action(QObject):
+    """It lives as long as the window, so nothing reaches it afterwards."""
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk.window)
+        self.desk, self.window = desk, desk.window

@@ -1,0 +1,90 @@
+"""The window's copy of who is in the gallery, whichever process changes it."""
+
+from collections import OrderedDict
+from collections.abc import Sequence
+
+from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtGui import QImage
+
+from core.gallery import Changes, Gallery, Person
+from ui.operator.panels.people import Entry
+from ui.widgets.pictures import to_image
+from ui.workers.jobs import Job, Jobs
+
+POLL_GAP_MS = 250
+PORTRAITS_KEPT = 300
+PORTRAITS_AT_ONCE = 24  # more than are in sight; those that were scrolled past are never read
+
+
+class Directory(QObject):
+    listed = Signal(object)  # every Entry, in order
+    removed = Signal(object)  # the ids of those who have been erased
+    portraits_arrived = Signal()
+
+    def __init__(self, gallery: Gallery, jobs: Jobs, parent: QObject) -> None:
+        super().__init__(parent)
+        self.portraits = OrderedDict[str, QImage | None]()
+        self._gallery, self._jobs, self._feed = gallery, jobs, gallery.follow(matchable_only=False)
+        self._entries: dict[str, Entry] | None = None
+        self._wanted: dict[str, None] = {}
+        self._is_reading = False
+        self._timer = QTimer(self, singleShot=True)
+        self._timer.timeout.connect(self._poll)
+        self._timer.start(0)
+
+    def portrait(self, person_id: str) -> QImage | None:
+        """What is at hand. One that is not is read in the background, and `portraits_arrived` follows."""
+        if person_id in self.portraits:
+            self.portraits.move_to_end(person_id)
+            return self.portraits[person_id]
+        self._wanted[person_id] = None
+        if not self._is_reading:
+            self._read_portraits()
+        return None
+
+    def _poll(self) -> None:
+        self._jobs.run(self._read_changes, self._take_changes, failed=lambda _: self._timer.start(4 * POLL_GAP_MS))
+
+    def _read_changes(self, _job: Job) -> tuple[Changes, list[Entry]] | None:
+        changes = self._feed.poll()
+        if not changes and self._entries is not None:
+            return None
+        entries = self._entries = self._entries or {}
+        for person_id in changes.removed:
+            del entries[person_id]
+        entries.update({person.id: Entry.of(person) for person in changes.changed})
+        ordered = sorted(entries.values())
+        self._entries = {entry.id: entry for entry in ordered}  # nearly in order, the next sort is quick
+        return changes, ordered
+
+    def _take_changes(self, news: tuple[Changes, list[Entry]] | None) -> None:
+        self._timer.start(POLL_GAP_MS)
+        if news is None:
+            return
+        changes, entries = news
+        for person_id in (*changes.removed, *(person.id for person in changes.changed)):
+            self.portraits.pop(person_id, None)
+        if changes.removed:
+            self.removed.emit(set(changes.removed))
+        self.listed.emit(entries)
+
+    def _read_portraits(self) -> None:
+        people = [person for each in list(self._wanted)[-PORTRAITS_AT_ONCE:] if (person := self._gallery.person(each))]
+        self._wanted.clear()
+        self._is_reading = bool(people) and self._gallery.outage is None
+        if self._is_reading:
+            self._jobs.run(
+                lambda _: [(person, self._gallery.thumbnail(person)) for person in people],
+                lambda read: self._take_portraits([(who, None if it is None else to_image(it)) for who, it in read]),
+                failed=lambda _: self._take_portraits([]),
+            )
+
+    def _take_portraits(self, read: Sequence[tuple[Person, QImage | None]]) -> None:
+        self._is_reading = False
+        for person, image in read:
+            if self._gallery.person(person.id) == person and self._gallery.outage is None:
+                self.portraits[person.id] = image
+        while len(self.portraits) > PORTRAITS_KEPT:
+            self.portraits.popitem(last=False)
+        if read:
+            self.portraits_arrived.emit()  # whatever is still in sight is asked for again as it is painted

@@ -1,0 +1,78 @@
+"""The bar along the top: source, method, and the ways to the other screens."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QComboBox, QLabel
+
+from ui.operator.panels.wording import METHOD_NAMES
+from ui.widgets.dialogs import Choice
+from ui.widgets.layout import STRETCH, Card, button, row
+from ui.widgets.text import PlainLabel
+from ui.widgets.theme import icon
+
+SCREENS = {"Visits": "visits", "Audit": "audit", "Archives": "archive", "Settings": "settings", "Kiosk": "kiosk"}
+
+
+class SourcePicker(QComboBox):
+    """Shows what is playing; its other lines are things to do."""
+
+    opening = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._choices: Sequence[Choice] = ()
+        self.setAccessibleName("Source")
+        self.setFixedWidth(200)
+        self.activated.connect(self._act)
+
+    def show_choices(self, playing: str, choices: Sequence[Choice]) -> None:
+        self._choices, lines = choices, [playing, *(choice.text for choice in choices)]
+        if lines != [self.itemText(line) for line in range(self.count())]:
+            self.clear()
+            self.addItems(lines)
+            self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 24)
+
+    def showPopup(self) -> None:  # noqa: N802
+        self.opening.emit()
+        super().showPopup()
+
+    def _act(self, line: int) -> None:
+        self.setCurrentIndex(0)
+        if line > 0:
+            self._choices[line - 1].action()
+
+
+class Header(Card):
+    screen_wanted = Signal(str)
+
+    def __init__(self) -> None:
+        super().__init__("bar")
+        mark = QLabel()
+        mark.setPixmap(icon("sidelong").pixmap(26))
+        self.source, self.method = SourcePicker(), QComboBox(accessibleName="Method")
+        for method, name in METHOD_NAMES.items():
+            self.method.addItem(name, method)
+        self.pause = button("Pause", tip="Hold the recording on this frame")
+        self.pause.setCheckable(True)
+        self.screens = {
+            title: button(title, partial(self.screen_wanted.emit, title), role="quiet", picture=picture)
+            for title, picture in SCREENS.items()
+        }
+        self.screens["Kiosk"].setProperty("role", "")
+        layout = row(
+            row(mark, PlainLabel("Sidelong", role="title")),
+            row(PlainLabel("Source", role="muted"), self.source, self.pause),
+            row(PlainLabel("Method", role="muted"), self.method),
+            STRETCH,
+            row(*self.screens.values(), gap=4),
+            gap=22,
+        )
+        layout.setContentsMargins(14, 8, 12, 8)
+        self.setLayout(layout)
+        self.pause.hide()
+
+    def show_method(self, method: str) -> None:
+        if not self.method.view().isVisible():
+            self.method.setCurrentIndex(self.method.findData(method))

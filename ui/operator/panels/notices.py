@@ -1,0 +1,80 @@
+"""The strip of notices above the feed: offers, progress and faults."""
+
+from collections.abc import Callable, Sequence
+
+from PySide6.QtWidgets import QLabel, QProgressBar, QWidget
+
+from ui.widgets.dialogs import Choice
+from ui.widgets.layout import Card, button, column, row
+from ui.widgets.text import PlainLabel
+from ui.widgets.theme import Colour, icon
+
+MAX_SHOWN = 2  # the older ones wait, so that the feed keeps its room
+MAX_CHARACTERS = 400
+ICONS = {"": ("info", Colour.ACCENT), "good": ("good", Colour.GOOD), "bad": ("warning", Colour.BAD)}
+PROGRESS_STEPS = 1000
+
+
+class Notice(Card):
+    def __init__(self, text: str, tone: str, choices: Sequence[Choice], dismiss: Callable[[], None] | None) -> None:
+        super().__init__("notice")
+        mark = QLabel()
+        mark.setPixmap(icon(*ICONS[tone]).pixmap(18))
+        self.label = PlainLabel(text if len(text) <= MAX_CHARACTERS else text[:MAX_CHARACTERS] + "…", wrap=True)
+        self.bar = QProgressBar(maximum=PROGRESS_STEPS)
+        self.bar.setFixedWidth(160)
+        self.bar.hide()
+        self.buttons = {choice.text: button(choice.text, choice.action, role=choice.role) for choice in choices}
+        layout = row(mark, self.label, self.bar, *self.buttons.values(), grow=self.label)
+        layout.setContentsMargins(12, 5, 6, 5)
+        if dismiss:
+            layout.addWidget(button("", dismiss, role="quiet", picture="close", tip="Dismiss"))
+        self.setLayout(layout)
+
+
+class Notices(QWidget):
+    """One notice for each subject; a new one replaces the last."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.shown: dict[str, Notice] = {}
+        self._column = column(gap=6)
+        self.setLayout(self._column)
+        self.hide()
+
+    def tell(self, subject: str, text: str, *choices: Choice, tone: str = "") -> None:
+        self._add(subject, Notice(text, tone, choices, lambda: self.withdraw(subject)))
+
+    def fault(self, text: str) -> None:
+        self.tell("fault", text, tone="bad")
+
+    def begin(self, subject: str, text: str, cancel: Callable[[], None]) -> None:
+        """A notice that `advance` moves on."""
+
+        def stop() -> None:
+            self.withdraw(subject)
+            cancel()
+
+        self._add(subject, Notice(text, "", [Choice("Cancel", stop)], None))
+        self.shown[subject].bar.show()
+
+    def advance(self, subject: str, done: float, total: float) -> None:
+        if subject in self.shown and total:
+            self.shown[subject].bar.setValue(round(PROGRESS_STEPS * done / total))
+
+    def withdraw(self, subject: str) -> None:
+        if notice := self.shown.pop(subject, None):
+            notice.hide()
+            notice.deleteLater()
+            self._arrange()
+
+    def _add(self, subject: str, notice: Notice) -> None:
+        self.withdraw(subject)
+        self.shown[subject] = notice
+        self._column.addWidget(notice)
+        self._arrange()
+
+    def _arrange(self) -> None:
+        for age, notice in enumerate(reversed(self.shown.values())):
+            notice.setVisible(age < MAX_SHOWN)
+        self.setVisible(bool(self.shown))

@@ -1,0 +1,60 @@
+"""How verdicts, methods, angles and times are put on the screen."""
+
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from core.settings import AUTOMATIC
+from core.verdict import Outcome, Verdict
+from ui.widgets.theme import Colour
+
+METHOD_NAMES = {
+    AUTOMATIC: "Automatic",
+    "fused": "Fused",
+    "cov+lbp": "Covariance + LBP",
+    "lbp": "LBP",
+    "cov": "Covariance",
+    "p2ca": "P²CA",
+}
+
+
+class Headline(NamedTuple):
+    text: str
+    colour: Colour
+    picture: str
+
+
+HEADLINES = {
+    Outcome.MATCH: Headline("", Colour.GOOD, "good"),
+    Outcome.UNKNOWN: Headline("Unknown", Colour.WARNING, "unknown"),
+    Outcome.UNDECIDED: Headline("Checking…", Colour.MUTED, "person"),
+    Outcome.SPOOF: Headline("Spoof", Colour.BAD, "warning"),
+    Outcome.NO_FACE: Headline("Nobody in view", Colour.MUTED, "person"),
+}
+
+
+def headline_of(verdict: Verdict) -> Headline:
+    headline = HEADLINES[verdict.outcome]
+    if verdict.outcome is Outcome.UNDECIDED and verdict.hint:
+        return headline._replace(text="Not sure")
+    return headline._replace(text=verdict.name or headline.text)
+
+
+def angle(degrees: float) -> str:
+    return f"{round(degrees):+d}°".replace("-", "−") if round(degrees) else "0°"
+
+
+def counted(count: int, one: str, many: str = "") -> str:
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
+def day(moment: datetime) -> str:
+    local = moment.astimezone()
+    return f"{local.day} {local:%b %Y}"
+
+
+def ago(age: timedelta) -> str:
+    if age < timedelta(hours=1):
+        return "under an hour ago"
+    if age < timedelta(days=2):
+        return f"{counted(age // timedelta(hours=1), 'hour')} ago"
+    return f"{age.days} days ago"

@@ -1,0 +1,32 @@
+"""The operator window on the user's own gallery, from opening to closing."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from PySide6.QtCore import QByteArray, QSettings
+
+from core import home
+from core.gallery import Gallery
+from sensors.catalogue import source_named
+from ui.operator.actions.sources import Sources
+from ui.operator.assembly import open_desk
+from ui.operator.desk import Desk
+
+
+@contextmanager
+def operator_desk(gallery: Gallery, source_spec: str | None, start_demo: Callable[[], object]) -> Iterator[Desk]:
+    """Shown and playing, where and as it was left."""
+    source = None if source_spec is None else source_named(source_spec)
+    preferences = QSettings(str(home.config_folder() / "window.ini"), QSettings.Format.IniFormat)
+    with open_desk(gallery) as desk:
+        sources = Sources(desk, preferences, start_demo)
+        if source is None:
+            sources.resume()
+        else:
+            sources.play(source, spec=str(source_spec))
+        if isinstance(geometry := preferences.value("geometry"), QByteArray):
+            desk.window.restoreGeometry(geometry)
+        desk.window.show()
+        yield desk
+        preferences.setValue("geometry", desk.window.saveGeometry())
+        preferences.sync()

@@ -1,0 +1,64 @@
+"""The operator window: where the panels stand."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QMainWindow, QSizePolicy, QWidget
+
+from sensors.catalogue import RECORDING_SUFFIXES
+from ui.operator.panels.enrol import EnrolPanel
+from ui.operator.panels.header import Header
+from ui.operator.panels.live import LivePanel
+from ui.operator.panels.matches import MatchesPanel, Portraits
+from ui.operator.panels.notices import Notices
+from ui.operator.panels.people import PeoplePanel
+from ui.operator.panels.person import PersonPanel
+from ui.operator.panels.status import StatusBar
+from ui.widgets.layout import column, holding, row
+
+SIZE = QSize(1366, 768)
+
+
+class OperatorWindow(QMainWindow):
+    files_dropped = Signal(list)
+    recording_dropped = Signal(str)
+
+    def __init__(self, portraits: Portraits) -> None:
+        super().__init__()
+        self.setWindowTitle("Sidelong")
+        self.setAcceptDrops(True)
+        self.header, self.notices, self.status = Header(), Notices(), StatusBar()
+        self.people, self.live = PeoplePanel(portraits), LivePanel()
+        self.matches, self.enrol, self.person = MatchesPanel(portraits), EnrolPanel(), PersonPanel()
+
+        pair = row(self.matches, self.enrol)
+        for card in self.matches, self.enrol:
+            card.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
+            card.setMinimumWidth(300)
+        self._centre = column(self.notices, self.live, pair)
+        self._centre.setStretchFactor(self.live, 100)
+        self._centre.setStretchFactor(pair, 1)
+        body = row(self.people, self._centre, self.person, margin=10)
+        body.setStretchFactor(self._centre, 2)
+        body.setStretchFactor(self.person, 1)
+        self.setCentralWidget(holding(column(self.header, body, grow=body, gap=0)))
+        self.setStatusBar(self.status)
+        self.resize(self.screen().availableSize().boundedTo(SIZE))
+        self.enrol.name.setFocus()
+
+    def add_under_feed(self, widget: QWidget) -> None:
+        self._centre.insertWidget(self._centre.indexOf(self.live) + 1, widget)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.accept()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        if len(paths) == 1 and paths[0].suffix.casefold() in RECORDING_SUFFIXES:
+            self.recording_dropped.emit(str(paths[0]))
+        else:
+            self.files_dropped.emit(paths)
+        event.setDropAction(Qt.DropAction.CopyAction)  # after a move, the sender would delete the files
+        event.accept()
