@@ -66,7 +66,7 @@ def _decoding(path: Path) -> Iterator[Image.Image]:
                 yield picture
         except UnidentifiedImageError:
             raise FileError(
-                path, "this is not a picture (JPEG, PNG, HEIC, AVIF, WebP, TIFF, BMP or GIF), or its start is damaged."
+                path, "this is not a picture (JPEG, PNG, HEIC, AVIF, WebP, TIFF, BMP or GIF), or it is cut short."
             ) from None
         except MemoryError:
             raise FileError(path, "there is not enough memory to read this picture. Save it smaller.") from None
