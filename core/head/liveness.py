@@ -1,4 +1,4 @@
-"""Whether a face is there in person, judged by its true size and its relief. A moulded mask passes."""
+"""Whether a face is there in person, judged by its true size and its relief. Masks are not detected."""
 
 from enum import Enum, auto
 
@@ -11,7 +11,8 @@ MIN_COVERAGE = 0.5
 MIN_PX_PER_MM = 0.2  # a nose is then four pixels long
 NEAR_MM = 700.0  # beyond it, coming closer is the best cure for poor depth
 HUMAN_SIZES = (0.6, 1.6)  # of the mean head; wide, as a size from the detector's keypoints alone is rough
-MIN_RELIEF_SHARE = 0.4
+MIN_LIVE_SHARE = 0.4  # of the mean head's relief; noses differ, and depth cameras smooth them
+MAX_SPOOF_SHARE = 0.3
 MIN_STANDARD_ERRORS = 5.0
 
 
@@ -41,21 +42,21 @@ _HINTS = {
 
 
 def check_liveness(face: Face) -> Liveness:
+    """Live and spoof each need evidence well clear of the measured noise; what lies between gets advice."""
     if face.frame.depth_mm is None:
         return Liveness.UNCHECKED
-    samples = sample_face(face.frame, face.pose)
-    if len(samples.measured_mm) < MIN_SAMPLES:
-        return Liveness.TOO_LITTLE_DEPTH
-    unsure = Liveness.TOO_FAR if np.median(samples.measured_mm) > NEAR_MM else Liveness.TOO_LITTLE_DEPTH
-    if samples.coverage < MIN_COVERAGE:
-        return Liveness.TOO_LITTLE_DEPTH
     if face.px_per_mm < MIN_PX_PER_MM:
         return Liveness.TOO_FAR
+    samples = sample_face(face.frame, face.pose)
+    if len(samples.measured_mm) < MIN_SAMPLES or samples.coverage < MIN_COVERAGE:
+        return Liveness.TOO_LITTLE_DEPTH
     size = face.pose.scale * np.median(samples.measured_mm / samples.expected_mm)
     if not HUMAN_SIZES[0] < size < HUMAN_SIZES[1]:
         return Liveness.SPOOF
     relief = measure_relief(samples, px_per_mm=face.px_per_mm)
     margin = MIN_STANDARD_ERRORS * relief.error
-    if relief.share > MIN_RELIEF_SHARE:
-        return Liveness.LIVE if relief.share > margin else unsure
-    return Liveness.SPOOF if relief.share + margin < 1 else unsure
+    if face.fitted_to_depth and relief.share > max(MIN_LIVE_SHARE, margin):
+        return Liveness.LIVE
+    if relief.share < min(MAX_SPOOF_SHARE, 1 - margin):
+        return Liveness.SPOOF
+    return Liveness.TOO_FAR if np.median(samples.measured_mm) > NEAR_MM else Liveness.TOO_LITTLE_DEPTH

@@ -18,10 +18,11 @@ from core.jit import compiled
 SAMPLE_SPACING_MM = 8.0
 MIN_FACING = 0.3  # cosine; steeper skin gives poor depth
 MAX_GAP_MM = 60.0  # depth this far from the face's belongs to something before or behind it
+OCCLUDING_STEP_MM = 20.0
 MIN_SAMPLES = 40
 NOISE_CELL_PX = 5.0  # stereo noise is correlated over about this distance
 
-_AXES = np.radians(np.arange(0, 180, 15))
+_AXES = np.radians(np.arange(0, 180, 30))
 
 
 class Samples(NamedTuple):
@@ -45,9 +46,12 @@ def sample_face(frame: Frame, pose: HeadPose) -> Samples:
     points, normals = _face_points()
     points = pose.to_camera(points)
     facing = -np.einsum("ij,ij->i", normals @ pose.rotation.T, points) / np.linalg.norm(points, axis=1)
-    points = points[(facing > MIN_FACING) & (points[:, 2] > 1)]
+    in_front = (facing > 0) & (points[:, 2] > 1)
+    points, facing = points[in_front], facing[in_front]
     pixels = frame.intrinsics.project(points)
     reach_px = SAMPLE_SPACING_MM / 2 * pose.scale * frame.intrinsics.fx / abs(pose.translation_mm[2])
+    clear = (facing > MIN_FACING) & ~_hidden(*pixels.T.copy(), points[:, 2].copy(), 2 * reach_px)
+    points, pixels = points[clear], pixels[clear]
     measured_mm = _median_depths(frame.depth_mm, pixels, max(round(0.6 * reach_px), 1))
     valid = measured_mm > 0
     if valid.any():
@@ -107,6 +111,18 @@ def _face_points() -> tuple[Array, Array]:
     central_first = np.argsort(np.linalg.norm(points / SAMPLE_SPACING_MM - cells, axis=1))
     chosen = central_first[np.unique(cells[central_first], axis=0, return_index=True)[1]]
     return points[chosen], normals[chosen]
+
+
+@compiled
+def _hidden(x: Array, y: Array, z: Array, reach: float) -> Array:
+    """Which points lie behind another or just beside its edge, as the far cheek does by the nose."""
+    hidden = np.empty(len(z), np.bool_)
+    for i in range(len(z)):
+        covers = 0
+        for j in range(len(z)):
+            covers += ((x[j] - x[i]) ** 2 + (y[j] - y[i]) ** 2 < reach * reach) & (z[j] < z[i] - OCCLUDING_STEP_MM)
+        hidden[i] = covers > 0
+    return hidden
 
 
 @compiled
