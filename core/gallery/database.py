@@ -19,6 +19,7 @@ from core.gallery.private_files import file_errors, make_private_folder
 
 LOCK_WAIT_S = 30
 RECONNECT_PAUSE_S = 0.5
+SILENCE_S = 20.0  # a server that hangs with its network up trips none of libpq's timeouts
 CREATION_LOCK = int.from_bytes(b"sidelong")
 # libpq's own defaults wait for minutes on a pulled cable. The address may set other values.
 SERVER_TIMEOUTS = {
@@ -38,11 +39,22 @@ class Database:
 
     def __init__(self, location: Location) -> None:
         self.location = location
-        self.outage: str | None = None
+        self._failure: str | None = None
+        self._begun_s: dict[int, float] = {}  # of each thread's open transaction
         self.outages = 0
         self._failed_s = 0.0
         self._reconnecting = threading.Lock()
         self._engine = _server_engine(location) if location.file is None else _file_engine(location)
+
+    @property
+    def outage(self) -> str | None:
+        """Why the server is out of reach, while it is."""
+        return f"The gallery's server at {self.location.label} does not answer." if self._is_silent else self._failure
+
+    @property
+    def _is_silent(self) -> bool:
+        now_s = time.monotonic()
+        return self.location.file is None and now_s - min(self._begun_s.copy().values(), default=now_s) > SILENCE_S
 
     def close(self) -> None:
         self._engine.dispose()
@@ -51,12 +63,15 @@ class Database:
     def transaction(self) -> Iterator[Connection]:
         """Keep it short: a long read holds up the wiping of the journal, and a long write every other writer."""
         with self._turn():
+            self._begun_s[threading.get_ident()] = time.monotonic()
             try:
                 with self._engine.begin() as connection:
-                    self.outage = None
+                    self._failure = None
                     yield connection
             except DBAPIError as error:
                 raise self._explained(error) from None
+            finally:
+                self._begun_s.pop(threading.get_ident(), None)
 
     def rows(self, query: Select[*tuple[Any, ...]]) -> Sequence[Row[*tuple[Any, ...]]]:
         with self.transaction() as connection:
@@ -99,7 +114,8 @@ class Database:
         if outage is None:
             yield
             return
-        if time.monotonic() < self._failed_s + RECONNECT_PAUSE_S or not self._reconnecting.acquire(blocking=False):
+        too_soon = time.monotonic() < self._failed_s + RECONNECT_PAUSE_S
+        if too_soon or self._is_silent or not self._reconnecting.acquire(blocking=False):
             raise OfflineError(outage)
         try:
             yield
@@ -113,11 +129,12 @@ class Database:
             if error.connection_invalidated or error.statement is None:
                 self._failed_s = time.monotonic()
                 self.outages += 1
-                self.outage = f"The gallery's server at {label} cannot be reached: {cause}."
-                return OfflineError(self.outage)
+                self._failure = f"The gallery's server at {label} cannot be reached: {cause}."
+                return OfflineError(self._failure)
         elif getattr(error.orig, "sqlite_errorcode", 0) & 0xFF in {sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB}:
             return DamagedError(f"{label} is damaged or is not a Sidelong gallery: {cause}.")
-        return StorageError(f"The gallery at {label} could not be read or written: {cause}.")
+        hint = " Is its disk full?" if cause == "disk I/O error" else ""
+        return StorageError(f"The gallery at {label} could not be read or written: {cause}.{hint}")
 
 
 def insert_if_new(connection: Connection, table: Table, rows: Sequence[dict[str, Any]]) -> None:

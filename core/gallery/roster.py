@@ -38,7 +38,8 @@ class Roster:
     @property
     def too_old(self) -> bool:
         """Out of touch for so long that someone may well have been erased since."""
-        return self.fault is not None and time.monotonic() - self._refreshed_s >= 60 * self.settings.offline_minutes
+        out_of_touch = self.fault is not None or self._store.database.outage is not None
+        return out_of_touch and time.monotonic() - self._refreshed_s >= 60 * self.settings.offline_minutes
 
     def refresh(self) -> bool:
         """One small query if nothing has changed. If the database fails, keeps what it has and sets `fault`."""

@@ -43,6 +43,18 @@ def test_a_kiosk_carries_on_for_the_stated_time_and_catches_up(gallery, location
     assert PASSWORD not in caplog.text
 
 
+def test_a_server_that_hangs_is_an_outage_too(gallery, monkeypatch):
+    ada, real = enrol_noise(gallery), time.monotonic
+    with gallery.store.database.transaction():  # stands for a query that gets no answer
+        monkeypatch.setattr(time, "monotonic", lambda: real() + 60 * gallery.settings.offline_minutes)
+        assert "does not answer" in gallery.outage
+        assert gallery.out_of_date
+        gallery.visits.record(ada)
+        assert len(gallery.outbox) == 1
+    gallery.refresh()
+    assert (gallery.outage, len(gallery.visits.read())) == (None, 1)
+
+
 def test_visits_and_unlocks_wait_through_a_restart_and_arrive_once(location, server, home):
     with open_gallery(location) as kiosk:
         ada, bob = enrol_noise(kiosk, "Augusta"), enrol_noise(kiosk, "Bob")
