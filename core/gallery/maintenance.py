@@ -48,14 +48,14 @@ def damage_warnings(gallery: Gallery) -> list[str]:
     ]
 
 
-class Caretaker:
+class Caretaker(threading.Thread):
     """Runs `maintain` on a thread of its own: at once, every ten minutes, and when the settings are changed here."""
 
     def __init__(self, gallery: Gallery) -> None:
+        super().__init__(name="caretaker", daemon=True)
         self.warnings: tuple[str, ...] = ()
         self._gallery = gallery
-        self._stop, self._wake = threading.Event(), threading.Event()
-        self._thread = threading.Thread(target=self._run, name="caretaker", daemon=True)
+        self._closing, self._wake = threading.Event(), threading.Event()
 
     def __enter__(self) -> Self:
         self.start()
@@ -64,16 +64,13 @@ class Caretaker:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def start(self) -> None:
-        self._thread.start()
-
     def close(self) -> None:
-        self._stop.set()
+        self._closing.set()
         self._wake.set()
-        if self._thread.is_alive():
-            self._thread.join()
+        if self.is_alive():
+            self.join()
 
-    def _run(self) -> None:
+    def run(self) -> None:
         settings = self._gallery.settings
 
         def wake_on_new_settings() -> None:
@@ -86,13 +83,13 @@ class Caretaker:
             self._do_chores()
             self._wake.wait(PERIOD_S)
             self._wake.clear()
-            if self._stop.is_set():
+            if self._closing.is_set():
                 break
         unsubscribe()
 
     def _do_chores(self) -> None:
         try:
-            warnings = maintain(self._gallery, self._stop)
+            warnings = maintain(self._gallery, self._closing)
         except Exception as error:  # an unattended kiosk must try again tomorrow, whatever went wrong today
             log.exception("Maintenance failed.")
             warnings = [f"Purging and backups failed: {error}"]
