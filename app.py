@@ -20,6 +20,7 @@ COMMANDS = {
     "demo": "ui.demo.command:demo",
     "doctor": "ui.commands.doctor:doctor",
     "enrol": "ui.commands.enrol:enrol",
+    "evaluate": "ui.commands.evaluate:evaluate",
     "identify": "ui.commands.identify:identify",
     "maintain": "ui.commands.custody:maintain_gallery",
     "models": "ui.commands.models:models",

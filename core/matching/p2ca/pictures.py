@@ -41,16 +41,16 @@ class Texture(NamedTuple):
 
 
 class Picture(NamedTuple):
-    """A 122x100 test picture. If unwrapped, it was cut from the cylinder at `offset` for a head at `yaw_deg`."""
+    """A 122x100 test picture of a head fitted at `yaw_deg`. If unwrapped, it was cut from the cylinder at `offset`."""
 
     levels: Array
-    offset: int = FRONTAL_OFFSET
-    yaw_deg: float = 0.0
+    offset: int
+    yaw_deg: float
 
 
 def picture_of(face: Face, recipe: Recipe) -> Picture:
     if not recipe.unwrapped:
-        return Picture(_normalised(flat_picture(face), recipe))
+        return Picture(_normalised(flat_picture(face), recipe), FRONTAL_OFFSET, face.pose.yaw_deg)
     view = unwrap(face)
     offset = int(np.clip(round(FRONTAL_OFFSET - view.yaw_deg * COLUMNS_PER_DEG), 0, 2 * FRONTAL_OFFSET))
     return Picture(_on_cylinder(view, recipe)[:, offset : offset + PICTURE_COLUMNS], offset, view.yaw_deg)

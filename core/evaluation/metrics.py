@@ -1,0 +1,121 @@
+"""From one method's attempts to its figures and curves."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+
+from core.evaluation.rates import Rate, rate
+from core.evaluation.trial import RANKS, Answer, Attempt
+from core.frame import Array
+from core.matching.p2ca.lookup import pose_class
+
+Item = TypeVar("Item")
+Key = TypeVar("Key", bound=Hashable)
+
+MAX_YAW_LABELS = 19  # every 10°; any more are measurements, which are put in classes
+MAX_GROUPS = 50
+MAX_DET_POINTS = 200
+NO_YAW = "no face"
+
+
+@dataclass(frozen=True)
+class Figures:
+    """A failed enrolment or a face that was not found is a miss. A figure is None where nothing could measure it."""
+
+    rank1: Rate | None  # with everyone enrolled, the right person heads the ranking
+    named: Rate | None  # with half enrolled, one of them gets their own name
+    missed: Rate | None  # or does not
+    false: Rate | None  # a stranger gets a name
+    wrong: Rate | None  # in either gallery, an enrolled person gets another's name
+
+
+@dataclass(frozen=True)
+class DetPoint:
+    """The two errors, in per cent, if the first score alone decided."""
+
+    threshold: float
+    false: float
+    missed: float
+
+
+@dataclass(frozen=True)
+class Metrics:
+    """`cmc` gives for rank 1, 2 and so on how often the right person is at least that high."""
+
+    overall: Figures
+    by_yaw: dict[str, Figures]
+    by_group: dict[str, Figures]
+    by_lighting: dict[str, Figures]
+    cmc: list[Rate | None]
+    det: list[DetPoint]
+
+
+def measure(attempts: Sequence[Attempt], gallery_size: int) -> Metrics:
+    ranks = [(each.sample.person, each.whole.rank or np.inf) for each in attempts if each.whole]
+    groups = _by_label(attempts, lambda attempt: attempt.sample.group)
+    lightings = _by_label(attempts, lambda attempt: attempt.sample.lighting)
+    return Metrics(
+        overall=figures(attempts),
+        by_yaw={label: figures(some) for label, some in by_yaw(attempts, lambda attempt: attempt.yaw_deg).items()},
+        by_group={label: figures(some) for label, some in groups.items()},
+        by_lighting={label: figures(some) for label, some in lightings.items()},
+        cmc=[rate((person, rank <= top + 1) for person, rank in ranks) for top in range(min(RANKS, gallery_size))],
+        det=det_curve([each.member for each in attempts if each.member], [a.stranger for a in attempts if a.stranger]),
+    )
+
+
+def figures(attempts: Sequence[Attempt]) -> Figures:
+    known = [(each.sample.person, each.whole, each.member) for each in attempts if each.whole and each.member]
+    return Figures(
+        rank1=rate((person, whole.rank == 1) for person, whole, _ in known),
+        named=rate((person, member.is_right_name) for person, _, member in known),
+        missed=rate((person, not member.is_right_name) for person, _, member in known),
+        false=rate((each.sample.person, each.stranger.is_other_name) for each in attempts if each.stranger),
+        wrong=rate((person, whole.is_other_name or member.is_other_name) for person, whole, member in known),
+    )
+
+
+def det_curve(members: Sequence[Answer], strangers: Sequence[Answer]) -> list[DetPoint]:
+    """A step at each stranger's score, thinned out where strangers are many. Empty without both kinds of attempt."""
+    impostors = np.sort([answer.score for answer in strangers if answer.score is not None])
+    genuine = np.sort([answer.score for answer in members if answer.score is not None and answer.rank == 1])
+    if not members or not len(impostors):
+        return []
+    from_top = np.unique(np.geomspace(1, len(impostors), MAX_DET_POINTS).round().astype(int))
+    thresholds = np.unique(impostors[-from_top])
+    false = 100 * _count_from(impostors, thresholds) / len(strangers)
+    missed = 100 - 100 * _count_from(genuine, thresholds) / len(members)
+    return [DetPoint(*point) for point in np.column_stack([thresholds, false, missed]).round(4).tolist()]
+
+
+def by_yaw(items: Iterable[Item], yaw_deg: Callable[[Item], float | None]) -> dict[str, list[Item]]:
+    """In order of yaw: by the set's own few labels, or else by the nearest of the nine poses."""
+    pairs = [(yaw_deg(item), item) for item in items]
+    angles = {angle for angle, _ in pairs if angle is not None}
+    are_labels = len(angles) <= MAX_YAW_LABELS and all(float(angle).is_integer() for angle in angles)
+    classes = grouped(pairs, lambda pair: np.inf if pair[0] is None else pair[0] if are_labels else pose_class(pair[0]))
+    return {
+        NO_YAW if angle == np.inf else str(int(angle)): [item for _, item in classes[angle]]
+        for angle in sorted(classes)
+    }
+
+
+def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
+    groups = defaultdict[Key, list[Item]](list)
+    for item in items:
+        groups[key(item)].append(item)
+    return dict(groups)
+
+
+def _by_label(attempts: Sequence[Attempt], label: Callable[[Attempt], str]) -> dict[str, list[Attempt]]:
+    """Nothing if the labels divide nothing, or divide it too finely to be read."""
+    groups = grouped(attempts, label)
+    return {name or "unlabelled": groups[name] for name in sorted(groups)} if 1 < len(groups) <= MAX_GROUPS else {}
+
+
+def _count_from(ascending: Array, thresholds: Array) -> Array:
+    counts: Array = len(ascending) - np.searchsorted(ascending, thresholds)
+    return counts

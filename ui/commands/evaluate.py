@@ -1,0 +1,118 @@
+"""`sidelong evaluate`."""
+
+import re
+import tempfile
+from dataclasses import asdict
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from core.errors import SidelongError
+from core.settings import METHODS, RANGES, Settings
+from ui.commands.options import json_option, preset_option
+from ui.commands.terminal import say, say_json, warn, with_progress
+
+if TYPE_CHECKING:
+    from core.evaluation.run import Evaluation
+    from core.evaluation.samples import SampleSet
+
+SIMULATOR = re.compile(r"simulator(?::(.*))?", re.IGNORECASE)
+SIMULATED_PEOPLE = 52  # as many as the rendering paper had
+MAX_SIMULATED_PEOPLE = 1000
+FIGURES = ("rank1", "named", "false", "wrong")
+
+
+@click.command()
+@click.argument("manifest")
+@click.option(
+    "--method",
+    "methods",
+    multiple=True,
+    type=click.Choice(METHODS, case_sensitive=False),
+    help="May be repeated. Default: cov+lbp, p2ca and, with the model files, fused.",
+)
+@preset_option
+@click.option(
+    "--false-match-rate",
+    type=click.FloatRange(*RANGES["false_match_rate"]),
+    default=Settings.false_match_rate,
+    show_default=True,
+    help="The operating point.",
+)
+@click.option("--experiments/--no-experiments", default=True, help="Repeat the experiments of the methods' papers.")
+@click.option("--five-views", is_flag=True, help="Enrol simulated people from 0°, ±45° and ±90°, not from the front.")
+@click.option("--out", type=Path, metavar="DIR", help="Default: a new folder here, evaluation-DATE-TIME.")
+@json_option
+def evaluate(
+    manifest: str,
+    methods: tuple[str, ...],
+    preset: str | None,
+    false_match_rate: float,
+    experiments: bool,
+    five_views: bool,
+    out: Path | None,
+    as_json: bool,
+) -> None:
+    """Measure accuracy on your own people, in a temporary gallery.
+
+    MANIFEST is a CSV (name, file and perhaps role, group, yaw, lighting), a folder with a folder for each person, or
+    simulator[:PEOPLE]. Without roles, each person's most frontal picture is enrolled and the others are probes.
+    Writes an HTML report, the figures as JSON and each probe's scores.
+    """
+    from core.evaluation import report, run
+    from core.matching.methods import default_method, make_matcher
+    from core.model_files import model_paths
+
+    preset, models = preset or Settings.preset, model_paths()
+    methods = tuple(dict.fromkeys(methods or (default_method(models, preset), "cov+lbp", "p2ca")))
+    for method in methods:
+        make_matcher(method, preset, models)  # a method that cannot run says so before the long part
+    sample_set = _samples_named(manifest, five_views=five_views)
+    out = out or Path(f"evaluation-{datetime.now():%Y%m%d-%H%M%S}")
+    _require_writable(out)
+    evaluation, attempts = run.evaluate(
+        sample_set,
+        methods=methods,
+        preset=preset,
+        false_match_rate=false_match_rate,
+        experiments=experiments,
+        progress=with_progress,
+    )
+    report.write_results(evaluation, attempts, out)
+    for fault in evaluation.faults:
+        warn(f"Not used: {fault}")
+    if as_json:
+        say_json(asdict(evaluation))
+    else:
+        _say_summary(evaluation)
+    warn(f"The report is {out / report.REPORT_FILE}")
+
+
+def _samples_named(manifest: str, *, five_views: bool) -> "SampleSet":
+    from sensors.samples import listed_samples, simulated_samples
+
+    if simulator := SIMULATOR.fullmatch(manifest):
+        people = click.IntRange(1, MAX_SIMULATED_PEOPLE).convert(simulator[1] or SIMULATED_PEOPLE, None, None)
+        return simulated_samples(range(people), five_views=five_views)
+    if five_views:
+        raise click.UsageError("--five-views goes with the simulator. A manifest's role column says what to enrol.")
+    return listed_samples(Path(manifest))
+
+
+def _require_writable(folder: Path) -> None:
+    """Found out now, and not after minutes of work; nothing is made yet."""
+    try:
+        tempfile.TemporaryFile(dir=next(path for path in (folder, *folder.parents) if path.exists())).close()
+    except OSError as error:
+        raise SidelongError(f"Cannot write into {folder}: {error.strerror}.") from error
+
+
+def _say_summary(evaluation: "Evaluation") -> None:
+    say(f"{evaluation.title}: {evaluation.people} people, {evaluation.probes} probes. Per cent (95% interval).")
+    say(f"{'method':9}{'preset':7}" + "".join(f"{figure:>22}" for figure in FIGURES))
+    for method, result in evaluation.methods.items():
+        rates = (getattr(result.metrics.overall, figure) for figure in FIGURES)
+        cells = (f"{rate.percent:.1f} ({rate.low:.1f}-{rate.high:.1f})" if rate else "-" for rate in rates)
+        say(f"{method:9}{result.preset:7}" + "".join(f"{cell:>22}" for cell in cells))
