@@ -96,10 +96,12 @@ def enrolment_ms(recogniser: Recogniser, person: Person) -> float:
 def idle_core_share(recogniser: Recogniser, *, duration_s: float) -> float:
     """Of one core, with an empty room in view and the gallery being followed. No camera or screen is counted."""
     count = round(duration_s * IDLE_FRAMES_PER_S)
-    frames = [render(Scene(), seed=n, time_s=n / IDLE_FRAMES_PER_S) for n in range(count)]
+    frames = [render(Scene(), seed=n, time_s=n / IDLE_FRAMES_PER_S) for n in range(IDLE_FRAMES_PER_S + count)]
     tracker = Tracker(recogniser)
-    started_s, used_s = time.perf_counter(), time.process_time()
-    for frame in frames:
+    for frame in frames[:IDLE_FRAMES_PER_S]:  # a room that is new to it is searched several times
         tracker.process(frame)
-        time.sleep(max(started_s + frame.time_s + 1 / IDLE_FRAMES_PER_S - time.perf_counter(), 0))
+    started_s, used_s = time.perf_counter(), time.process_time()
+    for number, frame in enumerate(frames[IDLE_FRAMES_PER_S:], 1):
+        tracker.process(frame)
+        time.sleep(max(started_s + number / IDLE_FRAMES_PER_S - time.perf_counter(), 0))
     return (time.process_time() - used_s) / (time.perf_counter() - started_s)
