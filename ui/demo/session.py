@@ -45,14 +45,12 @@ def demo_desk(*, can_leave: bool = False) -> Iterator[tuple[Desk, Stage]]:
 
 def run_demo(*, can_leave: bool) -> int:
     with demo_desk(can_leave=can_leave) as (desk, _):
-        desk.window.show()
         return run_window(desk.window, desk.notices.fault)
 
 
 def play_demo(picture: Path) -> None:
     with demo_desk() as (desk, stage):
         desk.window.resize(SIZE)
-        desk.window.show()
         tour = Tour(desk, stage, picture)
         run_window(desk.window, tour.fail)
         tour.check()

@@ -22,22 +22,31 @@ APART_MM = 400
 TURN_DEG, TURN_PERIOD_S, TURN_STEP_MS = 85, 12.0, 66
 
 
+def _slider(least: int, most: int, value: int) -> QSlider:
+    slider = QSlider(Qt.Orientation.Horizontal)
+    slider.setRange(least, most)
+    slider.setValue(value)
+    slider.setSingleStep((most - least) // 36)
+    slider.setPageStep((most - least) // 12)
+    return slider
+
+
 class Stage(Card):
     scene_wanted = Signal(object)
 
     def __init__(self) -> None:
         super().__init__()
-        self.who, self.attack = QComboBox(accessibleName="Who stands there"), QComboBox(accessibleName="Attack")
+        self.who, self.attack = QComboBox(), QComboBox()
+        self.who.setToolTip("Who stands there. A visitor is Unknown until you enrol them.")
+        self.attack.setToolTip("Hold up their portrait instead")
         self.who.addItems(list(COMPANIES))
         self.attack.addItem("In person")
         for attack in Attack:
             self.attack.addItem(attack.value.capitalize(), attack)
-        self.yaw = QSlider(Qt.Orientation.Horizontal, minimum=-90, maximum=90, singleStep=5, pageStep=15)
-        self.distance = QSlider(
-            Qt.Orientation.Horizontal, minimum=450, maximum=2000, singleStep=50, pageStep=200, value=620
-        )
+        self.yaw, self.distance = _slider(-90, 90, 0), _slider(450, 2000, 620)
         self.distance.setFixedWidth(64)
-        self.turning = QCheckBox("Auto", toolTip="Keep turning the head")
+        self.turning = QCheckBox("Auto")
+        self.turning.setToolTip("Keep turning the head")
         self._yaw_label, self._turned_from_s = PlainLabel(role="small"), 0.0
         self._yaw_label.setFixedWidth(64)
         near = PlainLabel("Distance", role="small")

@@ -15,7 +15,7 @@ from ui.operator.desk import Desk
 
 @contextmanager
 def operator_desk(gallery: Gallery, source_spec: str | None, start_demo: Callable[[], object]) -> Iterator[Desk]:
-    """Shown and playing, where and as it was left."""
+    """Playing, and ready to be shown where it was left."""
     source = None if source_spec is None else source_named(source_spec)
     preferences = QSettings(str(home.config_folder() / "window.ini"), QSettings.Format.IniFormat)
     with open_desk(gallery) as desk:
@@ -26,7 +26,6 @@ def operator_desk(gallery: Gallery, source_spec: str | None, start_demo: Callabl
             sources.play(source, spec=str(source_spec))
         if isinstance(geometry := preferences.value("geometry"), QByteArray):
             desk.window.restoreGeometry(geometry)
-        desk.window.show()
         yield desk
         preferences.setValue("geometry", desk.window.saveGeometry())
         preferences.sync()

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QMainWindow, QSizePolicy, QWidget
 
 from sensors.catalogue import RECORDING_SUFFIXES
@@ -46,6 +46,8 @@ class OperatorWindow(QMainWindow):
         self.setStatusBar(self.status)
         self.resize(self.screen().availableSize().boundedTo(SIZE))
         self.enrol.name.setFocus()
+        QShortcut(QKeySequence("Ctrl+Q"), self).activated.connect(self.close)
+        QShortcut(QKeySequence.StandardKey.Find, self).activated.connect(self.people.search.setFocus)
 
     def add_under_feed(self, widget: QWidget) -> None:
         self._centre.insertWidget(self._centre.indexOf(self.live) + 1, widget)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from logging.handlers import RotatingFileHandler
 
-from PySide6.QtCore import QEvent, QTimer
+from PySide6.QtCore import QEvent, QMessageLogContext, QTimer, QtMsgType, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication, QWidget
 
 from core import home
@@ -27,10 +27,18 @@ def start_application(platform: str | None = None) -> QApplication:
     application = QApplication.instance()
     if not isinstance(application, QApplication):
         application = QApplication(["sidelong", *(["-platform", platform] if platform else [])])
+        if platform == "offscreen":
+            qInstallMessageHandler(_log_qt_message)
     if not application.styleSheet():
         application.setApplicationName("Sidelong")
         apply_theme(application)
     return application
+
+
+def _log_qt_message(_kind: QtMsgType, _context: QMessageLogContext, message: str) -> None:
+    """Offscreen, Qt complains whenever a window's size limits change, as there is no window manager to tell."""
+    if "propagateSizeHints" not in message:
+        logging.getLogger("qt").warning("%s", message)
 
 
 @contextmanager
@@ -49,10 +57,12 @@ def logging_to_file() -> Iterator[None]:
 
 
 def run_window(window: QWidget, show_fault: Callable[[str], object]) -> int:
-    """Run the event loop until the last window closes, or until Ctrl+C or SIGTERM, so that the caller can tidy up."""
+    """Show the window until it is closed, or until Ctrl+C or SIGTERM. Either way the caller gets to tidy up."""
     with ExitStack() as stack:
         for number in (signal.SIGINT, signal.SIGTERM):
-            stack.callback(signal.signal, number, signal.signal(number, lambda *_: QApplication.exit()))
+            stack.callback(
+                signal.signal, number, signal.signal(number, lambda *_: QTimer.singleShot(0, QApplication.exit))
+            )
         # Python handles a signal only while it runs.
         pulse = QTimer(window, interval=SIGNAL_CHECK_MS)
         pulse.timeout.connect(lambda: None)
@@ -65,6 +75,7 @@ def run_window(window: QWidget, show_fault: Callable[[str], object]) -> int:
         # A full collection over the libraries' objects would hold every thread for a tenth of a second.
         gc.freeze()
         stack.callback(gc.unfreeze)
+        window.setVisible(True)
         return QApplication.exec()
 
 

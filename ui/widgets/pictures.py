@@ -9,6 +9,7 @@ from core.frame import Array
 from ui.widgets.theme import Colour, font
 
 SMOOTH = QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
+ONE_CENTRED_LINE = int(Qt.AlignmentFlag.AlignVCenter) | int(Qt.TextFlag.TextSingleLine)
 
 
 def to_image(picture: Array) -> QImage:
@@ -54,7 +55,7 @@ def paint_text(
     painter.setFont(font(size_px))
     painter.setPen(colour.q())
     shown = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(area.width()))
-    painter.drawText(area, align | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, shown)
+    painter.drawText(area, int(align) | ONE_CENTRED_LINE, shown)
 
 
 def paint_chip(painter: QPainter, corner: QPointF, text: str, colour: Colour, within: QRectF) -> None:

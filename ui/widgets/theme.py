@@ -35,6 +35,10 @@ class Colour(StrEnum):
         colour.setAlpha(alpha)
         return colour
 
+    @property
+    def rgb(self) -> tuple[int, ...]:
+        return tuple(bytes.fromhex(self[1:]))
+
 
 def apply_theme(application: QApplication) -> None:
     application.setStyle("Fusion")
@@ -52,11 +56,17 @@ def apply_theme(application: QApplication) -> None:
 @cache
 def icon(name: str, colour: Colour = Colour.MUTED) -> QIcon:
     """One of `resources/icons`, in a colour of the theme."""
+    made = QIcon(_drawn(name, colour))
+    made.addPixmap(_drawn(name, Colour.FAINT), QIcon.Mode.Disabled)
+    return made
+
+
+def _drawn(name: str, colour: Colour) -> QPixmap:
     pixmap = QPixmap(ICON_PX, ICON_PX)
     pixmap.fill(Qt.GlobalColor.transparent)
     with QPainter(pixmap) as painter:
         QSvgRenderer((ICONS / f"{name}.svg").read_bytes().replace(b"currentColor", colour.encode())).render(painter)
-    return QIcon(pixmap)
+    return pixmap
 
 
 def font(size_px: int, *, bold: bool = False) -> QFont:

@@ -53,7 +53,7 @@ class Inspecting(Action):
         self._panel.show_person(person)
         if (before and (before.id, before.capture_ids)) == (person and (person.id, person.capture_ids)):
             return
-        self.window.people.mark(person and person.id)
+        self.window.people.mark(self._selected_id)
         self._drop_live_job()
         self._show(NOTHING, "Rendering the views…")
         self.desk.jobs.cancel("views")
@@ -61,18 +61,22 @@ class Inspecting(Action):
             work = partial(self._render, person)
             self.desk.jobs.run(work, self._show, failed=partial(self._show, NOTHING), key="views")
 
+    @property
+    def _selected_id(self) -> str | None:
+        return None if self.person is None else self.person.id
+
     def _choose(self, person_id: str) -> None:
         self._panel.follow.setChecked(False)
         self.select(person_id)
 
     def _refresh(self) -> None:
-        self.select(self.person and self.person.id)
+        self.select(self._selected_id)
         if self.person is None:
             self._panel.follow.setChecked(True)
 
     def _follow(self, scene: Scene | None) -> None:
         verdict = scene.tracks[0].verdict if scene and scene.tracks and self.window.isVisible() else None
-        selected_id = self.person and self.person.id
+        selected_id = self._selected_id
         # Not from under the pointer, which may be on its way to the selected person's buttons.
         free = self._panel.follow.isChecked() and not (selected_id and self._panel.underMouse())
         if verdict and verdict.person and verdict.person.id != selected_id and free:

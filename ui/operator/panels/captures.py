@@ -28,7 +28,9 @@ class CapturesPanel(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.list = QListWidget(viewMode=QListWidget.ViewMode.IconMode, movement=QListWidget.Movement.Static)
+        self.list = QListWidget()
+        self.list.setViewMode(QListWidget.ViewMode.IconMode)
+        self.list.setMovement(QListWidget.Movement.Static)
         self.list.setResizeMode(QListWidget.ResizeMode.Adjust)
         self.list.setIconSize(QSize(SIDE_PX, SIDE_PX))
         self.list.setGridSize(QSize(SIDE_PX + 10, SIDE_PX + 44))

@@ -32,7 +32,7 @@ class EnrolPanel(Card):
         super().__init__()
         self._guidance = NO_PICTURE
         self.notice_text = ""
-        self.name = QLineEdit(placeholderText="Name of the person to enrol", maxLength=MAX_NAME_CHARACTERS)
+        self.name = QLineEdit(placeholderText="Name", maxLength=MAX_NAME_CHARACTERS)
         self.notice = notice_box()
         self.notice.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
         self.notice.setMinimumHeight(40)
@@ -45,7 +45,8 @@ class EnrolPanel(Card):
         self.sweep = button("Sweep", self.sweep_wanted.emit, picture="sweep", tip=sweep_tip)
         agreement = row(self.consent, STRETCH, self.enlarge)
         actions = row(self.capture, self.sweep, grow=self.capture)
-        form = column(self.name, self.notice, agreement, self.advice, actions, grow=self.notice, gap=6)
+        naming = row(PlainLabel("Enrol", role="heading"), self.name, gap=12)
+        form = column(naming, self.notice, agreement, self.advice, actions, grow=self.notice, gap=6)
 
         self.step, self.gauge, self.bar = PlainLabel(role="title", wrap=True), SweepGauge(), QProgressBar()
         self.step.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -90,12 +91,14 @@ class EnrolPanel(Card):
         self.finish.setVisible(sweeping)
         self.bar.setVisible(not sweeping)
         if not self.busy:
+            self.setFocus()  # or it would pass to whichever button is next, for a stray key to press
             self._pages.setCurrentIndex(1)
             self._refresh()
 
     def show_form(self) -> None:
         self.bar.setMaximum(100)  # stops its animation
         self._pages.setCurrentIndex(0)
+        self.name.setFocus()
         self._refresh()
 
     def clear(self) -> None:
@@ -117,6 +120,6 @@ class EnrolPanel(Card):
     def _enlarge_notice(self) -> None:
         shown, box = self.notice_text, notice_box(self.notice_text)
         box.setProperty("role", "large")
-        box.setMinimumSize(640, 360)
+        box.setMinimumSize(720, 400)
         agree = Choice("I agree", lambda: self.consent.setChecked(shown == self.notice_text), "primary")
         Question(self, "Before you are enrolled", "Please read this.", [agree], body=box).open()

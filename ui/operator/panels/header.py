@@ -51,7 +51,8 @@ class Header(Card):
         super().__init__("bar")
         mark = QLabel()
         mark.setPixmap(icon("sidelong").pixmap(26))
-        self.source, self.method = SourcePicker(), QComboBox(accessibleName="Method")
+        self.source, self.method = SourcePicker(), QComboBox()
+        self.method.setAccessibleName("Method")
         for method, name in METHOD_NAMES.items():
             self.method.addItem(name, method)
         self.pause = button("Pause", tip="Hold the recording on this frame")

@@ -44,30 +44,30 @@ class Outage(Card):
 class LivePanel(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.colour, self.depth, self.outage = MarkedVideo(), DepthVideo(), Outage()
+        self.colour_view, self.depth_view, self.outage = MarkedVideo(), DepthVideo(), Outage()
         self._pages = QStackedLayout(self)
         self._pages.addWidget(self.outage)
-        self._pages.addWidget(holding(row(self.colour, self.depth)))
+        self._pages.addWidget(holding(row(self.colour_view, self.depth_view)))
         self.setMinimumHeight(170)
 
     def name_source(self, label: str) -> None:
-        self.colour.caption, self.depth.caption = f"Colour · {label}", f"Depth · {label}"
+        self.colour_view.caption, self.depth_view.caption = f"Colour · {label}", f"Depth · {label}"
 
     def show_frame(self, frame: Frame) -> None:
-        self.colour.show_frame(frame)
-        self.depth.show_frame(None if frame.depth_mm is None else frame, NO_DEPTH)
+        self.colour_view.show_frame(frame)
+        self.depth_view.show_frame(None if frame.depth_mm is None else frame, NO_DEPTH)
         self._pages.setCurrentIndex(1)
 
     def show_marks(self, marks: list[Marks]) -> None:
-        self.colour.show_marks(marks)
-        self.depth.show_marks(marks)
+        self.colour_view.show_marks(marks)
+        self.depth_view.show_marks(marks)
 
     def show_outage(self, title: str, text: str) -> None:
-        self.colour.show_frame(None)
-        self.depth.show_frame(None)
+        self.colour_view.show_frame(None)
+        self.depth_view.show_frame(None)
         self.outage.title.setText(title)
         self.outage.text.setText(text)
         self._pages.setCurrentIndex(0)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self.setMaximumHeight(max(round((self.width() - GAP_PX) / 2 / ASPECT), self.minimumHeight()))
+        self.setMaximumHeight(max(int((self.width() - GAP_PX) // 2 / ASPECT), self.minimumHeight()))

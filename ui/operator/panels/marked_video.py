@@ -25,12 +25,13 @@ LEGEND = (
 )
 
 ROOM_RANGE_MM = 300, 3000
-BEFORE_FACE_MM, BEHIND_FACE_MM = 150, 350
+BEFORE_FACE_MM, BEHIND_FACE_MM = 100, 300
 RANGE_STEP_MM = 50
-RANGE_SLACK_MM = 90
+RANGE_SLACK_MM = 70
 # From near to far; entry 0 is kept for holes.
-DEPTH_COLOURS = pyqtgraph.colormap.get("viridis").getLookupTable(1.0, 0.05, 256)[:, None].copy()
-DEPTH_COLOURS[0] = Colour.GROUND.q().red(), Colour.GROUND.q().green(), Colour.GROUND.q().blue()
+DEPTH_STOPS = ["#fff3c9", "#f2c879", "#6cc6a4", "#2f8fb0", "#2d5490", "#26334f"]
+DEPTH_COLOURS = pyqtgraph.ColorMap(None, DEPTH_STOPS).getLookupTable(nPts=256, alpha=False)[:, None].copy()
+DEPTH_COLOURS[0] = Colour.GROUND.rgb
 
 
 class Marks(NamedTuple):
@@ -98,7 +99,7 @@ class MarkedVideo(VideoView):
 
 
 class DepthVideo(MarkedVideo):
-    """The colours span half a metre about the nearest face, so that its relief shows, or else the room."""
+    """The colours span the nearest head, so that its relief shows, or else the room."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -122,7 +123,8 @@ class DepthVideo(MarkedVideo):
             self.range_mm,
         )
         levels = np.clip((depth_mm - near_mm) * (255 / (far_mm - near_mm)), 1, 255).astype(np.uint8)
-        return cv2.applyColorMap(levels * (depth_mm > 0), DEPTH_COLOURS)
+        picture: Array = cv2.applyColorMap(levels * (depth_mm > 0), DEPTH_COLOURS)
+        return picture
 
     def label(self, marks: Marks) -> tuple[str, Colour]:
         return f"{round(marks.distance_mm, -1):.0f} mm", Colour.TEXT

@@ -45,7 +45,7 @@ class Ranking(QWidget):
         self.setMinimumHeight(HEADING_PX + ROW_PX)
 
     def show_ranking(self, verdict: Verdict, threshold: float) -> None:
-        shown = verdict.candidates, verdict.person and verdict.person.id, threshold
+        shown = verdict.candidates, verdict.person.id if verdict.person else None, threshold
         if shown != (self.candidates, self._named, self._threshold):
             self.candidates, self._named, self._threshold = shown
             self.update()
@@ -76,7 +76,7 @@ class Ranking(QWidget):
         paint_picture(painter, QRectF(0, area.top() + 3, 32, 32), self._portraits(candidate.id))
         line = QRectF(42, area.top() + 3, area.width() - 42 - 56, 18)
         paint_text(painter, line.adjusted(0, 0, -44, 0), candidate.name, Colour.TEXT if named else Colour.MUTED)
-        paint_text(painter, line, f"{candidate.score:.1f}".replace("-", "−"), Colour.MUTED, size_px=12, align=RIGHT)
+        paint_text(painter, line, f"{candidate.score:z.1f}".replace("-", "−"), Colour.MUTED, size_px=12, align=RIGHT)
         paint_text(painter, area, angle(candidate.view_yaw_deg), Colour.MUTED, size_px=12, align=RIGHT)
         bar = QRectF(line.left(), line.bottom() + 4, line.width(), 5)
         painter.setPen(Qt.PenStyle.NoPen)

@@ -125,7 +125,8 @@ class PeoplePanel(Card):
 
     def _make_table(self, portraits: Portraits) -> QTableView:
         """A QListView would ask the model about every row to lay itself out."""
-        table = QTableView(showGrid=False, tabKeyNavigation=False)
+        table = QTableView(showGrid=False)
+        table.setTabKeyNavigation(False)
         table.setProperty("role", "list")
         table.setModel(self.model)
         table.setItemDelegate(PersonRow(self.model, portraits))

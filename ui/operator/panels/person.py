@@ -25,7 +25,9 @@ class PersonPanel(Card):
         self.rename = button("", self.rename_wanted.emit, role="quiet", picture="rename", tip="Rename")
         self.erase = button("", self.erase_wanted.emit, role="quiet", picture="erase", tip="Erase this person")
         self.renew = button("Renew", self.renewal_wanted.emit, role="link", tip="They agree to a new term, from today")
-        self.follow = QCheckBox("Follow", checked=True, toolTip="Show whoever is recognised, and the view that matches")
+        self.follow = QCheckBox("Follow")
+        self.follow.setChecked(True)
+        self.follow.setToolTip("Show whoever is recognised, and the view that matches")
         self.views, self.captures, self.texture = ViewsPanel(), CapturesPanel(), TexturePanel()
         self.tabs = QTabWidget()
         for page, title in (self.views, "Views"), (self.captures, "Captures"), (self.texture, "P²CA"):

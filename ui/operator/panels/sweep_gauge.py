@@ -19,11 +19,11 @@ class SweepGauge(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.kept: Mapping[float, bool] = {}
+        self.kept: Mapping[int, bool] = {}
         self._yaw_deg: float | None = None
         self.setMinimumHeight(80)
 
-    def show_sweep(self, kept: Mapping[float, bool], yaw_deg: float | None) -> None:
+    def show_sweep(self, kept: Mapping[int, bool], yaw_deg: float | None) -> None:
         """`kept` says for each of the evenly spaced angles whether it has its frame."""
         self.kept, self._yaw_deg = kept, yaw_deg
         self.update()

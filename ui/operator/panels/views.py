@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from PySide6.QtCore import QRectF, Qt, Signal
-from PySide6.QtGui import QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QPixmap, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from core.frame import Array, Box
@@ -27,8 +27,7 @@ KEY_STEPS: dict[int, int] = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}
 
 def picture_of(view: View) -> Array:
     """What the camera never saw takes the panel's colour."""
-    blank = Colour.RAISED.q()
-    return np.where(view.seen[..., None], view.colour, np.array([blank.red(), blank.green(), blank.blue()], np.uint8))
+    return np.where(view.seen[..., None], view.colour, np.array(Colour.RAISED.rgb, np.uint8))
 
 
 class Tile:
@@ -50,7 +49,7 @@ class ViewGrid(QWidget):
         self.matched: int | None = None
         self.inspected: int | None = None
         self.places: list[QRectF] = []
-        self._small: list[QImage] = []
+        self._sheet: QPixmap | None = None
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMinimumHeight(170)
 
@@ -60,11 +59,8 @@ class ViewGrid(QWidget):
         self.update()
 
     def mark(self, matched: int | None, inspected: int | None) -> None:
-        changed = {self.matched, self.inspected, matched, inspected}
         self.matched, self.inspected = matched, inspected
-        for number, place in enumerate(self.places):
-            if number in changed:
-                self.update(place.adjusted(-2, -2, 2, LABEL_PX).toAlignedRect())
+        self.update()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._arrange()
@@ -84,25 +80,37 @@ class ViewGrid(QWidget):
             super().keyPressEvent(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        if self._sheet is None or self._sheet.devicePixelRatio() != self.devicePixelRatioF():
+            self._sheet = self._draw_sheet()
         with QPainter(self) as painter:
+            painter.drawPixmap(0, 0, self._sheet)
             painter.setRenderHints(SMOOTH)
-            for number, place in enumerate(self.places):
-                if event.region().intersects(place.adjusted(-2, -2, 2, LABEL_PX).toAlignedRect()):
-                    self._paint_tile(painter, number, place)
+            for number, colour, width_px in (self.inspected, Colour.TEXT, 1.2), (self.matched, Colour.ACCENT, 2.5):
+                if number is not None:
+                    painter.setPen(QPen(colour.q(), width_px))
+                    painter.drawRoundedRect(self.places[number], 4, 4)
 
-    def _paint_tile(self, painter: QPainter, number: int, place: QRectF) -> None:
-        tile = self.tiles[number]
-        paint_picture(painter, place, self._small[number], radius_px=4)
-        below = QRectF(place.left() - 2, place.bottom(), place.width() + 4, LABEL_PX)
-        paint_text(painter, below, angle(tile.yaw_deg), ORIGIN_COLOURS[tile.origin], size_px=10, align=CENTRED)
-        if tile.origin == "real":
-            painter.setPen(QPen(Colour.INK.q(), 1))
-            painter.setBrush(Colour.GOOD.q())
-            painter.drawEllipse(QRectF(place.right() - 9, place.top() + 3, 6, 6))
-        if number in (self.matched, self.inspected):
-            painter.setBrush(Qt.BrushStyle.NoBrush)
-            painter.setPen(QPen(Colour.ACCENT.q(), 2.5) if number == self.matched else QPen(Colour.TEXT.q(), 1.2))
-            painter.drawRoundedRect(place, 4, 4)
+    def _draw_sheet(self) -> QPixmap:
+        """Once, as the highlight moves many times a second."""
+        ratio = self.devicePixelRatioF()
+        sheet = QPixmap(self.size() * ratio)
+        sheet.setDevicePixelRatio(ratio)
+        sheet.fill(Colour.CARD.q())
+        with QPainter(sheet) as painter:
+            painter.setRenderHints(SMOOTH)
+            for tile, place in zip(self.tiles, self.places, strict=True):
+                # The painter would sample without averaging, and make the small views sparkle.
+                small = tile.image.scaledToWidth(
+                    round(place.width() * ratio), Qt.TransformationMode.SmoothTransformation
+                )
+                paint_picture(painter, place, small, radius_px=4)
+                below = QRectF(place.left() - 2, place.bottom(), place.width() + 4, LABEL_PX)
+                paint_text(painter, below, angle(tile.yaw_deg), ORIGIN_COLOURS[tile.origin], size_px=10, align=CENTRED)
+                if tile.origin == "real":
+                    painter.setPen(QPen(Colour.INK.q(), 1))
+                    painter.setBrush(Colour.GOOD.q())
+                    painter.drawEllipse(QRectF(place.right() - 9, place.top() + 3, 6, 6))
+        return sheet
 
     def _arrange(self) -> None:
         count, width, height = len(self.tiles), self.width() - 4, self.height() - 2
@@ -116,9 +124,7 @@ class ViewGrid(QWidget):
         across, tall = (width - side) / (columns - 1), int(side * ASPECT)
         corners = (divmod(number, columns) for number in range(count))
         self.places = [QRectF(2 + round(x * across), 2 + y * (tall + LABEL_PX + 1), side, tall) for y, x in corners]
-        # Qt's painter samples a picture without averaging, which would make the small views sparkle.
-        width_px, smooth = round(side * self.devicePixelRatioF()), Qt.TransformationMode.SmoothTransformation
-        self._small = [tile.image.scaledToWidth(width_px, smooth) for tile in self.tiles]
+        self._sheet = None
 
 
 class PatchedPicture(Picture):
@@ -154,7 +160,7 @@ class ViewsPanel(QWidget):
         self.show_live(None)
 
     def show_tiles(self, tiles: Sequence[Tile], placeholder: str = "") -> None:
-        origins = Counter(tile.origin for tile in tiles)
+        origins = Counter[str](tile.origin for tile in tiles)
         self.legend.setText(
             " · ".join(f"{origins[kind]} {kind}" for kind in ORIGIN_COLOURS if kind in origins) or placeholder
         )
@@ -171,7 +177,7 @@ class ViewsPanel(QWidget):
             self._inspect(matched, inspected)
 
     def show_live(self, view: View | None) -> None:
-        self.live.show_picture(view and picture_of(view))
+        self.live.show_picture(None if view is None else picture_of(view))
         self.live_caption.setText("No live face" if view is None else f"Live, aligned, {angle(view.yaw_deg)}")
 
     def unpin(self) -> None:
