@@ -15,7 +15,7 @@ demo: $(VENV)/installed
 # One thread each, or the two workers' numerical libraries fight over the cores.
 test: $(VENV)/installed-dev
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 OPENCV_FOR_THREADS_NUM=1 \
-		$(BIN)/python -m pytest --numprocesses 2 --dist loadfile $(PYTEST_ARGS)
+		$(BIN)/python -m pytest --numprocesses 2 --dist loadfile -ra $(PYTEST_ARGS)
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff format --check .

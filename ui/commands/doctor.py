@@ -43,7 +43,9 @@ def doctor() -> None:
     for subject, check in checks.items():
         for grade, text in check():
             grades.add(grade)
-            say(f"{grade:<6}{subject:<13}{' '.join(text.split())}")
+            for number, line in enumerate(text.splitlines()):
+                heading = "" if number else f"{grade:<6}{subject}"
+                say(f"{heading:<19}{line}")
     if Grade.FAULT in grades:
         raise SystemExit(1)
 

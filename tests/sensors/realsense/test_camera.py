@@ -22,7 +22,6 @@ SMALL = {"depth": [(160, 120, 30)], "colour": [(160, 120, 30)]}
 def bus(monkeypatch):
     monkeypatch.setattr(camera, "SETTLING_FRAMES", 0)
     monkeypatch.setattr(camera, "MAX_FRAME_AGE_S", 60)
-    monkeypatch.setattr(camera, "WAIT_S", 0.05)
     bus = Bus()
     yield bus
     bus.unplug_all()
@@ -141,6 +140,7 @@ def test_a_half_dead_camera_gives_no_frame_and_is_reported(bus, source, monkeypa
     source.open()
     device.push()
     assert source.read()
+    monkeypatch.setattr(camera, "WAIT_S", 0.03)
 
     def read_on():
         for _ in range(60):
@@ -151,7 +151,9 @@ def test_a_half_dead_camera_gives_no_frame_and_is_reported(bus, source, monkeypa
         read_on()
 
 
-def test_colour_and_depth_from_different_moments_make_no_frame(bus, source):
+def test_colour_and_depth_from_different_moments_make_no_frame(bus, source, monkeypatch):
+    monkeypatch.setattr(camera, "WAIT_S", 0.03)
+    monkeypatch.setattr(camera, "HALF_DEAD_AFTER_S", 60)
     device = bus.plug(SoftwareCamera(**SMALL))
     source.open()
     for _ in range(12):
