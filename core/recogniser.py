@@ -4,6 +4,7 @@ import logging
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple, Self
 
@@ -51,7 +52,8 @@ class _Choice(NamedTuple):
     models: ModelPaths | None
 
 
-class _Engine(NamedTuple):
+@dataclass(frozen=True)
+class _Engine:
     choice: _Choice
     index: Index
 
@@ -107,7 +109,7 @@ class Recogniser:
         if not engines:
             method, preset, _ = self._choose()
             return Status(method, preset, threshold, 0, has_models, False, method, 0, 0, self._fault)
-        (choice, index), (upcoming, building) = engines[0], engines[-1]
+        choice, index, building = engines[0].choice, engines[0].index, engines[-1].index
         return Status(
             method=choice.method,
             preset=choice.preset,
@@ -115,7 +117,7 @@ class Recogniser:
             people=len(index.membership.joined),
             has_models=has_models,
             ready=index.is_loaded and not index.waiting,
-            upcoming_method=upcoming.method,
+            upcoming_method=engines[-1].choice.method,
             built=building.built,
             to_build=building.built + building.waiting if building.is_loaded else 0,
             problem=self._fault or self._problem(index),

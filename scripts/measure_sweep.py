@@ -31,7 +31,7 @@ SIDE_YAW_DEG = 45
 def captured(recogniser: Recogniser, frames: Sequence[Frame]) -> tuple[list[Face], list[Face]]:
     """By one click and by a sweep, with the recording going round from its frontal frame."""
     tracker = Tracker(recogniser)
-    order = np.arange(FRONTAL_FRAME, FRONTAL_FRAME + len(frames))
+    order = range(FRONTAL_FRAME, FRONTAL_FRAME + len(frames))
     scenes = (tracker.process(replace(frames[n % len(frames)], time_s=n / FRAMES_PER_S)) for n in order)
     clicked = next(scenes)
     one_click, sweep = OneClickCapture(clicked), SweepCapture(clicked, recogniser)

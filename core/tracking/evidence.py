@@ -18,6 +18,7 @@ LOOKS_TO_CLEAR_A_SPOOF = 9  # a print that is waved about gets many tries at pas
 MISSES_TO_DROP = 2
 LOOKS_PER_CHANCE = 3  # about a second's worth; frames closer than that say much the same
 MAX_LOOK_GAP_S = 0.34
+BETTER_VIEW_DEG = 4.0  # an unnamed face that has turned this much further to the front is worth a look at once
 SIDE_YAW_DEG = 40.0
 SIDE_PATIENCE_S = 5.0  # how long a name outlasts its last support while the picture cannot settle it
 HOLD_SHARE = (30.0, 75.0), (0.6, 0.25)  # by yaw, the share of a naming score that still supports the name
@@ -53,14 +54,17 @@ class Evidence:
         self._misses = 0
         self._looked_s = self._supported_s = -math.inf
         self._revision = -1
+        self._best_yaw_deg = math.inf
 
-    def wants_look(self, next_frame_s: float, revision: int) -> bool:
+    def wants_look(self, next_frame_s: float, revision: int, yaw_deg: float = 0.0) -> bool:
         """Whether this frame must be looked at, given when the next is expected."""
         unsettled = self._reading is None or self._reading[0] is not self.verdict.outcome or self._misses > 0
-        return unsettled or revision != self._revision or next_frame_s - self._looked_s > MAX_LOOK_GAP_S
+        better = self.verdict.outcome is Outcome.UNKNOWN and abs(yaw_deg) <= self._best_yaw_deg - BETTER_VIEW_DEG
+        return unsettled or better or revision != self._revision or next_frame_s - self._looked_s > MAX_LOOK_GAP_S
 
     def add(self, look: Look, standard: Standard) -> None:
         self._looked_s, self._revision = look.time_s, standard.revision
+        self._best_yaw_deg = min(self._best_yaw_deg, abs(look.yaw_deg))
         if self.verdict.person is None or not self._hold(self.verdict.person, look, standard):
             self._gather(look, standard)
 
@@ -95,7 +99,7 @@ class Evidence:
         likeness = -math.inf if now is None else now.score + allowance
         live = seen.live is not False
         clear_view = abs(look.yaw_deg) < SIDE_YAW_DEG and seen.outcome in (Outcome.MATCH, Outcome.UNKNOWN)
-        share = np.interp(0 if look.after_jolt else abs(look.yaw_deg), *HOLD_SHARE)
+        share = float(np.interp(0 if look.after_jolt else abs(look.yaw_deg), *HOLD_SHARE))
         supported = likeness >= share * (standard.threshold + allowance)
         if abs(look.yaw_deg) < SIDE_YAW_DEG and _has_rival(person, seen, standard.threshold):
             supported, clear_view = False, True

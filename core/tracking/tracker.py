@@ -82,7 +82,7 @@ class Tracker:
             if self._zone is not None and not self._zone(track.face):
                 track.evidence = Evidence()
                 continue
-            due = track.evidence.wants_look(frame.time_s + gap_s, standard.revision)
+            due = track.evidence.wants_look(frame.time_s + gap_s, standard.revision, track.face.pose.yaw_deg)
             if due or track.continuity is not _Continuity.SMOOTH:
                 with self.stopwatch("look"):
                     self._look(track, standard)

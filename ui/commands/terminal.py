@@ -3,7 +3,8 @@
 import json
 import sys
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from typing import TypeVar
 
 import click
@@ -47,3 +48,19 @@ def with_progress(items: Iterable[Item], *, label: str, length: int | None = Non
     """The items, with a bar on standard error if that is a terminal."""
     with click.progressbar(items, length=length, label=label, file=sys.stderr, hidden=not sys.stderr.isatty()) as bar:
         yield from bar
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
+    """Gives a function that takes how much is done, and of how much. No bar shows until it is called."""
+    bar = click.progressbar(length=100, label=label, file=sys.stderr, hidden=not sys.stderr.isatty())
+    with ExitStack() as stack:
+
+        def show(done: int, total: int) -> None:
+            if not bar.entered:
+                stack.enter_context(bar)
+            bar.update(100 * done // max(total, 1) - bar.pos)
+
+        yield show
+        if bar.entered:
+            show(1, 1)

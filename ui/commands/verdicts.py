@@ -1,7 +1,6 @@
 """What `identify` and `watch` share: a recogniser that is ready, and the lines that they print."""
 
-import sys
-from contextlib import ExitStack, closing
+from contextlib import closing
 from typing import Any
 
 import click
@@ -10,7 +9,7 @@ from core.head.face import Face
 from core.recogniser import Recogniser
 from core.verdict import Outcome, Verdict
 from ui.commands.options import chosen_gallery
-from ui.commands.terminal import say, say_json, warn
+from ui.commands.terminal import progress_bar, say, say_json, warn
 
 Record = dict[str, Any]
 
@@ -19,17 +18,8 @@ def ready_recogniser(*, method: str | None = None, preset: str | None = None) ->
     """For the running command's gallery, with every template up to date. The command closes it when it ends."""
     recogniser = Recogniser(chosen_gallery(), method=method, preset=preset)
     click.get_current_context().with_resource(closing(recogniser))
-    with ExitStack() as stack:
-        bars = []
-
-        def show(built: int, total: int) -> None:
-            if not bars:
-                hidden = not sys.stderr.isatty()
-                bar = click.progressbar(length=total, label="Making templates", file=sys.stderr, hidden=hidden)
-                bars.append(stack.enter_context(bar))
-            bars[0].update(built - bars[0].pos)
-
-        recogniser.refresh(show)
+    with progress_bar("Making templates") as progress:
+        recogniser.refresh(progress)
     if recogniser.status.problem:
         warn(recogniser.status.problem)
     return recogniser

@@ -76,6 +76,12 @@ def test_a_named_face_is_looked_at_three_times_a_second(named):
     assert named.evidence.wants_look(3 / 30, revision=2)
 
 
+def test_an_unknown_face_gets_an_early_look_only_when_it_turns_towards_the_camera():
+    track = Track()
+    track.see(ada=0, yaw_deg=70, times=3)
+    assert [track.evidence.wants_look(4 / 30, 1, yaw_deg) for yaw_deg in (80, 69, 60)] == [False, False, True]
+
+
 @pytest.mark.parametrize("steady_frames", [1, 3, 10])
 def test_many_frames_of_a_stranger_are_one_chance(steady_frames):
     """Scores are drawn anew every few frames, so a rule that judged each frame would name nearly everyone."""
