@@ -13,6 +13,9 @@ _EYE_CENTRE_MM = 31.5
 def paint_face(mean_mm: Array, person: Person) -> Array:
     """The colour of each point in a grid (rows, columns, 3) over the whole head, the nose in its middle column."""
     x, y, z = np.moveaxis(mean_mm, -1, 0)
+    rng = person.dice("features")
+    # No two eyes or mouths follow the same curve.
+    x, y = x * (1 + 0.02 * _mirrored_grain(rng, x.shape, 36)), y + 0.7 * _mirrored_grain(rng, x.shape, 36)
     picture = _skin(x, y, z, person)
     _beard(picture, np.abs(x), y, z, person)
     front = slice(x.shape[1] // 5, -x.shape[1] // 5)
@@ -26,7 +29,15 @@ def paint_face(mean_mm: Array, person: Person) -> Array:
         rows = np.flatnonzero(((y[:, front] > top_mm) & (y[:, front] < bottom_mm) & (z[:, front] < 70)).any(axis=1))
         window = slice(rows[0], rows[-1] + 1), front
         feature(picture[window], x[window], y[window], person)
+    # Shading from bone and flesh too fine for the mesh; it tells people apart more than any single feature does.
+    contours = 0.045 * _mirrored_grain(rng, x.shape, 22) + 0.05 * _mirrored_grain(rng, x.shape, 40)
+    picture *= (1 + contours * ramp(z, 95, 55) * ramp(y, -95, -55))[..., None]
     return picture
+
+
+def _mirrored_grain(rng: np.random.Generator, shape: tuple[int, ...], size_px: float) -> Array:
+    noise = grain(rng, shape, size_px, size_px)
+    return (noise + noise[:, ::-1]) * 0.5**0.5
 
 
 def _skin(x: Array, y: Array, z: Array, person: Person) -> Array:

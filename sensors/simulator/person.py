@@ -13,12 +13,12 @@ _SKIN_TONES = np.array([[244, 208, 188], [232, 186, 158], [210, 160, 124], [176,
 _HAIR_COLOURS = [
     (26, 23, 24),
     (48, 35, 29),
-    (160, 157, 153),
     (86, 58, 38),
     (128, 92, 56),
     (126, 66, 40),
     (184, 154, 110),
 ]
+_GREY_HAIR = (160, 157, 153)
 _IRIS_COLOURS = [(52, 32, 22), (84, 52, 28), (112, 92, 48), (84, 112, 84), (88, 124, 156), (120, 134, 142)]
 _SHIRT_COLOURS = [
     (52, 84, 132),
@@ -75,13 +75,13 @@ class Person:
         rng = self.dice("traits")
         is_masculine, darkness = bool(rng.random() < 0.5), rng.random() ** 1.3
         skin = [np.interp(darkness, np.linspace(0, 1, len(_SKIN_TONES)), channel) for channel in _SKIN_TONES.T]
-        choices = 3 if darkness > 0.45 else None
-        hair = np.array(rng.choice(_HAIR_COLOURS[:choices]), float)
+        choices, age = 2 if darkness > 0.45 else None, rng.random()
+        hair = np.array(_GREY_HAIR if age > 0.86 else rng.choice(_HAIR_COLOURS[:choices]), float)
         styles = list(HairStyle)[:4] if is_masculine else list(HairStyle)[2:]
         return Traits(
             scale=rng.uniform(0.97, 1.06) if is_masculine else rng.uniform(0.92, 1.01),
             is_masculine=is_masculine,
-            age=rng.uniform(0.7, 1) if hair[2] > 150 else rng.uniform(0, 0.7),
+            age=age,
             skin=np.array(skin) * rng.normal(1, 0.006, 3),
             hair=hair * rng.uniform(0.85, 1.1),
             iris=np.array(rng.choice(_IRIS_COLOURS[:choices]), float),
@@ -92,5 +92,5 @@ class Person:
         )
 
 
-# The demo's people, chosen among the first seeds for looking unlike each other.
-CAST = tuple(Person(seed, label) for label, seed in zip("ABCDEF", (1, 2, 3, 4, 5, 6), strict=True))
+# The demo's people, chosen among the first 160 seeds for looking unlike each other.
+CAST = tuple(Person(seed, label) for label, seed in zip("ABCDEF", (134, 127, 92, 11, 123, 50), strict=True))
