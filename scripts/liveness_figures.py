@@ -116,7 +116,7 @@ def finders() -> dict[str, FaceFinder]:
 
 @click.command(help=__doc__)
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.option("--trials", default=200, show_default=True, help="Attacks of each kind at each level of noise.")
+@click.option("--trials", default=100, show_default=True, help="Attacks of each kind at each level of noise.")
 @click.option("--seed", default=0, show_default=True)
 def main(data: Path, trials: int, seed: int) -> None:
     rap3df, mannequin = (sorted((data / name).glob("*_color.png")) for name in ("rap3df", "mannequin"))

@@ -1,0 +1,54 @@
+import time
+
+import numpy as np
+import pytest
+
+from sensors.simulator import CAST, Actor, Scene, SimulatorSource, visitors
+from sensors.source import EndOfRecording
+
+
+def test_a_recording_ends_and_plays_again_alike():
+    source = SimulatorSource(frames=3)
+    frames = [source.read() for _ in range(3)]
+    assert source.is_recording
+    assert [frame.time_s for frame in frames] == pytest.approx([0, 1 / 30, 2 / 30])
+    with pytest.raises(EndOfRecording):
+        source.read()
+    source.close()
+    source.open()
+    np.testing.assert_array_equal(source.read().depth_mm, frames[0].depth_mm)
+
+
+def test_the_live_source_never_runs_ahead_of_the_clock_and_does_not_wait_for_a_slow_reader():
+    started_s = time.monotonic()
+    source = SimulatorSource(Scene())
+    times_s = [source.read().time_s for _ in range(5)]
+    assert (np.diff(times_s) > 0).all()
+    assert times_s[-1] <= time.monotonic() - started_s + 0.02
+    time.sleep(0.2)
+    assert source.read().time_s > times_s[-1] + 0.15
+    assert not source.is_recording
+    assert "Simulated" in source.label
+
+
+def test_someone_who_stays_turns_gradually_and_a_newcomer_is_there_at_once():
+    source = SimulatorSource(Scene((Actor(CAST[0]),)), frames=10)
+    source.read()
+    source.show(Scene((Actor(CAST[0], yaw_deg=-12),)))
+    yaws_deg = []
+    for _ in range(4):
+        source.read()
+        yaws_deg.append(source.shown.subjects[0].yaw_deg)
+    assert yaws_deg == [-5, -10, -12, -12]
+    newcomer = Scene((Actor(CAST[1], yaw_deg=60),))
+    source.show(newcomer)
+    source.read()
+    assert source.shown == newcomer
+
+
+def test_visitors_take_turns_looking_to_both_sides():
+    script = visitors(CAST[:2], stay_s=4, gap_s=1)
+    present = [[actor.person for actor in script(time_s).subjects] for time_s in (0, 4.5, 5, 10)]
+    assert present == [[CAST[0]], [], [CAST[1]], [CAST[0]]]
+    yaws_deg = [script(time_s).subjects[0].yaw_deg for time_s in np.arange(0, 4, 0.05)]
+    assert (yaws_deg[0], min(yaws_deg), max(yaws_deg)) == pytest.approx((0, -80, 80), abs=1)
