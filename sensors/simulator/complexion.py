@@ -37,7 +37,8 @@ def paint_face(mean_mm: Array, person: Person) -> Array:
 
 def _mirrored_grain(rng: np.random.Generator, shape: tuple[int, ...], size_px: float) -> Array:
     noise = grain(rng, shape, size_px, size_px)
-    return (noise + noise[:, ::-1]) * 0.5**0.5
+    mirrored: Array = (noise + noise[:, ::-1]) * 0.5**0.5
+    return mirrored
 
 
 def _skin(x: Array, y: Array, z: Array, person: Person) -> Array:

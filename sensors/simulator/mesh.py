@@ -46,7 +46,7 @@ class Mesh:
         rows, columns = points_mm.shape[:2]
         normals = np.cross(np.gradient(points_mm, axis=0), np.gradient(points_mm, axis=1))
         normals /= np.linalg.norm(normals, axis=-1, keepdims=True) + 1e-9
-        uv = np.stack(np.meshgrid(np.linspace(0, 1, columns), np.linspace(0, 1, rows)), axis=-1)
+        uv: Array = np.stack(np.meshgrid(np.linspace(0, 1, columns), np.linspace(0, 1, rows)), axis=-1)
         triangles = grid_triangles(rows, columns)
         if keep is not None:
             triangles = triangles[keep.ravel()[triangles].all(axis=1)]
