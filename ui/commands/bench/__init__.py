@@ -8,6 +8,7 @@ import click
 from core.errors import SidelongError
 from core.model_files import model_fault, model_paths
 from sensors.simulator import CAST
+from ui.commands.bench.papers import against_literal_search, verdicts_per_s
 from ui.commands.bench.population import GENERATED_NOTE, STAY_S
 from ui.commands.bench.race import against_gallery_size, against_peer
 from ui.commands.bench.report import report_lines
@@ -36,6 +37,8 @@ def bench(people: int, visits: int, everything: bool, as_json: bool) -> None:
     figures = against_peer(models, people=people, visits=visits)
     if everything:
         figures |= against_gallery_size(visits=visits)
+        figures["literal_search"] = against_literal_search(visits=visits)
+        figures["verdicts_per_s"] = {method: verdicts_per_s(method) for method in ("cov+lbp", "p2ca")}
     figures |= {"machine": f"{platform.platform(terse=True)}, {os.cpu_count()} cores", "note": GENERATED_NOTE}
     if as_json:
         say_json(figures)

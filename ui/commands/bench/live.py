@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,9 @@ from core.tracking import Tracker
 from core.views.rendering import render_views
 from sensors.simulator import Actor, Person, Scene, render
 from sensors.simulator.source import FRAMES_PER_S
+from ui.commands.bench.population import stream
 
+WARM_UP_FRAMES = 5
 IDLE_FRAMES_PER_S = 5
 
 Figures = dict[str, Any]
@@ -66,6 +69,14 @@ class LiveRun:
             "named_share": self._named / len(spent_ms),
             "wrong_frames": self._wrong,
         }
+
+
+def warmed_up(recogniser: Recogniser) -> LiveRun:
+    """A fresh run, after a throw-away one has loaded the networks and the compiled loops."""
+    rehearsal = LiveRun(recogniser)
+    for actor, frame in islice(stream(1), WARM_UP_FRAMES):
+        rehearsal.show(actor, frame)
+    return LiveRun(recogniser)
 
 
 def elapsed_ms(started: float) -> float:

@@ -11,13 +11,12 @@ from core.model_files import ModelPaths
 from core.recogniser import Recogniser
 from sensors.simulator import CAST, still
 from sensors.simulator.source import FRAMES_PER_S
-from ui.commands.bench.live import Figures, LiveRun, elapsed_ms, enrolment_ms, idle_core_share
+from ui.commands.bench.live import WARM_UP_FRAMES, Figures, elapsed_ms, enrolment_ms, idle_core_share, warmed_up
 from ui.commands.bench.peer import Peer
 from ui.commands.bench.population import STAY_S, extras, fill_gallery, stream
 from ui.commands.bench.process import cold_start, peak_mb
 from ui.commands.terminal import with_progress
 
-WARM_UP_FRAMES = 5
 ENROLMENTS = 3
 SMALL_GALLERY, LARGE_GALLERY = 100, 10_000
 
@@ -53,14 +52,6 @@ def against_gallery_size(*, visits: int) -> Figures:
             "large_gallery": runs[1].figures()
             | {"enrolment_ms": _median_enrolment_ms(large), "start_up_s": start_up_s, "start_up_mb": start_up_mb},
         }
-
-
-def warmed_up(recogniser: Recogniser) -> LiveRun:
-    """A fresh run, after a throw-away one has loaded the networks and the compiled loops."""
-    rehearsal = LiveRun(recogniser)
-    for actor, frame in islice(stream(1), WARM_UP_FRAMES):
-        rehearsal.show(actor, frame)
-    return LiveRun(recogniser)
 
 
 @contextmanager

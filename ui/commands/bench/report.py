@@ -26,8 +26,25 @@ def report_lines(figures: Figures) -> Iterator[str]:
         yield _row("Mean frame against that with 100", large["frame_ms"] / small["frame_ms"], "x", at_most=1.3)
         yield from _naming(large)
         yield from _costs(large, peer_ms)
+        yield from _papers(figures["literal_search"], figures["verdicts_per_s"])
     yield ""
     yield figures["note"]
+
+
+def _papers(search: Figures, verdicts_per_s: Figures) -> Iterator[str]:
+    yield ""
+    yield f"cov+lbp, {search['people']} simulated people, {search['probes']} probes from -90° to +90°"
+    yield _row("Search", search["search_ms"], "ms")
+    yield _row("Speed against the literal search", search["literal_search_ms"] / search["search_ms"], "x", at_least=20)
+    yield _row("Same first name", 100 * search["same_first_share"], "%", at_least=99)
+    yield _row("Right first name", 100 * search["rank1_share"], "%")
+    yield _row("Right first name of the literal search", 100 * search["literal_rank1_share"], "%")
+    yield _row("Live, frames a second", 1000 / search["frame_ms"], "", at_least=30)
+    yield from _naming(search)
+    yield ""
+    yield "Verdicts a second among 1,000 generated people"
+    for method, rate in verdicts_per_s.items():
+        yield _row(method, rate, "", at_least=10)
 
 
 def _naming(figures: Figures) -> Iterator[str]:

@@ -1,0 +1,71 @@
+"""The speed of the two papers' methods."""
+
+import time
+from contextlib import closing
+from itertools import islice
+
+import numpy as np
+
+from core.gallery import temporary_gallery
+from core.head.face import Face
+from core.judgement import judge_face
+from core.matching.patches import PatchMatcher
+from core.recogniser import RANKING_LENGTH, Recogniser
+from sensors.simulator import CAST, still
+from ui.commands.bench.live import Figures, elapsed_ms, warmed_up
+from ui.commands.bench.population import enrol_simulated, extras, generated_templates, portrait_of, stream
+from ui.commands.terminal import with_progress
+
+PAPER_PEOPLE = 52
+PROBES_PER_PERSON = 2
+CROWD = 1000
+VERDICT_EVERY_FRAMES = 6
+
+
+def against_literal_search(*, visits: int, people: int = PAPER_PEOPLE) -> Figures:
+    """`cov+lbp` among people who are all simulated, each probed at random yaws."""
+    everyone, random = [*CAST, *extras(people)][:people], np.random.default_rng(0)
+    with temporary_gallery() as gallery, closing(Recogniser(gallery, method="cov+lbp")) as recogniser:
+        recogniser.refresh()
+        enrol_simulated(recogniser, everyone)
+        run = warmed_up(recogniser)
+        for actor, frame in stream(visits):
+            run.show(actor, frame)
+        trials = []
+        with recogniser.matcher() as matcher:
+            assert isinstance(matcher, PatchMatcher)
+            matcher.rank_exhaustively(portrait_of(recogniser, everyone[0]))  # it renders everyone's views only once
+            for person in with_progress(everyone, label="Against the literal search"):
+                for yaw_deg in random.uniform(-90, 90, PROBES_PER_PERSON):
+                    for face in recogniser.find(still(person, yaw_deg, seed=1)[0])[:1]:
+                        trials.append(_trial(matcher, face, gallery.find(person.name).id))
+    keys = "search_ms", "literal_search_ms", "same_first_share", "rank1_share", "literal_rank1_share"
+    means = dict(zip(keys, np.mean(trials, axis=0).tolist(), strict=True))
+    return {"people": people, "probes": len(trials), **means, **run.figures()}
+
+
+def _trial(matcher: PatchMatcher, face: Face, true_id: str) -> tuple[float, ...]:
+    started = time.perf_counter()
+    fast = matcher.rank(face, limit=1)[0].person_id
+    search_ms, started = elapsed_ms(started), time.perf_counter()
+    literal = matcher.rank_exhaustively(face)[0].person_id
+    return search_ms, elapsed_ms(started), fast == literal, fast == true_id, literal == true_id
+
+
+def verdicts_per_s(method: str, *, people: int = CROWD) -> float:
+    """Each with its pose, liveness and quality, as if every frame were looked at."""
+    with temporary_gallery() as gallery, closing(Recogniser(gallery, method=method)) as recogniser:
+        matcher = recogniser.empty_matcher()
+        models = [matcher.describe([portrait_of(recogniser, person)]) for person in CAST[:people]]
+        copies = islice(generated_templates(models), people)
+        # Fresh arrays, or the whole gallery would fit in the processor's cache.
+        matcher.update({str(n): {key: each.copy() for key, each in copy.items()} for n, copy in enumerate(copies)})
+        face, spent_ms = None, []
+        for number, (_, frame) in enumerate(stream(1)):
+            started = time.perf_counter()
+            face = (face and recogniser.follow(frame, face)) or next(iter(recogniser.find(frame)), None)
+            if face is not None and number % VERDICT_EVERY_FRAMES == 0:
+                matcher.rank(face, limit=RANKING_LENGTH)
+                judge_face(face, [], threshold=0)
+                spent_ms.append(elapsed_ms(started))
+    return 1000 / float(np.mean(spent_ms[1:]))  # the first has found the face from cold
