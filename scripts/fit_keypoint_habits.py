@@ -14,8 +14,9 @@ import numpy as np
 from core.frame import Array
 from core.head.crops import as_complex, as_points
 from core.head.detector import FaceDetector
-from core.head.keypoint_fit import HABITS_FILE, projected_keypoints
-from core.head.model import EYE_LEVEL_MM, MOUTH_LEVEL_MM
+from core.head.keypoint_fit import HABITS_FILE
+from core.head.model import EYE_LEVEL_MM, KEYPOINTS_MM, MOUTH_LEVEL_MM
+from core.head.placement import projected
 from core.head.yunet import MIRRORED_ORDER
 from core.model_files import model_paths
 from sensors.files import read_frame, read_manifest
@@ -27,7 +28,7 @@ def offsets_mm(keypoints: Array, yaw_deg: float) -> Array:
     """From the projected keypoints to the mean of the reported ones (faces, 5), matched in height and at those seen."""
     height = keypoints[:, 3:].imag.mean(axis=1) - keypoints[:, :2].imag.mean(axis=1)
     shape = (keypoints * (MOUTH_LEVEL_MM - EYE_LEVEL_MM) / height[:, None]).mean(axis=0)
-    offsets: Array = shape - projected_keypoints(yaw_deg)
+    offsets: Array = shape - projected(KEYPOINTS_MM, yaw_deg)
     across = offsets[NEAR_SIDE].real.mean() if yaw_deg else offsets.real.mean()
     offsets -= complex(across, np.delete(offsets, 2).imag.mean())
     return offsets

@@ -1,5 +1,7 @@
 """Faces and their poses from colour alone."""
 
+import cmath
+import math
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -8,8 +10,10 @@ import numpy as np
 
 from core.frame import Array, Frame
 from core.head.crops import as_complex, as_points, brightened, square_crop
+from core.head.descent import descend
 from core.head.face import Face
-from core.head.keypoint_fit import pose_from_keypoints
+from core.head.keypoint_fit import placement_of_keypoints
+from core.head.placement import Placement
 from core.head.yunet import Detection, YuNet
 
 # YuNet finds faces from about 14 to 300 px high, so the search takes two scales.
@@ -19,21 +23,20 @@ COARSE_SEARCH_SIDE_PX = 88
 COARSE_SEARCH_MARGIN_PX = 20  # a face that fills the picture needs some surroundings
 MIN_SEARCH_CONFIDENCE = 0.45
 MIN_CONFIDENCE = 0.65
-MAX_FACES = 24
+MAX_CANDIDATES = 48
 
 # YuNet's box on the mean head.
 BOX_HEIGHT_MM = 200.0
 BOX_CENTRE_MM = np.array([0.0, -8.0, 68.0])
 
+# The crop on which its keypoints are steadiest.
 CROP_SIDE_PX = 128
-# The face's height and its offset from the middle of the crop, in pixels. A keypoint wanders by about 2 mm with where
-# the face falls on the network's grid; looks that fall differently average that out.
-LOOKS = ((80, 0j), (74, 4 + 4j), (86, -2 + 2j), (78, 2 - 6j))
+CROP_BOX_HEIGHT_PX = 80
 MAX_IGNORED_LEAN_DEG = 12.0
 
 
 class FaceDetector:
-    """A search of the picture, then close looks at each face and at its mirror image. Safe on any thread."""
+    """A search of the picture, a close look at each face and its mirror image, then a descent. Safe on any thread."""
 
     def __init__(self, path: Path) -> None:
         self._network = YuNet(path)
@@ -42,25 +45,23 @@ class FaceDetector:
         """Every face but those in `known`, the most prominent first."""
         taken = [_box_of(face) for face in known]
         faces = []
-        for start in self._search(frame.colour)[:MAX_FACES]:
+        for start in self._search(frame.colour)[:MAX_CANDIDATES]:
             if any(start.overlaps(other) for other in taken):
                 continue
-            first = self._look(frame.colour, start, 0.0, LOOKS[:1])
-            face = first and self.refine(_face(frame, first))
+            # The second look is sized, centred and levelled by the first, so the search's scale leaves no trace.
+            first = self._look(frame, start, lean_deg=0.0)
+            face = first and self.follow(frame, first)
             if face and not any(_box_of(face).overlaps(other) for other in taken):
                 taken.append(_box_of(face))
                 faces.append(face)
         return sorted(faces, key=lambda face: -face.px_per_mm * face.confidence**2)
 
     def follow(self, frame: Frame, previous: Face) -> Face | None:
-        """The face that is where `previous` was, or near it, from one look."""
-        found = self._look(frame.colour, _box_of(previous), _lean_deg(previous), LOOKS[:1])
-        return found and _face(frame, found)
-
-    def refine(self, face: Face) -> Face | None:
-        """This face with the steadiest keypoints to be had, at four times the cost of `follow`."""
-        found = self._look(face.frame.colour, _box_of(face), _lean_deg(face), LOOKS)
-        return found and _face(face.frame, found)
+        """The face that is where `previous` was, or near it."""
+        lean_deg = math.degrees(cmath.phase(Placement.of(previous).px_per_mm))
+        lean_deg -= min(max(lean_deg, -MAX_IGNORED_LEAN_DEG), MAX_IGNORED_LEAN_DEG)
+        face = self._look(frame, _box_of(previous), lean_deg)
+        return face if face and face.confidence >= MIN_CONFIDENCE else None
 
     def _search(self, colour: Array) -> list[Detection]:
         longest = max(colour.shape[:2])
@@ -74,21 +75,20 @@ class FaceDetector:
         found = [each for each in found if each.confidence >= MIN_SEARCH_CONFIDENCE]
         return sorted(found, key=lambda each: -each.confidence)
 
-    def _look(
-        self, colour: Array, start: Detection, lean_deg: float, looks: Sequence[tuple[int, complex]]
-    ) -> Detection | None:
+    def _look(self, frame: Frame, box: Detection, lean_deg: float) -> Face | None:
+        step = cmath.rect(box.height / CROP_BOX_HEIGHT_PX, math.radians(lean_deg))
+        origin = box.centre - step * (1 + 1j) * (CROP_SIDE_PX - 1) / 2
+        crop = brightened(square_crop(frame.colour, step, origin, CROP_SIDE_PX))
+        mirrored = [each.mirrored(CROP_SIDE_PX) for each in self._network(cv2.flip(crop, 1))]
         seen = []
-        for height_px, offset_px in looks:
-            step = start.height / height_px * np.exp(1j * np.radians(lean_deg))
-            origin = start.centre - step * ((1 + 1j) * (CROP_SIDE_PX - 1) / 2 + offset_px)
-            crop = brightened(square_crop(colour, step, origin, CROP_SIDE_PX))
-            mirrored = [each.mirrored(CROP_SIDE_PX) for each in self._network(cv2.flip(crop, 1))]
-            for side in (self._network(crop), mirrored):
-                seen += [each for each in (each.moved(step, origin) for each in side) if each.overlaps(start)][:1]
-        if len(seen) < len(looks):
+        for side in (self._network(crop), mirrored):
+            seen += [found for each in side if (found := each.moved(step, origin)).overlaps(box)][:1]
+        if not seen:
             return None
-        mean = Detection(*(np.mean(values, axis=0) for values in zip(*seen, strict=True)))
-        return mean if mean.confidence >= MIN_CONFIDENCE else None
+        keypoints = np.mean([found.keypoints for found in seen], axis=0)
+        pose = descend(frame.colour, placement_of_keypoints(keypoints)).pose(frame.intrinsics)
+        confidence = sum(found.confidence for found in seen) / len(seen)
+        return Face(frame, pose, keypoints_px=as_points(keypoints), confidence=confidence)
 
 
 def _resized(colour: Array, longest_px: float) -> Array:
@@ -100,16 +100,3 @@ def _resized(colour: Array, longest_px: float) -> Array:
 def _box_of(face: Face) -> Detection:
     centre = complex(as_complex(face.to_pixels(BOX_CENTRE_MM)))
     return Detection(centre, BOX_HEIGHT_MM * face.px_per_mm, np.empty(0, complex), face.confidence)
-
-
-def _lean_deg(face: Face) -> float:
-    """How far to turn the picture so that the head stands about upright."""
-    down_x, down_y, _ = face.pose.apparent_rotation[:, 1]
-    lean_deg = np.degrees(np.arctan2(-down_x, down_y))
-    return float(lean_deg - np.clip(lean_deg, -MAX_IGNORED_LEAN_DEG, MAX_IGNORED_LEAN_DEG))
-
-
-def _face(frame: Frame, found: Detection) -> Face:
-    keypoints_px = as_points(found.keypoints)
-    pose = pose_from_keypoints(keypoints_px, frame.intrinsics)
-    return Face(frame, pose, keypoints_px=keypoints_px, confidence=float(found.confidence))
