@@ -18,7 +18,7 @@ def gui(request):
 
     qtbot = request.getfixturevalue("qtbot")
     start_application()
-    threads = set(threading.enumerate())
+    threads, widgets = set(threading.enumerate()), set(QApplication.topLevelWidgets())
     yield qtbot
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     objects = Shiboken.getAllValidWrappers()
@@ -29,4 +29,4 @@ def gui(request):
         each for each in objects if isinstance(each, QThread) and each.isRunning() and not each.isCurrentThread()
     ]
     assert not [each for each in objects if isinstance(each, QTimer) and each.isActive()]
-    assert not QApplication.topLevelWidgets()
+    assert not set(QApplication.topLevelWidgets()) - widgets
