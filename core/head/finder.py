@@ -39,7 +39,7 @@ class FaceFinder:
                     "a picture without depth needs the model files to find its face. Run `sidelong models download`."
                 )
             return _found_in_depth(frame, known)
-        detected = [face for face in self._detector.detect(frame) if not _is_among(face, known)]
+        detected = [face for face in self._detector.detect(frame, known) if not _is_among(face, known)]
         if frame.depth_mm is None:
             return detected
         # The detector misses some profiles, bowed heads and dark faces, which depth still shows.

@@ -1,6 +1,6 @@
 """The coloured 3-D surface that one picture shows of a head."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 import cv2
@@ -17,7 +17,7 @@ SURFACE_PX_PER_MM = 0.7
 SURFACE_RADIUS_MM = 135.0
 SURFACE_CENTRE_MM = np.array([0.0, -10.0, 70.0])
 HEAD_DEPTH_MM = 130.0  # before and behind the centre; the rest is background
-HOLE_RADIUS_MM = 9.0
+HOLE_SIGMA_MM = 3.0
 MAX_SLOPE = 8.0  # neighbours further apart than this many samples are on different surfaces
 NECK_LEVEL_MM = 112.0
 
@@ -51,7 +51,10 @@ class Surface:
 def surface_of(face: Face, *, px_per_mm: float = SURFACE_PX_PER_MM) -> Surface:
     """The face's own surface, sampled at `px_per_mm` or less. Without depth, its colours on the mean head."""
     frame = face.frame.cropped(Box.about(face.to_pixels(SURFACE_CENTRE_MM), SURFACE_RADIUS_MM * face.px_per_mm))
-    frame, px_per_mm = frame.shrunk(px_per_mm / face.px_per_mm), min(px_per_mm, face.px_per_mm)
+    frame, px_per_mm = (
+        _with_unmapped_colour_filled(frame).shrunk(px_per_mm / face.px_per_mm),
+        min(px_per_mm, face.px_per_mm),
+    )
     if face.fitted_to_depth:
         depth_mm = _measured_depth(frame, float(face.pose.to_camera(SURFACE_CENTRE_MM)[2]), px_per_mm)
     else:
@@ -61,16 +64,37 @@ def surface_of(face: Face, *, px_per_mm: float = SURFACE_PX_PER_MM) -> Surface:
     return Surface(points_mm, frame.colour, seen, MAX_SLOPE / px_per_mm, estimated=not face.fitted_to_depth)
 
 
+def _with_unmapped_colour_filled(frame: Frame) -> Frame:
+    """Colour that was registered to depth is pure black where the two cameras see differently. That black is not the face's."""
+    if frame.depth_mm is None:
+        return frame
+    unmapped = cv2.inRange(frame.colour, np.zeros(3), np.zeros(3)).astype(bool)
+    if not unmapped.any():
+        return frame
+    filled = smoothed_within(frame.colour.astype(np.float32), ~unmapped, sigma_px=1.5).astype(np.uint8)
+    return replace(frame, colour=np.where(unmapped[..., None], filled, frame.colour))
+
+
+def smoothed_within(values: Array, valid: Array, *, sigma_px: float) -> Array:
+    """A Gaussian mean of the valid pixels alone, which also reaches a little way past them."""
+    weights = valid.astype(np.float32).reshape(valid.shape + (1,) * (values.ndim - 2))
+    total, weight = (cv2.GaussianBlur(picture, (0, 0), sigma_px) for picture in (values * weights, weights))
+    mean: Array = total / np.maximum(weight.reshape(weights.shape), 1e-6)
+    return mean
+
+
 def _measured_depth(frame: Frame, centre_mm: float, px_per_mm: float) -> Array:
     """Filtered, without the background, and with the small holes that eyes, brows and glasses leave filled."""
     assert frame.depth_mm is not None
     depth_mm = clean_depth(frame.depth_mm * (np.abs(frame.depth_mm - centre_mm) < HEAD_DEPTH_MM), px_per_mm=px_per_mm)
-    measured, width = (depth_mm > 0).astype(np.float32), 2 * round(HOLE_RADIUS_MM * px_per_mm) + 1
-    outline = measured.astype(np.uint8)
-    outer_edges = cv2.findContours(outline, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
-    cv2.drawContours(outline, outer_edges, -1, (1,), cv2.FILLED)
-    total, weight = (cv2.GaussianBlur(values, (width, width), 0) for values in (depth_mm, measured))
-    return np.divide(total, weight, out=depth_mm, where=(outline > measured) & (weight > 1e-3))
+    outline = (depth_mm > 0).astype(np.uint8)
+    cv2.drawContours(
+        outline, cv2.findContours(outline, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0], -1, (1,), cv2.FILLED
+    )
+    holes = outline > (depth_mm > 0)
+    if holes.any():
+        depth_mm[holes] = smoothed_within(depth_mm, depth_mm > 0, sigma_px=HOLE_SIGMA_MM * px_per_mm)[holes]
+    return depth_mm
 
 
 def _mean_head_depth(frame: Frame, face: Face) -> Array:

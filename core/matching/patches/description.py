@@ -1,0 +1,77 @@
+"""An aligned face's patch descriptors, and the distance between two faces (Eq. 6)."""
+
+from functools import cached_property
+
+import cv2
+import numpy as np
+from scipy.special import entr
+
+from core.frame import Array
+from core.matching.patches.covariance import geodesic, patch_covariances, whiteners
+from core.matching.patches.lbp import chi_square, lbp_histograms
+from core.matching.patches.recipe import Recipe
+from core.views.alignment import PATCH_SIZE_PX, usable_patches
+from core.views.surface import smoothed_within
+
+MIN_SHARED_PATCHES = 12
+COVARIANCE_RIDGE = 0.3
+BLACK_LEVEL = 8.0  # added before the logarithm, so that noise in shadows stays small
+DETAIL_SIGMA_PX, LIGHTING_SIGMA_PX = 0.6, 4.0
+CONTRAST_FLOOR = 0.03
+NORMALISED_GREY_LEVELS = 30.0  # a face's usual contrast, so that the features keep their scale beside x and y
+
+
+class Description:
+    """Each descriptor is computed when it is first asked for."""
+
+    def __init__(self, colour: Array, depth_mm: Array, recipe: Recipe) -> None:
+        self.depth_mm, self.seen = depth_mm, depth_mm > 0
+        self.usable = usable_patches(self.seen)
+        self.grey: Array = cv2.cvtColor(colour, cv2.COLOR_RGB2GRAY).astype(np.float32)
+        if recipe.normalise_contrast:
+            self.grey = _normalised(self.grey, self.seen)
+        self._recipe = recipe
+
+    @cached_property
+    def histograms(self) -> Array:
+        return lbp_histograms(self.grey, radius_px=self._recipe.lbp_radius_px)
+
+    @cached_property
+    def covariances(self) -> Array:
+        return patch_covariances(self.grey, ridge=COVARIANCE_RIDGE)
+
+    @cached_property
+    def whiteners(self) -> Array:
+        return whiteners(self.covariances)
+
+    @cached_property
+    def entropies(self) -> Array:
+        """Of each patch's patterns. Smooth skin has few, and lies closer to everybody's."""
+        entropies: Array = _ENTROPY_OF_COUNT[self.histograms].sum(axis=-1)
+        return entropies
+
+
+_ENTROPY_OF_COUNT = entr(np.arange(PATCH_SIZE_PX**2 + 1) / PATCH_SIZE_PX**2)
+
+
+def patch_distance(probe: Description, view: Description, recipe: Recipe) -> float:
+    """−ln(P / A) of Eq. 6, with each distance a mean over the patches that both show; infinite if those are few."""
+    shared = probe.usable & view.usable
+    if shared.sum() < MIN_SHARED_PATCHES:
+        return np.inf
+    distance = 0.0
+    if recipe.uses_covariance:
+        distance += geodesic(probe.whiteners[shared], view.covariances[shared]).mean() / recipe.lambda_covariance
+    if recipe.uses_lbp:
+        distance += chi_square(probe.histograms[shared], view.histograms[shared]).mean() / recipe.lambda_lbp
+    return float(distance)
+
+
+def _normalised(grey: Array, seen: Array) -> Array:
+    """Detail over local contrast, which leaves out the light's level and slope, and makes no edge at the outline."""
+    logarithm = np.log(grey + BLACK_LEVEL)
+    detail = smoothed_within(logarithm, seen, sigma_px=DETAIL_SIGMA_PX)
+    detail -= smoothed_within(logarithm, seen, sigma_px=LIGHTING_SIGMA_PX)
+    contrast = np.sqrt(smoothed_within(detail**2, seen, sigma_px=2 * LIGHTING_SIGMA_PX) + CONTRAST_FLOOR**2)
+    normalised: Array = NORMALISED_GREY_LEVELS * detail / contrast * seen
+    return normalised

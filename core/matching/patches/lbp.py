@@ -1,0 +1,52 @@
+"""Local binary patterns of each patch, and the chi-square distance between them."""
+
+import numpy as np
+
+from core.frame import Array
+from core.jit import compiled
+from core.views.alignment import PATCH_SIZE_PX, PATCH_STEP_PX
+
+NEIGHBOURS = np.array([(-1, -1), (0, -1), (1, -1), (1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0)])  # (x, y), in a ring
+BINS = 59  # one for each uniform pattern, and one for all the others
+
+
+def _bin_of_each_code() -> Array:
+    codes = np.arange(256, dtype=np.uint8)
+    uniform = np.bitwise_count(codes ^ (codes << 1 | codes >> 7)) <= 2
+    return np.where(uniform, np.cumsum(uniform) - 1, BINS - 1).astype(np.uint8)
+
+
+_BIN_OF_CODE = _bin_of_each_code()
+
+
+def lbp_histograms(grey: Array, *, radius_px: int = 1) -> Array:
+    """Counts (patches, 59), with the patches row by row. The picture's edge is repeated outwards."""
+    return _histograms(np.ascontiguousarray(grey, np.float32), NEIGHBOURS * radius_px, _BIN_OF_CODE)
+
+
+@compiled
+def _histograms(grey: Array, offsets: Array, bin_of_code: Array) -> Array:
+    size = len(grey)
+    bins = np.empty((size, size), np.uint8)
+    for y in range(size):
+        for x in range(size):
+            code = 0
+            for bit in range(8):
+                u, v = min(max(x + offsets[bit, 0], 0), size - 1), min(max(y + offsets[bit, 1], 0), size - 1)
+                code |= int(grey[v, u] >= grey[y, x]) << bit
+            bins[y, x] = bin_of_code[code]
+    across = (size - PATCH_SIZE_PX) // PATCH_STEP_PX + 1
+    counts = np.zeros((across * across, BINS), np.uint8)
+    for patch in range(len(counts)):
+        top, left = patch // across * PATCH_STEP_PX, patch % across * PATCH_STEP_PX
+        for y in range(top, top + PATCH_SIZE_PX):
+            for x in range(left, left + PATCH_SIZE_PX):
+                counts[patch, bins[y, x]] += 1
+    return counts
+
+
+def chi_square(one: Array, other: Array) -> Array:
+    """Σ (a − b)² / (a + b) over the last axis, on raw counts."""
+    a, b = one.astype(np.float32), other.astype(np.float32)
+    distances: Array = (np.square(a - b) / np.maximum(a + b, 1)).sum(axis=-1)
+    return distances

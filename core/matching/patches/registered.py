@@ -1,0 +1,99 @@
+"""The tuned comparison: a person's own surface, laid on the probe's depth and drawn at the probe's pose."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from core.frame import Array
+from core.head.depth import DepthMap
+from core.head.face import Face
+from core.head.pose import turn
+from core.jit import compiled
+from core.matching.patches.comparison import NO_COMPARISON, Comparison, conditions_of
+from core.matching.patches.description import NORMALISED_GREY_LEVELS, Description, patch_distance
+from core.matching.patches.recipe import Recipe
+from core.matching.patches.template import matching_surface, nearest_capture
+from core.matching.protocol import Template
+from core.views.alignment import ALIGNED, PATCH_STEP_PX
+from core.views.registration import registered_points
+from core.views.rendering import YAW_STEP_DEG, render
+
+# The probe is turned back a little towards the capture, which shares the stretching between the two pictures.
+TURNED_BACK = 0.3
+TURN_STEP_DEG = 10
+# Two more factors for Eq. 6, each with about the covariance's say.
+LAMBDA_CORRELATION = 0.2
+LAMBDA_SHAPE = 0.5
+SHIFT_PX = 3
+SHIFT_PENALTY = 0.01
+SHAPE_TOLERANCE_MM = 2.0
+
+
+class RegisteredProbe:
+    def __init__(self, face: Face, recipe: Recipe) -> None:
+        self._face, self._recipe, self.surface = face, recipe, matching_surface(face)
+        self._depth = DepthMap.around(face.frame, face.pose.skull_centre_mm) if face.fitted_to_depth else None
+        self._views: dict[int, tuple[Array, Description]] = {}
+
+    def compare(self, template: Template) -> Comparison:
+        pose = self._face.pose
+        capture = nearest_capture(template, pose.yaw_deg, pose.pitch_deg)
+        rotation, probe = self._turned(round(TURNED_BACK * (capture.yaw_deg - pose.yaw_deg) / TURN_STEP_DEG))
+        points_mm, with_shape = capture.surface.points_mm, False
+        if self._depth is not None and not capture.surface.estimated:
+            points_mm = registered_points(capture.surface, self._depth, replace(pose, scale=capture.scale), onto=pose)
+            with_shape = True
+        drawn = capture.surface.draw(ALIGNED.project(points_mm, rotation), ALIGNED.width, ALIGNED.height)
+        view = Description(*drawn, self._recipe)
+        distance = patch_distance(probe, view, self._recipe)
+        if np.isinf(distance):
+            return NO_COMPARISON
+        if self._recipe.uses_lbp and self._recipe.uses_covariance:
+            distance += (1 - correlation(probe, view)) / LAMBDA_CORRELATION
+            if with_shape:
+                distance += shape_distance(probe, view) / LAMBDA_SHAPE
+        view_yaw_deg = float(np.clip(round(pose.yaw_deg / YAW_STEP_DEG) * YAW_STEP_DEG, -90, 90))
+        return Comparison(distance, view_yaw_deg, conditions_of(self._face, probe, capture, view))
+
+    def _turned(self, steps: int) -> tuple[Array, Description]:
+        if steps not in self._views:
+            rotation = turn(self._face.pose.yaw_deg + steps * TURN_STEP_DEG, self._face.pose.pitch_deg)
+            view = render(self.surface, rotation, ALIGNED)
+            self._views[steps] = rotation, Description(view.colour, view.depth_mm, self._recipe)
+        return self._views[steps]
+
+
+def shape_distance(probe: Description, view: Description) -> float:
+    """A robust measure of the gap between the two surfaces, at their true sizes."""
+    gap_mm = (probe.depth_mm - view.depth_mm)[probe.seen & view.seen]
+    return float(np.log1p(np.square((gap_mm - np.median(gap_mm)) / SHAPE_TOLERANCE_MM)).mean())
+
+
+def correlation(probe: Description, view: Description) -> float:
+    """Of the two pictures, where each part of the face may shift a little. Histograms forget where things are."""
+    shifted = np.pad(view.grey, SHIFT_PX)
+    products = _cell_products(probe.grey, shifted) / NORMALISED_GREY_LEVELS**2
+    offsets = np.arange(-SHIFT_PX, SHIFT_PX + 1) ** 2
+    penalties = SHIFT_PENALTY * (offsets[:, None] + offsets).ravel()
+    # Neighbouring cells and the whole face vote on each cell's shift, or strangers would find a fit for every cell.
+    padded = np.pad(products, ((1, 1), (1, 1), (0, 0)), mode="edge")
+    rows = padded[:-2] + padded[1:-1] + padded[2:]
+    votes = (rows[:, :-2] + rows[:, 1:-1] + rows[:, 2:]) / 9 + products.mean(axis=(0, 1))
+    chosen = np.take_along_axis(products, (votes - penalties).argmax(axis=-1)[..., None], axis=-1)
+    both = probe.seen & view.seen
+    energy = np.sqrt(np.square(probe.grey[both]).sum() * np.square(view.grey[both]).sum()) / NORMALISED_GREY_LEVELS**2
+    return float(chosen.sum() * PATCH_STEP_PX**2 / max(energy, 1e-6))
+
+
+@compiled
+def _cell_products(picture: Array, padded: Array) -> Array:
+    """The mean product over each cell of one step, for each shift: (cells, cells, shifts)."""
+    cells, span = len(picture) // PATCH_STEP_PX, 2 * SHIFT_PX + 1
+    products = np.zeros((cells, cells, span * span), np.float32)
+    for y in range(len(picture)):
+        for x in range(len(picture)):
+            value, cell = picture[y, x] / PATCH_STEP_PX**2, products[y // PATCH_STEP_PX, x // PATCH_STEP_PX]
+            for down in range(span):
+                for across in range(span):
+                    cell[down * span + across] += value * padded[y + down, x + across]
+    return products
