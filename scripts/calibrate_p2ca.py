@@ -20,8 +20,8 @@ from core.matching.p2ca.index import Comparison, TextureIndex
 from core.matching.p2ca.lookup import PAPER_TABLE, LookUpTable
 from core.matching.p2ca.pictures import Picture, Texture, picture_of, texture_of
 from core.matching.p2ca.recipe import RECIPES, Recipe
-from core.matching.p2ca.scores import Strangers, conditions
-from core.matching.p2ca.table_fit import FITTING_PEOPLE, best_table, crop_merits
+from core.matching.p2ca.scores import Strangers, conditions, remoteness
+from core.matching.p2ca.table_fit import FITTING_PEOPLE, best_table, crop_gains
 from core.recogniser import Recogniser
 from sensors.samples import listed_samples, simulated_samples
 from sensors.simulator import Lighting
@@ -63,19 +63,19 @@ def cast_of(study: Study, recipe: Recipe) -> Cast:
 
 def fitted_table(casts: list[Cast]) -> LookUpTable:
     """On the first few people of each set, whom `sidelong evaluate` leaves out of its test of the tables."""
-    merits = []
+    gains = []
     for cast in casts:
         people = list(cast.textures)[:FITTING_PEOPLE]
         for kind in (0, 1):
             index = TextureIndex(RECIPES["tuned"])
             index.update({person: cast.textures[person][kind] for person in people})
-            merits.append(crop_merits(index, [probe for probe in cast.probes if probe[0] in people]))
-    return best_table(np.sum(merits, axis=0))
+            gains += crop_gains(index, cast.probes)
+    return best_table(gains)
 
 
-def attempts(cast: Cast, recipe: Recipe, table: LookUpTable, size: int, seed: int = 0) -> Iterator[tuple[Comparison, int]]:
+def attempts(cast: Cast, recipe: Recipe, table: LookUpTable, size: int) -> Iterator[tuple[Comparison, int]]:
     """Strangers against galleries in which all, some or none of the people have side views."""
-    rng = np.random.default_rng([seed, size])
+    rng = np.random.default_rng(size)
     for gallery in range(ATTEMPTS // ATTEMPTS_PER_GALLERY):
         people = rng.choice(list(cast.textures), size, replace=False)
         index = TextureIndex(recipe)
@@ -92,14 +92,14 @@ def fitted_strangers(casts: list[Cast], recipe: Recipe, table: LookUpTable) -> S
     for size in GALLERY_SIZES:
         sets = [list(attempts(cast, recipe, table, size)) for cast in casts if len(cast.textures) > size]
         terms = np.concatenate([conditions(*attempt) for tries in sets for attempt in tries])
-        distances = np.concatenate([comparison.distances.min(axis=1) for tries in sets for comparison, _ in tries])
-        distance = np.linalg.lstsq(terms, distances)[0]
-        errors = distances - terms @ distance
+        observed = np.concatenate([remoteness(comparison) for tries in sets for comparison, _ in tries])
+        mean = np.linalg.lstsq(terms, observed)[0]
+        errors = observed - terms @ mean
         log_spread = np.linalg.lstsq(terms, np.log(np.abs(errors)))[0]
         log_spread[0] += np.log(np.std(errors / np.exp(terms @ log_spread)))
-        plain = Strangers([size], [distance.tolist()], [log_spread.tolist()], [1.0])
+        plain = Strangers([size], [mean.tolist()], [log_spread.tolist()], [1.0])
         reach = max(np.quantile([plain.deviates(*each).max() for each in tries], 1 - FITTED_RATE) for tries in sets)
-        rows.append((distance, log_spread, max(reach / -ndtri(FITTED_RATE / size), 1.0)))
+        rows.append((mean, log_spread, max(reach / -ndtri(FITTED_RATE / size), 1.0)))
     return Strangers(list(GALLERY_SIZES), *(np.round(column, 4).tolist() for column in zip(*rows, strict=True)))
 
 

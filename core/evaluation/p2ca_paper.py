@@ -8,13 +8,13 @@ from core.evaluation.metrics import by_yaw, grouped
 from core.evaluation.rates import Rate, rate
 from core.evaluation.samples import Progress
 from core.evaluation.study import Probe, Study
-from core.evaluation.table import Table
+from core.evaluation.table import ALL, Hits, Table, accuracies, accuracy
 from core.matching.p2ca.index import TextureIndex
 from core.matching.p2ca.lookup import NO_CROPPING, POSES_DEG, LookUpTable, pose_class
 from core.matching.p2ca.matcher import look_up_table
 from core.matching.p2ca.pictures import Picture, Texture, picture_of, texture_of
 from core.matching.p2ca.recipe import RECIPES, Recipe
-from core.matching.p2ca.table_fit import FITTING_PEOPLE, best_table, crop_merits
+from core.matching.p2ca.table_fit import FITTING_PEOPLE, best_table, crop_gains
 
 EIGENVECTORS = (2, 5, 10, 15, 21, 30, 50)
 WHOLE_TEXTURE_VIEWS = 3
@@ -25,9 +25,6 @@ DEPARTURES = {
     "+ strips": RECIPES["tuned"],
 }
 WITHOUT, WITH = "Without the pose step", "With the pose step"
-ALL = "all"
-
-Hits = Sequence[tuple[Probe, bool]]
 
 
 class Bench:
@@ -61,9 +58,8 @@ class Bench:
         ]
 
     def fit_table(self, people: Sequence[str]) -> LookUpTable:
-        index = self.index(people)
-        own = [(each.sample.person, picture) for each, picture in self.pictures if picture]
-        return best_table(crop_merits(index, [pair for pair in own if pair[0] in index.textures]))
+        probes = [(each.sample.person, picture) for each, picture in self.pictures if picture]
+        return best_table(crop_gains(self.index(people), probes))
 
 
 def p2ca_experiments(study: Study, preset: str, progress: Progress) -> list[Table]:
@@ -74,13 +70,13 @@ def p2ca_experiments(study: Study, preset: str, progress: Progress) -> list[Tabl
     tables = {WITHOUT: NO_CROPPING, WITH: look_up_table(preset)}
 
     @cache
-    def hits(row: str, eigenvectors: int = Recipe.eigenvectors) -> Hits:
+    def hits(row: str, eigenvectors: int) -> Hits:
         return bench.recognise(tested, tables[row], eigenvectors)
 
     curve: dict[str, dict[str, Rate | None]] = {WITHOUT: {}, WITH: {}}
     for count in progress(EIGENVECTORS, label="P²CA: eigenvectors"):
         for row, cells in curve.items():
-            cells[str(count)] = _accuracy(hits(row, count))
+            cells[str(count)] = accuracy(hits(row, count))
     if fitting:
         tables["With a table fitted on the five left out"] = bench.fit_table(fitting)
     results = {row: hits(row, Recipe.eigenvectors) for row in tables}
@@ -95,8 +91,8 @@ def p2ca_experiments(study: Study, preset: str, progress: Progress) -> list[Tabl
         ),
         Table(
             "Rank-1 by pose",
-            f"Fig. 6. {left_out}The pose step crops the probe by the preset's look-up table.",
-            {row: _columns(by_yaw(some, lambda hit: hit[0].yaw_deg), some) for row, some in results.items()},
+            f"Fig. 6. {left_out}The pose step crops the probe by the {preset} preset's look-up table.",
+            {row: accuracies(by_yaw(some, lambda hit: hit[0].yaw_deg), some) for row, some in results.items()},
             {WITHOUT: {ALL: 88.89}, WITH: {ALL: 91.91}},
             axis="Yaw (degrees)",
         ),
@@ -108,16 +104,8 @@ def p2ca_experiments(study: Study, preset: str, progress: Progress) -> list[Tabl
     return [table for table in experiments if table is not None]
 
 
-def _accuracy(hits: Hits) -> Rate | None:
-    return rate((probe.sample.person, hit) for probe, hit in hits)
-
-
-def _columns(parts: Mapping[str, Hits], whole: Hits) -> dict[str, Rate | None]:
-    return {label: _accuracy(some) for label, some in {**parts, ALL: whole}.items()}
-
-
 def _lightings(results: Mapping[str, Hits]) -> Table | None:
-    rows = {row: _columns(grouped(some, lambda hit: hit[0].sample.lighting), some) for row, some in results.items()}
+    rows = {row: accuracies(grouped(some, lambda hit: hit[0].sample.lighting), some) for row, some in results.items()}
     if len(rows[WITH]) <= 2:
         return None
     note = "The paper's set A is natural light, and its set B is all three lightings."
@@ -131,7 +119,7 @@ def _poses(bench: Bench, people: Sequence[str]) -> Table | None:
     if not labelled:
         return None
 
-    def accuracy(estimate: Callable[[Picture], int]) -> dict[str, Rate | None]:
+    def agreement(estimate: Callable[[Picture], int]) -> dict[str, Rate | None]:
         gaps = [
             (probe.sample.person, _classes_apart(estimate(picture), probe) if picture else len(POSES_DEG))
             for probe, picture in labelled
@@ -140,8 +128,8 @@ def _poses(bench: Bench, people: Sequence[str]) -> Table | None:
         return {name: rate((person, gap <= most) for person, gap in gaps) for name, most in slack.items()}
 
     rows = {
-        "From the offset": accuracy(index.pose_deg),
-        "From the fitted head alone": accuracy(lambda picture: pose_class(picture.yaw_deg)),
+        "From the offset": agreement(index.pose_deg),
+        "From the fitted head alone": agreement(lambda picture: pose_class(picture.yaw_deg)),
     }
     note = "Section 2.3, on the probes that are labelled with one of the nine poses."
     if bench.recipe.unwrapped:
@@ -169,5 +157,5 @@ def _departures(study: Study, progress: Progress) -> Table:
     rows = {}
     for row, recipe in progress(DEPARTURES.items(), label="P²CA: departures"):
         hits = Bench(study, recipe).recognise(study.people, NO_CROPPING)
-        rows[row] = _columns(by_yaw(hits, lambda hit: hit[0].yaw_deg), hits)
+        rows[row] = accuracies(by_yaw(hits, lambda hit: hit[0].yaw_deg), hits)
     return Table("What each of our departures adds", "Rank-1 by yaw, on everyone, without the pose step.", rows)

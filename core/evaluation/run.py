@@ -8,6 +8,7 @@ from core.errors import SidelongError
 from core.evaluation.metrics import Metrics, measure
 from core.evaluation.p2ca_paper import p2ca_experiments
 from core.evaluation.rates import Rate, rate
+from core.evaluation.rendering_paper import rendering_experiments
 from core.evaluation.samples import Progress, SampleSet
 from core.evaluation.study import Study, begin_study
 from core.evaluation.table import Table
@@ -96,7 +97,9 @@ def _require_work(study: Study, sample_set: SampleSet) -> None:
 
 
 def _experiments(study: Study, methods: Sequence[str], preset: str, progress: Progress) -> dict[str, list[Table]]:
-    papers = {
-        "p2ca": ("The P²CA paper", p2ca_experiments),
-    }
-    return {title: run(study, preset, progress) for method, (title, run) in papers.items() if method in methods}
+    papers = {}
+    if "cov+lbp" in methods:
+        papers["The rendering paper"] = rendering_experiments(study, progress)
+    if "p2ca" in methods:
+        papers["The P²CA paper"] = p2ca_experiments(study, preset, progress)
+    return papers

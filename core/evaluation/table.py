@@ -1,9 +1,14 @@
 """The result of one of the papers' experiments."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from core.evaluation.rates import Rate
+from core.evaluation.rates import Rate, rate
+from core.evaluation.study import Probe
+
+ALL = "all"
+
+Hits = Sequence[tuple[Probe, bool]]  # each probe, and whether its person was ranked first
 
 
 @dataclass(frozen=True)
@@ -19,3 +24,12 @@ class Table:
     @property
     def columns(self) -> list[str]:
         return list(dict.fromkeys(column for row in self.rows.values() for column in row))
+
+
+def accuracy(hits: Hits) -> Rate | None:
+    return rate((probe.sample.person, hit) for probe, hit in hits)
+
+
+def accuracies(parts: Mapping[str, Hits], whole: Hits) -> dict[str, Rate | None]:
+    """A row: a cell for each part, then one for the whole."""
+    return {label: accuracy(some) for label, some in {**parts, ALL: whole}.items()}

@@ -1,9 +1,9 @@
 """Everyone's texture in one face space."""
 
 from collections.abc import Iterable, Mapping
+from functools import cache
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
 from core.frame import Array
@@ -20,18 +20,18 @@ FLAT_DEG_PER_OFFSET = 2.0  # how fast the near eye and mouth corner cross a flat
 REACH_COLUMNS = 10
 OFFSETS = np.arange(-REACH_COLUMNS, REACH_COLUMNS + 1, 2)
 SHIFTS_ROWS = np.arange(-6, 7, 2)
-STRETCHES = (0.93, 1.0, 1.07)
+STRETCHES = np.array([0.93, 1.0, 1.07])
 STRETCH_CENTRE_ROW = 45
-ENERGY_FLOOR = 1.0 * FULL_SCALE**2
+ENERGY_FLOOR = 0.2 * FULL_SCALE**2  # per column
 
 # What all faces have in common says nothing about whose face this is, so part of the average is taken off both sides.
 # A few people's average is themselves, so the part starts from nothing and is half grown with this many others.
-AVERAGE_SHARE = 0.7
+AVERAGE_SHARE = 0.6
 AVERAGE_HALF_GROWN = 4
 
 
 class Comparison(NamedTuple):
-    """A picture against everyone. `clarity` (people) is that of each texture where the picture fitted it best."""
+    """A picture against everyone. `clarity` (people) is each texture's under it, or 0 where Eq. 2 alone ranks."""
 
     offsets: Array
     distances: Array  # (people, offsets)
@@ -73,42 +73,39 @@ class TextureIndex:
         """Slide the picture's cropped columns along everyone's texture, in the order of `textures`, or along one."""
         chosen = slice(None) if person_id is None else [list(self.textures).index(person_id)]
         gallery, levels = self._features[chosen], picture.levels[:, slice(*crop)]
-        if self.recipe.strips:
-            start = picture.offset + crop[0]
-            placements = self._space.project(self._distinctive(_placements(levels), start))
-            offsets = start + OFFSETS
-            distances = 2 - 2 * strip_correlations(gallery, placements, self._margin + offsets, ENERGY_FLOOR)
-        else:
-            distances = sliding_distances(gallery, self._space.project(levels)) / (levels.size * FULL_SCALE**2)
-            offsets = np.arange(distances.shape[1])
-        columns = np.clip(offsets[distances.argmin(axis=1), None] + np.arange(levels.shape[1]), 0, COLUMNS - 1)
-        return Comparison(offsets, distances, np.take_along_axis(self._clarity[chosen], columns, axis=1).mean(axis=1))
+        if not self.recipe.strips:
+            # Measured against the distance to a blank texture, so that a blank picture is near to nobody.
+            features, floor = self._space.project(levels), ENERGY_FLOOR * levels.shape[1]
+            distances = (sliding_distances(gallery, features) + floor) / (np.square(features).sum() + floor)
+            return Comparison(np.arange(distances.shape[1]), distances, np.zeros(len(gallery)))
+        start, stop = picture.offset + crop[0], picture.offset + crop[1]
+        placements = levels.T @ self._placed_vectors - self._space.project(self._common[:, start:stop] * (levels != 0))
+        correlations = strip_correlations(gallery, placements, self._margin + start + OFFSETS, ENERGY_FLOOR)
+        return Comparison(start + OFFSETS, 2 - 2 * correlations, self._clarity[chosen, start:stop].mean(axis=1))
 
     def compare_whole(self, texture: Texture) -> Array:
         """Section 2.2's direct match, for a probe that has a whole texture of its own: a distance for each person."""
         gallery = self._features[:, self._margin : self._margin + COLUMNS]
-        return direct_distances(gallery, self._space.project(self._distinctive(texture.levels)))
+        return direct_distances(gallery, self._features_of(texture))
 
     def _reproject(self) -> None:
         others = max(len(self.textures) - 1, 0) if self.recipe.strips else 0
         self._common = (AVERAGE_SHARE * others / (others + AVERAGE_HALF_GROWN) * self._space.average).astype(np.float32)
         self._average = self._space.project(self._space.average[None])
+        self._placed_vectors = _placements() @ self._space.vectors
         self._clarity = np.array([texture.clarity for texture in self.textures.values()])
         shape = len(self.textures), COLUMNS + 2 * self._margin, self.recipe.eigenvectors
         self._features = np.zeros(shape, np.float32)
         for features, texture in zip(self._features, self.textures.values(), strict=True):
-            features[self._margin : self._margin + COLUMNS] = self._space.project(self._distinctive(texture.levels))
+            features[self._margin : self._margin + COLUMNS] = self._features_of(texture)
 
-    def _distinctive(self, levels: Array, start: int = 0) -> Array:
-        distinctive: Array = levels - self._common[:, start : start + levels.shape[-1]] * (levels != 0)
-        return distinctive
+    def _features_of(self, texture: Texture) -> Array:
+        return self._space.project(texture.levels - self._common * (texture.levels != 0))
 
 
-def _placements(levels: Array) -> Array:
-    """The picture at each stretch and shift, as (stretches, shifts, rows, columns)."""
-
-    def placed(stretch: float, shift: int) -> Array:
-        matrix = np.array([[1, 0, 0], [0, stretch, shift + STRETCH_CENTRE_ROW * (1 - stretch)]])
-        return cv2.warpAffine(levels, matrix, (levels.shape[1], ROWS))
-
-    return np.array([[placed(stretch, shift) for shift in SHIFTS_ROWS] for stretch in STRETCHES])
+@cache
+def _placements() -> Array:
+    """Matrices (stretches, shifts, rows, rows) that move a column. Moving the eigenvectors instead is quicker."""
+    rows = np.arange(ROWS)
+    placed = (rows - STRETCH_CENTRE_ROW) * STRETCHES[:, None, None] + STRETCH_CENTRE_ROW + SHIFTS_ROWS[:, None]
+    return np.maximum(1 - np.abs(placed[..., None] - rows), 0).astype(np.float32)

@@ -23,7 +23,7 @@ from core.views.cylinder import (
 
 FRONTAL_OFFSET = (COLUMNS - PICTURE_COLUMNS) // 2
 FULL_SCALE = 127  # textures are stored as int8
-GRAZING, CLEAR = 0.15, 0.5  # clarities between which skin fades in
+GRAZING, CLEAR = 0.05, 0.3  # clarities between which skin fades in
 SHADING_SIGMA_PX = 5.0
 CONTRAST_SIGMA_PX = 5.0
 DARK_LEVEL = 10.0  # keeps the logarithm from magnifying the noise in shadows

@@ -11,8 +11,14 @@ from core.matching.p2ca.index import Comparison
 PRIOR_WEIGHT = 12.0  # in people
 
 
+def remoteness(comparison: Comparison) -> Array:
+    """The logarithm of each person's least distance. Distances crowd together near 0, where the true matches are."""
+    logarithms: Array = np.log(comparison.distances.min(axis=1))
+    return logarithms
+
+
 def conditions(comparison: Comparison, pose_deg: int) -> Array:
-    """What a stranger's distance to each person depends on, as (people, 3).
+    """What a stranger's remoteness from each person depends on, as (people, 3).
 
     Any two faces are more alike from the front than any two cheeks are, and a texture with real side views is nearer
     to every profile than one without.
@@ -24,20 +30,20 @@ def conditions(comparison: Comparison, pose_deg: int) -> Array:
 class Strangers:
     """How strangers fare against galleries of several sizes: a face space made from few people fits them closely.
 
-    For each size, `distance` and `log_spread` are the weights of the `conditions`. `tail` is how much further than a
+    For each size, `mean` and `log_spread` are the weights of the `conditions`. `tail` is how much further than a
     normal variable's the best of the strangers reach.
     """
 
     sizes: list[int]
-    distance: list[list[float]]
+    mean: list[list[float]]
     log_spread: list[list[float]]
     tail: list[float]
 
     def deviates(self, comparison: Comparison, pose_deg: int) -> Array:
         terms = conditions(comparison, pose_deg)
         shares = [np.interp(np.log(len(terms)), np.log(self.sizes), one) for one in np.eye(len(self.sizes))]
-        distance, log_spread = (terms @ np.dot(shares, weights) for weights in (self.distance, self.log_spread))
-        closeness = (distance - comparison.distances.min(axis=1)) / np.exp(log_spread)
+        mean, log_spread = (terms @ np.dot(shares, weights) for weights in (self.mean, self.log_spread))
+        closeness = (mean - remoteness(comparison)) / np.exp(log_spread)
         deviates: Array = cohort_deviates(closeness, mean=0, spread=1, weight=PRIOR_WEIGHT) / np.dot(shares, self.tail)
         return deviates
 

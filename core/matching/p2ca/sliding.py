@@ -11,7 +11,7 @@ from scipy.ndimage import maximum_filter1d
 
 from core.frame import Array
 
-STRIP_COLUMNS = 20
+STRIP_COLUMNS = 33
 OFFSET_SLACK = 1  # how many steps a strip may stray from the others, sideways
 SHIFT_SLACK = 2  # and up or down
 
