@@ -22,6 +22,7 @@ COMMANDS = {
     "enrol": "ui.commands.enrol:enrol",
     "evaluate": "ui.commands.evaluate:evaluate",
     "identify": "ui.commands.identify:identify",
+    "kiosk": "ui.kiosk.command:kiosk",
     "maintain": "ui.commands.custody:maintain_gallery",
     "models": "ui.commands.models:models",
     "people": "ui.commands.people:people",

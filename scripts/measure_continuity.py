@@ -1,4 +1,4 @@
-"""How well a change of appearance tells one moving face from two faces: `python scripts/measure_continuity.py DATA`.
+"""How well a change of appearance tells one moving face from two faces: `python -m scripts.measure_continuity DATA`.
 
 Two people's faces are compared as if one had taken the other's place exactly, between two frames.
 Needs the model files.

@@ -1,4 +1,4 @@
-"""What a sweep gains over one click, for every method: `python scripts/measure_sweep.py DATA`.
+"""What a sweep gains over one click, for every method: `python -m scripts.measure_sweep DATA`.
 
 The mannequin is enrolled through the live pipeline, among the people of RAP3DF, and then identified in each of its
 frames that is not close to one that the sweep kept.

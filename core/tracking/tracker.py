@@ -83,7 +83,7 @@ class Tracker:
                 track.evidence = Evidence()
                 continue
             due = track.evidence.wants_look(frame.time_s + gap_s, standard.revision, track.face.pose.yaw_deg)
-            if due or track.continuity is not _Continuity.SMOOTH:
+            if due or track.continuity is not _Continuity.SMOOTH or track.found_s < frame.time_s:
                 with self.stopwatch("look"):
                     self._look(track, standard)
         return Scene(frame, tuple(TrackedFace(each.id, each.face, each.evidence.verdict) for each in self._tracks))

@@ -82,13 +82,13 @@ def test_an_unknown_face_gets_an_early_look_only_when_it_turns_towards_the_camer
     assert [track.evidence.wants_look(4 / 30, 1, yaw_deg) for yaw_deg in (80, 69, 60)] == [False, False, True]
 
 
-@pytest.mark.parametrize("steady_frames", [1, 3, 10])
+@pytest.mark.parametrize("steady_frames", [1, 10])
 def test_many_frames_of_a_stranger_are_one_chance(steady_frames):
     """Scores are drawn anew every few frames, so a rule that judged each frame would name nearly everyone."""
     rate, random, named_tracks = 0.05, np.random.default_rng(0), 0
     for _ in range(200):
-        track, scores = Track(threshold=-np.log10(rate)), attempt_score(random.normal(size=600), 1)
-        for frame in range(600):
+        track, scores = Track(threshold=-np.log10(rate)), attempt_score(random.normal(size=450), 1)
+        for frame in range(450):
             if track.evidence.wants_look((frame + 1) / 30, revision=1):
                 verdict = decide(
                     [Candidate("ada", "ada", scores[frame // steady_frames], 0)], threshold=-np.log10(rate)

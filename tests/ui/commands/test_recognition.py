@@ -1,0 +1,159 @@
+"""`enrol`, `identify`, `watch` and `views`, as a user runs them."""
+
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from core.gallery import open_gallery
+from sensors.simulator import CAST, Actor, Attack, Scene, render, still
+from tests.support.commands import json_lines, run
+from tests.support.files import save_capture
+from ui.commands.terminal import printable
+
+A, B, STRANGER = CAST[:3]
+
+
+@pytest.fixture(scope="module")
+def files(tmp_path_factory):
+    folder, front = tmp_path_factory.mktemp("captures é"), still(A)[0]
+    frames = {
+        "a": front,
+        "a-side": still(A, -30, seed=1)[0],
+        "b": still(B)[0],
+        "stranger": still(STRANGER)[0],
+        "dark": replace(front, colour=(front.colour * 0.15).astype(np.uint8)),
+        "print": still(A, attack=Attack.FLAT_PRINT)[0],
+        "two": render(Scene((Actor(A, x_mm=-190, distance_mm=800), Actor(B, x_mm=190, distance_mm=900)))),
+        "room": render(Scene()),
+    }
+    return {name: save_capture(folder, name, frame) for name, frame in frames.items()}
+
+
+def enrol(*arguments, exits=0):
+    return run("enrol", "--consent", "a test", *arguments, exits=exits)
+
+
+def enrolled():
+    with open_gallery() as gallery:
+        return [(person.name, person.ref, len(person.capture_ids)) for person in gallery.people()]
+
+
+def test_identify_answers_every_file_in_order(files):
+    name = "<b>李雷</b> =1+1"
+    enrol("--name", name, files["a"])
+    asked = [files["a-side"], "missing.png", files["stranger"], files["room"]]
+    lines = json_lines("identify", *asked, exits=1)
+    assert [line["file"] for line in lines] == [str(file) for file in asked]
+    assert [(line["verdict"], line["name"], line["live"]) for line in lines] == [
+        ("match", name, True),
+        ("error", None, None),
+        ("unknown", None, True),
+        ("no_face", None, None),
+    ]
+    assert lines[0]["yaw"] == pytest.approx(-30, abs=5)
+    assert lines[0]["candidates"][0].keys() == {"id", "name", "score"}
+    assert "missing.png" in lines[1]["message"]
+    assert f"match, {name}" in run("identify", "--method", "COV+LBP", files["a"]).stdout
+
+
+def test_a_manifest_carries_on_past_bad_rows_and_can_be_run_again(files, tmp_path):
+    rows = [("A", "a-side", 1), ("Nobody", "room", 2), ("Pair", "two", 3), ("A", "b", 4), ("A", "a", 1), ("", "a", "")]
+    manifest = tmp_path / "people.csv"
+    manifest.write_text("name,file,ref\n" + "".join(f"{n},{files[f]},{r}\n" for n, f, r in rows), encoding="utf-8")
+    for _ in range(2):
+        errors = enrol("--manifest", manifest, exits=1).stderr
+        assert all(cause in errors for cause in ("no face", "more than one face", "line 7"))
+        assert enrolled() == [("A", "1", 2), ("A", "4", 1)]
+    with open_gallery() as gallery:
+        person = gallery.find("1")
+        assert (person.consent.attested, person.consent.notice) == (True, "a test")
+        assert abs(next(iter(gallery.captures(person).values())).pose.yaw_deg) < 10
+
+
+def test_a_dark_or_familiar_face_is_reported_and_enrolled(files):
+    assert "dark" in enrol("--name", "Dark", files["dark"]).stderr
+    enrol("--name", "B", files["b"])
+    assert "familiar" in enrol("--name", "Twin", files["b"]).stderr
+    enrol("--add-to", "dark", files["a"])
+    assert enrolled() == [("B", None, 1), ("Dark", None, 2), ("Twin", None, 1)]
+
+
+def test_a_print_is_a_spoof_and_cannot_be_enrolled(files, models):
+    enrol("--name", "A", files["a"])
+    assert "spoof" in enrol("--name", "Print", files["print"], exits=1).stderr
+    (line,) = json_lines("identify", files["print"])
+    assert (line["verdict"], line["name"], line["live"]) == ("spoof", None, False)
+
+
+def test_real_photographs_need_the_model_files_and_have_no_liveness(shared, monkeypatch):
+    front, side, other = (shared / f"data/london/{stem}.jpg" for stem in ("001_03", "001_07", "002_03"))
+    assert "models download" in enrol("--name", "A", front, exits=1).stderr
+    monkeypatch.setenv("SIDELONG_MODELS", str(shared / "models"))
+    enrol("--name", "A", front)
+    assert [(line["name"], line["live"]) for line in json_lines("identify", side, other)] == [("A", None), (None, None)]
+
+
+@pytest.mark.parametrize("size", [(1, 1), (3, 900), (900, 2)])
+def test_a_sliver_of_a_picture_has_no_face(models, tmp_path, size):
+    Image.new("RGB", size).save(tmp_path / "sliver.png")
+    assert json_lines("identify", tmp_path / "sliver.png")[0]["verdict"] == "no_face"
+
+
+@pytest.mark.parametrize("arguments", [[], ["--name", "A"], ["x.png"], ["--manifest", "a.csv", "--name", "A", "x.png"]])
+def test_enrol_says_what_it_needs(arguments):
+    assert "Give one of" in enrol(*arguments, exits=2).stderr
+
+
+def test_gallery_means_the_same_before_and_after_the_command(files, tmp_path):
+    run("--gallery", tmp_path / "other.db", "enrol", "--consent", "a test", "--name", "A", files["a"])
+    assert json_lines("identify", "--gallery", tmp_path / "other.db", files["a"])[0]["name"] == "A"
+    assert enrolled() == []
+
+
+def test_watch_prints_each_change_of_verdict_and_carries_on_past_a_bad_frame(files, tmp_path):
+    enrol("--name", "A", files["a"])
+    scenes = [Scene((Actor(A),))] * 4 + [Scene((Actor(STRANGER),))] * 4 + [Scene()] * 2
+    paths = [save_capture(tmp_path, f"{n:02}", render(scene, seed=n)) for n, scene in enumerate(scenes)]
+    paths[-1].write_bytes(b"no picture")
+    lines = json_lines("watch", "--source", tmp_path, exits=1)
+    assert [(line["frame"], line["verdict"], line["name"]) for line in lines] == [
+        (2, "match", "A"),
+        (4, "no_face", None),
+        (6, "unknown", None),
+        (8, "no_face", None),
+        (9, "error", None),
+    ]
+    assert lines[0]["track"] == lines[1]["track"] != lines[2]["track"]
+
+
+def test_views_of_a_person_and_of_a_file(files, tmp_path):
+    enrol("--name", "A", files["a"])
+    run("views", "A", "--out", tmp_path / "sheet.png")
+    run("views", files["a"], "--out", tmp_path / "each")
+    assert len(list((tmp_path / "each").iterdir())) == 3 * 37
+    depth, mask, sheet = (
+        np.array(Image.open(tmp_path / f"{stem}.png")) for stem in ("each/yaw-45_depth", "each/yaw-45_mask", "sheet")
+    )
+    assert np.array_equal(depth > 0, mask > 0)
+    assert 0.1 < np.mean(mask > 0) < 0.9
+    assert sheet[..., 0].size > 37 * mask.size
+    assert "overwrite" in run("views", files["a"], "--out", files["a"], exits=1).stderr
+    with open_gallery() as gallery:
+        assert gallery.audit(limit=1)[0].action == "export views"
+
+
+def test_text_cannot_drive_the_terminal():
+    assert printable("李雷 \x1b[2J\r\u202e\udc80") == "李雷 \\x1b[2J\\r\\u202e\\udc80"
+
+
+def test_the_commands_load_without_qt():
+    script = "import sys, app; app.main(['--help'], standalone_mode=False); sys.exit('PySide6' in sys.modules)"
+    done = subprocess.run(
+        [sys.executable, "-c", script], cwd=Path(__file__).parents[3], capture_output=True, check=False
+    )
+    assert (done.returncode, b"identify" in done.stdout) == (0, True)
