@@ -7,6 +7,10 @@ from ui.operator.desk import Action, Desk
 from ui.operator.panels.enrol import NO_PICTURE
 from ui.operator.panels.marked_video import Marks
 
+WAITING = "Recognition starts when there is a picture."
+STARTING = "Recognition is starting. The very first time, that takes a while."
+BEHIND = "Recognition is behind the picture."
+
 
 def measure_ahead(scene: Scene) -> object:
     """A scene keeps these once they are worked out, and that must happen on the recognition thread."""
@@ -21,8 +25,12 @@ class Watching(Action):
         desk.feed.frame_arrived.connect(self._show_frame)
         desk.feed.scene_changed.connect(self._show_scene)
         desk.feed.pipeline_failed.connect(self._show_failure)
+        desk.feed.interrupted.connect(lambda: self.window.matches.show_nothing(WAITING))
+        self.window.matches.show_nothing(WAITING)
 
     def _show_frame(self, frame: Frame) -> None:
+        if self.window.live.colour_view.frame is None and self.desk.feed.scene is None:
+            self.window.matches.show_nothing(STARTING)
         self._has_depth = frame.depth_mm is not None
         self.window.live.show_frame(frame)
 
@@ -30,7 +38,7 @@ class Watching(Action):
         window = self.window
         window.live.show_marks([Marks.of(track) for track in scene.tracks] if scene and window.isVisible() else [])
         if scene is None or not window.isVisible():
-            window.matches.show_nothing()
+            window.matches.show_nothing(BEHIND if window.live.colour_view.frame else WAITING)
             window.enrol.show_guidance(NO_PICTURE)
             return
         status = self.desk.recogniser.status

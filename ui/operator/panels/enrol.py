@@ -12,7 +12,7 @@ from ui.widgets.layout import STRETCH, Card, button, column, holding, row
 from ui.widgets.text import PlainLabel
 
 CAPTURE_KEY = "F5"
-NO_PICTURE = Guidance(False, "There is no picture to capture.")
+NO_PICTURE = Guidance(False, "Waiting for a face to capture.")
 
 
 def notice_box(text: str = "") -> QPlainTextEdit:

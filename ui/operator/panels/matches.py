@@ -100,7 +100,6 @@ class MatchesPanel(Card):
         self.ranking = Ranking(portraits)
         top = row(self._mark, self.verdict, grow=self.verdict, gap=10)
         self.setLayout(column(top, self.detail, self.ranking, grow=self.ranking, gap=2, margin=14))
-        self.show_nothing()
 
     def show_verdict(self, verdict: Verdict, threshold: float, *, anyone_enrolled: bool) -> None:
         detail = verdict.hint or EXPLANATIONS[verdict.outcome]
@@ -111,7 +110,7 @@ class MatchesPanel(Card):
         self._say(headline_of(verdict), detail)
         self.ranking.show_ranking(verdict, threshold)
 
-    def show_nothing(self, reason: str = "Recognition starts when there is a picture.") -> None:
+    def show_nothing(self, reason: str) -> None:
         self._say(Headline("No verdict", Colour.MUTED, "camera"), reason)
         self.ranking.show_ranking(Verdict(Outcome.NO_FACE), 1.0)
 

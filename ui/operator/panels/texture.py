@@ -68,8 +68,6 @@ class TexturePanel(QWidget):
             self.caption.setText(otherwise)
             self.curve.setData([], [])
             return
-        self.caption.setText(
-            f"The live face fits the frame best: offset {fit.offset}, pose class {angle(fit.pose_deg)}."
-        )
+        self.caption.setText(f"Best fit: offset {fit.offset}, pose class {angle(fit.pose_deg)}.")
         self.curve.setData(fit.offsets, fit.distances)
         self._best.setValue(fit.offset)

@@ -1,0 +1,78 @@
+"""A camera that tests can steer, and ways to work a window as a user does."""
+
+import time
+from dataclasses import replace
+from functools import lru_cache
+
+from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QLineEdit, QPlainTextEdit, QWidget
+
+from sensors.simulator import Actor, Scene, render
+from ui.widgets.dialogs import Question
+
+PATIENCE_S = 90  # the first test of a run waits for the compiler
+
+
+@lru_cache(maxsize=24)
+def frame_of(person=None, yaw_deg=0, **placing):
+    return render(Scene(() if person is None else (Actor(person, yaw_deg, **placing),)))
+
+
+class SteeredCamera:
+    """Repeats `frame`, or raises `fault`. Its clock runs slow, so that a busy machine passes for a quick one."""
+
+    label, is_recording = "Test camera", False
+
+    def __init__(self, frame=None):
+        self.frame, self.fault, self.is_open, self.reads = frame, None, False, 0
+
+    def open(self):
+        self.is_open = True
+
+    def read(self):
+        time.sleep(0.06)
+        if self.fault:
+            raise self.fault
+        self.reads += 1
+        return self.frame and replace(self.frame, time_s=self.reads / 30)
+
+    def close(self):
+        self.is_open = False
+
+
+def until(condition):
+    """Runs the event loop. Unlike `QTest.qWait`, it sleeps without the interpreter lock."""
+    deadline = time.monotonic() + PATIENCE_S
+    while not (outcome := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.01)
+        QApplication.processEvents()
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    return outcome
+
+
+def click(button):
+    until(lambda: button.isEnabled() and button.isVisible())
+    QTest.mouseClick(button, Qt.MouseButton.LeftButton, pos=QPoint(8, button.height() // 2))
+
+
+def question_in(window):
+    return until(lambda: next((each for each in window.findChildren(Question) if each.isVisible()), None))
+
+
+def drop(window, *paths):
+    data = QMimeData()
+    data.setUrls([QUrl.fromLocalFile(path) for path in paths])
+    rest = Qt.DropAction.CopyAction, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+    QApplication.sendEvent(window, QDragEnterEvent(QPointF(window.rect().center()), *rest))
+    QApplication.sendEvent(window, QDropEvent(QPointF(window.rect().center()), *rest))
+
+
+def all_text(window):
+    """Of every widget, hidden ones too."""
+    widgets = window.findChildren(QWidget)
+    texts = [each.text() for each in widgets if isinstance(each, QLabel | QLineEdit | QAbstractButton)]
+    texts += [each.toPlainText() for each in widgets if isinstance(each, QPlainTextEdit)]
+    return "\n".join(texts + [each.toolTip() for each in widgets])

@@ -1,0 +1,21 @@
+from click.testing import CliRunner
+from PIL import Image
+
+from app import main
+
+
+def test_without_a_display_the_demo_plays_its_scene_and_leaves_only_a_picture(gui, home, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("QT_QPA_PLATFORM", "offscreen")
+    result = CliRunner().invoke(main, ["demo"])
+    assert result.exit_code == 0, result.output
+    verdicts = {
+        shown: verdict.strip() for shown, _, verdict in (line.partition(":") for line in result.stdout.splitlines())
+    }
+    assert verdicts["Simulated A, turned 0°"] == verdicts["Simulated A, turned -45°"] == "Simulated A"
+    assert verdicts["Simulated A, as a flat print"] in ("Spoof", "Nobody in view")
+    assert verdicts["Simulated E (visitor), turned 0°"] == "Unknown"
+    assert verdicts["Simulated E (visitor), turned 30°"] == "Simulated E"
+    with Image.open(tmp_path / "sidelong-demo.png") as picture:
+        assert picture.size == (1366, 768)
+    assert not list(home.iterdir())

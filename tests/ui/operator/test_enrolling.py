@@ -1,0 +1,119 @@
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+
+from sensors.simulator import CAST, Attack
+from sensors.source import SourceError
+from tests.support.live import enrol_portrait
+from tests.support.window import all_text, click, frame_of, question_in, until
+
+
+def fill_in(form, name):
+    form.name.setText(name)
+    click(form.consent)
+
+
+def test_a_click_enrols_the_person_in_view_who_is_then_named_from_the_side(desk, camera, gallery):
+    window, form = desk.window, desk.window.enrol
+    camera.frame = frame_of(CAST[0])
+    until(lambda: window.matches.verdict.text() == "Unknown")
+    QTest.keyClicks(form.name, "<b>O'Neil</b>")
+    assert not form.capture.isEnabled()
+    assert form.notice.toPlainText() == gallery.settings.consent_notice
+    click(form.consent)
+    click(form.capture)
+    until(lambda: window.matches.verdict.text() == "<b>O'Neil</b>")
+
+    (person,) = gallery.people()
+    assert (person.consent.notice, person.consent.attested) == (gallery.settings.consent_notice, False)
+    until(lambda: not form.busy)
+    assert (form.name.text(), form.consent.isChecked()) == ("", False)
+    views = window.person.views
+    until(lambda: len(views.grid.tiles) == 37)
+    assert views.legend.text() == "1 real · 36 rendered"
+    camera.frame = frame_of(CAST[0], 30)
+    until(lambda: views.grid.matched is not None and abs(views.grid.tiles[views.grid.matched].yaw_deg - 30) <= 10)
+    until(lambda: views.live.image is not None)
+    QTest.mouseClick(views.grid, Qt.MouseButton.LeftButton, pos=views.grid.places[6].center().toPoint())
+    assert views.enlarged_caption.text().startswith("−60° rendered")
+    assert views.enlarged.patches
+
+
+def test_capture_is_enabled_only_on_a_good_frame_and_the_guidance_says_why(desk, camera):
+    form = desk.window.enrol
+    fill_in(form, "Ada")
+    for frame, advice in (frame_of(), "No face"), (frame_of(CAST[0], 45), "Turned"):
+        camera.frame = frame
+        until(lambda advice=advice: advice in form.advice.text())
+        assert not form.capture.isEnabled()
+    camera.frame = frame_of(CAST[0])
+    until(form.capture.isEnabled)
+    desk.gallery.change_settings(consent_notice="Another text.")
+    until(lambda: form.notice.toPlainText() == "Another text.")
+    assert not form.capture.isEnabled()
+
+
+def test_a_print_is_called_a_spoof_and_cannot_be_captured(models, desk, camera):
+    fill_in(desk.window.enrol, "Ada")
+    camera.frame = frame_of(CAST[0], attack=Attack.FLAT_PRINT)
+    until(lambda: desk.window.matches.verdict.text() == "Spoof")
+    assert not desk.window.enrol.capture.isEnabled()
+
+
+def test_the_operator_decides_about_a_familiar_face(desk, camera, gallery):
+    form = desk.window.enrol
+    enrol_portrait(desk.recogniser, CAST[0], "Ada")
+    camera.frame = frame_of(CAST[0])
+    for answer, captures in ("Add to that person", [2]), ("A different person", [2, 1]):
+        fill_in(form, "Twin")
+        until(form.capture.isEnabled)
+        QTest.keyClick(form.name, Qt.Key.Key_Return)
+        question = question_in(desk.window)
+        assert "Ada" in question.text.text()
+        click(question.buttons[answer])
+        until(lambda: not form.busy)
+        assert [len(person.capture_ids) for person in gallery.people()] == captures
+
+
+def test_a_face_that_is_not_theirs_is_not_added_to_a_person_unasked(desk, camera, gallery):
+    window = desk.window
+    window.people.chosen.emit(enrol_portrait(desk.recogniser, CAST[0], "Ada"))
+    camera.frame = frame_of(CAST[3])
+    until(lambda: desk.feed.scene and desk.feed.scene.guidance.ok)
+    window.person.tabs.setCurrentWidget(window.person.captures)
+    click(window.person.captures.capture)
+    question = question_in(window)
+    assert question.title.text() == "This face is not recognised as Ada"
+    QTest.keyClick(question, Qt.Key.Key_Escape)
+    until(lambda: not window.enrol.busy)
+    assert len(gallery.people()[0].capture_ids) == 1
+
+
+def test_a_sweep_fills_the_gauge_and_gives_real_side_views(desk, camera, gallery):
+    form = desk.window.enrol
+    camera.frame = frame_of(CAST[0])
+    fill_in(form, "Ada")
+    click(form.sweep)
+    for yaw_deg in 0, 0, 4, 8, 12, 16, 20:
+        camera.frame = frame = frame_of(CAST[0], yaw_deg)
+        for _ in range(3):
+            last = desk.feed.scene
+            until(
+                lambda last=last, frame=frame: (
+                    (now := desk.feed.scene) not in (None, last) and now.frame.colour is frame.colour
+                )
+            )
+    assert form.gauge.kept[20]
+    assert not form.gauge.kept[-20]
+    click(form.finish)
+    until(lambda: desk.window.person.views.legend.text() == "2 real · 35 rendered")
+    assert len(gallery.people()[0].capture_ids) == 2
+
+
+def test_nothing_is_saved_if_the_camera_fails_during_a_capture(desk, camera, gallery):
+    form = desk.window.enrol
+    camera.frame = frame_of(CAST[0])
+    fill_in(form, "Ada")
+    click(form.sweep)
+    camera.fault = SourceError("Unplugged.")
+    until(lambda: "broke off" in all_text(desk.window))
+    assert (form.busy, form.name.text(), gallery.people()) == (False, "Ada", [])

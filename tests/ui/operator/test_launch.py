@@ -1,0 +1,29 @@
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from app import main
+from ui.qt_libraries import missing_packages
+
+SCRIPT = Path(__file__).parents[3] / "scripts" / "open_and_close.py"
+
+
+def test_the_window_opens_and_closes_cleanly_on_a_real_x_server():
+    if missing := missing_packages("xcb") + [tool for tool in ("xvfb-run", "xdotool") if not shutil.which(tool)]:
+        pytest.skip(f"needs {' '.join(missing)}")
+    command = ["xvfb-run", "-a", sys.executable, SCRIPT, "--cycles", "1", "--longest", "1.5"]
+    finished = subprocess.run(command, capture_output=True, text=True)
+    assert (finished.returncode, finished.stdout) == (0, "1 of 1 exits were clean.\n"), finished.stderr
+
+
+def test_without_a_display_the_message_says_what_works(monkeypatch):
+    for name in "DISPLAY", "WAYLAND_DISPLAY":
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("QT_QPA_PLATFORM", "offscreen")
+    result = CliRunner().invoke(main, [])
+    assert result.exit_code == 1
+    assert "sidelong demo" in result.stderr

@@ -1,0 +1,112 @@
+from dataclasses import replace
+from datetime import timedelta
+
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QLabel, QLineEdit
+
+from core.gallery import Consent, open_gallery
+from sensors.simulator import CAST
+from tests.support.live import enrol_portrait, portrait
+from tests.support.window import all_text, click, frame_of, question_in, until
+from ui.operator.panels.people import Entry, PeoplePanel
+from ui.widgets.application import dispose
+
+MARKUP = "<b>O'Neil</b> & 李雷"
+
+
+def listed(window):
+    return [person.name for person in window.people.model.people]
+
+
+def pick(window, name):
+    until(lambda: name in listed(window))
+    table = window.people.table
+    place = table.visualRect(table.model().index(listed(window).index(name))).center()
+    QTest.mouseClick(table.viewport(), Qt.MouseButton.LeftButton, pos=place)
+
+
+def test_an_erased_person_is_gone_from_every_widget_and_cache(desk, camera, gallery):
+    window, views = desk.window, desk.window.person.views
+    person_id = enrol_portrait(desk.recogniser, CAST[0], MARKUP)
+    camera.frame = frame_of(CAST[0])
+    until(lambda: window.matches.verdict.text() == MARKUP and views.grid.tiles and desk.directory.portraits)
+    QTest.keyClicks(window.people.search, "o'neil")
+    click(window.person.renew)
+    until(lambda: "now runs until" in all_text(window))
+    click(window.person.erase)
+    question = question_in(window)
+    assert question.title.text() == f"Erase {MARKUP}?"
+    holders = [label for label in window.findChildren(QLabel) if MARKUP in label.text()]
+    assert len(holders) == 4
+    assert {label.textFormat() for label in holders} == {Qt.TextFormat.PlainText}
+    assert "&lt;b&gt;" in window.people.model.index(0).data(Qt.ItemDataRole.ToolTipRole)
+    click(question.buttons["Erase"])
+
+    until(lambda: "neil" not in all_text(window).casefold() and not listed(window))
+    assert gallery.people() == []
+    assert person_id not in desk.directory.portraits
+    assert not views.grid.tiles
+    assert views.enlarged.image is window.person.texture.texture.image is None
+    assert window.person.captures.list.count() == 0
+    assert not window.matches.ranking.candidates
+    assert MARKUP not in [marks.headline.text for marks in window.live.colour_view.marks]
+
+
+def test_what_another_process_changes_is_seen(desk):
+    window = desk.window
+    with open_gallery() as other:
+        ada = other.enrol("Ada", [portrait(CAST[0])], Consent.given(other.settings))
+        pick(window, "Ada")
+        other.rename(ada.id, "Grace")
+        until(lambda: window.person.name.text() == "Grace" and listed(window) == ["Grace"])
+        click(window.person.rename)
+        question_in(window)
+        other.erase(ada.id)
+    until(lambda: "Grace" not in all_text(window) and not listed(window))
+
+
+def test_search_rename_renew_and_remove_a_capture(desk, gallery):
+    window, consent = desk.window, Consent.given(gallery.settings)
+    lapsed = replace(consent, expires_at=consent.given_at - timedelta(days=1))
+    ada = gallery.enrol("Ada", [portrait(CAST[0])] * 2, lapsed, ref="E-17")
+    gallery.enrol("Bo", [portrait(CAST[1])], consent)
+    until(lambda: listed(window) == ["Ada", "Bo"])
+    QTest.keyClicks(window.people.search, "e-17")
+    assert listed(window) == ["Ada"]
+    pick(window, "Ada")
+    assert "expired" in window.person.consent.text()
+    click(window.person.renew)
+    until(lambda: "until" in window.person.consent.text())
+    assert not gallery.person(ada.id).expired
+
+    click(window.person.rename)
+    field = question_in(window).findChild(QLineEdit)
+    QTest.keyClicks(field, "=1+1")
+    QTest.keyClick(field, Qt.Key.Key_Return)
+    until(lambda: listed(window) == ["=1+1"])
+
+    captures = window.person.captures
+    window.person.tabs.setCurrentWidget(captures)
+    until(lambda: captures.list.count() == 2)
+    captures.list.setCurrentRow(0)
+    click(captures.remove)
+    click(question_in(window).buttons["Remove"])
+    until(lambda: captures.list.count() == 1)
+    assert gallery.person(ada.id).capture_ids == ada.capture_ids[1:]
+
+
+def test_a_list_of_ten_thousand_touches_only_the_rows_in_sight(gui, gallery):
+    model = gallery.enrol("Model", [portrait(CAST[0])], Consent.given(gallery.settings))
+    entries = [Entry.of(replace(model, id=str(number))) for number in range(10_000)]
+    asked = set()
+    panel = PeoplePanel(asked.add)
+    panel.resize(230, 700)
+    panel.show()
+    panel.show_people(entries)
+    panel.table.scrollToBottom()
+    panel.show_people(entries)
+    panel.grab()
+    dispose(panel)
+    assert "9999" in asked
+    assert len(asked) < 20
