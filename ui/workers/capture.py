@@ -16,6 +16,7 @@ from sensors.source import Source
 from ui.workers.jobs import explain
 
 PAUSED_FRAME_S = 1 / 15
+IDLE_FRAME_S = 1 / 5
 
 
 class Shot(NamedTuple):
@@ -32,7 +33,7 @@ class CaptureWorker(QThread):
 
     def __init__(self, deliver: Callable[[Shot], None], parent: QObject) -> None:
         super().__init__(parent)
-        self.paused = False
+        self.paused = self.idle = False
         self._deliver = deliver
         self._spells = count()
         self.spell = next(self._spells)
@@ -68,6 +69,8 @@ class CaptureWorker(QThread):
                     self._interrupt(source, event.message)
                 else:
                     self._deliver(Shot(spell, event))
+                    if self.idle:
+                        stop.wait(IDLE_FRAME_S)
 
     def _pausable(self, events: Iterator[Frame | Outage], stop: Event) -> Iterator[Frame | Outage]:
         """A paused recording repeats its frame as its clock runs on, as if the person held still."""

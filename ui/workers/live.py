@@ -77,6 +77,10 @@ class LiveFeed(QObject):
         """Hold a recording on its present frame."""
         self._capture.paused = paused and self.source is not None and self.source.is_recording
 
+    def set_idle(self, idle: bool) -> None:
+        """Take only five frames a second from the source."""
+        self._capture.idle = idle
+
     def close(self) -> None:
         self.source = None
         self._capture.stop()

@@ -1,0 +1,31 @@
+"""What a kiosk gives up without the model files or without depth."""
+
+from typing import NamedTuple
+
+from core.errors import SidelongError
+from core.model_files import model_fault
+
+
+class Cost(NamedTuple):
+    lack: str
+    consequence: str
+
+
+NO_DEPTH = Cost(
+    "This source has no depth",
+    "Liveness is unchecked: a photograph or a phone that shows an enrolled person is greeted and logged as them. "
+    "Do not let this kiosk open a door. A RealSense camera checks liveness.",
+)
+NO_MODELS = Cost(
+    "The model files are missing",
+    "Recognition is weaker, above all from the side, so many more enrolled people are sent to the desk, and most "
+    "photographs held up are ignored rather than reported. Run `sidelong models download`, or click Download in the "
+    "operator window; the kiosk then upgrades by itself.",
+)
+
+
+def costs_of(*, has_models: bool, has_depth: bool) -> list[Cost]:
+    """Raises if both are lacking, as no face could be found at all."""
+    if not has_models and not has_depth:
+        raise SidelongError(f"This source has no depth, so the kiosk needs the model files. {model_fault()}")
+    return [NO_DEPTH] * (not has_depth) + [NO_MODELS] * (not has_models)

@@ -1,0 +1,53 @@
+"""What a kiosk tells a door or an attendance system. Nothing in it describes a stranger."""
+
+from collections.abc import Callable, Mapping
+
+from core.gallery import Person, clock
+from core.kiosk.reception import SENT_TO_DESK, Display, Stage
+
+Listener = Callable[[Mapping[str, object]], object]
+
+
+class Events:
+    """Tells each change once. The listener must not block, and `tell` may call it on any thread."""
+
+    def __init__(self, listener: Listener) -> None:
+        self._listener = listener
+        self._track_id: int | None = None
+        self._told: tuple[Stage, str | None] | None = None
+        self._fault = self._outage = ""
+
+    def tell(self, event: str, person: Person | None = None, **details: object) -> None:
+        who = {} if person is None else {"id": person.id, "name": person.name, "ref": person.ref}
+        time = clock.now().astimezone().isoformat(timespec="milliseconds")
+        self._listener({"time": time, "event": event, **who, **details})
+
+    def follow(self, display: Display) -> None:
+        """`cleared` ends each verdict, whether the person has left or the verdict no longer holds."""
+        decided = display.stage is Stage.GREETING or display.stage in SENT_TO_DESK
+        now = (display.stage, display.person.id if display.person else None) if decided else None
+        if (now, display.track_id) == (self._told, self._track_id):
+            return
+        if self._told is not None:
+            self.tell("cleared")
+        self._told, self._track_id = now, display.track_id
+        if display.person is not None and display.face is not None:
+            self.tell("match", display.person, live=None if display.face.frame.depth_mm is None else True)
+        elif decided:
+            self.tell("spoof" if display.stage is Stage.SPOOF else "unknown")
+
+    def follow_fault(self, message: str) -> None:
+        if message != self._fault:
+            self._fault = message
+            self._tell_trouble("fault", "recovered", message)
+
+    def follow_outage(self, message: str) -> None:
+        if bool(message) != bool(self._outage):
+            self._outage = message
+            self._tell_trouble("offline", "online", message)
+
+    def _tell_trouble(self, begun: str, ended: str, message: str) -> None:
+        if message:
+            self.tell(begun, message=message)
+        else:
+            self.tell(ended)

@@ -1,0 +1,119 @@
+"""Whom the kiosk attends to, and what it has to tell them."""
+
+import math
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from core.gallery import Gallery, Person
+from core.head.face import Face
+from core.kiosk.zone import Place, Zone, distance_mm
+from core.tracking import Scene, TrackedFace
+from core.verdict import Outcome
+
+OVERTAKE_MM = 80.0  # of two people side by side, the one being attended to keeps their turn
+SETTLE_S = 1.0  # someone who is still walking up is often named a moment later
+PATIENCE_S = 6.0
+ABSENCE_S = 1.0  # a shorter one does not renew the patience
+IDLE_AFTER_S = 2.0
+TURNED_DEG = 30.0
+TURNED_HINT = "Look straight at the camera."
+
+
+class Stage(Enum):
+    WAITING = auto()
+    TOO_FAR = auto()
+    ASIDE = auto()
+    CHECKING = auto()
+    GREETING = auto()
+    UNKNOWN = auto()
+    UNSURE = auto()  # neither a name nor a stranger, for too long
+    SPOOF = auto()
+
+
+SENT_TO_DESK = frozenset({Stage.UNKNOWN, Stage.UNSURE, Stage.SPOOF})
+
+
+@dataclass(frozen=True)
+class Display:
+    """All that the screen may know: no ranking, and of the gallery only the `person` who is being greeted.
+
+    `track_id` and `face` are set while someone is being attended to. `others` are there to be hidden.
+    """
+
+    stage: Stage = Stage.WAITING
+    track_id: int | None = None
+    face: Face | None = None
+    person: Person | None = None
+    hint: str = ""
+    others: tuple[Face, ...] = ()
+
+
+class Reception:
+    """Turns scenes into displays. One thread calls it, except for `accepts`. It remembers nobody who has gone."""
+
+    def __init__(self, gallery: Gallery) -> None:
+        self._gallery = gallery
+        self.display = Display()
+        self._noticed_s = self._attended_s = -math.inf
+        self._unnamed_since_s = self._track_since_s = 0.0
+
+    @property
+    def zone(self) -> Zone:
+        return Zone.of(self._gallery.settings, self.display.face)
+
+    def accepts(self, face: Face) -> bool:
+        """For the tracker, so that nobody outside the zone is compared with the gallery."""
+        return self.zone.place_of(face) is Place.INSIDE
+
+    def is_idle(self, now_s: float) -> bool:
+        return now_s - self._noticed_s > IDLE_AFTER_S
+
+    def reset(self) -> None:
+        self.display = Display()
+
+    def see(self, scene: Scene, now_s: float) -> Display:
+        zone = self.zone
+        nearest_first = sorted(scene.tracks, key=self._rank_mm)
+        places = [(track, zone.place_of(track.face)) for track in nearest_first]
+        near = [place for _, place in places if place is not Place.AWAY]
+        if near:
+            self._noticed_s = now_s
+        if track := next((track for track, place in places if place is Place.INSIDE), None):
+            self.display = self._attend(track, scene, now_s)
+        elif near:
+            self.display = Display(Stage.ASIDE if near[0] is Place.ASIDE else Stage.TOO_FAR)
+        else:
+            self.display = Display()
+        return self.display
+
+    def _rank_mm(self, track: TrackedFace) -> float:
+        return distance_mm(track.face) - OVERTAKE_MM * (track.id == self.display.track_id)
+
+    def _attend(self, track: TrackedFace, scene: Scene, now_s: float) -> Display:
+        verdict = track.verdict
+        person = None if verdict.person is None else self._gallery.person(verdict.person.id)
+        if person is not None and person.expired:
+            person = None
+        if track.id != self.display.track_id or self.display.person is not None:
+            self._track_since_s = now_s
+        if self.display.person is not None or now_s - self._attended_s > ABSENCE_S:
+            self._unnamed_since_s = now_s
+        self._attended_s = now_s
+        stage, hint = (Stage.GREETING, "") if person else self._without_a_name(track, now_s)
+        others = tuple(other.face for other in scene.tracks if other is not track)
+        return Display(stage, track.id, track.face, person, hint, others)
+
+    def _without_a_name(self, track: TrackedFace, now_s: float) -> tuple[Stage, str]:
+        """Once someone is sent to the desk, only a name takes that back, so the words hold still."""
+        verdict, before = track.verdict, self.display
+        if verdict.outcome is Outcome.SPOOF:
+            return Stage.SPOOF, ""
+        turned = abs(track.face.pose.yaw_deg) > TURNED_DEG
+        hint = verdict.hint or TURNED_HINT * turned
+        if before.track_id == track.id and before.stage in (Stage.UNKNOWN, Stage.UNSURE):
+            return before.stage, hint
+        if verdict.outcome is Outcome.UNKNOWN and not turned and now_s - self._track_since_s >= SETTLE_S:
+            return Stage.UNKNOWN, hint
+        if now_s - self._unnamed_since_s >= PATIENCE_S:  # however often their track has broken meanwhile
+            return Stage.UNSURE, hint
+        return Stage.CHECKING, hint

@@ -1,0 +1,49 @@
+"""Logging each visit once, however often the face is lost and found during it."""
+
+import socket
+from collections.abc import Collection
+from contextlib import suppress
+from datetime import timedelta
+
+from core.gallery import Gallery, Person, StorageError, Visit, clock
+
+MIN_GAP_S = 5.0  # a track that breaks is no new visit, whatever the setting
+
+
+class Presence:
+    """Which enrolled people are on a visit. It ends once they have been out of view for the gap."""
+
+    def __init__(self) -> None:
+        self._seen_s: dict[str, float] = {}
+        self._by_track: dict[int, str] = {}
+
+    def follow(self, track_ids: Collection[int], now_s: float) -> None:
+        """Someone who was named stays on their visit for as long as their face is followed, named or not."""
+        self._by_track = {track_id: who for track_id, who in self._by_track.items() if track_id in track_ids}
+        self._seen_s.update(dict.fromkeys(self._by_track.values(), now_s))
+
+    def arrives(self, person_id: str, track_id: int, now_s: float, *, gap_s: float) -> bool:
+        """Note that they have been named. True if that begins a visit."""
+        self._seen_s = {who: at_s for who, at_s in self._seen_s.items() if now_s - at_s <= max(gap_s, MIN_GAP_S)}
+        is_new = person_id not in self._seen_s
+        self._seen_s[person_id], self._by_track[track_id] = now_s, person_id
+        return is_new
+
+    def forget(self, person_id: str) -> None:
+        """Their visit was not logged, so the next time they are named it is tried again."""
+        self._seen_s.pop(person_id, None)
+        self._by_track = {track_id: who for track_id, who in self._by_track.items() if who != person_id}
+
+
+def log_once(gallery: Gallery, person: Person, *, by_hand: bool = False) -> tuple[Visit, bool]:
+    """Their visit, and whether it is new. One from before a restart, or from the desk, may be in the log already.
+
+    Arriving at another kiosk is a visit of its own. This waits for the database.
+    """
+    now, gap = clock.now(), timedelta(seconds=max(gallery.settings.visit_gap_s, MIN_GAP_S))
+    if gallery.outage is None:
+        with suppress(StorageError):  # then the visit is queued
+            for visit in gallery.visits.read(since=now - gap, until=now + gap, text=person.id):
+                if visit.person.id == person.id and (by_hand or visit.by_hand or visit.kiosk == socket.gethostname()):
+                    return visit, False
+    return gallery.visits.record(person, by_hand=by_hand), True

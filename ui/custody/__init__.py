@@ -1,0 +1,1 @@
+"""The operator's dialogs for what the gallery keeps: its logs, settings and archives."""

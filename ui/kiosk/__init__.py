@@ -1,0 +1,1 @@
+"""The public screen. `core.kiosk` decides what it shows."""

@@ -1,0 +1,61 @@
+"""What stands between the operator and a kiosk: its costs, and a PIN to leave it by."""
+
+from collections.abc import Sequence
+
+from PySide6.QtWidgets import QLabel, QWidget
+
+from core.errors import SidelongError
+from core.frame import Frame
+from core.gallery import Gallery
+from core.kiosk import Cost
+from sensors.source import Source
+from sensors.video import VideoSource
+from sensors.webcam import Webcam
+from ui.custody.secret import NewSecret
+from ui.custody.sheet import Sheet, form
+from ui.widgets.layout import STRETCH, Card, column, row
+from ui.widgets.text import PlainLabel
+from ui.widgets.theme import Colour, icon
+from ui.workers.jobs import Jobs
+
+WIDTH_PX = 560
+NO_PIN = "Leaving it takes a PIN, and none is set yet. Digits can be typed on the screen; letters need a keyboard."
+HAS_PIN = "It fills the screen, and leaving it takes your PIN."
+
+
+def has_depth(source: Source | None, frame: Frame | None) -> bool:
+    """Before its first frame, only the kind of source tells."""
+    return not isinstance(source, Webcam | VideoSource) if frame is None else frame.depth_mm is not None
+
+
+class Briefing(Sheet):
+    """It is accepted once the operator has chosen to start and a PIN is set."""
+
+    def __init__(self, parent: QWidget | None, gallery: Gallery, jobs: Jobs, costs: Sequence[Cost]) -> None:
+        super().__init__(parent, jobs, "Start the kiosk", HAS_PIN if gallery.pin.is_set else NO_PIN)
+        self._gallery = gallery
+        self.pin = None if gallery.pin.is_set else NewSecret.pin()
+        body = column(*map(_warning, costs), *([form(*self.pin.lines)] if self.pin else []), STRETCH, gap=12)
+        start = self.add_button("Start anyway" if costs else "Start", self._start, role="primary")
+        self.lay_out(body, self.add_button("Cancel", self.reject), start)
+        start.setDefault(True)
+        self.resize(WIDTH_PX, self.heightForWidth(WIDTH_PX))
+
+    def _start(self) -> None:
+        if self.pin is None:
+            self.accept()
+            return
+        try:
+            pin = self.pin.text()
+        except SidelongError as error:
+            self.say(str(error))
+        else:
+            self.change(lambda _: self._gallery.pin.set(pin), lambda _: self.accept(), "Setting the PIN…")
+
+
+def _warning(cost: Cost) -> Card:
+    card, mark = Card("notice"), QLabel()
+    mark.setPixmap(icon("warning", Colour.WARNING).pixmap(22))
+    words = column(PlainLabel(cost.lack, role="heading"), PlainLabel(cost.consequence, wrap=True), gap=4)
+    card.setLayout(row(column(mark, STRETCH), words, grow=words, gap=12, margin=14))
+    return card

@@ -1,0 +1,69 @@
+"""`sidelong kiosk`. Qt is imported only once its system libraries are known to be there."""
+
+import sys
+from contextlib import ExitStack, closing
+
+import click
+
+from core.errors import SidelongError
+from core.frame import Frame
+from core.kiosk import Listener, costs_of
+from core.model_files import model_paths
+from sensors.catalogue import source_named
+from sensors.feed import play
+from sensors.source import Source
+from ui.commands.custody import reset_pin
+from ui.commands.options import chosen_gallery, gallery_option, json_option
+from ui.commands.terminal import warn
+from ui.kiosk.printer import printing_events
+from ui.qt_libraries import has_display, require_qt
+
+NO_DISPLAY = "There is no display for the kiosk. `sidelong watch --json` recognises people without one."
+NO_PIN = "No PIN is set, so nobody could leave the kiosk. Set one with `sidelong kiosk reset-pin`."
+
+
+@click.group(invoke_without_command=True, commands=[reset_pin], subcommand_metavar="[COMMAND]")
+@click.option(
+    "--source",
+    metavar="S",
+    default="realsense",
+    help="realsense[:SERIAL] (the default), webcam[:N], simulator or a recording.",
+)
+@click.option("--yes", is_flag=True, help="Ask nothing, as at boot. Warnings go to standard error.")
+@json_option
+@gallery_option
+@click.pass_context
+def kiosk(context: click.Context, source: str, yes: bool, as_json: bool) -> None:
+    """Greet people and log their visits on a public screen.
+
+    It fills the screen until the operator's PIN is typed; Esc or the padlock asks for it.
+    """
+    if context.invoked_subcommand is not None:
+        return
+    if not has_display():
+        raise SidelongError(NO_DISPLAY)
+    require_qt()
+    from ui.kiosk.briefing import has_depth
+    from ui.kiosk.session import operator_agrees, run_kiosk
+    from ui.widgets.application import logging_to_file, start_application
+
+    camera, gallery = source_named(source), chosen_gallery()
+    with_depth = has_depth(camera, _first_frame(camera) if camera.is_recording else None)
+    costs = costs_of(has_models=model_paths() is not None, has_depth=with_depth)
+    for cost in costs:
+        warn(f"{cost.lack}. {cost.consequence}")
+    if yes and not gallery.pin.is_set:
+        raise SidelongError(NO_PIN)
+    start_application().setQuitOnLastWindowClosed(False)
+    with logging_to_file(), ExitStack() as stack:
+        if not yes and (costs or not gallery.pin.is_set):
+            warn("Answer the question on the screen. With a PIN set, --yes starts without it.")
+            if not operator_agrees(gallery, costs):
+                return
+        listener: Listener = stack.enter_context(printing_events(sys.stdout.fileno())) if as_json else lambda _: None
+        run_kiosk(gallery, camera, needs_depth=with_depth, listener=listener)
+
+
+def _first_frame(recording: Source) -> Frame | None:
+    with closing(play(recording)) as events:
+        return next((event for event in events if isinstance(event, Frame)), None)

@@ -1,0 +1,108 @@
+"""The kiosk's picture: frosted glass that clears for one head."""
+
+import cv2
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QPainter, QPen
+
+from core.frame import Array, Box, Frame
+from core.head.face import Face
+from core.head.pose import SKULL_CENTRE_MM
+from core.kiosk import Display, Stage
+from ui.widgets.theme import Colour
+from ui.widgets.video import VideoView
+
+FROST_CELLS = 20  # across the picture: a face at arm's length spans three
+FROST_STEP = 4
+FROST_BRIGHTNESS = 0.5
+HEAD_MIDDLE_MM = SKULL_CENTRE_MM + np.array([0.0, 5.0, -20.0])
+CLEAR_RADIUS_MM = 165.0
+HEAD_RADIUS_MM = 120.0
+FACE_RADIUS_MM = 85.0
+BEHIND_MM = 170.0
+MASK_PX = 64
+GUIDE_HEIGHT = 0.26  # the empty ring's radius, as a share of the picture's height
+
+
+class Mirror(VideoView):
+    """Shows the very frame that a display was decided on, so a name never stands beside a newer picture."""
+
+    def __init__(self) -> None:
+        super().__init__(mirrored=True, cover=True)
+        self.display, self.zone_width = Display(), 1.0
+        self._colour = Colour.MUTED
+
+    def show_display(self, frame: Frame | None, display: Display, colour: Colour) -> None:
+        self.display, self._colour = display, colour
+        self.show_frame(frame)
+        self.update()
+
+    def place(self) -> QRectF:
+        """It covers the widget unless that would cut into the zone."""
+        place = super().place()
+        if self.frame is not None and self.zone_width * place.width() > self.width():
+            middle = place.center()
+            place.setSize(place.size() * self.width() / (self.zone_width * place.width()))
+            place.moveCenter(middle)
+        return QRectF(place.toRect())
+
+    def picture(self, frame: Frame, size_px: tuple[int, int]) -> Array:
+        return cv2.resize(veiled(frame, self.display), size_px, interpolation=cv2.INTER_LINEAR)
+
+    def paint_over(self, painter: QPainter) -> None:
+        place, face = self.place(), self.display.face
+        pen = QPen(self._colour.q(), place.height() / 110)
+        if face is None:
+            middle, radius_px = place.center() - QPointF(0, 0.02 * place.height()), GUIDE_HEIGHT * place.height()
+            pen = QPen(self._colour.q(170), place.height() / 180, Qt.PenStyle.DashLine, Qt.PenCapStyle.RoundCap)
+        else:
+            (middle,) = self.to_widget(face.to_pixels(HEAD_MIDDLE_MM)[None])
+            radius_px = CLEAR_RADIUS_MM * face.px_per_mm * place.width() / face.frame.intrinsics.width
+        painter.setPen(pen)
+        painter.drawEllipse(middle, radius_px, radius_px)
+
+
+def veiled(frame: Frame, display: Display) -> Array:
+    """The frame with nobody to be made out in it but the person who is being attended to."""
+    frost = _frosted(frame.colour)
+    dimmed = cv2.convertScaleAbs(frost, alpha=FROST_BRIGHTNESS)
+    if (face := display.face) is None or display.stage is Stage.SPOOF:  # a picture held up is someone else's
+        return dimmed
+    size = frame.intrinsics.width, frame.intrinsics.height
+    middle_px, radius_px = face.to_pixels(HEAD_MIDDLE_MM), CLEAR_RADIUS_MM * face.px_per_mm
+    picture, box = cv2.resize(dimmed, size), Box.about(middle_px, radius_px).within(*size)
+    if min(box.width, box.height) > 0:
+        clear, circle = _clearing(face, display.others, box), np.zeros((box.height, box.width), np.uint8)
+        cv2.circle(circle, np.rint(middle_px - (box.left, box.top)).astype(int).tolist(), round(radius_px), 1, -1)
+        head = cv2.blendLinear(frame.colour[box.slices], cv2.resize(frost, size)[box.slices], clear, 1 - clear)
+        picture[box.slices] = cv2.copyTo(head, circle, picture[box.slices].copy())
+    return picture
+
+
+def _frosted(colour: Array) -> Array:
+    """A small picture, smooth enough to be enlarged to any size."""
+    cells = FROST_CELLS, max(round(FROST_CELLS * colour.shape[0] / colour.shape[1]), 1)
+    sampled = cv2.resize(colour, (8 * cells[0], 8 * cells[1]), interpolation=cv2.INTER_NEAREST)
+    coarse = cv2.resize(sampled, cells, interpolation=cv2.INTER_AREA)
+    return cv2.GaussianBlur(cv2.resize(coarse, None, fx=FROST_STEP, fy=FROST_STEP), (0, 0), FROST_STEP / 2)
+
+
+def _clearing(face: Face, others: tuple[Face, ...], box: Box) -> Array:
+    """From 0 to 1 over the box: the person, without whoever is looking over their shoulder."""
+    steps = (np.arange(MASK_PX) + 0.5) / MASK_PX
+    x, y = np.meshgrid(box.left + steps * box.width, box.top + steps * box.height)
+
+    def within(head: Face, radius_mm: float) -> Array:
+        middle_x, middle_y = head.to_pixels(HEAD_MIDDLE_MM)
+        inside: Array = np.hypot(x - middle_x, y - middle_y) < radius_mm * head.px_per_mm
+        return inside
+
+    clear = np.ones(x.shape, bool)
+    if face.fitted_to_depth and face.frame.depth_mm is not None:
+        depth_mm = face.frame.depth_mm[y.astype(int), x.astype(int)]
+        is_near = depth_mm < face.pose.skull_centre_mm[2] + BEHIND_MM
+        clear = np.where(depth_mm > 0, is_near, within(face, HEAD_RADIUS_MM))  # dark hair gives no depth
+    for other in others:
+        clear &= ~within(other, HEAD_RADIUS_MM) | within(face, FACE_RADIUS_MM)
+    soft = cv2.GaussianBlur(cv2.medianBlur(clear.astype(np.float32), 3), (0, 0), 0.8)
+    return cv2.resize(soft, (box.width, box.height))

@@ -1,0 +1,45 @@
+"""A kiosk in a process of its own, from opening to closing."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+
+from PySide6.QtWidgets import QApplication
+from shiboken6 import isValid
+
+from core.gallery import Caretaker, Gallery
+from core.kiosk import Cost, Listener
+from core.recogniser import Recogniser
+from sensors.source import Source
+from ui.kiosk.briefing import Briefing
+from ui.kiosk.kiosk import Kiosk
+from ui.widgets.application import dispose, run_window
+from ui.workers.jobs import Jobs
+from ui.workers.live import LiveFeed
+
+
+def operator_agrees(gallery: Gallery, costs: Sequence[Cost]) -> bool:
+    with closing(Jobs()) as jobs:
+        briefing = Briefing(None, gallery, jobs, costs)
+        briefing.finished.connect(QApplication.exit)
+        agreed = run_window(briefing, briefing.say) == Briefing.DialogCode.Accepted
+    if isValid(briefing):
+        dispose(briefing)
+    return agreed
+
+
+@contextmanager
+def open_kiosk(gallery: Gallery, source: Source, *, needs_depth: bool, listener: Listener) -> Iterator[Kiosk]:
+    """Playing, and ready to be shown. However the block is left, every thread is joined."""
+    with ExitStack() as stack:
+        recogniser = stack.enter_context(Recogniser(gallery))
+        stack.enter_context(Caretaker(gallery))
+        feed = stack.enter_context(closing(LiveFeed(recogniser)))
+        feed.play(source)
+        kiosk = Kiosk(feed, recogniser, QApplication.primaryScreen(), needs_depth=needs_depth, listener=listener)
+        yield stack.enter_context(closing(kiosk))
+
+
+def run_kiosk(gallery: Gallery, source: Source, *, needs_depth: bool, listener: Listener) -> None:
+    with open_kiosk(gallery, source, needs_depth=needs_depth, listener=listener) as kiosk:
+        kiosk.unlocked.connect(QApplication.exit)
+        run_window(kiosk.screen, kiosk.show_fault)

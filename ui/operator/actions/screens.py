@@ -1,0 +1,87 @@
+"""The ways from the operator window to the custody dialogs and the kiosk."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QChildEvent, QEvent, QObject, Qt
+from PySide6.QtWidgets import QDialog
+
+from core.errors import SidelongError
+from core.kiosk import costs_of
+from core.tracking import Scene
+from ui.custody.archives import ArchivesDialog
+from ui.custody.audit import AuditDialog
+from ui.custody.settings import SettingsDialog
+from ui.custody.visits import VisitsDialog
+from ui.kiosk.briefing import Briefing, has_depth
+from ui.kiosk.kiosk import Kiosk
+from ui.operator.desk import Action, Desk
+
+DIALOGS = {"Visits": VisitsDialog, "Audit": AuditDialog, "Archives": ArchivesDialog, "Settings": SettingsDialog}
+WITHHELD = Qt.WidgetAttribute.WA_DontShowOnScreen
+
+
+class Screens(Action):
+    """The kiosk takes over the window's running feed, and the window is hidden until the PIN is typed."""
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self.kiosk: Kiosk | None = None
+        self._observers: list[Callable[[Scene], object]] = []
+        self.window.header.screen_wanted.connect(self._open)
+
+    def close(self) -> None:
+        if self.kiosk is not None:
+            self.kiosk.close()
+            self.kiosk = None
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """An import may end while the kiosk is up, and its report holds names."""
+        if isinstance(event, QChildEvent) and event.polished() and isinstance(dialog := event.child(), QDialog):
+            dialog.setAttribute(WITHHELD)
+        return False
+
+    def _open(self, title: str) -> None:
+        if title in DIALOGS:
+            DIALOGS[title](self.desk).open()
+            return
+        desk = self.desk
+        with_depth = has_depth(desk.feed.source, self.window.live.colour_view.frame)
+        try:
+            costs = costs_of(has_models=desk.recogniser.status.has_models, has_depth=with_depth)
+        except SidelongError as error:
+            desk.notices.fault(str(error))
+            return
+        if costs or not desk.gallery.pin.is_set:
+            briefing = Briefing(self.window, desk.gallery, desk.jobs, costs)
+            briefing.accepted.connect(partial(self._enter_kiosk, with_depth))
+            briefing.open()
+        else:
+            self._enter_kiosk(with_depth)
+
+    def _enter_kiosk(self, with_depth: bool) -> None:
+        if self.kiosk is not None:  # the second half of a double click
+            return
+        feed = self.desk.feed
+        self._observers, feed.observers = feed.observers, []
+        self.window.header.pause.setChecked(False)
+        self.kiosk = Kiosk(
+            feed, self.desk.recogniser, self.window.screen(), needs_depth=with_depth, listener=lambda _: None
+        )
+        if feed.scene is None:
+            feed.play(feed.source)  # a fault is told only once, and the kiosk has not heard it
+        self.kiosk.unlocked.connect(self._leave_kiosk, Qt.ConnectionType.QueuedConnection)
+        self.kiosk.screen.setVisible(True)
+        self.window.installEventFilter(self)
+        self.window.hide()
+
+    def _leave_kiosk(self) -> None:
+        self.window.removeEventFilter(self)
+        self.window.show()
+        self.close()
+        self.desk.feed.observers = self._observers
+        for dialog in self.window.findChildren(QDialog):
+            if dialog.testAttribute(WITHHELD):
+                dialog.hide()
+                dialog.setAttribute(WITHHELD, False)
+                dialog.open()
