@@ -56,9 +56,9 @@ class VideoView(QWidget):
         """For a subclass that marks the frame."""
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        place = self.place()
+        place, area = self.place(), QRectF(self.rect())
         with QPainter(self) as painter:
-            painter.fillRect(self.rect(), Colour.GROUND.q())
+            painter.fillRect(area, Colour.CARD.q())
             if self.frame is None:
                 self._paint_placeholder(painter, place)
             elif not place.isEmpty():
@@ -67,19 +67,17 @@ class VideoView(QWidget):
                 picture = self.picture(self.frame, (size.width(), size.height()))
                 painter.drawImage(place, to_image(cv2.flip(picture, 1) if self._mirrored else picture))
                 painter.setRenderHints(SMOOTH)
-                painter.setClipRect(place)
                 self.paint_over(painter)
             if self.caption:
-                inside = place.intersected(QRectF(self.rect())).adjusted(8, 8, -8, -8)
+                inside = area.adjusted(8, 8, -8, -8)
                 paint_chip(painter, inside.topLeft(), self.caption, Colour.TEXT, inside)
             if not self._cover:
                 corners = QPainterPath()
-                corners.addRect(place)
-                corners.addRoundedRect(place, CORNER_PX, CORNER_PX)
+                corners.addRect(area)
+                corners.addRoundedRect(area, CORNER_PX, CORNER_PX)
                 painter.fillPath(corners, Colour.GROUND.q())
 
     def _paint_placeholder(self, painter: QPainter, place: QRectF) -> None:
-        painter.fillRect(place, Colour.CARD.q())
         painter.setRenderHints(SMOOTH)
         painter.setPen(Colour.MUTED.q())
         painter.setFont(font(13))

@@ -1,5 +1,6 @@
 """The feed, or why there is none and what to do instead."""
 
+import math
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
@@ -70,4 +71,4 @@ class LivePanel(QWidget):
         self._pages.setCurrentIndex(0)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self.setMaximumHeight(max(int((self.width() - GAP_PX) // 2 / ASPECT), self.minimumHeight()))
+        self.setMaximumHeight(max(math.ceil((self.width() - GAP_PX) / 2 / ASPECT), self.minimumHeight()))

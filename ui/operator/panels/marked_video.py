@@ -72,7 +72,7 @@ class MarkedVideo(VideoView):
         self.marks = marks
 
     def paint_over(self, painter: QPainter) -> None:
-        inside = self.place().adjusted(8, 8, -8, -8)
+        inside = QRectF(self.rect()).adjusted(8, 8, -8, -8)
         for marks in reversed(self.marks):
             box = QRectF(*self.to_widget(marks.box_px)).adjusted(-6, -6, 6, 6)
             painter.setBrush(Qt.BrushStyle.NoBrush)
@@ -90,7 +90,7 @@ class MarkedVideo(VideoView):
                 painter.drawEllipse(point, 2.0, 2.0)
             painter.setBrush(Colour.WARNING.q())
             painter.drawEllipse(self.to_widget(marks.nose_tip_px)[0], 2.8, 2.8)
-            paint_chip(painter, box.bottomLeft() + QPointF(0, 5), *self.label(marks), inside)
+            paint_chip(painter, box.bottomLeft() + QPointF(0, 5), *self.label(marks), inside.adjusted(0, 0, 0, -24))
         if self.marks:
             paint_chip(painter, inside.bottomLeft(), self.marks[0].pose, Colour.TEXT, inside)
 
@@ -131,7 +131,7 @@ class DepthVideo(MarkedVideo):
 
     def paint_over(self, painter: QPainter) -> None:
         super().paint_over(painter)
-        place, (near_mm, far_mm) = self.place(), self.range_mm
+        place, (near_mm, far_mm) = QRectF(self.rect()), self.range_mm
         ground = QRectF(place.right() - 62, place.top() + 8, 54, min(place.height() - 46, 124))
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(Colour.GROUND.q(205))
