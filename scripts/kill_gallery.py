@@ -32,9 +32,8 @@ from sensors.simulator import still
 
 RECIPE = Recipe("kills", "1")
 PASSPHRASE = "for simulated people only"
-PEOPLE_PER_ARCHIVE = 40
-PEOPLE_TO_ERASE = 60
-LONGEST_LIFE_S = 0.08  # from the first write: long enough for several, too short to run out of work
+PEOPLE_PER_ARCHIVE = 15
+PEOPLE_TO_ERASE = 20
 
 
 @dataclass
@@ -85,14 +84,16 @@ class Trial:
                     gallery.erase(gallery.find(name).id)
         pipe.send(len(names))
 
-    def kill(self, act: str, names: list[str], life_s: float) -> int:
-        """Returns how many people were confirmed."""
+    def kill(self, act: str, names: list[str], chance: random.Random) -> int:
+        """Times one person, so that the kill falls anywhere in the next few. Returns how many were confirmed."""
         ours, theirs = multiprocessing.Pipe(duplex=False)
         process = multiprocessing.get_context("fork").Process(target=self.work, args=(act, names, theirs))
         process.start()
         theirs.close()
+        ours.recv()
+        started_s = time.monotonic()
         done: int = ours.recv()
-        time.sleep(life_s)
+        time.sleep(chance.uniform(0, 3) * (time.monotonic() - started_s))
         process.kill()
         process.join()
         with ours, suppress(EOFError):
@@ -145,7 +146,7 @@ def main(kills: int, server: str | None) -> None:
         trial = Trial(server, Path(folder, "people.sidelong"), captures)
         for number, act in zip(range(1, kills + 1), cycle(["enrol", "import", "erase"]), strict=False):
             names = trial.prepare(act, f"Simulated {number}")
-            done = trial.kill(act, names, chance.uniform(0, LONGEST_LIFE_S))
+            done = trial.kill(act, names, chance)
             confirmed[act] += done
             in_mid_work += done < len(names)
             if faults := trial.faults():
