@@ -1,9 +1,6 @@
 """`sidelong people`: who is in the gallery, and moving them in and out."""
 
 import os
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 
@@ -13,7 +10,7 @@ from core.errors import SidelongError
 from core.gallery import Person, damage_warnings, export_archive, import_archive
 from core.gallery.backups import MIN_PASSPHRASE_CHARACTERS
 from ui.commands.options import chosen_gallery, gallery_option, json_option
-from ui.commands.terminal import printable, say, say_json, warn
+from ui.commands.terminal import printable, progress_bar, say, say_json, warn
 
 PASSPHRASE_VARIABLE = "SIDELONG_PASSPHRASE"
 
@@ -116,7 +113,7 @@ def export_people(file: Path, only: str | None) -> None:
     gallery = chosen_gallery()
     person = None if only is None else gallery.find(only)
     passphrase = ask_passphrase(new=True)
-    with _progress_bar("Exporting") as progress:
+    with progress_bar("Exporting") as progress:
         exported = export_archive(gallery, file, passphrase, only=person, progress=progress)
     say(f"Exported {exported.people} {'person' if exported.people == 1 else 'people'} to {file}.")
     if len(passphrase) < MIN_PASSPHRASE_CHARACTERS:
@@ -135,7 +132,7 @@ def import_people(file: Path, only: str | None, salvage: bool) -> None:
     The passphrase is asked for, or taken from SIDELONG_PASSPHRASE.
     """
     gallery, passphrase = chosen_gallery(), ask_passphrase(new=False)
-    with _progress_bar("Importing") as progress:
+    with progress_bar("Importing") as progress:
         imported = import_archive(gallery, file, passphrase, only=only, salvage=salvage, progress=progress)
     say(imported.summary)
     exit_on_problems(imported.problems)
@@ -155,12 +152,6 @@ def exit_on_problems(problems: list[str]) -> None:
         warn(problem)
     if problems:
         click.get_current_context().exit(1)
-
-
-@contextmanager
-def _progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
-    with click.progressbar(length=100, label=label, file=sys.stderr, hidden=not sys.stderr.isatty()) as bar:
-        yield lambda done, total: bar.update(100 * (done + 1) // total - bar.pos)
 
 
 def _day(moment: datetime) -> str:

@@ -1,13 +1,9 @@
-import json
-
 import pytest
-from click.testing import CliRunner
 
-from app import main
 from core.gallery import archive_file, open_gallery, schema
 from tests.support.captures import enrol_noise
+from tests.support.commands import json_lines, run
 from tests.support.custody import PASSPHRASE, damage, names
-from ui.commands.custody import reset_pin
 
 
 @pytest.fixture
@@ -18,16 +14,6 @@ def gallery(monkeypatch):
         for name, ref in [("<b>O'Neil</b>", None), ("李雷", "7"), ("李雷", "8")]:
             opened.visits.record(enrol_noise(opened, name, ref=ref))
         yield opened
-
-
-def run(*arguments, exits=0, **options):
-    result = CliRunner().invoke(main, [str(argument) for argument in arguments], catch_exceptions=False, **options)
-    assert result.exit_code == exits, result.output
-    return result
-
-
-def json_lines(*arguments):
-    return [json.loads(line) for line in run(*arguments, "--json").stdout.splitlines()]
 
 
 def test_list_and_show(gallery):
@@ -93,6 +79,6 @@ def test_settings_and_maintenance(gallery, tmp_path):
 
 
 def test_reset_pin(gallery):
-    assert CliRunner().invoke(reset_pin, input="4711\n4711\n").exit_code == 0
+    run("kiosk", "reset-pin", input="4711\n4711\n")
     assert gallery.audit()[0].action == "set PIN"
     assert gallery.pin.unlock("4711")
