@@ -11,6 +11,7 @@ from ui.operator.actions.importing import Importing
 from ui.operator.actions.inspecting import Inspecting
 from ui.operator.actions.methods import Methods
 from ui.operator.actions.reporting import Reporting
+from ui.operator.actions.screens import Screens
 from ui.operator.actions.storing import Storing
 from ui.operator.actions.watching import Watching
 from ui.operator.desk import Desk
@@ -29,4 +30,5 @@ def open_desk(gallery: Gallery, *, is_temporary: bool = False) -> Iterator[Desk]
         inspecting, storing = Inspecting(desk), Storing(desk)
         storing.person_stored.connect(inspecting.select)
         Editing(desk, inspecting, Enrolling(desk, storing), Importing(desk, storing))
+        stack.callback(Screens(desk).close)
         yield desk
