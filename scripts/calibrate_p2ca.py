@@ -13,8 +13,7 @@ import click
 import numpy as np
 from scipy.special import ndtri
 
-from core.evaluation.study import Study, begin_study
-from core.gallery import temporary_gallery
+from core.evaluation.study import Study
 from core.matching.calibration import CALIBRATIONS
 from core.matching.p2ca.index import Comparison, TextureIndex
 from core.matching.p2ca.lookup import PAPER_TABLE, LookUpTable
@@ -22,13 +21,9 @@ from core.matching.p2ca.pictures import Picture, Texture, picture_of, texture_of
 from core.matching.p2ca.recipe import RECIPES, Recipe
 from core.matching.p2ca.scores import Strangers, conditions, remoteness
 from core.matching.p2ca.table_fit import FITTING_PEOPLE, best_table, crop_gains
-from core.recogniser import Recogniser
-from sensors.samples import listed_samples, simulated_samples
-from sensors.simulator import Lighting
-from ui.commands.terminal import with_progress
+from scripts.calibration_sets import studies
 
 MANIFESTS = ("london/five-views.csv", "pointing04/five-views.csv", "rap3df/single.csv")
-SIMULATED_SEEDS = range(1000, 1040)  # none of those whom `sidelong evaluate simulator` takes
 GALLERY_SIZES = (1, 2, 4, 10, 30)
 ATTEMPTS = 1500  # by strangers, for each set and size
 ATTEMPTS_PER_GALLERY = 25
@@ -40,17 +35,6 @@ class Cast(NamedTuple):
 
     textures: dict[str, tuple[Texture, Texture]]
     probes: list[tuple[str, Picture]]
-
-
-def studies(data: Path) -> Iterator[Study]:
-    simulated = simulated_samples(SIMULATED_SEEDS, five_views=True, lightings=[Lighting.NATURAL])
-    with temporary_gallery() as gallery:
-        recogniser = Recogniser(gallery)
-        for sample_set in (*(listed_samples(data / manifest) for manifest in MANIFESTS), simulated):
-            study = begin_study(sample_set, recogniser, with_progress)
-            for _ in study.look(recogniser, with_progress):
-                pass
-            yield study
 
 
 def cast_of(study: Study, recipe: Recipe) -> Cast:
@@ -65,11 +49,9 @@ def fitted_table(casts: list[Cast]) -> LookUpTable:
     """On the first few people of each set, whom `sidelong evaluate` leaves out of its test of the tables."""
     gains = []
     for cast in casts:
-        people = list(cast.textures)[:FITTING_PEOPLE]
-        for kind in (0, 1):
-            index = TextureIndex(RECIPES["tuned"])
-            index.update({person: cast.textures[person][kind] for person in people})
-            gains += crop_gains(index, cast.probes)
+        index = TextureIndex(RECIPES["tuned"])
+        index.update({person: cast.textures[person][0] for person in list(cast.textures)[:FITTING_PEOPLE]})
+        gains += crop_gains(index, cast.probes)
     return best_table(gains)
 
 
@@ -115,7 +97,7 @@ def calibrate(found: list[Study]) -> None:
 @click.command(help=__doc__)
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 def main(data: Path) -> None:
-    calibrate(list(studies(data)))
+    calibrate(list(studies(data, MANIFESTS, five_simulated_views=True)))
 
 
 if __name__ == "__main__":

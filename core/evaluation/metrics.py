@@ -34,7 +34,7 @@ class Figures:
 
 @dataclass(frozen=True)
 class DetPoint:
-    """The two errors, in per cent, if the first score alone decided."""
+    """The two errors, in per cent, if a first score above the threshold alone decided."""
 
     threshold: float
     false: float
@@ -86,8 +86,8 @@ def det_curve(members: Sequence[Answer], strangers: Sequence[Answer]) -> list[De
         return []
     from_top = np.unique(np.geomspace(1, len(impostors), MAX_DET_POINTS).round().astype(int))
     thresholds = np.unique(impostors[-from_top])
-    false = 100 * _count_from(impostors, thresholds) / len(strangers)
-    missed = 100 - 100 * _count_from(genuine, thresholds) / len(members)
+    false = 100 * _count_above(impostors, thresholds) / len(strangers)
+    missed = 100 - 100 * _count_above(genuine, thresholds) / len(members)
     return [DetPoint(*point) for point in np.column_stack([thresholds, false, missed]).round(4).tolist()]
 
 
@@ -116,6 +116,6 @@ def _by_label(attempts: Sequence[Attempt], label: Callable[[Attempt], str]) -> d
     return {name or "unlabelled": groups[name] for name in sorted(groups)} if 1 < len(groups) <= MAX_GROUPS else {}
 
 
-def _count_from(ascending: Array, thresholds: Array) -> Array:
-    counts: Array = len(ascending) - np.searchsorted(ascending, thresholds)
+def _count_above(ascending: Array, thresholds: Array) -> Array:
+    counts: Array = len(ascending) - np.searchsorted(ascending, thresholds, side="right")
     return counts

@@ -23,6 +23,7 @@ SHIFTS_ROWS = np.arange(-6, 7, 2)
 STRETCHES = np.array([0.93, 1.0, 1.07])
 STRETCH_CENTRE_ROW = 45
 ENERGY_FLOOR = 0.2 * FULL_SCALE**2  # per column
+PEOPLE_IN_CACHE = 128  # their features are read once for each offset
 
 # What all faces have in common says nothing about whose face this is, so part of the average is taken off both sides.
 # A few people's average is themselves, so the part starts from nothing and is half grown with this many others.
@@ -74,13 +75,18 @@ class TextureIndex:
         chosen = slice(None) if person_id is None else [list(self.textures).index(person_id)]
         gallery, levels = self._features[chosen], picture.levels[:, slice(*crop)]
         if not self.recipe.strips:
-            # Measured against the distance to a blank texture, so that a blank picture is near to nobody.
+            # Measured against the picture's own contrast, so that a blank picture is near to nobody.
             features, floor = self._space.project(levels), ENERGY_FLOOR * levels.shape[1]
-            distances = (sliding_distances(gallery, features) + floor) / (np.square(features).sum() + floor)
+            distances = (sliding_distances(gallery, features) + floor) / (levels.var() * levels.size + floor)
             return Comparison(np.arange(distances.shape[1]), distances, np.zeros(len(gallery)))
         start, stop = picture.offset + crop[0], picture.offset + crop[1]
         placements = levels.T @ self._placed_vectors - self._space.project(self._common[:, start:stop] * (levels != 0))
-        correlations = strip_correlations(gallery, placements, self._margin + start + OFFSETS, ENERGY_FLOOR)
+        correlations = np.concatenate(
+            [
+                strip_correlations(some, placements, self._margin + start + OFFSETS, ENERGY_FLOOR)
+                for some in np.array_split(gallery, 1 + len(gallery) // PEOPLE_IN_CACHE)
+            ]
+        )
         return Comparison(start + OFFSETS, 2 - 2 * correlations, self._clarity[chosen, start:stop].mean(axis=1))
 
     def compare_whole(self, texture: Texture) -> Array:

@@ -40,7 +40,7 @@ class P2caMatcher:
     """Fig. 4 of the paper: estimate the pose, crop by the look-up table, and slide what is left along each texture."""
 
     def __init__(self, preset: str = "tuned") -> None:
-        self.stamp = f"p2ca-3/{preset}"
+        self.stamp = f"p2ca-4/{preset}"
         self._index = TextureIndex(RECIPES[preset])
         self._table = look_up_table(preset)
         self._strangers = Strangers(**load_calibration("p2ca")[preset])

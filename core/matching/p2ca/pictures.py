@@ -1,4 +1,4 @@
-"""Textures and test pictures as the method compares them: grey, with the lighting taken out and 0 for unseen skin."""
+"""Textures and test pictures as the method compares them: grey levels about 0, which also stands for unseen skin."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -71,7 +71,7 @@ def _on_cylinder(view: Sampled, recipe: Recipe) -> Array:
 def _normalised(view: Sampled, recipe: Recipe) -> Array:
     grey = cv2.cvtColor(view.colour, cv2.COLOR_RGB2GRAY).astype(np.float32)
     weight = np.clip((view.clarity - GRAZING) / (CLEAR - GRAZING), 0, 1)
-    levels: Array = (_local_contrast if recipe.local_contrast else _global_contrast)(grey, weight)
+    levels: Array = _local_contrast(grey, weight) if recipe.local_contrast else grey / 127.5 - 1
     return (FULL_SCALE * weight * levels).astype(np.float32)
 
 
@@ -79,13 +79,6 @@ def as_grey(levels: Array) -> Array:
     """For the screen."""
     grey: Array = np.rint(levels + np.float32(FULL_SCALE)).astype(np.uint8)
     return grey
-
-
-def _global_contrast(grey: Array, weight: Array) -> Array:
-    total = weight.sum() + 1e-6
-    centred = grey - (grey * weight).sum() / total
-    levels: Array = np.clip(centred / (3 * np.sqrt((centred**2 * weight).sum() / total) + 1), -1, 1)
-    return levels
 
 
 def _local_contrast(grey: Array, weight: Array) -> Array:

@@ -8,7 +8,7 @@ class Recipe:
     """The defaults are the paper's. Each flag is one of our departures from it."""
 
     eigenvectors: int = 21
-    local_contrast: bool = False  # in place of one brightness and contrast for the whole picture
+    local_contrast: bool = False  # in place of plain grey levels
     unwrapped: bool = False  # the probe is laid on the cylinder before it slides
     strips: bool = False  # the probe slides in strips, up and down too, and is compared by correlation
 

@@ -7,7 +7,6 @@ from itertools import pairwise
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy.ndimage import maximum_filter1d
 
 from core.frame import Array
 
@@ -53,9 +52,18 @@ def strip_correlations(gallery: Array, pictures: Array, offsets: Array, floor: f
         energies = _window_energies(reach, stop - start)[:, offsets - offsets[0]].T
         products = np.array([strips @ gallery[:, j + start : j + stop].reshape(len(gallery), -1).T for j in offsets])
         best = products.reshape(len(offsets), stretches, shifts, -1).max(axis=1) / np.sqrt(energies + padding)[:, None]
-        total += maximum_filter1d(maximum_filter1d(best, 2 * OFFSET_SLACK + 1, axis=0), 2 * SHIFT_SLACK + 1, axis=1)
+        total += _best_nearby(_best_nearby(best, OFFSET_SLACK).swapaxes(0, 1), SHIFT_SLACK).swapaxes(0, 1)
     correlations: Array = total.max(axis=1).T / (len(edges) - 1)
     return correlations
+
+
+def _best_nearby(values: Array, slack: int) -> Array:
+    """A maximum filter along the first axis, where SciPy's is slow."""
+    best = values.copy(order="K")
+    for step in range(1, slack + 1):
+        np.maximum(best[step:], values[:-step], out=best[step:])
+        np.maximum(best[:-step], values[step:], out=best[:-step])
+    return best
 
 
 def _window_energies(gallery: Array, width: int) -> Array:
