@@ -37,7 +37,7 @@ from ui.widgets.dialogs import Question
 BEAT_MS = 4
 ACTIVITY_S = 6.0
 PEOPLE_TO_IMPORT = 20
-TURN_YAWS_DEG = range(-60, 61, 4)
+TURN_YAWS_DEG = range(-44, 45, 2)  # 60° a second
 
 
 class Replay:

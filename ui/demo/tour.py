@@ -61,7 +61,7 @@ class Tour(Action):
         yield from self._present(visitor, 0)
         yield from self._enrol(VISITORS[0].name)
         yield from self._present(visitor, 30)
-        self.desk.notices.withdraw("news")
+        self.desk.retract()
         yield from self._present(ENROLLED[1].name, 0)
         yield from self._present(ENROLLED[1].name, 40)
         views = self.window.person.views

@@ -25,7 +25,7 @@ class Desk:
         self.directory: Directory = Directory(self.gallery, self.jobs, self.window)
         self.feed = LiveFeed(recogniser, self.window)
         self._news_timer = QTimer(self.window, singleShot=True, interval=NEWS_MS)
-        self._news_timer.timeout.connect(lambda: self.notices.withdraw("news"))
+        self._news_timer.timeout.connect(self.retract)
         self.jobs.failed.connect(self.notices.fault)
         self.directory.listed.connect(self.window.people.show_people)
         self.directory.removed.connect(self._forget)
@@ -40,8 +40,11 @@ class Desk:
     def announce(self, text: str) -> None:
         """Good news, which goes by itself."""
         self.notices.withdraw("fault")
-        self.notices.tell("news", text, tone="good")
+        self.window.live.news.tell("news", text, tone="good")
         self._news_timer.start()
+
+    def retract(self) -> None:
+        self.window.live.news.withdraw("news")
 
     def ask(self, question: Question, *person_ids: str) -> None:
         """The question goes unanswered if one of the people in it is erased."""
@@ -55,8 +58,9 @@ class Desk:
         dispose(self.window)
 
     def _forget(self, person_ids: set[str]) -> None:
-        for subject in "news", "fault":  # either may hold a name
-            self.notices.withdraw(subject)
+        # Either may hold a name.
+        self.retract()
+        self.notices.withdraw("fault")
         for question in self.window.findChildren(Question):
             if {ANYONE, *person_ids}.intersection((question.property("about") or "").split()):
                 question.reject()

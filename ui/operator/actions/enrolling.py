@@ -99,7 +99,7 @@ class Enrolling(Action):
         if fault:
             self.desk.notices.fault(fault)
         else:
-            self._panel.show_step("Making the 37 views…", None)
+            self._panel.show_step("Checking and saving…", None)
             keep(capture.captures)
 
     def _finish(self) -> None:

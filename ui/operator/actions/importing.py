@@ -151,7 +151,7 @@ class Importing(Action):
 
     def _fail(self, message: str) -> None:
         self.desk.notices.withdraw("import")
-        self.desk.notices.withdraw("news")
+        self.desk.retract()
         self.desk.notices.fault(message)
 
     def _report(self, title: str, reports: Sequence[Report]) -> None:

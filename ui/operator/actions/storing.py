@@ -56,9 +56,10 @@ class Storing(Action):
             if (known := found.familiar) is None:
                 as_new()
                 return
+            # Neither is the default: Enter may still be held from the capture.
             choices = [
                 Choice("A different person", as_new),
-                Choice("Add to that person", partial(self._add, known, found.captures, ended, stored), "primary"),
+                Choice("Add to that person", partial(self._add, known, found.captures, ended, stored)),
             ]
             text = (
                 f"It matches {known.name}. If this is the same person, add the capture to them. Twins may be enrolled "

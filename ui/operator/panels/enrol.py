@@ -51,9 +51,9 @@ class EnrolPanel(Card):
         self.step, self.gauge, self.bar = PlainLabel(role="title", wrap=True), SweepGauge(), QProgressBar()
         self.step.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.cancel, self.finish = button("Cancel", self.cancel_wanted.emit), button("Finish", self.finish_wanted.emit)
-        under_way = column(
-            self.step, self.gauge, self.bar, row(STRETCH, self.cancel, self.finish, STRETCH), grow=self.gauge
-        )
+        endings = row(STRETCH, self.cancel, self.finish, STRETCH)
+        under_way = column(STRETCH, self.step, self.gauge, self.bar, STRETCH, endings, gap=12)
+        under_way.setStretchFactor(self.gauge, 100)
 
         self._pages = QStackedWidget()
         self._pages.addWidget(holding(form))

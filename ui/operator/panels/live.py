@@ -5,10 +5,11 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QLabel, QStackedLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QLabel, QStackedWidget, QWidget
 
 from core.frame import Frame
 from ui.operator.panels.marked_video import DepthVideo, MarkedVideo, Marks
+from ui.operator.panels.notices import Notices
 from ui.widgets.dialogs import Choice
 from ui.widgets.layout import GAP_PX, STRETCH, Card, button, column, holding, row
 from ui.widgets.text import PlainLabel
@@ -46,7 +47,13 @@ class LivePanel(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.colour_view, self.depth_view, self.outage = MarkedVideo(), DepthVideo(), Outage()
-        self._pages = QStackedLayout(self)
+        self.news = Notices()  # over the picture, so that nothing moves when it comes and goes
+        self.news.setContentsMargins(60, 0, 60, 36)
+        self._pages = QStackedWidget()
+        layers = QGridLayout(self)
+        layers.setContentsMargins(0, 0, 0, 0)
+        layers.addWidget(self._pages, 0, 0)
+        layers.addWidget(self.news, 0, 0, Qt.AlignmentFlag.AlignBottom)
         self._pages.addWidget(self.outage)
         self._pages.addWidget(holding(row(self.colour_view, self.depth_view)))
         self.setMinimumHeight(170)
