@@ -14,9 +14,10 @@ from core.head.model import mean_head
 GRID_STEP = 2  # of the mean head's grid: samples about 4 mm apart
 SAMPLED_PX_PER_MM = 0.3
 MIN_FACING = 0.4  # cosine; more oblique skin slides too far for a small error in the pose
-BLACK_LEVEL = 20.0  # added before the logarithm, so that the sensor's noise in shadows counts for little
+SMOOTHING = 5, 5  # samples; without it a camera's noise in dim light is as large as another face
+BLACK_LEVEL = 50.0  # added before the logarithm, so that the sensor's noise in shadows counts for little
 MIN_SHARED_SAMPLES = 60
-SAME_FACE_CHANGE = 0.05  # more than a moving face changes in a thirtieth of a second, less than two faces differ
+SAME_FACE_CHANGE = 0.025  # more than a moving face changes in a thirtieth of a second, less than two faces differ
 
 
 @cache
@@ -67,10 +68,14 @@ class Appearance:
         shared = self.seen & earlier.seen
         if shared.sum() < MIN_SHARED_SAMPLES:
             return np.inf
-        now, before = (np.log(each.colour.astype(np.float32) + BLACK_LEVEL) for each in (self, earlier))
-        mean = (now + before) / 2
-        slopes = [cv2.Sobel(mean, -1, *order)[shared].ravel() for order in ((1, 0), (0, 1))]
+        weights = shared.astype(np.float32)
+        totals = cv2.blur(weights, SMOOTHING)[..., None] + 1e-6
+        now, before = (
+            np.log(cv2.blur(each.colour * weights[..., None], SMOOTHING) / totals + BLACK_LEVEL)
+            for each in (self, earlier)
+        )
+        slopes = [cv2.Sobel(now + before, -1, *order)[shared].ravel() for order in ((1, 0), (0, 1))]
         harmless = np.column_stack([*slopes, np.ones_like(slopes[0]), _grid()[1][shared].repeat(3, axis=0)])
         difference = (now - before)[shared].ravel()
-        weights = np.linalg.solve(harmless.T @ harmless + 1e-6 * np.eye(6), harmless.T @ difference)
-        return float(np.abs(difference - harmless @ weights).mean())
+        amounts = np.linalg.solve(harmless.T @ harmless + 1e-6 * np.eye(6), harmless.T @ difference)
+        return float(np.abs(difference - harmless @ amounts).mean())

@@ -20,7 +20,8 @@ from core.tracking.scene import Scene, TrackedFace
 from core.verdict import Outcome
 
 MAX_TRACKS = 8
-CHANGE_PER_DEG = 0.006  # of appearance, as a head turns
+JOLT_CHANGE = 0.04  # of appearance: what noise and an unsteady pose can make
+CHANGE_PER_DEG = 0.002  # and what a turn adds
 MAX_TURN_DEG_PER_S = 150.0
 MAX_FRAME_GAP_S = 0.6  # in a longer gap, anyone could have stepped in
 COAST_S = 0.25
@@ -34,7 +35,7 @@ class _Continuity(Enum):
     """How a face follows on from the frame before, and so what its name must show to stay."""
 
     SMOOTH = auto()  # nothing until its next look is due
-    JOLT = auto()  # a quick turn would explain the change: a good likeness, on this frame
+    JOLT = auto()  # noise or a quick turn would explain the change: a good likeness, on this frame
     BREAK = auto()  # a full match, on this frame
 
 
@@ -116,7 +117,10 @@ class Tracker:
         before, track.face = track.face, face or replace(track.face, frame=frame, keypoints_px=None)
         appearance = Appearance.of(track.face)
         gap_s = frame.time_s - track.found_s
-        track.continuity = _continuity(before, track.face, appearance.change_from(track.appearance), gap_s)
+        change = appearance.change_from(track.appearance)
+        if change >= SAME_FACE_CHANGE:  # it may be the fit that has jumped, and not the face
+            change = min(change, Appearance.of(replace(before, frame=frame)).change_from(track.appearance))
+        track.continuity = _continuity(before, track.face, change, gap_s)
         if face is None:
             return track.continuity is _Continuity.SMOOTH and gap_s <= COAST_S
         track.appearance, track.found_s = appearance, frame.time_s
@@ -153,7 +157,7 @@ def _continuity(before: Face, now: Face, change: float, gap_s: float) -> _Contin
     if change < SAME_FACE_CHANGE and now.fitted_to_depth == before.fitted_to_depth:
         return _Continuity.SMOOTH
     turned_deg = np.hypot(now.pose.yaw_deg - before.pose.yaw_deg, now.pose.pitch_deg - before.pose.pitch_deg)
-    explained = SAME_FACE_CHANGE + CHANGE_PER_DEG * min(turned_deg, MAX_TURN_DEG_PER_S * gap_s)
+    explained = JOLT_CHANGE + CHANGE_PER_DEG * min(turned_deg, MAX_TURN_DEG_PER_S * gap_s)
     return _Continuity.JOLT if change < explained else _Continuity.BREAK
 
 

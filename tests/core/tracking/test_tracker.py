@@ -127,6 +127,13 @@ def test_a_face_whose_depth_is_lost_is_no_longer_named(stage):
     assert shown_names([stage.frame(blind) for _ in range(10)])[1:] == [None] * 9
 
 
+def test_the_noise_of_a_dim_room_does_not_break_a_track(stage):
+    frame, random = still(A, distance_mm=1000)[0], np.random.default_rng(0)
+    colours = (np.clip(0.4 * frame.colour + random.normal(0, 6, frame.colour.shape), 0, 255) for _ in range(6))
+    scenes = [stage.frame(replace(frame, colour=colour.astype(np.uint8))) for colour in colours]
+    assert len({scene.tracks[0].id for scene in scenes}) == 1
+
+
 def test_a_face_outside_the_zone_is_never_compared(stage):
     stage.tracker.set_zone(lambda face: False)
     assert stage.show(Actor(A), frames=4)[-1].tracks[0].verdict.candidates == ()
