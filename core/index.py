@@ -124,7 +124,9 @@ class Index:
     def _template_of(self, person: Person) -> Template | None:
         try:
             return self._matcher.describe(list(self._gallery.captures(person).values()))
-        except (DamagedError, NoSuchPersonError) as error:
+        except NoSuchPersonError:
+            pass  # erased meanwhile, as the next pull will find
+        except DamagedError as error:
             log.warning("%s", error)
         except StorageError:
             raise
