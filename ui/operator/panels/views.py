@@ -132,7 +132,7 @@ class PatchedPicture(Picture):
 
     def paint_over(self, painter: QPainter, place: QRectF, scale: float) -> None:
         left, top = place.left(), place.top()
-        painter.setPen(QPen(Colour.ACCENT.q(55), 0))
+        painter.setPen(QPen(Colour.ACCENT.q(60), 1))
         painter.drawRects(
             [QRectF(left + scale * x, top + scale * y, scale * (r - x), scale * (b - y)) for x, y, r, b in self.patches]
         )
