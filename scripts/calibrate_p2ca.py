@@ -42,7 +42,7 @@ def cast_of(study: Study, recipe: Recipe) -> Cast:
         person: (texture_of(captures, recipe), texture_of(captures[:1], recipe))
         for person, captures in study.captures.items()
     }
-    return Cast(textures, [(sample.person, picture_of(face, recipe)) for sample, face, _ in study.probes if face])
+    return Cast(textures, [(sample.person, picture_of(face, recipe)) for sample, face in study.probes if face])
 
 
 def fitted_table(casts: list[Cast]) -> LookUpTable:
@@ -82,7 +82,8 @@ def fitted_strangers(casts: list[Cast], recipe: Recipe, table: LookUpTable) -> S
         plain = Strangers([size], [mean.tolist()], [log_spread.tolist()], [1.0])
         reach = max(np.quantile([plain.deviates(*each).max() for each in tries], 1 - FITTED_RATE) for tries in sets)
         rows.append((mean, log_spread, max(reach / -ndtri(FITTED_RATE / size), 1.0)))
-    return Strangers(list(GALLERY_SIZES), *(np.round(column, 4).tolist() for column in zip(*rows, strict=True)))
+    means, log_spreads, tails = (np.array(column).round(4).tolist() for column in zip(*rows, strict=True))
+    return Strangers(list(GALLERY_SIZES), means, log_spreads, tails)
 
 
 def calibrate(found: list[Study]) -> None:

@@ -62,7 +62,7 @@ def _degrees(cell: str) -> float:
 
 def simulated_samples(seeds: Iterable[int], *, five_views: bool, lightings: Iterable[Lighting] = Lighting) -> SampleSet:
     """Enrolled under natural light; probed in the P²CA paper's nine poses, which hold the other paper's six."""
-    samples = []
+    samples: list[Sample] = []
     for person in map(Person, seeds):
         for yaw_deg in FIVE_VIEWS_DEG if five_views else FIVE_VIEWS_DEG[:1]:
             samples.append(_simulated(person, Role.ENROL, yaw_deg, Lighting.NATURAL, len(samples)))

@@ -36,7 +36,7 @@ class Bench:
             person: texture_of(captures, recipe) for person, captures in study.captures.items()
         }
         self.pictures: Sequence[tuple[Probe, Picture | None]] = [
-            (probe, probe.face and picture_of(probe.face, recipe)) for probe in study.known_probes
+            (probe, picture_of(probe.face, recipe) if probe.face else None) for probe in study.known_probes
         ]
 
     def index(self, people: Iterable[str], eigenvectors: int = Recipe.eigenvectors) -> TextureIndex:

@@ -10,7 +10,7 @@ from core.evaluation.p2ca_paper import p2ca_experiments
 from core.evaluation.rates import Rate, rate
 from core.evaluation.rendering_paper import rendering_experiments
 from core.evaluation.samples import Progress, SampleSet
-from core.evaluation.study import Study, begin_study
+from core.evaluation.study import MAX_KEPT_PROBES, Study, begin_study
 from core.evaluation.table import Table
 from core.evaluation.trial import Attempt, trials
 from core.gallery import temporary_gallery
@@ -33,7 +33,7 @@ class MethodResult:
 
 @dataclass(frozen=True)
 class Evaluation:
-    """`faults` are rows and files that could not be used. `experiments` holds each paper's tables."""
+    """`faults` are bad rows and unreadable files; `refusals` are pictures that enrolment turned down."""
 
     title: str
     simulated: bool
@@ -44,8 +44,9 @@ class Evaluation:
     failed_to_enrol: Rate | None
     failed_to_find: Rate | None
     faults: list[str]
+    refusals: list[str]
     methods: dict[str, MethodResult]
-    experiments: dict[str, list[Table]]
+    experiments: dict[str, list[Table]]  # by paper
 
 
 def evaluate(
@@ -59,11 +60,13 @@ def evaluate(
 ) -> tuple[Evaluation, dict[str, list[Attempt]]]:
     """The figures, and each method's attempts. A paper's experiments are run if its method is among `methods`."""
     attempts: dict[str, list[Attempt]] = {method: [] for method in methods}
+    faceless = []
     with temporary_gallery() as gallery, closing(Recogniser(gallery)) as finder:
         study = begin_study(sample_set, finder, progress)
         _require_work(study, sample_set)
         with trials(study, methods, preset, false_match_rate, progress) as by_method:
-            for probe in study.look(finder, progress):
+            for probe in study.look(finder, progress, keep=MAX_KEPT_PROBES if experiments else 0):
+                faceless.append((probe.sample.person, probe.face is None))
                 for method, trial in by_method.items():
                     attempts[method].append(trial.attempt(probe))
     statuses = {method: trial.status for method, trial in by_method.items()}
@@ -73,24 +76,25 @@ def evaluate(
         has_models=statuses[methods[0]].has_models,
         false_match_rate=false_match_rate,
         people=len(study.people),
-        probes=len(study.probes),
+        probes=len(study.to_probe),
         failed_to_enrol=rate((person, person not in study.captures) for person in study.people),
-        failed_to_find=rate((probe.sample.person, probe.face is None) for probe in study.probes),
-        faults=[*sample_set.faults, *study.refusals, *(probe.fault for probe in study.probes if probe.fault)],
+        failed_to_find=rate(faceless),
+        faults=[*sample_set.faults, *study.faults.values()],
+        refusals=study.refusals,
         methods={
             method: MethodResult(
                 status.preset, TUNED_ON[status.preset], status.threshold, measure(attempts[method], len(study.captures))
             )
             for method, status in statuses.items()
         },
-        experiments=_experiments(study, methods, preset, progress) if experiments and study.known_probes else {},
+        experiments=_experiments(study, methods, preset, progress) if study.known_probes else {},
     )
     return evaluation, attempts
 
 
 def _require_work(study: Study, sample_set: SampleSet) -> None:
     if not study.captures:
-        cause = next(iter([*study.refusals, *sample_set.faults]), "No row has the role enrol.")
+        cause = next(iter([*study.faults.values(), *study.refusals, *sample_set.faults]), "No row has the role enrol.")
         raise SidelongError(f"Nobody in {sample_set.title} could be enrolled. {cause}")
     if not study.to_probe:
         raise SidelongError(f"{sample_set.title} has no probes. Each person needs a picture to enrol and one more.")

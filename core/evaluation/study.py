@@ -1,5 +1,6 @@
 """The faces in a set's pictures, found as `enrol` and `identify` find them."""
 
+import random
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -8,16 +9,17 @@ from typing import NamedTuple
 from core.enrolment import capture_from
 from core.errors import SidelongError
 from core.evaluation.samples import Progress, Role, Sample, SampleSet
+from core.frame import Frame
+from core.gallery import MAX_CAPTURES
 from core.head.face import Face
 from core.recogniser import Recogniser
 
+MAX_KEPT_PROBES = 2000  # each takes about a megabyte
+
 
 class Probe(NamedTuple):
-    """Without a face, `fault` says why the picture could not be read, or is empty if it shows none."""
-
     sample: Sample
     face: Face | None
-    fault: str = ""
 
     @property
     def yaw_deg(self) -> float | None:
@@ -29,13 +31,17 @@ class Probe(NamedTuple):
 
 @dataclass
 class Study:
-    """`people` are all who were meant to be enrolled, in order. Those without `captures` failed to."""
+    """`people` are all who were meant to be enrolled, in order. Those without `captures` failed to.
+
+    `faults` tell of files that could not be used at all, and `refusals` of pictures that enrolment turned down.
+    """
 
     people: list[str]
     captures: dict[str, list[Face]] = field(default_factory=dict)
-    refusals: list[str] = field(default_factory=list)
     to_probe: list[Sample] = field(default_factory=list)
     probes: list[Probe] = field(default_factory=list)
+    faults: dict[Sample, str] = field(default_factory=dict)
+    refusals: list[str] = field(default_factory=list)
 
     @property
     def known_probes(self) -> list[Probe]:
@@ -43,17 +49,17 @@ class Study:
         people = set(self.people)
         return [probe for probe in self.probes if probe.sample.person in people]
 
-    def look(self, recogniser: Recogniser, progress: Progress) -> Iterator[Probe]:
-        """Each probe in its whole frame. Only its head region is kept, in `probes`."""
+    def look(self, recogniser: Recogniser, progress: Progress, *, keep: int = MAX_KEPT_PROBES) -> Iterator[Probe]:
+        """Each probe in its whole frame. The head regions of `keep` of them, drawn at random, stay in `probes`."""
+        kept = set(random.Random(0).sample(self.to_probe, min(keep, len(self.to_probe))))
         for sample in progress(self.to_probe, label="Identifying"):
             try:
                 face = next(iter(recogniser.find(sample.load())), None)
             except SidelongError as error:
-                probe = Probe(sample, None, _about(sample, error))
-            else:
-                probe = Probe(sample, face)
-            self.probes.append(probe._replace(face=probe.face and probe.face.head_region()))
-            yield probe
+                face, self.faults[sample] = None, _about(sample, error)
+            if sample in kept:
+                self.probes.append(Probe(sample, face and face.head_region()))
+            yield Probe(sample, face)
 
 
 def begin_study(sample_set: SampleSet, recogniser: Recogniser, progress: Progress) -> Study:
@@ -73,19 +79,30 @@ def begin_study(sample_set: SampleSet, recogniser: Recogniser, progress: Progres
 def _take_captures(study: Study, person: str, samples: list[Sample], recogniser: Recogniser) -> list[Sample]:
     """Returns the samples that cannot be probes any more."""
     meant = [sample for sample in samples if sample.role is Role.ENROL]
+    if len(meant) > MAX_CAPTURES:
+        study.refusals.append(f"{person} has {len(meant):,} pictures to enrol; a person may have {MAX_CAPTURES}.")
+        return meant
     captures, refusals = {}, []
-    for sample in meant or samples:
+    for sample, frame in _readable(study, meant or samples):
         try:
-            captures[sample] = capture_from(recogniser, sample.load())[0]
+            captures[sample] = capture_from(recogniser, frame)[0]
         except SidelongError as error:
             refusals.append(_about(sample, error))
-    if captures and not meant:
-        frontal = min(captures, key=lambda sample: _off_frontal(captures[sample]))
-        meant, captures, refusals = [frontal], {frontal: captures[frontal]}, []
-    study.refusals += refusals
+        if captures and not meant:
+            captures = dict([min(captures.items(), key=lambda pair: _off_frontal(pair[1]))])
+    if meant or not captures:
+        study.refusals += refusals
     if captures:
         study.captures[person] = sorted(captures.values(), key=lambda face: abs(face.pose.yaw_deg))
-    return meant
+    return meant or list(captures)
+
+
+def _readable(study: Study, samples: list[Sample]) -> Iterator[tuple[Sample, Frame]]:
+    for sample in samples:
+        try:
+            yield sample, sample.load()
+        except SidelongError as error:
+            study.faults[sample] = _about(sample, error)
 
 
 def _off_frontal(face: Face) -> float:

@@ -1,7 +1,9 @@
 """`sidelong evaluate`."""
 
 import re
+import sys
 import tempfile
+from collections.abc import Iterable
 from dataclasses import asdict
 from datetime import datetime
 from pathlib import Path
@@ -12,7 +14,7 @@ import click
 from core.errors import SidelongError
 from core.settings import METHODS, RANGES, Settings
 from ui.commands.options import json_option, preset_option
-from ui.commands.terminal import say, say_json, warn, with_progress
+from ui.commands.terminal import Item, say, say_json, warn, with_progress
 
 if TYPE_CHECKING:
     from core.evaluation.run import Evaluation
@@ -59,7 +61,8 @@ def evaluate(
 
     MANIFEST is a CSV (name, file and perhaps role, group, yaw, lighting), a folder with a folder for each person, or
     simulator[:PEOPLE]. Without roles, each person's most frontal picture is enrolled and the others are probes.
-    Writes an HTML report, the figures as JSON and each probe's scores.
+    Writes an HTML report, the figures as JSON and each probe's scores. Carries on past a bad row or an unreadable
+    file, and then exits with 1.
     """
     from core.evaluation import report, run
     from core.matching.methods import default_method, make_matcher
@@ -78,23 +81,31 @@ def evaluate(
         preset=preset,
         false_match_rate=false_match_rate,
         experiments=experiments,
-        progress=with_progress,
+        progress=_progress,
     )
     report.write_results(evaluation, attempts, out)
-    for fault in evaluation.faults:
-        warn(f"Not used: {fault}")
+    for message in *evaluation.faults, *evaluation.refusals:
+        warn(f"Not used: {message}")
     if as_json:
         say_json(asdict(evaluation))
     else:
         _say_summary(evaluation)
     warn(f"The report is {out / report.REPORT_FILE}")
+    click.get_current_context().exit(int(bool(evaluation.faults)))
+
+
+def _progress(items: Iterable[Item], *, label: str) -> Iterable[Item]:
+    """A run takes minutes, so a log, which gets no bar, gets a line for each stage."""
+    if not sys.stderr.isatty():
+        warn(label)
+    return with_progress(items, label=label)
 
 
 def _samples_named(manifest: str, *, five_views: bool) -> "SampleSet":
     from sensors.samples import listed_samples, simulated_samples
 
     if simulator := SIMULATOR.fullmatch(manifest):
-        people = click.IntRange(1, MAX_SIMULATED_PEOPLE).convert(simulator[1] or SIMULATED_PEOPLE, None, None)
+        people = click.IntRange(1, MAX_SIMULATED_PEOPLE)(simulator[1] or SIMULATED_PEOPLE)
         return simulated_samples(range(people), five_views=five_views)
     if five_views:
         raise click.UsageError("--five-views goes with the simulator. A manifest's role column says what to enrol.")

@@ -114,4 +114,5 @@ def _placements() -> Array:
     """Matrices (stretches, shifts, rows, rows) that move a column. Moving the eigenvectors instead is quicker."""
     rows = np.arange(ROWS)
     placed = (rows - STRETCH_CENTRE_ROW) * STRETCHES[:, None, None] + STRETCH_CENTRE_ROW + SHIFTS_ROWS[:, None]
-    return np.maximum(1 - np.abs(placed[..., None] - rows), 0).astype(np.float32)
+    weights: Array = np.maximum(1 - np.abs(placed[..., None] - rows), 0).astype(np.float32)
+    return weights

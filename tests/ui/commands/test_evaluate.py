@@ -40,8 +40,9 @@ def scores_in(out):
 def test_it_writes_three_files_with_both_papers_tables_and_names_stay_text(folder, tmp_path, home):
     rows = [row for place in range(3) for row in (*views(place, "enrol", 0), *views(place, "probe", 30, -45))]
     rows += [("room/empty_color.png", "Nobody", "enrol", 0), ("<b>gone.png", NAMES[0], "probe", 30)]
-    (figures,) = json_lines("evaluate", manifest(folder, "all.csv", rows), "--out", tmp_path / "out")
+    (figures,) = json_lines("evaluate", manifest(folder, "all.csv", rows), "--out", tmp_path / "out", exits=1)
 
+    assert (len(figures["faults"]), len(figures["refusals"])) == (1, 1)
     assert figures == json.loads((tmp_path / "out/evaluation.json").read_text())
     assert list(figures["methods"]) == ["cov+lbp", "p2ca"]
     assert (figures["people"], figures["failed_to_enrol"]["count"], figures["failed_to_find"]["count"]) == (4, 1, 1)
