@@ -31,6 +31,7 @@ def demo_desk(*, can_leave: bool = False) -> Iterator[tuple[Desk, Stage]]:
         window, stage = desk.window, Stage()
         source = SimulatorSource(stage.scene)
         stage.scene_wanted.connect(source.show)
+        stage.attack.activated.connect(lambda: _explain_attack(desk, stage))
         window.add_under_feed(stage)
         window.setWindowTitle("Sidelong demo: simulated people")
         window.status.backup.say("Demo: the people are simulated, and nothing is kept")
@@ -54,6 +55,11 @@ def play_demo(picture: Path) -> None:
         tour = Tour(desk, stage, picture)
         run_window(desk.window, tour.fail)
         tour.check()
+
+
+def _explain_attack(desk: Desk, stage: Stage) -> None:
+    if stage.attack.currentData() and not desk.recogniser.status.has_models:
+        desk.announce("Depth shows no head, so a picture gives no face. With the model files it is called a spoof.")
 
 
 def _enrol_cast(recogniser: Recogniser, job: Job) -> None:

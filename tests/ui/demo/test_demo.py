@@ -13,7 +13,7 @@ def test_without_a_display_the_demo_plays_its_scene_and_leaves_only_a_picture(gu
         shown: verdict.strip() for shown, _, verdict in (line.partition(":") for line in result.stdout.splitlines())
     }
     assert verdicts["Simulated A, turned 0°"] == verdicts["Simulated A, turned -45°"] == "Simulated A"
-    assert verdicts["Simulated A, as a flat print"] in ("Spoof", "Nobody in view")
+    assert verdicts["Simulated A, as a flat print"] in ("Spoof", "No face in view")
     assert verdicts["Simulated E (visitor), turned 0°"] == "Unknown"
     assert verdicts["Simulated E (visitor), turned 30°"] == "Simulated E"
     with Image.open(tmp_path / "sidelong-demo.png") as picture:

@@ -12,6 +12,12 @@ def fill_in(form, name):
     click(form.consent)
 
 
+def start_sweep(form, camera):
+    camera.frame = frame_of(CAST[0])
+    fill_in(form, "Ada")
+    click(form.sweep)
+
+
 def test_a_click_enrols_the_person_in_view_who_is_then_named_from_the_side(desk, camera, gallery):
     window, form = desk.window, desk.window.enrol
     camera.frame = frame_of(CAST[0])
@@ -90,9 +96,7 @@ def test_a_face_that_is_not_theirs_is_not_added_to_a_person_unasked(desk, camera
 
 def test_a_sweep_fills_the_gauge_and_gives_real_side_views(desk, camera, gallery):
     form = desk.window.enrol
-    camera.frame = frame_of(CAST[0])
-    fill_in(form, "Ada")
-    click(form.sweep)
+    start_sweep(form, camera)
     for yaw_deg in 0, 0, 4, 8, 12, 16, 20:
         camera.frame = frame = frame_of(CAST[0], yaw_deg)
         for _ in range(3):
@@ -111,9 +115,7 @@ def test_a_sweep_fills_the_gauge_and_gives_real_side_views(desk, camera, gallery
 
 def test_nothing_is_saved_if_the_camera_fails_during_a_capture(desk, camera, gallery):
     form = desk.window.enrol
-    camera.frame = frame_of(CAST[0])
-    fill_in(form, "Ada")
-    click(form.sweep)
+    start_sweep(form, camera)
     camera.fault = SourceError("Unplugged.")
     until(lambda: "broke off" in all_text(desk.window))
     assert (form.busy, form.name.text(), gallery.people()) == (False, "Ada", [])

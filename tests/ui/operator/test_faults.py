@@ -32,7 +32,7 @@ def test_an_unplugged_camera_clears_the_verdict_and_comes_back_by_itself(gui, ga
 
         camera.fault = SourceError("It is unplugged.")
         click(outage.buttons["Use the webcam"])
-        until(lambda: window.matches.verdict.text() == "Nobody in view" and not camera.is_open)
+        until(lambda: window.matches.verdict.text() == "No face in view" and not camera.is_open)
         window.resize(window.width(), 700)
     with operator_desk(gallery, None, list) as desk:
         assert desk.window.height() == 700

@@ -28,7 +28,7 @@ HEADLINES = {
     Outcome.UNKNOWN: Headline("Unknown", Colour.WARNING, "unknown"),
     Outcome.UNDECIDED: Headline("Checking…", Colour.MUTED, "person"),
     Outcome.SPOOF: Headline("Spoof", Colour.BAD, "warning"),
-    Outcome.NO_FACE: Headline("Nobody in view", Colour.MUTED, "person"),
+    Outcome.NO_FACE: Headline("No face in view", Colour.MUTED, "person"),
 }
 
 
