@@ -1,4 +1,4 @@
-"""Partial principal component analysis, with pose as a first step (Rama, Tarrés and others)."""
+"""Partial principal component analysis, with pose as a first step."""
 
 from core.matching.p2ca.matcher import Explanation, P2caMatcher
 
