@@ -14,17 +14,18 @@ from scipy.special import ndtri
 
 from core.evaluation.study import Study
 from core.frame import Array
+from core.head.face import Face
 from core.matching.calibration import CALIBRATIONS
 from core.matching.patches import PatchMatcher, Recipe, recipe_for
 from core.matching.patches.comparison import Comparison
-from core.matching.patches.matcher import COHORT, SHORTLIST
 from core.matching.patches.strangers import CALIBRATION, StrangerModel, calibration_key
 from scripts.calibration_sets import studies
 
 MANIFESTS = ("london/single.csv", "london/five-views.csv", "pointing04/single.csv", "rap3df/single.csv")
-GROUP = SHORTLIST + COHORT  # in a gallery this small, everyone is compared in full
+GROUP = 16  # in a gallery this small, everyone is compared in full
 ATTEMPTS, ATTEMPTS_OF_MINOR_RECIPES = 500, 120
 FITTED_RATE = 0.002  # of false matches for one pair: the lowest that so many attempts can measure
+FAR_SHARE, FAR_PX_PER_MM = 0.25, (0.18, 0.4)
 RIDGE = 1e-4
 
 Attempts = list[list[Comparison]]
@@ -37,13 +38,22 @@ def strangers_attempts(study: Study, recipe: Recipe, count: int) -> Attempts:
     groups = np.array_split(rng.permutation(list(study.captures)), -(-len(study.captures) // GROUP))
     attempts = []
     for group in groups:
-        matcher.update({person: matcher.describe(study.captures[person]) for person in group}, study.people)
+        templates = {person: matcher.describe(study.captures[person]) for person in group}
+        matcher.update(templates, study.people)
         for index in rng.permutation(len(probes))[: count // len(groups)]:
             person, face = probes[index]
-            search = matcher.search(face)
-            others = (each for who, each in zip(search.people, search.comparisons, strict=True) if who != person)
-            attempts.append([each for each in others if np.isfinite(each.distance)])
+            matcher.update({}, [person])
+            comparisons = matcher.search(further_off(face, rng) if rng.random() < FAR_SHARE else face).comparisons
+            attempts.append(
+                [comparisons[i] for i in rng.permutation(len(comparisons)) if comparisons[i].distance < np.inf]
+            )
+            matcher.update({person: templates[person]} if person in templates else {})
     return [attempt for attempt in attempts if len(attempt) > 1]
+
+
+def further_off(face: Face, rng: np.random.Generator) -> Face:
+    """With fewer pixels, or the fit would take whatever else marks the coarsest set for an effect of resolution."""
+    return replace(face, frame=face.frame.shrunk(rng.uniform(*FAR_PX_PER_MM) / face.px_per_mm), keypoints_px=None)
 
 
 def fitted(sets: list[Attempts]) -> StrangerModel:
@@ -71,7 +81,7 @@ def regression(conditions: Array, values: Array, weights: Array) -> Array:
 def tail_of(model: StrangerModel, attempts: Attempts, gallery_size: int) -> float:
     """How much further out strangers reach than a normal distribution does, at `FITTED_RATE`."""
     galleries = [each[at : at + gallery_size] for each in attempts for at in range(0, len(each), gallery_size)]
-    deviates = np.concatenate([model.deviates(gallery, np.ones(len(gallery), bool)) for gallery in galleries])
+    deviates = np.concatenate([model.deviates(gallery, np.ones(len(gallery))) for gallery in galleries])
     return float(np.quantile(deviates, 1 - FITTED_RATE) / ndtri(1 - FITTED_RATE))
 
 
@@ -84,7 +94,9 @@ def main(data: Path) -> None:
         count = ATTEMPTS if (descriptors, preset) == ("cov+lbp", "tuned") else ATTEMPTS_OF_MINOR_RECIPES
         sets = [strangers_attempts(study, recipe, count) for study in everyone]
         models[calibration_key(recipe)] = asdict(fitted(sets))
-        click.echo(f"{calibration_key(recipe)}: each set's tail when left out of the fit; 1 is as promised, less is safe")
+        click.echo(
+            f"{calibration_key(recipe)}: each set's tail when left out of the fit; up to 1 is safe"
+        )
         for index, name in enumerate((*MANIFESTS, "simulated")):
             model = fitted(sets[:index] + sets[index + 1 :])
             alone, in_cohort = (tail_of(model, sets[index], size) for size in (1, GROUP))

@@ -17,6 +17,7 @@ START_PITCHES_DEG = (-30, 0, 30)
 START_DROPS_MM = (-25, 15, 55)  # hair and hats move a blob's centre up from the skull's
 SKULL_RADIUS_MM = 85.0
 FINALISTS = 10
+MIN_ROUGH_AGREEMENT = 0.55
 SAME_MINIMUM_MM = 15.0
 CERTAIN_FACENESS = 8.0
 
@@ -68,7 +69,9 @@ def _best_fit(depth: DepthMap, starts: Sequence[HeadPose], *, prior: float) -> H
 def _distinct(fits: list[Alignment]) -> list[HeadPose]:
     """The first few plausible poses that have not fallen into the same minimum."""
     chosen: list[HeadPose] = []
-    for pose, _ in fits:
+    for pose, agreement in fits:
+        if agreement < MIN_ROUGH_AGREEMENT:
+            break
         if (
             len(chosen) < FINALISTS
             and all(_gap_mm(pose, other) > SAME_MINIMUM_MM for other in chosen)

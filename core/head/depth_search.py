@@ -6,11 +6,12 @@ from core.frame import Array, Box, Frame
 from core.head.depth import DepthMap
 from core.jit import compiled
 
-NEAREST_MM, FURTHEST_MM = 120.0, 2500.0
+NEAREST_MM, FURTHEST_MM = 120.0, 2000.0
 SEARCH_FOCAL_PX = 130.0  # a head at the furthest distance is still 8 samples wide
 INNER_RADIUS_MM = 45.0
 RING_RADIUS_MM = 135.0
-MIN_HEADNESS = 0.5
+MIN_HEADNESS = 0.65
+MIN_CORE_AREA_MM2 = 2000.0  # of the part of a blob that reaches that headness; a hand or a bottle has less
 HEAD_SPACING_MM = 190.0
 MAX_BLOBS = 6
 
@@ -26,8 +27,11 @@ def head_blobs(frame: Frame) -> list[Array]:
     while len(points) and len(blobs) < MAX_BLOBS:
         best = scores.argmax()
         distances = np.linalg.norm(points - points[best], axis=1)
-        blobs.append(points[(distances < HEAD_SPACING_MM / 2) & (scores > 0.9 * scores[best])].mean(axis=0))
-        apart = np.linalg.norm(points - blobs[-1], axis=1) > HEAD_SPACING_MM
+        core = distances < HEAD_SPACING_MM / 2
+        blob_mm = points[core & (scores > 0.9 * scores[best])].mean(axis=0)
+        if core.sum() * (blob_mm[2] / small.intrinsics.fx) ** 2 >= MIN_CORE_AREA_MM2:
+            blobs.append(blob_mm)
+        apart = np.linalg.norm(points - blob_mm, axis=1) > HEAD_SPACING_MM
         points, scores = points[apart], scores[apart]
     return blobs
 

@@ -18,7 +18,8 @@ START_TURNS_DEG = ((0, 0), (-25, 0), (25, 0), (0, -25), (0, 25))  # yaw and pitc
 MAX_DISAGREEMENT_MM = 35.0  # between the detector's keypoints and the fit's
 SAME_FACE_MM = 70.0
 SAME_HEAD_MM = 170.0
-SHOULDERS_MM = np.array([300.0, 450.0, 200.0])  # how far they reach beside, below and before a head
+SHOULDER_REACH_MM = 270.0
+SHOULDER_DROPS_MM = (100.0, 450.0)  # below the skull's centre
 FACE_MIDDLE_MM = np.array([0.0, 0.0, 35.0])
 
 
@@ -67,13 +68,18 @@ def _found_in_depth(frame: Frame, known: Sequence[Face]) -> list[Face]:
             face = Face(frame, pose, fitted_to_depth=True)
             if not _is_among(face, [*known, *faces]):
                 faces.append(face)
-    return sorted(faces, key=lambda face: -face.px_per_mm)
+    # A bare shoulder can pass for a face, and be found before the head above it.
+    heads = [f for f in faces if not any(_is_on_shoulders(f.pose.skull_centre_mm, other) for other in faces)]
+    return sorted(heads, key=lambda face: -face.px_per_mm)
 
 
 def _is_part_of(blob_mm: Array, face: Face) -> bool:
-    offset_mm = blob_mm - face.pose.skull_centre_mm
-    on_shoulders = offset_mm[1] > 0 and (np.abs(offset_mm) < SHOULDERS_MM).all()
-    return bool(on_shoulders or np.linalg.norm(offset_mm) < SAME_HEAD_MM)
+    return bool(np.linalg.norm(blob_mm - face.pose.skull_centre_mm) < SAME_HEAD_MM) or _is_on_shoulders(blob_mm, face)
+
+
+def _is_on_shoulders(point_mm: Array, face: Face) -> bool:
+    across, below, behind = point_mm - face.pose.skull_centre_mm
+    return bool(np.hypot(across, behind) < SHOULDER_REACH_MM and SHOULDER_DROPS_MM[0] < below < SHOULDER_DROPS_MM[1])
 
 
 def _is_among(face: Face, others: Sequence[Face]) -> bool:

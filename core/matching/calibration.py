@@ -40,9 +40,13 @@ def cohort_deviates(similarities: Array, *, mean: float, spread: float, weight: 
 
     A face that resembles everybody, as a blurred one or a relative in a family's gallery does, then stands out from
     nobody. `mean` and `spread` describe strangers in general; they count as `weight` people and so carry a small
-    gallery.
+    gallery. A second person who is as close as the leader is held back, or neither would stand out.
     """
     others = np.delete(similarities, similarities.argmax())
+    if len(others):
+        others = np.minimum(
+            others, (weight * mean + len(others) * np.median(others)) / (weight + len(others)) + 3 * spread
+        )
     count = weight + len(others)
     centre = (weight * mean + others.sum()) / count
     variance = (weight * spread**2 + np.square(others - centre).sum()) / count

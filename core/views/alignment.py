@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
+import cv2
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from core.frame import Array, Box
 from core.head.face import Face
@@ -30,8 +30,9 @@ def aligned_face(face: Face, canvas: Canvas = PORTRAIT) -> View:
 
 def usable_patches(seen: Array) -> Array:
     """Which patches of an aligned face, row by row, the pose leaves in sight."""
-    patches = sliding_window_view(seen, (PATCH_SIZE_PX, PATCH_SIZE_PX))[::PATCH_STEP_PX, ::PATCH_STEP_PX]
-    usable: Array = patches.mean(axis=(2, 3)).ravel() >= MIN_SEEN_SHARE
+    shares = cv2.blur(seen.astype(np.float32), (PATCH_SIZE_PX, PATCH_SIZE_PX), anchor=(0, 0))
+    corners = slice(0, PATCHES_ACROSS * PATCH_STEP_PX, PATCH_STEP_PX)
+    usable: Array = shares[corners, corners].ravel() > MIN_SEEN_SHARE - 1e-3
     return usable
 
 

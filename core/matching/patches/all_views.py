@@ -9,7 +9,7 @@ from core.head.face import Face
 from core.head.pose import turn
 from core.matching.patches.comparison import NO_COMPARISON, Comparison, conditions_of
 from core.matching.patches.covariance import logarithms
-from core.matching.patches.description import MIN_SHARED_PATCHES, Description, patch_distance
+from core.matching.patches.description import MIN_SHARED_PATCHES, Description, patch_distances
 from core.matching.patches.lbp import chi_square
 from core.matching.patches.recipe import Recipe
 from core.matching.patches.template import matching_surface, nearest_capture
@@ -58,13 +58,13 @@ class AllViewsProbe:
         for index in np.argsort(bounds):
             if bounds[index] >= shortest:
                 break
-            if (distance := patch_distance(self._probe, person.views[index], self._recipe)) < shortest:
+            if (distance := patch_distances(self._probe, person.views[index], self._recipe).mean()) < shortest:
                 best, shortest = index, distance
         if best is None:
             return NO_COMPARISON
         yaw_deg = float(person.yaws_deg[best])
         capture = nearest_capture(person.template, yaw_deg)
-        return Comparison(shortest, yaw_deg, conditions_of(self._face, self._probe, capture, person.views[best]))
+        return Comparison(shortest, yaw_deg, conditions_of(self._face, self._probe, capture))
 
     def _lower_bounds(self, person: RenderedViews) -> Array:
         """Eq. 6 with the log-Euclidean distance, which is cheap and never longer than the geodesic."""

@@ -1,5 +1,6 @@
 """The covariance descriptor of each patch, and its geodesic distance (section 2.5.1 of the rendering paper)."""
 
+import cv2
 import numpy as np
 
 from core.frame import Array
@@ -11,7 +12,7 @@ FEATURES = 8
 
 def pixel_features(grey: Array) -> Array:
     """Eq. 4 at each pixel, by central differences: (rows, columns, 8)."""
-    padded = np.pad(grey.astype(np.float32), 1, mode="edge")
+    padded = cv2.copyMakeBorder(grey.astype(np.float32), 1, 1, 1, 1, cv2.BORDER_REPLICATE)
     left, right, above, below = padded[1:-1, :-2], padded[1:-1, 2:], padded[:-2, 1:-1], padded[2:, 1:-1]
     twice = 2 * padded[1:-1, 1:-1]
     across, down = np.abs(right - left) / 2, np.abs(below - above) / 2

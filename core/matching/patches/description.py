@@ -14,10 +14,12 @@ from core.views.alignment import PATCH_SIZE_PX, usable_patches
 from core.views.surface import smoothed_within
 
 MIN_SHARED_PATCHES = 12
-COVARIANCE_RIDGE = 0.3
+COVARIANCE_RIDGE = 0.1
 BLACK_LEVEL = 8.0  # added before the logarithm, so that noise in shadows stays small
 DETAIL_SIGMA_PX, LIGHTING_SIGMA_PX = 0.6, 4.0
 CONTRAST_FLOOR = 0.03
+REDNESS_SIGMA_PX, REDNESS_RADIUS_PX = 1.2, 3
+MIN_REDNESS_SPREAD = 0.02
 NORMALISED_GREY_LEVELS = 30.0  # a face's usual contrast, so that the features keep their scale beside x and y
 
 
@@ -30,15 +32,26 @@ class Description:
         self.grey: Array = cv2.cvtColor(colour, cv2.COLOR_RGB2GRAY).astype(np.float32)
         if recipe.normalise_contrast:
             self.grey = _normalised(self.grey, self.seen)
-        self._recipe = recipe
+        self._colour, self._recipe = colour, recipe
 
     @cached_property
     def histograms(self) -> Array:
         return lbp_histograms(self.grey, radius_px=self._recipe.lbp_radius_px)
 
     @cached_property
+    def redness_histograms(self) -> Array | None:
+        """Patterns of red against green, which ignore the light's own colour. None for a grey or tinted picture."""
+        red, green = np.log(self._colour[..., :2].transpose(2, 0, 1) + np.float32(BLACK_LEVEL))
+        redness = smoothed_within(red - green, self.seen, sigma_px=REDNESS_SIGMA_PX)
+        if not self.seen.any() or redness[self.seen].std() < MIN_REDNESS_SPREAD:
+            return None
+        return lbp_histograms(redness * self.seen, radius_px=REDNESS_RADIUS_PX)
+
+    @cached_property
     def covariances(self) -> Array:
-        return patch_covariances(self.grey, ridge=COVARIANCE_RIDGE)
+        # Second derivatives of normalised detail are mostly noise unless it is smoothed.
+        grey = cv2.GaussianBlur(self.grey, (0, 0), 1.0) if self._recipe.normalise_contrast else self.grey
+        return patch_covariances(grey, ridge=COVARIANCE_RIDGE)
 
     @cached_property
     def whiteners(self) -> Array:
@@ -54,17 +67,17 @@ class Description:
 _ENTROPY_OF_COUNT = entr(np.arange(PATCH_SIZE_PX**2 + 1) / PATCH_SIZE_PX**2)
 
 
-def patch_distance(probe: Description, view: Description, recipe: Recipe) -> float:
-    """−ln(P / A) of Eq. 6, with each distance a mean over the patches that both show; infinite if those are few."""
+def patch_distances(probe: Description, view: Description, recipe: Recipe) -> Array:
+    """−ln(P / A) of Eq. 6 for each patch that both show; one infinite distance if those are too few to go by."""
     shared = probe.usable & view.usable
     if shared.sum() < MIN_SHARED_PATCHES:
-        return np.inf
-    distance = 0.0
+        return np.array([np.inf])
+    distances = np.zeros(shared.sum())
     if recipe.uses_covariance:
-        distance += geodesic(probe.whiteners[shared], view.covariances[shared]).mean() / recipe.lambda_covariance
+        distances += geodesic(probe.whiteners[shared], view.covariances[shared]) / recipe.lambda_covariance
     if recipe.uses_lbp:
-        distance += chi_square(probe.histograms[shared], view.histograms[shared]).mean() / recipe.lambda_lbp
-    return float(distance)
+        distances += chi_square(probe.histograms[shared], view.histograms[shared]) / recipe.lambda_lbp
+    return distances
 
 
 def _normalised(grey: Array, seen: Array) -> Array:

@@ -17,12 +17,13 @@ from core.matching.patches.strangers import StrangerModel
 from core.matching.patches.template import packed
 from core.matching.protocol import Score, Template
 
-SHORTLIST = 10
-COHORT = 5
+SHORTLISTS = (4, 24)  # the longer one is tried if the shorter has no decisive leader
+DECISIVE_SCORE = 5.0
+COHORT = 3
 
 
 class Search(NamedTuple):
-    """People in the order that they were tried, their comparisons, and which of them are a fair sample of all."""
+    """People in the order that they were tried, their comparisons, and how many people each stands for."""
 
     people: list[str]
     comparisons: list[Comparison]
@@ -32,7 +33,7 @@ class Search(NamedTuple):
 class PatchMatcher:
     """`recipe` replaces the preset's, for the paper's experiments."""
 
-    stamp = "surfaces 1"
+    stamp = "surfaces 2"
 
     def __init__(self, descriptors: str = "cov+lbp", preset: str = "tuned", *, recipe: Recipe | None = None) -> None:
         self._recipe = recipe or recipe_for(descriptors, preset)
@@ -63,13 +64,14 @@ class PatchMatcher:
             return self._search_all_views(face, prune=True)
         probe, everyone = RegisteredProbe(face, self._recipe), list(self._templates)
         order = likeliest_first(probe.surface, face.pose.yaw_deg, [each["index"] for each in self._templates.values()])
-        people, places = [everyone[index] for index in order], np.arange(len(order))
-        # The middles of equal slices of the first pass's order stand for the whole gallery.
-        sample = ((np.arange(COHORT) + 0.5) / COHORT * len(order)).astype(int)
-        cohort = np.isin(places, sample) | (len(order) <= SHORTLIST + COHORT)
-        comparisons = [NO_COMPARISON] * len(order)
-        for place in places[cohort | (places < SHORTLIST)]:
-            comparisons[place] = probe.compare(self._templates[people[place]])
+        people, comparisons = [everyone[index] for index in order], [NO_COMPARISON] * len(order)
+        for length in SHORTLISTS:
+            cohort = _standing_for(len(people), length)
+            for place in np.flatnonzero(cohort):
+                if comparisons[place] is NO_COMPARISON:
+                    comparisons[place] = probe.compare(self._templates[people[place]])
+            if attempt_score(self._strangers.deviates(comparisons, cohort).max(), len(people)) > DECISIVE_SCORE:
+                break
         return Search(people, comparisons, cohort)
 
     def _search_all_views(self, face: Face, *, prune: bool) -> Search:
@@ -77,7 +79,7 @@ class PatchMatcher:
             self._views[person_id] = RenderedViews(self._templates[person_id], self._recipe)
         probe, people = AllViewsProbe(face, self._recipe), list(self._templates)
         comparisons = [probe.compare(self._views[person_id], prune=prune) for person_id in people]
-        return Search(people, comparisons, np.ones(len(people), bool))
+        return Search(people, comparisons, np.ones(len(people)))
 
     def _scores(self, search: Search) -> list[Score]:
         deviates = self._strangers.deviates(search.comparisons, search.cohort)
@@ -86,3 +88,11 @@ class PatchMatcher:
             Score(search.people[place], float(values[place]), search.comparisons[place].view_yaw_deg)
             for place in np.argsort(-deviates, kind="stable")
         ]
+
+
+def _standing_for(people: int, shortlist: int) -> Array:
+    """1 on the shortlist. Past it, the middle one of each slice of the first pass's order stands for that slice."""
+    weights = (np.arange(people) < shortlist).astype(float)
+    for places in np.array_split(np.arange(shortlist, people), COHORT):
+        weights[places[len(places) // 2 :][:1]] = len(places)
+    return weights

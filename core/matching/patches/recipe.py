@@ -35,4 +35,4 @@ class Recipe:
 def recipe_for(descriptors: str, preset: str) -> Recipe:
     if preset == "paper":
         return Recipe(descriptors)
-    return Recipe(descriptors, lbp_radius_px=2, normalise_contrast=True, registered=True)
+    return Recipe(descriptors, lambda_covariance=0.55, lbp_radius_px=2, normalise_contrast=True, registered=True)

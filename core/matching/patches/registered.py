@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import cv2
 import numpy as np
 
 from core.frame import Array
@@ -10,7 +11,8 @@ from core.head.face import Face
 from core.head.pose import turn
 from core.jit import compiled
 from core.matching.patches.comparison import NO_COMPARISON, Comparison, conditions_of
-from core.matching.patches.description import NORMALISED_GREY_LEVELS, Description, patch_distance
+from core.matching.patches.description import NORMALISED_GREY_LEVELS, Description, patch_distances
+from core.matching.patches.lbp import chi_square
 from core.matching.patches.recipe import Recipe
 from core.matching.patches.template import matching_surface, nearest_capture
 from core.matching.protocol import Template
@@ -21,12 +23,16 @@ from core.views.rendering import YAW_STEP_DEG, render
 # The probe is turned back a little towards the capture, which shares the stretching between the two pictures.
 TURNED_BACK = 0.3
 TURN_STEP_DEG = 10
-# Two more factors for Eq. 6, each with about the covariance's say.
-LAMBDA_CORRELATION = 0.2
-LAMBDA_SHAPE = 0.5
+CANVAS = replace(ALIGNED, drop_px=8)  # more forehead and less chin, which moves
+KEPT_SHARE = 0.6  # of the patches; the worst are those that a smile, a shadow or a lock of hair has changed
+# Three more factors for Eq. 6, each with about the say of one of the paper's descriptors.
+LAMBDA_REDNESS = 23.0
+LAMBDA_CORRELATION = 0.4
+LAMBDA_SHAPE = 0.3
 SHIFT_PX = 3
 SHIFT_PENALTY = 0.01
 SHAPE_TOLERANCE_MM = 2.0
+NEGLIGIBLE = 0.05
 
 
 class RegisteredProbe:
@@ -43,24 +49,34 @@ class RegisteredProbe:
         if self._depth is not None and not capture.surface.estimated:
             points_mm = registered_points(capture.surface, self._depth, replace(pose, scale=capture.scale), onto=pose)
             with_shape = True
-        drawn = capture.surface.draw(ALIGNED.project(points_mm, rotation), ALIGNED.width, ALIGNED.height)
+        drawn = capture.surface.draw(CANVAS.project(points_mm, rotation), CANVAS.width, CANVAS.height)
         view = Description(*drawn, self._recipe)
-        distance = patch_distance(probe, view, self._recipe)
+        distances = np.sort(patch_distances(probe, view, self._recipe))
+        distance = distances[: int(np.ceil(KEPT_SHARE * len(distances)))].mean()
         if np.isinf(distance):
             return NO_COMPARISON
         if self._recipe.uses_lbp and self._recipe.uses_covariance:
-            distance += (1 - correlation(probe, view)) / LAMBDA_CORRELATION
+            distance += redness_distance(probe, view) / LAMBDA_REDNESS
+            distance += np.log(max(1 - correlation(probe, view), NEGLIGIBLE)) / LAMBDA_CORRELATION
             if with_shape:
-                distance += shape_distance(probe, view) / LAMBDA_SHAPE
+                distance += np.log(max(shape_distance(probe, view), NEGLIGIBLE)) / LAMBDA_SHAPE
         view_yaw_deg = float(np.clip(round(pose.yaw_deg / YAW_STEP_DEG) * YAW_STEP_DEG, -90, 90))
-        return Comparison(distance, view_yaw_deg, conditions_of(self._face, probe, capture, view))
+        return Comparison(distance, view_yaw_deg, conditions_of(self._face, probe, capture))
 
     def _turned(self, steps: int) -> tuple[Array, Description]:
         if steps not in self._views:
             rotation = turn(self._face.pose.yaw_deg + steps * TURN_STEP_DEG, self._face.pose.pitch_deg)
-            view = render(self.surface, rotation, ALIGNED)
+            view = render(self.surface, rotation, CANVAS)
             self._views[steps] = rotation, Description(view.colour, view.depth_mm, self._recipe)
         return self._views[steps]
+
+
+def redness_distance(probe: Description, view: Description) -> float:
+    """Two grey pictures would agree perfectly, so where colour is missing, brightness stands in for it."""
+    shared, one, other = probe.usable & view.usable, probe.redness_histograms, view.redness_histograms
+    if one is None or other is None:
+        one, other = probe.histograms, view.histograms
+    return float(chi_square(one[shared], other[shared]).mean())
 
 
 def shape_distance(probe: Description, view: Description) -> float:
@@ -71,14 +87,12 @@ def shape_distance(probe: Description, view: Description) -> float:
 
 def correlation(probe: Description, view: Description) -> float:
     """Of the two pictures, where each part of the face may shift a little. Histograms forget where things are."""
-    shifted = np.pad(view.grey, SHIFT_PX)
+    shifted = cv2.copyMakeBorder(view.grey, SHIFT_PX, SHIFT_PX, SHIFT_PX, SHIFT_PX, cv2.BORDER_CONSTANT)
     products = _cell_products(probe.grey, shifted) / NORMALISED_GREY_LEVELS**2
     offsets = np.arange(-SHIFT_PX, SHIFT_PX + 1) ** 2
     penalties = SHIFT_PENALTY * (offsets[:, None] + offsets).ravel()
     # Neighbouring cells and the whole face vote on each cell's shift, or strangers would find a fit for every cell.
-    padded = np.pad(products, ((1, 1), (1, 1), (0, 0)), mode="edge")
-    rows = padded[:-2] + padded[1:-1] + padded[2:]
-    votes = (rows[:, :-2] + rows[:, 1:-1] + rows[:, 2:]) / 9 + products.mean(axis=(0, 1))
+    votes = cv2.blur(products, (3, 3), borderType=cv2.BORDER_REPLICATE) + products.mean(axis=(0, 1))
     chosen = np.take_along_axis(products, (votes - penalties).argmax(axis=-1)[..., None], axis=-1)
     both = probe.seen & view.seen
     energy = np.sqrt(np.square(probe.grey[both]).sum() * np.square(view.grey[both]).sum()) / NORMALISED_GREY_LEVELS**2

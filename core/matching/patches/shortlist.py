@@ -5,15 +5,17 @@ from collections.abc import Sequence
 import numpy as np
 
 from core.frame import Array
+from core.head.pose import turn
 from core.jit import compiled
-from core.matching.patches.all_views import described
-from core.matching.patches.description import MIN_SHARED_PATCHES
+from core.matching.patches.description import MIN_SHARED_PATCHES, Description
 from core.matching.patches.recipe import recipe_for
+from core.matching.patches.registered import CANVAS, TURNED_BACK
 from core.matching.patches.template import nearest_capture
 from core.matching.protocol import Template
+from core.views.rendering import render
 from core.views.surface import Surface
 
-INDEX_YAWS_DEG = np.array([-70, -45, -20, 0, 20, 45, 70])
+INDEX_YAWS_DEG = np.array([-60, -30, 0, 30, 60])
 ROOT_STEPS = 25  # square roots of counts up to 100 fit a byte
 
 
@@ -23,15 +25,18 @@ def index_entry(template: Template) -> Array:
 
 def likeliest_first(surface: Surface, yaw_deg: float, entries: Sequence[Array]) -> Array:
     """The order of `entries` by their likeness to a probe."""
-    view = int(np.abs(INDEX_YAWS_DEG - yaw_deg).argmin())
+    view = int(np.abs(INDEX_YAWS_DEG - (1 - TURNED_BACK) * yaw_deg).argmin())
     probe = _sketch(surface, INDEX_YAWS_DEG[view])
     return np.argsort([_hellinger(probe, entry[view]) for entry in entries], kind="stable")
 
 
 def _sketch(surface: Surface, yaw_deg: float) -> Array:
-    """Square roots of each usable patch's histogram, and zeros for the others."""
-    view = described(surface, yaw_deg, recipe_for("lbp", "tuned"))
-    sketch: Array = np.rint(ROOT_STEPS * np.sqrt(view.histograms, dtype=np.float32) * view.usable[:, None])
+    """Square roots of each usable patch's two histograms, and zeros for the others."""
+    drawn = render(surface, turn(yaw_deg), CANVAS)
+    view = Description(drawn.colour, drawn.depth_mm, recipe_for("lbp", "tuned"))
+    redness = view.redness_histograms
+    histograms = np.hstack([view.histograms, view.histograms if redness is None else redness])
+    sketch: Array = np.rint(ROOT_STEPS * np.sqrt(histograms, dtype=np.float32) * view.usable[:, None])
     return sketch.astype(np.uint8)
 
 
@@ -45,4 +50,4 @@ def _hellinger(one: Array, other: Array) -> float:
             product = np.int32(product + np.int32(one[patch, index]) * np.int32(other[patch, index]))
         overlap += int(product)
         shared += int(product > 0)
-    return 1 - overlap / (shared * 100 * ROOT_STEPS**2) if shared >= MIN_SHARED_PATCHES else 1.0
+    return 1 - overlap / (shared * 200 * ROOT_STEPS**2) if shared >= MIN_SHARED_PATCHES else 1.0

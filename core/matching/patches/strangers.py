@@ -40,18 +40,25 @@ class StrangerModel:
         return cls(**load_calibration(CALIBRATION)[calibration_key(recipe)])
 
     def deviates(self, comparisons: Sequence[Comparison], cohort: Array) -> Array:
-        """Standard normal for strangers. `cohort` marks the comparisons that are a fair sample of the gallery."""
+        """Standard normal for strangers. `cohort` is how many of the gallery's people each comparison stands for."""
         distances = np.array([comparison.distance for comparison in comparisons])
-        conditions = np.array([comparison.conditions for comparison in comparisons])
-        compared = np.isfinite(distances)
-        if not compared.any():
-            return np.full(len(distances), UNCOMPARABLE_DEVIATE)
+        compared, deviates = np.flatnonzero(np.isfinite(distances)), np.full(len(distances), UNCOMPARABLE_DEVIATE)
+        if not len(compared):
+            return deviates
+        conditions = np.array([comparisons[place].conditions for place in compared])
         # One spread for all: ranking by distance beyond what is expected is the better for it.
-        closeness = (conditions @ self.mean - distances) / np.exp(conditions[compared].mean(axis=0) @ self.log_spread)
-        others = closeness[cohort & compared & (np.arange(len(closeness)) != closeness.argmax())]
-        if len(others):
-            others = np.clip(others, np.median(others) - COHORT_CLIP, np.median(others) + COHORT_CLIP)
-        offset_variance = 1 / (self.offset_spread**-2 + len(others))
+        closeness = (conditions @ self.mean - distances[compared]) / np.exp(conditions.mean(axis=0) @ self.log_spread)
+        others = np.arange(len(closeness)) != closeness.argmax()
+        level, count = _cohort_level(closeness[others], cohort[compared][others])
+        offset_variance = 1 / (self.offset_spread**-2 + count)
         tail = self.tail_in_cohort + (self.tail_alone - self.tail_in_cohort) * offset_variance / self.offset_spread**2
-        deviates = (closeness - offset_variance * others.sum()) / np.sqrt(1 + offset_variance) / tail
-        return np.where(compared, deviates, UNCOMPARABLE_DEVIATE)
+        deviates[compared] = (closeness - offset_variance * count * level) / np.sqrt(1 + offset_variance) / tail
+        return deviates
+
+
+def _cohort_level(closeness: Array, weights: Array) -> tuple[float, float]:
+    """A weighted mean, and the number of equal samples that it is as good as."""
+    if not weights.any():
+        return 0.0, 0.0
+    clipped = np.clip(closeness, np.median(closeness) - COHORT_CLIP, np.median(closeness) + COHORT_CLIP)
+    return float(np.average(clipped, weights=weights)), float(weights.sum() ** 2 / np.square(weights).sum())
