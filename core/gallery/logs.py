@@ -43,26 +43,38 @@ class AuditEntry(NamedTuple):
     operator: str
 
 
+def kiosk_name() -> str:
+    """What marks the visits that this machine logs."""
+    return socket.gethostname()
+
+
 class VisitLog:
     def __init__(self, store: Store, roster: Roster, outbox: Outbox) -> None:
         self._store, self._roster, self._outbox = store, roster, outbox
 
     def record(self, person: Person, *, by_hand: bool = False) -> Visit:
-        """Queued on this machine if the database is away. The kiosk's name is the machine's."""
-        kiosk = socket.gethostname()
+        """Queued on this machine if the database is away."""
+        kiosk = kiosk_name()
         record = {"id": new_id("v"), "time_s": time.time(), "person_id": person.id, "kiosk": kiosk, "by_hand": by_hand}
         self._outbox.post("visit", record)
         return _visit(record, person)
 
     def read(
-        self, *, since: datetime | None = None, until: datetime | None = None, text: str = "", limit: int | None = None
+        self,
+        *,
+        since: datetime | None = None,
+        until: datetime | None = None,
+        person: Person | None = None,
+        text: str = "",
+        limit: int | None = None,
     ) -> list[Visit]:
         """Newest first. `text` is looked for in the name, ref, id and kiosk, in any letter case."""
         self._roster.refresh()
         people, time_s, text = self._roster.people, schema.visits.c.time_s, text.strip().casefold()
         period = [time_s >= since.timestamp()] if since else []
         period += [time_s < until.timestamp()] if until else []
-        records = log_records(self._store, "visit", *period)
+        theirs = [schema.visits.c.person_id == person.id] if person else []
+        records = log_records(self._store, "visit", *period, *theirs)
         visits = (_visit(record, people[record["person_id"]]) for record in records if record["person_id"] in people)
         return list(islice((visit for visit in visits if text in _searchable(visit)), limit))
 

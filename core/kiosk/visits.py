@@ -1,11 +1,11 @@
 """Logging each visit once, however often the face is lost and found during it."""
 
-import socket
 from collections.abc import Collection
 from contextlib import suppress
 from datetime import timedelta
 
 from core.gallery import Gallery, Person, StorageError, Visit, clock
+from core.gallery.logs import kiosk_name
 
 MIN_GAP_S = 5.0  # a track that breaks is no new visit, whatever the setting
 
@@ -43,7 +43,7 @@ def log_once(gallery: Gallery, person: Person, *, by_hand: bool = False) -> tupl
     now, gap = clock.now(), timedelta(seconds=max(gallery.settings.visit_gap_s, MIN_GAP_S))
     if gallery.outage is None:
         with suppress(StorageError):  # then the visit is queued
-            for visit in gallery.visits.read(since=now - gap, until=now + gap, text=person.id):
-                if visit.person.id == person.id and (by_hand or visit.by_hand or visit.kiosk == socket.gethostname()):
+            for visit in gallery.visits.read(since=now - gap, until=now + gap, person=person):
+                if by_hand or visit.by_hand or visit.kiosk == kiosk_name():
                     return visit, False
     return gallery.visits.record(person, by_hand=by_hand), True

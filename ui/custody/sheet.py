@@ -92,6 +92,7 @@ def form(*lines: tuple[str, QWidget | QLayout] | str) -> QFormLayout:
     for line in lines:
         if isinstance(line, str):
             remark = PlainLabel(line, role="small", wrap=True)
+            remark.setAlignment(Qt.AlignmentFlag.AlignTop)
             remark.setContentsMargins(0, 0, 0, 8)
             layout.addRow("", remark)
         else:

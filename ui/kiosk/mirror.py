@@ -31,6 +31,7 @@ class Mirror(VideoView):
         super().__init__(mirrored=True, cover=True)
         self.display, self.zone_width = Display(), 1.0
         self._colour = Colour.MUTED
+        self.setCursor(Qt.CursorShape.BlankCursor)  # the pointer starts in the middle of the screen, on the face
 
     def show_display(self, frame: Frame | None, display: Display, colour: Colour) -> None:
         self.display, self._colour = display, colour

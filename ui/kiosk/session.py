@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
-from shiboken6 import isValid
 
 from core.gallery import Caretaker, Gallery
 from core.kiosk import Cost, Listener
@@ -20,10 +20,10 @@ from ui.workers.live import LiveFeed
 def operator_agrees(gallery: Gallery, costs: Sequence[Cost]) -> bool:
     with closing(Jobs()) as jobs:
         briefing = Briefing(None, gallery, jobs, costs)
-        briefing.finished.connect(QApplication.exit)
+        briefing.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose, False)
+        briefing.finished.connect(lambda answer: QApplication.exit(answer))
         agreed = run_window(briefing, briefing.say) == Briefing.DialogCode.Accepted
-    if isValid(briefing):
-        dispose(briefing)
+    dispose(briefing)
     return agreed
 
 

@@ -1,0 +1,107 @@
+import pytest
+
+from core.kiosk import Display, Reception, Stage
+from core.kiosk.reception import PATIENCE_S, SETTLE_S, TURNED_HINT
+from core.verdict import Outcome
+from tests.support.captures import enrol_noise
+from tests.support.custody import Calendar
+from tests.support.kiosk import scene, track
+
+
+@pytest.fixture
+def reception(gallery):
+    return Reception(gallery)
+
+
+def after(reception, duration_s, *tracks, start_s=0.0):
+    return [reception.see(scene(*tracks), start_s + step / 10) for step in range(round(10 * duration_s) + 1)][-1]
+
+
+def test_it_greets_by_name_and_resets_at_once_when_they_leave(reception, ada):
+    greeting = reception.see(scene(track(1, ada)), 0)
+    assert (greeting.stage, greeting.person) == (Stage.GREETING, ada)
+    assert reception.see(scene(), 0.03) == Display()
+
+
+@pytest.mark.parametrize(
+    ("place", "stage"),
+    [({"distance_mm": 1300}, Stage.TOO_FAR), ({"x_mm": 330}, Stage.ASIDE), ({"distance_mm": 2500}, Stage.WAITING)],
+)
+def test_outside_the_zone_nobody_is_named_or_compared(reception, ada, place, stage):
+    outside = track(1, ada, **place)
+    assert reception.see(scene(outside), 0) == Display(stage)
+    assert not reception.accepts(outside.face)
+
+
+def test_the_zone_follows_the_settings(reception, gallery):
+    face = track(1, distance_mm=1300).face
+    gallery.change_settings(kiosk_zone_far_mm=1400)
+    assert reception.accepts(face)
+
+
+def test_only_whoever_is_attended_to_may_sway_past_the_edge(reception, ada):
+    reception.see(scene(track(1, ada, distance_mm=1190)), 0)
+    assert reception.see(scene(track(1, ada, distance_mm=1230)), 0.1).person == ada
+    assert not reception.accepts(track(2, distance_mm=1230, x_mm=300).face)
+
+
+def test_the_name_of_someone_behind_a_stranger_is_withheld(reception, ada):
+    display = after(reception, 2, track(1, ada, distance_mm=1000, x_mm=200), track(2, Outcome.UNKNOWN))
+    assert (display.stage, display.person, display.track_id) == (Stage.UNKNOWN, None, 2)
+
+
+def test_someone_nearer_but_outside_the_zone_takes_nobodys_turn(reception, ada):
+    assert reception.see(scene(track(1, distance_mm=500, x_mm=240), track(2, ada)), 0).person == ada
+
+
+def test_two_side_by_side_do_not_swap_until_one_steps_forward(reception, gallery, ada):
+    other = enrol_noise(gallery, "Bo")
+    greeted = [
+        reception.see(scene(track(1, ada, x_mm=-120), track(2, other, x_mm=120, distance_mm=distance_mm)), 0).person
+        for distance_mm in (710, 690, 660, 600)
+    ]
+    assert greeted == [ada, ada, ada, other]
+
+
+def test_a_stranger_is_sent_to_the_desk_after_a_moment_and_the_words_hold_still(reception):
+    assert after(reception, SETTLE_S / 2, track(1, Outcome.UNKNOWN)).stage is Stage.CHECKING
+    assert reception.see(scene(track(1, Outcome.UNKNOWN)), SETTLE_S).stage is Stage.UNKNOWN
+    assert reception.see(scene(track(1)), SETTLE_S + 0.1).stage is Stage.UNKNOWN
+
+
+def test_a_turned_face_is_first_asked_to_look_at_the_camera(reception):
+    display = after(reception, 3, track(1, Outcome.UNKNOWN, yaw_deg=70))
+    assert (display.stage, display.hint) == (Stage.CHECKING, TURNED_HINT)
+
+
+def test_guidance_that_does_not_help_ends_at_the_desk_even_if_the_track_keeps_breaking(reception):
+    displays = [
+        reception.see(scene(track(step, hint="Too dark.")), step / 2) for step in range(int(2 * PATIENCE_S) + 1)
+    ]
+    assert {(each.stage, each.hint) for each in displays[:-1]} == {(Stage.CHECKING, "Too dark.")}
+    assert displays[-1].stage is Stage.UNSURE
+    assert reception.see(scene(track(99)), 2 * PATIENCE_S).stage is Stage.CHECKING
+
+
+def test_a_long_greeting_uses_up_none_of_the_next_persons_patience(reception, ada):
+    after(reception, 10, track(1, ada))
+    assert after(reception, 2, track(2), start_s=10.1).stage is Stage.CHECKING
+
+
+def test_a_picture_is_turned_away(reception):
+    assert reception.see(scene(track(1, Outcome.SPOOF)), 0).stage is Stage.SPOOF
+
+
+def test_the_erased_and_the_expired_are_not_greeted_on_an_older_verdict(reception, gallery, ada, monkeypatch):
+    other = enrol_noise(gallery, "Bo")
+    gallery.erase(other.id)
+    assert reception.see(scene(track(1, other)), 0).person is None
+    Calendar(monkeypatch).days = 400
+    assert reception.see(scene(track(2, ada)), 0).person is None
+
+
+def test_it_idles_unless_someone_is_near(reception):
+    reception.see(scene(track(1, distance_mm=1500)), 0)
+    assert not reception.is_idle(1)
+    reception.see(scene(track(1, distance_mm=3000)), 3)
+    assert reception.is_idle(3)
