@@ -31,7 +31,7 @@ def square_crop(colour: Array, step: complex, origin: complex, side_px: int) -> 
     """The picture at origin + step * (x + iy) for each pixel of the crop, without aliasing; black beyond its edges."""
     factor = int(abs(step) + 0.4)
     if factor > 1:
-        corners = origin + step * side_px * np.array([0, 1, 1j, 1 + 1j])
+        corners = origin + step * ((side_px + 3) * np.array([0, 1, 1j, 1 + 1j]) - (2 + 2j))
         box = Box.around(as_points(corners)).within(colour.shape[1], colour.shape[0])
         columns, rows = box.width // factor, box.height // factor
         if columns and rows:

@@ -33,6 +33,8 @@ BOX_CENTRE_MM = np.array([0.0, -8.0, 68.0])
 CROP_SIDE_PX = 128
 CROP_BOX_HEIGHT_PX = 80
 MAX_IGNORED_LEAN_DEG = 12.0
+SURE_CONFIDENCE = 0.87
+TRIED_LEANS_DEG = (-30.0, 30.0)
 
 
 class FaceDetector:
@@ -49,8 +51,8 @@ class FaceDetector:
             if any(start.overlaps(other) for other in taken):
                 continue
             # The second look is sized, centred and levelled by the first, so the search's scale leaves no trace.
-            first = self._look(frame, start, lean_deg=0.0)
-            face = first and self.follow(frame, first)
+            first = self._first_look(frame, start)
+            face = first and self._look_again(frame, first, mirror=True)
             if face and not any(_box_of(face).overlaps(other) for other in taken):
                 taken.append(_box_of(face))
                 faces.append(face)
@@ -58,9 +60,12 @@ class FaceDetector:
 
     def follow(self, frame: Frame, previous: Face) -> Face | None:
         """The face that is where `previous` was, or near it."""
+        return self._look_again(frame, previous, mirror=False)
+
+    def _look_again(self, frame: Frame, previous: Face, *, mirror: bool) -> Face | None:
         lean_deg = math.degrees(cmath.phase(Placement.of(previous).px_per_mm))
         lean_deg -= min(max(lean_deg, -MAX_IGNORED_LEAN_DEG), MAX_IGNORED_LEAN_DEG)
-        face = self._look(frame, _box_of(previous), lean_deg)
+        face = self._look(frame, _box_of(previous), lean_deg, mirror=mirror)
         return face if face and face.confidence >= MIN_CONFIDENCE else None
 
     def _search(self, colour: Array) -> list[Detection]:
@@ -75,13 +80,22 @@ class FaceDetector:
         found = [each for each in found if each.confidence >= MIN_SEARCH_CONFIDENCE]
         return sorted(found, key=lambda each: -each.confidence)
 
-    def _look(self, frame: Frame, box: Detection, lean_deg: float) -> Face | None:
+    def _first_look(self, frame: Frame, box: Detection) -> Face | None:
+        """YuNet reports a leaning head as an upright one, and shows the strain only in its confidence."""
+        upright = self._look(frame, box, 0.0)
+        if upright is None or upright.confidence >= SURE_CONFIDENCE:
+            return upright
+        leaning = [face for lean_deg in TRIED_LEANS_DEG if (face := self._look(frame, box, lean_deg))]
+        return max([upright, *leaning], key=lambda face: face.confidence)
+
+    def _look(self, frame: Frame, box: Detection, lean_deg: float, *, mirror: bool = True) -> Face | None:
         step = cmath.rect(box.height / CROP_BOX_HEIGHT_PX, math.radians(lean_deg))
         origin = box.centre - step * (1 + 1j) * (CROP_SIDE_PX - 1) / 2
         crop = brightened(square_crop(frame.colour, step, origin, CROP_SIDE_PX))
-        mirrored = [each.mirrored(CROP_SIDE_PX) for each in self._network(cv2.flip(crop, 1))]
-        seen = []
-        for side in (self._network(crop), mirrored):
+        sides, seen = [self._network(crop)], []
+        if mirror:
+            sides.append([each.mirrored(CROP_SIDE_PX) for each in self._network(cv2.flip(crop, 1))])
+        for side in sides:
             seen += [found for each in side if (found := each.moved(step, origin)).overlaps(box)][:1]
         if not seen:
             return None

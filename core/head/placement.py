@@ -4,12 +4,13 @@ import cmath
 from typing import NamedTuple, Self
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 from core.frame import Array, Intrinsics
 from core.head.crops import as_complex, as_points
 from core.head.face import Face
 from core.head.model import KEYPOINTS_MM
-from core.head.pose import HeadPose, line_of_sight, turn
+from core.head.pose import HeadPose, line_of_sight
 
 MIDDLE_MM = KEYPOINTS_MM.mean(axis=0)
 
@@ -39,8 +40,8 @@ class Placement(NamedTuple):
     def pose(self, lens: Intrinsics) -> HeadPose:
         """For a head of mean size."""
         middle_mm = lens.deproject(as_points(np.array(self.middle_px)), lens.fy / abs(self.px_per_mm))
-        lean = turn(0, 0, np.degrees(cmath.phase(self.px_per_mm)))
-        rotation = line_of_sight(middle_mm) @ lean @ turn(0, self.tilt_deg) @ turn(self.yaw_deg)
+        angles_deg = np.degrees(cmath.phase(self.px_per_mm)), -self.tilt_deg, -self.yaw_deg
+        rotation = line_of_sight(middle_mm) @ Rotation.from_euler("ZXY", angles_deg, degrees=True).as_matrix()
         return HeadPose(rotation, middle_mm - rotation @ MIDDLE_MM)
 
 
