@@ -12,6 +12,7 @@ from PySide6.QtCore import QEvent, QMessageLogContext, QTimer, QtMsgType, qInsta
 from PySide6.QtWidgets import QApplication, QWidget
 
 from core import home
+from core.errors import SidelongError
 from ui.widgets.theme import apply_theme
 from ui.workers.jobs import explain
 
@@ -45,8 +46,11 @@ def _log_qt_message(_kind: QtMsgType, _context: QMessageLogContext, message: str
 def logging_to_file() -> Iterator[None]:
     """Warnings and tracebacks go to `sidelong.log` in the state folder: a window may have no terminal."""
     folder = home.state_folder()
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    handler = RotatingFileHandler(folder / "sidelong.log", maxBytes=LOG_BYTES, backupCount=1, encoding="utf-8")
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        handler = RotatingFileHandler(folder / "sidelong.log", maxBytes=LOG_BYTES, backupCount=1, encoding="utf-8")
+    except OSError as error:
+        raise SidelongError(f"Cannot write the log in {folder} ({error.strerror}). Check SIDELONG_HOME.") from error
     handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(name)s: %(message)s"))
     logging.root.addHandler(handler)
     try:
