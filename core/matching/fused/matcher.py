@@ -1,52 +1,50 @@
-"""The fused method."""
+"""The fused method behind the matchers' protocol."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from core.frame import Array
-from core.head.crops import as_complex, similarity, square_crop
 from core.head.face import Face
-from core.head.model import KEYPOINTS_MM
-from core.matching.calibration import attempt_score, cohort_deviates
-from core.matching.fused.sface import SIDE_PX, SFace
+from core.matching.calibration import attempt_score, load_calibration
+from core.matching.fused.compensation import Compensation
+from core.matching.fused.embedding import blend, embed, embed_rendered, most_frontal
+from core.matching.fused.fusion import fused_deviates
+from core.matching.fused.index import Index
+from core.matching.fused.relief import ReliefProbe, relief_of
+from core.matching.fused.sface import SFace
+from core.matching.fused.strangers import StrangerModel
 from core.matching.protocol import Score, Template
-
-if TYPE_CHECKING:
-    from core.model_files import ModelPaths
-
-TRAINING_KEYPOINTS_PX = np.array([38.29 + 51.70j, 73.53 + 51.50j, 56.03 + 71.74j, 41.55 + 92.37j, 70.73 + 92.20j])
+from core.model_files import ModelPaths
+from core.views.rendering import YAW_STEP_DEG
 
 
 class FusedMatcher:
-    stamp = "fused-plain"
+    """Templates hold nothing that was calibrated, so a new calibration needs no rebuild."""
 
-    def __init__(self, models: "ModelPaths") -> None:
-        self._network = SFace(models.embedder)
-        self._people: dict[str, Array] = {}
+    stamp = "sface-2021dec-int8bq, five poses and a relief 1"
 
-    def _embed(self, face: Face) -> Array:
-        keypoints = face.to_pixels(KEYPOINTS_MM) if face.keypoints_px is None else face.keypoints_px
-        step, origin = similarity(as_complex(keypoints), TRAINING_KEYPOINTS_PX)
-        crop = square_crop(face.frame.colour, 1 / step, -origin / step, SIDE_PX)
-        vector = self._network(crop) + self._network(crop[:, ::-1])
-        return vector / np.linalg.norm(vector)
+    def __init__(self, models: ModelPaths) -> None:
+        # A network each, so that a rebuild in the background never holds up a live face.
+        self._enrolling, self._live = SFace(models.embedder), SFace(models.embedder)
+        self._index = Index(Compensation.fitted())
+        self._strangers = StrangerModel(**load_calibration("fused"))
 
     def describe(self, captures: Sequence[Face]) -> Template:
-        total = np.sum([self._embed(face) for face in captures], axis=0)
-        return {"embedding": total / np.linalg.norm(total)}
+        real = [embed(self._enrolling, capture) for capture in captures]
+        rendered = embed_rendered(self._enrolling, most_frontal(captures), real)
+        return blend(real, rendered) | relief_of(captures)
 
     def update(self, added: Mapping[str, Template], removed: Iterable[str] = ()) -> None:
-        for person_id in removed:
-            self._people.pop(person_id, None)
-        self._people.update({person_id: template["embedding"] for person_id, template in added.items()})
-        self._matrix = np.array(list(self._people.values()))
+        self._index.update(added, removed)
 
     def rank(self, face: Face, *, limit: int) -> list[Score]:
-        if not self._people:
+        people = self._index.people
+        if not people:
             return []
-        deviates = cohort_deviates(self._matrix @ self._embed(face), mean=0.12, spread=0.1, weight=4)
-        values, ids = attempt_score(deviates, len(deviates)), list(self._people)
-        yaw_deg = 5.0 * round(np.clip(face.pose.yaw_deg, -90, 90) / 5)
-        return [Score(ids[row], float(values[row]), yaw_deg) for row in np.argsort(-values)[:limit]]
+        relief = ReliefProbe(face) if face.fitted_to_depth else None
+        deviates = fused_deviates(self._index, self._strangers, embed(self._live, face), relief)
+        rows = np.argpartition(-deviates, min(limit, len(people)) - 1)[:limit]
+        rows = rows[np.argsort(-deviates[rows])]
+        view_yaw_deg = float(np.clip(round(face.pose.yaw_deg / YAW_STEP_DEG) * YAW_STEP_DEG, -90, 90))
+        values = attempt_score(deviates[rows], len(people)).tolist()
+        return [Score(people[row], value, view_yaw_deg) for row, value in zip(rows, values, strict=True)]

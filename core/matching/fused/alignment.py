@@ -1,0 +1,38 @@
+"""Real and rendered faces, framed as SFace saw faces in training. Positions are complex numbers, x + iy."""
+
+import math
+
+import numpy as np
+
+from core.frame import Array
+from core.head.crops import as_complex, as_points, similarity, square_crop
+from core.head.keypoint_fit import reported_keypoints
+from core.head.placement import MIDDLE_MM, Placement
+from core.head.pose import turn
+from core.matching.fused.sface import SIDE_PX
+from core.views.rendering import VIEW_DISTANCE_MM
+from core.views.surface import Surface
+
+# Where a detector's five keypoints were moved to, as nearly as a similarity could, whatever the pose.
+TRAINING_KEYPOINTS_PX = np.array([38.29 + 51.70j, 73.53 + 51.50j, 56.03 + 71.74j, 41.55 + 92.37j, 70.73 + 92.20j])
+PROFILE_SHIFT_PX = -3 + 1j  # a profile is known best a little further back and lower
+
+
+def real_crop(colour: Array, placement: Placement) -> Array:
+    px_per_mm, middle_px = _framing(placement.yaw_deg, placement.tilt_deg)
+    step = placement.px_per_mm / px_per_mm
+    return square_crop(colour, step, placement.middle_px - step * middle_px, SIDE_PX)
+
+
+def rendered_crop(surface: Surface, yaw_deg: float, tilt_deg: float) -> Array:
+    px_per_mm, middle_px = _framing(yaw_deg, tilt_deg)
+    turned_mm = (surface.points_mm - MIDDLE_MM) @ (turn(0, tilt_deg) @ turn(yaw_deg)).T
+    places_px = as_points(middle_px + px_per_mm * as_complex(turned_mm))
+    return surface.draw(np.dstack([places_px, VIEW_DISTANCE_MM + turned_mm[..., 2]]), SIDE_PX, SIDE_PX)[0]
+
+
+def _framing(yaw_deg: float, tilt_deg: float) -> tuple[complex, complex]:
+    """The crop's pixels per millimetre, and where the head's middle falls in it."""
+    px_per_mm, middle_px = similarity(reported_keypoints(yaw_deg, tilt_deg), TRAINING_KEYPOINTS_PX)
+    turned = math.sin(math.radians(yaw_deg))
+    return px_per_mm, middle_px + complex(PROFILE_SHIFT_PX.real * turned, PROFILE_SHIFT_PX.imag * abs(turned))
