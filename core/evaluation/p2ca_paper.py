@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import cache
+from math import inf
 
 from core.evaluation.metrics import by_yaw, grouped
 from core.evaluation.rates import Rate, rate
@@ -10,7 +10,7 @@ from core.evaluation.samples import Progress
 from core.evaluation.study import Probe, Study
 from core.evaluation.table import ALL, Hits, Table, accuracies, accuracy
 from core.matching.p2ca.index import TextureIndex
-from core.matching.p2ca.lookup import NO_CROPPING, POSES_DEG, LookUpTable, pose_class
+from core.matching.p2ca.lookup import NO_CROPPING, PAPER_TABLE, POSES_DEG, LookUpTable, pose_class
 from core.matching.p2ca.matcher import look_up_table
 from core.matching.p2ca.pictures import Picture, Texture, picture_of, texture_of
 from core.matching.p2ca.recipe import RECIPES, Recipe
@@ -25,6 +25,7 @@ DEPARTURES = {
     "+ strips": RECIPES["tuned"],
 }
 WITHOUT, WITH = "Without the pose step", "With the pose step"
+FITTED, TUNED = "With a table fitted here", "Tuned preset"
 
 
 class Bench:
@@ -62,46 +63,47 @@ class Bench:
         return best_table(crop_gains(self.index(people), probes))
 
 
-def p2ca_experiments(study: Study, preset: str, progress: Progress) -> list[Table]:
+def p2ca_experiments(study: Study, progress: Progress) -> list[Table]:
     """The first five people fit a look-up table and are then left out, unless that would leave fewer than five."""
-    bench = Bench(study, RECIPES[preset])
+    paper, tuned = Bench(study, RECIPES["paper"]), Bench(study, RECIPES["tuned"])
     fitting = study.people[:FITTING_PEOPLE] if len(study.people) >= 2 * FITTING_PEOPLE else []
     tested = study.people[len(fitting) :]
-    tables = {WITHOUT: NO_CROPPING, WITH: look_up_table(preset)}
-
-    @cache
-    def hits(row: str, eigenvectors: int) -> Hits:
-        return bench.recognise(tested, tables[row], eigenvectors)
-
-    curve: dict[str, dict[str, Rate | None]] = {WITHOUT: {}, WITH: {}}
-    for count in progress(EIGENVECTORS, label="P²CA: eigenvectors"):
-        for row, cells in curve.items():
-            cells[str(count)] = accuracy(hits(row, count))
+    schemes = {WITHOUT: (paper, NO_CROPPING), WITH: (paper, PAPER_TABLE), TUNED: (tuned, look_up_table("tuned"))}
+    runs = {
+        count: {row: bench.recognise(tested, table, count) for row, (bench, table) in schemes.items()}
+        for count in progress(EIGENVECTORS, label="P²CA: eigenvectors")
+    }
+    results = dict(runs[Recipe.eigenvectors])
     if fitting:
-        tables["With a table fitted on the five left out"] = bench.fit_table(fitting)
-    results = {row: hits(row, Recipe.eigenvectors) for row in tables}
-    left_out = f"The first {len(fitting)} people are left out. " if fitting else ""
+        results[FITTED] = paper.recognise(tested, paper.fit_table(fitting))
+    note = "All rows but the tuned preset's use the paper's settings."
+    if fitting:
+        note += f" The first {len(fitting)} people fit a table and are left out."
     experiments = [
         Table(
             "Rank-1 against the number of eigenvectors",
-            f"Fig. 5. {left_out}The paper's figures are for natural light.",
-            curve,
+            f"Fig. 5. {note}",
+            {row: {str(count): accuracy(run[row]) for count, run in runs.items()} for row in schemes},
             {WITHOUT: {"21": 88.89}, WITH: {"21": 91.91}},
             axis="Eigenvectors",
         ),
         Table(
             "Rank-1 by pose",
-            f"Fig. 6. {left_out}The pose step crops the probe by the {preset} preset's look-up table.",
-            {row: accuracies(by_yaw(some, lambda hit: hit[0].yaw_deg), some) for row, some in results.items()},
+            f"Fig. 6. {note}",
+            {row: _by_pose(hits) for row, hits in results.items()},
             {WITHOUT: {ALL: 88.89}, WITH: {ALL: 91.91}},
             axis="Yaw (degrees)",
         ),
         _lightings(results),
-        _poses(bench, study.people),
-        _whole_textures(bench, study),
+        _poses(paper, tuned, study.people),
+        _whole_textures({"The paper's settings": paper, TUNED: tuned}, study),
         _departures(study, progress),
     ]
     return [table for table in experiments if table is not None]
+
+
+def _by_pose(hits: Hits) -> dict[str, Rate | None]:
+    return accuracies(by_yaw(hits, lambda hit: hit[0].yaw_deg), hits)
 
 
 def _lightings(results: Mapping[str, Hits]) -> Table | None:
@@ -113,49 +115,45 @@ def _lightings(results: Mapping[str, Hits]) -> Table | None:
     return Table("Rank-1 by lighting", note, rows, published)
 
 
-def _poses(bench: Bench, people: Sequence[str]) -> Table | None:
-    index = bench.index(people)
-    labelled = [(probe, picture) for probe, picture in bench.pictures if probe.sample.yaw_deg in POSES_DEG]
-    if not labelled:
-        return None
-
-    def agreement(estimate: Callable[[Picture], int]) -> dict[str, Rate | None]:
-        gaps = [
-            (probe.sample.person, _classes_apart(estimate(picture), probe) if picture else len(POSES_DEG))
-            for probe, picture in labelled
-        ]
-        slack = {"exact": 0, "within one class": 1}
-        return {name: rate((person, gap <= most) for person, gap in gaps) for name, most in slack.items()}
-
+def _poses(paper: Bench, tuned: Bench, people: Sequence[str]) -> Table | None:
     rows = {
-        "From the offset": agreement(index.pose_deg),
-        "From the fitted head alone": agreement(lambda picture: pose_class(picture.yaw_deg)),
+        "From the offset": _agreement(paper, paper.index(people).pose_deg),
+        "From the fitted head": _agreement(tuned, lambda picture: pose_class(picture.yaw_deg)),
+        "Tuned preset: the fitted head, corrected by the offset": _agreement(tuned, tuned.index(people).pose_deg),
     }
     note = "Section 2.3, on the probes that are labelled with one of the nine poses."
-    if bench.recipe.unwrapped:
-        note += " This preset unwraps the probe by the fitted head's pose, so the offset only corrects that pose."
-    return Table("Pose accuracy", note, rows, {"From the offset": {"exact": 92.96}})
+    published = {"From the offset": {"exact": 92.96}}
+    return Table("Pose accuracy", note, rows, published) if rows["From the offset"]["exact"] else None
 
 
-def _classes_apart(pose_deg: int, probe: Probe) -> int:
-    return abs(POSES_DEG.index(pose_deg) - POSES_DEG.index(probe.sample.yaw_deg))
+def _agreement(bench: Bench, estimate: Callable[[Picture], int]) -> dict[str, Rate | None]:
+    gaps = [
+        (sample.person, abs(POSES_DEG.index(estimate(picture)) - POSES_DEG.index(sample.yaw_deg)) if picture else inf)
+        for (sample, _), picture in bench.pictures
+        if sample.yaw_deg in POSES_DEG
+    ]
+    slack = {"exact": 0, "within one class": 1}
+    return {name: rate((person, gap <= most) for person, gap in gaps) for name, most in slack.items()}
 
 
-def _whole_textures(bench: Bench, study: Study) -> Table | None:
-    index = bench.index(study.people)
-    enrolled, outcomes = list(index.textures), []
-    for (person, _), probes in grouped(
-        study.known_probes, lambda each: (each.sample.person, each.sample.lighting)
-    ).items():
-        if len(faces := [probe.face for probe in probes if probe.face]) >= WHOLE_TEXTURE_VIEWS:
-            outcomes.append((person, enrolled[index.compare_whole(texture_of(faces, bench.recipe)).argmin()] == person))
+def _whole_textures(benches: Mapping[str, Bench], study: Study) -> Table | None:
+    sittings = grouped(study.known_probes, lambda probe: (probe.sample.person, probe.sample.lighting))
+    views = [(person, [face for _, face in probes if face]) for (person, _), probes in sittings.items()]
+    if not (views := [(person, faces) for person, faces in views if len(faces) >= WHOLE_TEXTURE_VIEWS]):
+        return None
+    rows = {}
+    for row, bench in benches.items():
+        index = bench.index(study.people)
+        enrolled = list(index.textures)
+        nearest = [(person, index.compare_whole(texture_of(faces, bench.recipe)).argmin()) for person, faces in views]
+        rows[row] = {"rank-1": rate((person, enrolled[place] == person) for person, place in nearest)}
     note = "Section 2.2. Each person's probes under one lighting are stitched into a texture, which does not slide."
-    return Table("The direct match", note, {"Whole textures": {"rank-1": rate(outcomes)}}) if outcomes else None
+    return Table("The direct match", note, rows)
 
 
 def _departures(study: Study, progress: Progress) -> Table:
-    rows = {}
-    for row, recipe in progress(DEPARTURES.items(), label="P²CA: departures"):
-        hits = Bench(study, recipe).recognise(study.people, NO_CROPPING)
-        rows[row] = accuracies(by_yaw(hits, lambda hit: hit[0].yaw_deg), hits)
+    rows = {
+        row: _by_pose(Bench(study, recipe).recognise(study.people, NO_CROPPING))
+        for row, recipe in progress(DEPARTURES.items(), label="P²CA: departures")
+    }
     return Table("What each of our departures adds", "Rank-1 by yaw, on everyone, without the pose step.", rows)

@@ -87,7 +87,7 @@ def evaluate(
             )
             for method, status in statuses.items()
         },
-        experiments=_experiments(study, methods, preset, progress) if study.known_probes else {},
+        experiments=_experiments(study, methods, progress) if study.known_probes else {},
     )
     return evaluation, attempts
 
@@ -100,10 +100,10 @@ def _require_work(study: Study, sample_set: SampleSet) -> None:
         raise SidelongError(f"{sample_set.title} has no probes. Each person needs a picture to enrol and one more.")
 
 
-def _experiments(study: Study, methods: Sequence[str], preset: str, progress: Progress) -> dict[str, list[Table]]:
+def _experiments(study: Study, methods: Sequence[str], progress: Progress) -> dict[str, list[Table]]:
     papers = {}
     if "cov+lbp" in methods:
         papers["The rendering paper"] = rendering_experiments(study, progress)
     if "p2ca" in methods:
-        papers["The P²CA paper"] = p2ca_experiments(study, preset, progress)
+        papers["The P²CA paper"] = p2ca_experiments(study, progress)
     return papers

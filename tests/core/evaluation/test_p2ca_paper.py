@@ -1,4 +1,4 @@
-from core.evaluation.p2ca_paper import WITH, WITHOUT, p2ca_experiments
+from core.evaluation.p2ca_paper import TUNED, WITHOUT, p2ca_experiments
 from core.evaluation.samples import Role, Sample
 from core.evaluation.study import Probe, Study
 from core.head.face import Face
@@ -14,11 +14,12 @@ def test_those_who_fit_the_table_are_left_out_of_its_test():
             1 + place // 5 * 2
         )
 
-    tables = {table.title: table.rows for table in p2ca_experiments(study, "tuned", lambda items, label: items)}
+    tables = {table.title: table.rows for table in p2ca_experiments(study, lambda items, label: items)}
 
     # Each of the first five is the double of one of the rest, and would take their place if left in the gallery.
     by_pose = tables["Rank-1 by pose"]
-    assert [(row["all"].count, row["all"].of) for row in by_pose.values()] == [(15, 15)] * 3
-    assert tables["Rank-1 against the number of eigenvectors"][WITH]["21"] == by_pose[WITHOUT]["all"]
+    assert [row["all"].of for row in by_pose.values()] == [15] * 4
+    assert by_pose[TUNED]["all"].count == 15
+    assert tables["Rank-1 against the number of eigenvectors"][WITHOUT]["21"] == by_pose[WITHOUT]["all"]
     assert tables["What each of our departures adds"]["+ strips"]["all"].of == 20
-    assert tables["The direct match"]["Whole textures"]["rank-1"].of == 5
+    assert tables["The direct match"][TUNED]["rank-1"].of == 5

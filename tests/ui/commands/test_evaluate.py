@@ -51,7 +51,7 @@ def test_it_writes_three_files_with_both_papers_tables_and_names_stay_text(folde
         assert (overall["rank1"]["count"], overall["rank1"]["of"], overall["wrong"]["count"]) == (6, 7, 0)
     tables = {table["title"]: table for paper in figures["experiments"].values() for table in paper}
     assert tables["Table 3: which descriptor"]["rows"]["Both (Eq. 6), dense poses"]["30°"]["of"] == 4
-    assert tables["Pose accuracy"]["rows"]["From the offset"]["within one class"]["count"] == 6
+    assert [row["within one class"]["count"] for row in tables["Pose accuracy"]["rows"].values()][1:] == [6, 6]
 
     page = (tmp_path / "out/evaluation.html").read_text(encoding="utf-8")
     assert all(text in page for text in (*tables, "Preset tuned", "RAP3DF", "&lt;b&gt;gone.png"))
