@@ -94,9 +94,7 @@ def main(data: Path) -> None:
         count = ATTEMPTS if (descriptors, preset) == ("cov+lbp", "tuned") else ATTEMPTS_OF_MINOR_RECIPES
         sets = [strangers_attempts(study, recipe, count) for study in everyone]
         models[calibration_key(recipe)] = asdict(fitted(sets))
-        click.echo(
-            f"{calibration_key(recipe)}: each set's tail when left out of the fit; up to 1 is safe"
-        )
+        click.echo(f"{calibration_key(recipe)}: each set's tail when left out of the fit; up to 1 is safe")
         for index, name in enumerate((*MANIFESTS, "simulated")):
             model = fitted(sets[:index] + sets[index + 1 :])
             alone, in_cohort = (tail_of(model, sets[index], size) for size in (1, GROUP))

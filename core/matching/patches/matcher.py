@@ -33,7 +33,7 @@ class Search(NamedTuple):
 class PatchMatcher:
     """`recipe` replaces the preset's, for the paper's experiments."""
 
-    stamp = "surfaces 2"
+    stamp = "surfaces 3"
 
     def __init__(self, descriptors: str = "cov+lbp", preset: str = "tuned", *, recipe: Recipe | None = None) -> None:
         self._recipe = recipe or recipe_for(descriptors, preset)

@@ -13,17 +13,19 @@ from core.jit import compiled
 from core.matching.patches.comparison import NO_COMPARISON, Comparison, conditions_of
 from core.matching.patches.description import NORMALISED_GREY_LEVELS, Description, patch_distances
 from core.matching.patches.lbp import chi_square
+from core.matching.patches.nudge import nudge_onto
 from core.matching.patches.recipe import Recipe
 from core.matching.patches.template import matching_surface, nearest_capture
 from core.matching.protocol import Template
 from core.views.alignment import ALIGNED, PATCH_STEP_PX
 from core.views.registration import registered_points
 from core.views.rendering import YAW_STEP_DEG, render
+from core.views.surface import Surface
 
 # The probe is turned back a little towards the capture, which shares the stretching between the two pictures.
 TURNED_BACK = 0.3
 TURN_STEP_DEG = 10
-CANVAS = replace(ALIGNED, drop_px=8)  # more forehead and less chin, which moves
+CANVAS = replace(ALIGNED, drop_px=6)  # more forehead and less chin, which moves
 KEPT_SHARE = 0.6  # of the patches; the worst are those that a smile, a shadow or a lock of hair has changed
 # Three more factors for Eq. 6, each with about the say of one of the paper's descriptors.
 LAMBDA_REDNESS = 23.0
@@ -49,8 +51,10 @@ class RegisteredProbe:
         if self._depth is not None and not capture.surface.estimated:
             points_mm = registered_points(capture.surface, self._depth, replace(pose, scale=capture.scale), onto=pose)
             with_shape = True
-        drawn = capture.surface.draw(CANVAS.project(points_mm, rotation), CANVAS.width, CANVAS.height)
-        view = Description(*drawn, self._recipe)
+        vertices = CANVAS.project(points_mm, rotation)
+        laid_on = self._drawn(capture.surface, vertices)
+        vertices[..., :2] = cv2.transform(vertices[..., :2], nudge_onto(probe, laid_on))
+        view = self._drawn(capture.surface, vertices)
         distances = np.sort(patch_distances(probe, view, self._recipe))
         distance = distances[: int(np.ceil(KEPT_SHARE * len(distances)))].mean()
         if np.isinf(distance):
@@ -58,10 +62,13 @@ class RegisteredProbe:
         if self._recipe.uses_lbp and self._recipe.uses_covariance:
             distance += redness_distance(probe, view) / LAMBDA_REDNESS
             distance += np.log(max(1 - correlation(probe, view), NEGLIGIBLE)) / LAMBDA_CORRELATION
-            if with_shape:
-                distance += np.log(max(shape_distance(probe, view), NEGLIGIBLE)) / LAMBDA_SHAPE
+            if with_shape and (probe.seen & laid_on.seen).any():
+                distance += np.log(max(shape_distance(probe, laid_on), NEGLIGIBLE)) / LAMBDA_SHAPE
         view_yaw_deg = float(np.clip(round(pose.yaw_deg / YAW_STEP_DEG) * YAW_STEP_DEG, -90, 90))
         return Comparison(distance, view_yaw_deg, conditions_of(self._face, probe, capture))
+
+    def _drawn(self, surface: Surface, vertices: Array) -> Description:
+        return Description(*surface.draw(vertices, CANVAS.width, CANVAS.height), self._recipe)
 
     def _turned(self, steps: int) -> tuple[Array, Description]:
         if steps not in self._views:
