@@ -57,7 +57,7 @@ class FaceFinder:
         has_depth = frame.depth_mm is not None
         if has_depth and previous.fitted_to_depth and (pose := fit_following(frame, previous.pose)):
             return Face(frame, pose, fitted_to_depth=True, confidence=previous.confidence)
-        face = self._detector and self._detector.follow(frame, previous)
+        face = self._detector.follow(frame, previous) if self._detector else None
         return _fitted_to_depth(face) if face and has_depth else face
 
 

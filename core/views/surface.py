@@ -65,7 +65,7 @@ def surface_of(face: Face, *, px_per_mm: float = SURFACE_PX_PER_MM) -> Surface:
 
 
 def _with_unmapped_colour_filled(frame: Frame) -> Frame:
-    """Colour that was registered to depth is pure black where the two cameras see differently. That black is not the face's."""
+    """Colour that was registered to depth is pure black where its camera could not see. That is not the face's."""
     if frame.depth_mm is None:
         return frame
     unmapped = cv2.inRange(frame.colour, np.zeros(3), np.zeros(3)).astype(bool)

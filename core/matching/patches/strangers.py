@@ -45,7 +45,7 @@ class StrangerModel:
         compared, deviates = np.flatnonzero(np.isfinite(distances)), np.full(len(distances), UNCOMPARABLE_DEVIATE)
         if not len(compared):
             return deviates
-        conditions = np.array([comparisons[place].conditions for place in compared])
+        conditions = np.array([comparisons[place].conditions for place in compared.tolist()])
         # One spread for all: ranking by distance beyond what is expected is the better for it.
         closeness = (conditions @ self.mean - distances[compared]) / np.exp(conditions.mean(axis=0) @ self.log_spread)
         others = np.arange(len(closeness)) != closeness.argmax()

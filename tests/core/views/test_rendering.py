@@ -34,7 +34,7 @@ def test_projection_is_the_papers_equation_2(yaw_deg, point):
     matrix = [[np.cos(theta), 0, np.sin(theta), x0], [0, 1, 0, 0], [-np.sin(theta), 0, np.cos(theta), z0], [0, 0, 0, 1]]
     turned = (np.array(matrix) @ [x - x0, y, z - z0, 1])[:3]
     projected = Canvas(1, 1, 1.0).project(np.array(point), turn(yaw_deg))
-    np.testing.assert_allclose(projected + (x0, y0, z0 - VIEW_DISTANCE_MM), turned, atol=1e-6)
+    np.testing.assert_allclose(np.add(projected, (x0, y0, z0 - VIEW_DISTANCE_MM)), turned, atol=1e-6)
 
 
 @given(st.floats(-90, 90))
