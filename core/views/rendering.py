@@ -42,6 +42,13 @@ class Canvas:
         projected: Array = turned.reshape(head_mm.shape)
         return projected
 
+    def deproject(self, depth_mm: Array, rotation: Array) -> Array:
+        """A view's depth picture back to points in head coordinates."""
+        rows, columns = np.indices(depth_mm.shape)
+        x, y = (np.array([columns, rows]) - self.centre_px[:, None, None]) * self.mm_per_px
+        points_mm: Array = np.dstack([x, y, depth_mm - VIEW_DISTANCE_MM]) @ rotation + HEAD_CENTRE_MM
+        return points_mm.astype(np.float32)
+
 
 PORTRAIT = Canvas(176, 208, (MOUTH_LEVEL_MM - EYE_LEVEL_MM) / 60, drop_px=18)
 
