@@ -2,7 +2,6 @@
 
 import csv
 import io
-import re
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from itertools import islice
@@ -16,9 +15,7 @@ from sensors.files.access import FileError, opened
 MAX_FILE_MB = 50
 MAX_TITLE_ROWS = 100
 SEPARATORS = ",;\t|"
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # What Excel writes in the West.
-# Another region's code page, read as the West's, gives symbols inside words and words of accents alone.
-GARBLED = re.compile(r"[£¥¯³¹¼-¿×÷][^\W\d]|[^\W\d][£¥¯³¹¼-¿×÷]|\b[À-ÿ]{3,}\b")
+ENCODINGS = ["utf_8", "utf_16"]  # A regional code page does not say which it is, and a guess would misspell names.
 
 
 class Record(NamedTuple):
@@ -33,8 +30,8 @@ def read_table(path: Path, *, required: Collection[str], optional: Collection[st
     """The rows below the first one that holds all the `required` headings. Empty rows are left out."""
     with opened(path, max_mb=MAX_FILE_MB) as stream:
         decoded = charset_normalizer.from_bytes(stream.read(), cp_isolation=ENCODINGS).best()
-    if decoded is None or (decoded.encoding == "cp1252" and GARBLED.search(str(decoded))):
-        raise FileError(path, 'this is not text in a known encoding. Save it from the spreadsheet as "CSV UTF-8".')
+    if decoded is None:
+        raise FileError(path, 'it is not Unicode text, so its names could be misread. Save it as "CSV UTF-8".')
     text = str(decoded)
     separator, header_line, headings = _find_header(path, text, required)
     if twice := next((name for name in (*required, *optional) if headings.count(name) > 1), None):

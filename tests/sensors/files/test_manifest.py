@@ -22,7 +22,7 @@ def manifest_of(folder, text, encoding="utf-8"):
         (CLEAN, "utf-8"),
         (CLEAN.replace("\n", "\r\n"), "utf-8-sig"),
         (CLEAN.replace("\n", "\r"), "utf-8"),
-        (CLEAN.replace(",", ";"), "cp1252"),
+        (CLEAN.replace(",", ";"), "utf-8-sig"),
         (CLEAN.replace(",", "\t"), "utf-16"),
         ("sep=;\n" + CLEAN.replace(",", ";"), "utf-8"),
         ("Staff; spring, 2nd floor,,\n,,\n" + CLEAN + ",,\n\n", "utf-8"),
@@ -83,6 +83,7 @@ def test_a_bad_row_is_reported_by_line_and_the_rest_are_kept(tmp_path, row, caus
         ("Ada,a.jpg\n", "utf-8", 'headings "name" and "file"'),
         ("name,file,Name\nAda,a.jpg,Bo\n", "utf-8", 'two columns headed "name"'),
         ("name,file\nАда,a.jpg\n", "cp1251", "CSV UTF-8"),  # noqa: RUF001
+        ("name,file\nZoë,a.jpg\n", "cp1252", "CSV UTF-8"),
         ("name,file\nŁucja,a.jpg\n", "cp1250", "CSV UTF-8"),
         ("name,file\n李雷,a.jpg\n", "gbk", "CSV UTF-8"),
     ],
