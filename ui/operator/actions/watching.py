@@ -8,8 +8,8 @@ from ui.operator.panels.enrol import NO_PICTURE
 from ui.operator.panels.marked_video import Marks
 
 WAITING = "Recognition starts when there is a picture."
-STARTING = "Recognition is starting. The very first time, that takes a while."
-BEHIND = "Recognition is behind the picture."
+BEHIND = "Recognition has yet to catch up. The very first start takes a while."
+NEEDS_MODELS = "Without depth, finding a face needs the model files. Download them."
 
 
 def measure_ahead(scene: Scene) -> object:
@@ -20,35 +20,35 @@ def measure_ahead(scene: Scene) -> object:
 class Watching(Action):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
-        self._has_depth: bool | None = None
         desk.feed.observers.append(measure_ahead)
         desk.feed.frame_arrived.connect(self._show_frame)
         desk.feed.scene_changed.connect(self._show_scene)
         desk.feed.pipeline_failed.connect(self._show_failure)
-        desk.feed.interrupted.connect(lambda: self.window.matches.show_nothing(WAITING))
-        self.window.matches.show_nothing(WAITING)
+        self._show_scene(None)
 
     def _show_frame(self, frame: Frame) -> None:
-        if self.window.live.colour_view.frame is None and self.desk.feed.scene is None:
-            self.window.matches.show_nothing(STARTING)
-        self._has_depth = frame.depth_mm is not None
         self.window.live.show_frame(frame)
+        if self.desk.feed.scene is not None:
+            return
+        if frame.depth_mm is None and not self.desk.recogniser.status.has_models:
+            self.window.matches.show_nothing(NEEDS_MODELS)
+            self.desk.notices.withdraw("pipeline")  # the offer of the files says it better
+        else:
+            self.window.matches.show_nothing(BEHIND)
 
     def _show_scene(self, scene: Scene | None) -> None:
         window = self.window
-        window.live.show_marks([Marks.of(track) for track in scene.tracks] if scene and window.isVisible() else [])
         if scene is None or not window.isVisible():
-            window.matches.show_nothing(BEHIND if window.live.colour_view.frame else WAITING)
+            window.live.show_marks([])
+            window.matches.show_nothing(WAITING)
             window.enrol.show_guidance(NO_PICTURE)
             return
         status = self.desk.recogniser.status
         verdict = scene.tracks[0].verdict if scene.tracks else Verdict(Outcome.NO_FACE)
+        window.live.show_marks([Marks.of(track) for track in scene.tracks])
         window.matches.show_verdict(verdict, status.threshold, anyone_enrolled=status.people > 0)
         window.enrol.show_guidance(scene.guidance)
         self.desk.notices.withdraw("pipeline")
 
     def _show_failure(self, message: str) -> None:
-        if self._has_depth or self.desk.recogniser.status.has_models:
-            self.desk.notices.tell("pipeline", f"Recognition has stopped, and keeps trying. {message}", tone="bad")
-        else:
-            self.window.matches.show_nothing("Without depth, finding a face needs the model files. Download them.")
+        self.desk.notices.tell("pipeline", f"Recognition has stopped, and keeps trying. {message}", tone="bad")
