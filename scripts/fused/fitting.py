@@ -16,13 +16,14 @@ from scripts.fused.casts import Cast, Sighting
 
 OFFSET_PRIOR_PICTURES = 20
 WITHIN_PERSON_WEIGHT = 0.25
-BETWEEN_PEOPLE_WEIGHT = 0.1
+BETWEEN_PEOPLE_WEIGHT = 0.15
 DRAWN_PROFILE_DEG = 55.0
 
 GALLERY_SIZES = (1, 3, 10, 30)
 STRANGERS_PER_GALLERY = 20
 PAIRS_PER_SIZE = 6000
 TAIL_SHARE = 0.001  # of pairs of strangers: the rarest likeness that the sets can measure
+EXTRAPOLATION_MARGIN = 1.02  # the default threshold lies further out than that
 
 
 def fit_compensation(casts: Sequence[Cast]) -> Compensation:
@@ -43,8 +44,10 @@ def fit_compensation(casts: Sequence[Cast]) -> Compensation:
     variances, axes = np.linalg.eigh(scatter)
     drawn = [view for cast in casts if cast.kind == "simulated" for view in _embeddings(cast)]
     kinds = [[view for view in drawn if (view.pose_deg[0] > DRAWN_PROFILE_DEG) == side] for side in (False, True)]
-    kinds += [_embeddings(cast) for cast in casts if cast.kind == "spoilt"]
-    looks = np.linalg.qr(np.array([np.mean([unit(view.vector) for view in kind], axis=0) for kind in kinds]).T)[0].T
+    usual = _mean([view for cast in casts if cast.kind == "real" for view in _embeddings(cast)])
+    poor = [_mean(_embeddings(cast)) for cast in casts if cast.kind == "spoilt"]
+    # Each is made square to those before it, so that a usual face has no part along a poor look.
+    looks = np.delete(np.linalg.qr(np.transpose([*map(_mean, kinds), usual, *poor]))[0].T, 2, axis=0)
     return Compensation(offsets, axes / np.sqrt(variances) @ axes.T, looks[:2], looks[2:])
 
 
@@ -64,6 +67,7 @@ def fit_strangers(likenesses: Sequence[Likeness]) -> StrangerModel:
     # A poor or drawn picture never makes a stranger less likely.
     bounds = [(None, None)] + [(0, None)] * (len(mean) - 1)
     log_spread = minimize(pinball, start, jac=True, bounds=bounds).x
+    log_spread[0] += np.log(EXTRAPOLATION_MARGIN)
     return StrangerModel(mean.round(4).tolist(), log_spread.round(4).tolist())
 
 
@@ -88,6 +92,11 @@ def random_galleries(
 
 def _embeddings(cast: Cast) -> list[Embedding]:
     return [each.embedding for each in cast.sightings if each.embedding]
+
+
+def _mean(views: Sequence[Embedding]) -> Array:
+    mean: Array = unit(np.array([view.vector for view in views])).mean(axis=0)
+    return mean
 
 
 def _scatter(rows: Sequence[Array]) -> Array:

@@ -11,8 +11,8 @@ from core.matching.fused.strangers import StrangerModel, crowding
 SHORTLIST = 4
 COHORT = 3
 DECISIVE_DEVIATE = 6.5  # a lead that no relief would overturn, in any gallery; it is then left unread
-RELIEF_WEIGHT = 0.33
-RELIEF_WEIGHT_PER_DRAWN = 3.0  # the less of a face the network can see, the more its shape must say
+RELIEF_WEIGHT = 0.3
+RELIEF_WEIGHT_PER_DRAWN = 4.0  # the less of a face the network can see, the more its shape must say
 CORRELATION = 0.25  # of a stranger's two deviates: it is at its highest from the front
 
 

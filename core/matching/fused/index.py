@@ -13,12 +13,14 @@ from core.matching.protocol import Template
 
 # The gallery's mean is drawn towards zero as if this many more people stood there.
 MEAN_PRIOR_PEOPLE = 6.0
+# Good pictures of real faces share up to about this much of those looks by chance.
+USUAL_DRAWN, USUAL_POOR = 0.1, 0.02
 
 
 class Likeness(NamedTuple):
     """One entry for each person, in the order of `Index.people`.
 
-    `drawn` and `poor` are the parts of the plain cosine that come from both pictures being of that kind. `gap` is how
+    `drawn` and `poor` are the parts of the plain cosine that both pictures owe to being of that kind. `gap` is how
     far the person's nearest real view is from the probe's pose, from 0 to 1. `uncentred` is the share of what the
     gallery's people have in common that is still in the cosines, as the gallery is too small to show it.
     """
@@ -77,7 +79,7 @@ class Index:
         cosines = (products - probe_mean - share * (person_mean - mean_mean)) / np.sqrt(squares)
         along, drawn = self._compensation.looks @ plain, len(self._compensation.drawn_looks)
         looks = table[:, DIMENSIONS:-1]
-        shared = looks[:, :drawn] @ along[:drawn], looks[:, drawn:] @ along[drawn:]
+        shared = looks[:, :drawn] @ along[:drawn] - USUAL_DRAWN, looks[:, drawn:] @ along[drawn:] - USUAL_POOR
         return Likeness(cosines, *np.maximum(shared, 0), gap, self._mean_prior_people / count)
 
     def _remove(self, person_id: str) -> None:

@@ -18,7 +18,7 @@ def conditions_of(likeness: Likeness) -> Array:
     """What, besides who it is, moves a cosine: (people, conditions)."""
     _, drawn, poor, gap, uncentred = likeness
     one = np.ones_like(gap)
-    return np.stack([one, uncentred * one, 1 - gap, drawn, poor, uncentred * poor], axis=1)
+    return np.stack([one, uncentred * one, 1 - gap, drawn, poor], axis=1)
 
 
 @dataclass(frozen=True)
