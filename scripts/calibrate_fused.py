@@ -14,10 +14,10 @@ import numpy as np
 from core.matching.calibration import CALIBRATIONS
 from core.matching.fused.compensation import COMPENSATION_FILE
 from core.matching.fused.sface import SFace
-from core.model_files import model_paths
 from scripts.fused.casts import Cast, casts_in
 from scripts.fused.figures import Variant, answers, percentages, stranger_scores
 from scripts.fused.fitting import GALLERY_SIZES, fit_compensation, fit_strangers, stranger_likenesses
+from scripts.required_models import required_models
 
 PROFILE_GROUP = "90"
 ABLATIONS: dict[str, Callable[[Variant], Variant]] = {
@@ -96,9 +96,7 @@ def calibrate(casts: Sequence[Cast]) -> None:
 @click.command(help=__doc__)
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 def main(data: Path) -> None:
-    if (models := model_paths()) is None:
-        raise click.ClickException("This needs the model files. Run `sidelong models download`.")
-    calibrate(casts_in(data, SFace(models.embedder)))
+    calibrate(casts_in(data, SFace(required_models().embedder)))
 
 
 if __name__ == "__main__":

@@ -22,7 +22,7 @@ from core.head.finder import FaceFinder
 from core.head.keypoint_fit import placement_of_keypoints
 from core.head.model import mean_head
 from core.head.placement import Placement, projected
-from core.model_files import model_paths
+from scripts.required_models import required_models
 from sensors.files import read_frame, read_manifest
 
 MANIFESTS = ("london/single.csv", "pointing04/single.csv", "pointing04/five-views.csv", "rap3df/single.csv")
@@ -120,9 +120,7 @@ def report(title: str, examples: list[Example], placements: list[Placement]) -> 
 @click.command(help=__doc__)
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 def main(data: Path) -> None:
-    if (models := model_paths()) is None:
-        raise click.ClickException("This needs the model files. Run `sidelong models download`.")
-    examples = examples_in(data, FaceFinder(FaceDetector(models.detector)))
+    examples = examples_in(data, FaceFinder(FaceDetector(required_models().detector)))
     report("Keypoints alone", examples, [example.start for example in examples])
     for round_ in ("First", "Second"):
         maps = fitted_maps(examples)

@@ -18,7 +18,7 @@ from core.head.keypoint_fit import HABITS_FILE
 from core.head.model import EYE_LEVEL_MM, KEYPOINTS_MM, MOUTH_LEVEL_MM
 from core.head.placement import projected
 from core.head.yunet import MIRRORED_ORDER
-from core.model_files import model_paths
+from scripts.required_models import required_models
 from sensors.files import read_frame, read_manifest
 
 NEAR_SIDE = [0, 2, 3]  # the keypoints that stay in sight as the nose turns to the image's right
@@ -37,9 +37,7 @@ def offsets_mm(keypoints: Array, yaw_deg: float) -> Array:
 @click.command(help=__doc__)
 @click.argument("manifest", type=click.Path(exists=True, path_type=Path))
 def main(manifest: Path) -> None:
-    if (models := model_paths()) is None:
-        raise click.ClickException("This needs the model files. Run `sidelong models download`.")
-    detector = FaceDetector(models.detector)
+    detector = FaceDetector(required_models().detector)
     by_yaw = defaultdict(list)
     for row in read_manifest(manifest).rows:
         keypoints_px, yaw_deg = detector.detect(read_frame(row.file))[0].keypoints_px, float(row.extra["yaw"])

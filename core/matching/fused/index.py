@@ -77,10 +77,11 @@ class Index:
         share = 1 - FADING * gap  # of that mean which a probe in this pose still holds
         squares = (1 - 2 * share * probe_mean + share**2 * mean_mean) * (1 - 2 * person_mean + mean_mean)
         cosines = (products - probe_mean - share * (person_mean - mean_mean)) / np.sqrt(squares)
-        along, drawn = self._compensation.looks @ plain, len(self._compensation.drawn_looks)
+        along, split = self._compensation.looks @ plain, len(self._compensation.drawn_looks)
         looks = table[:, DIMENSIONS:-1]
-        shared = looks[:, :drawn] @ along[:drawn] - USUAL_DRAWN, looks[:, drawn:] @ along[drawn:] - USUAL_POOR
-        return Likeness(cosines, *np.maximum(shared, 0), gap, self._mean_prior_people / count)
+        drawn = np.maximum(looks[:, :split] @ along[:split] - USUAL_DRAWN, 0)
+        poor = np.maximum(looks[:, split:] @ along[split:] - USUAL_POOR, 0)
+        return Likeness(cosines, drawn, poor, gap, self._mean_prior_people / count)
 
     def _remove(self, person_id: str) -> None:
         row, last = self._rows.pop(person_id), self.people.pop()
