@@ -112,7 +112,7 @@ class KioskScreen(QMainWindow):
             self.showFullScreen()
         if QGuiApplication.platformName() == "xcb":
             self.windowHandle().setKeyboardGrabEnabled(True)
-            if not self.isActiveWindow():
+            if not (self.isActiveWindow() and self.windowHandle().isExposed()):
                 self.activateWindow()
 
     def _show_time(self) -> None:
