@@ -21,7 +21,7 @@ from core.views.rendering import YAW_STEP_DEG
 class FusedMatcher:
     """Templates hold nothing that was calibrated, so a new calibration needs no rebuild."""
 
-    stamp = "sface-2021dec-int8bq, five poses and a relief 1"
+    stamp = "sface-2021dec-int8bq, five poses and a relief 2"
 
     def __init__(self, models: ModelPaths) -> None:
         # A network each, so that a rebuild in the background never holds up a live face.

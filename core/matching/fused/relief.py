@@ -1,6 +1,7 @@
 """The face's measured shape and colour in 20 KB: one frontal view with its depth."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cache, cached_property
 
 import numpy as np
@@ -10,16 +11,16 @@ from core.head.face import HEAD_CENTRE_OFFSET_MM, Face
 from core.matching.fused.embedding import most_frontal
 from core.matching.patches.comparison import Comparison
 from core.matching.patches.recipe import recipe_for
+from core.matching.patches.registered import CANVAS as COMPARED_CANVAS
 from core.matching.patches.registered import RegisteredProbe
 from core.matching.patches.strangers import StrangerModel
 from core.matching.patches.template import STEPS_PER_MM, matching_surface
 from core.matching.protocol import Template
-from core.views.alignment import ALIGNED
-from core.views.rendering import VIEW_DISTANCE_MM, Canvas, render
+from core.views.rendering import VIEW_DISTANCE_MM, render
 from core.views.surface import MAX_SLOPE
 
 RECIPE = recipe_for("cov+lbp", "tuned")
-CANVAS = Canvas(68, 72, ALIGNED.mm_per_px)
+CANVAS = replace(COMPARED_CANVAS, width=68, height=72)  # with a margin for other poses
 # Depth is stored in a byte, 0 for none, from a little before the mean nose's tip to the ears.
 NEAREST_MM = VIEW_DISTANCE_MM - HEAD_CENTRE_OFFSET_MM - 15
 STEP_MM = 0.5
