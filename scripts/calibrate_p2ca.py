@@ -52,7 +52,7 @@ def fitted_table(casts: list[Cast]) -> LookUpTable:
         index = TextureIndex(RECIPES["tuned"])
         index.update({person: cast.textures[person][0] for person in list(cast.textures)[:FITTING_PEOPLE]})
         gains += crop_gains(index, cast.probes)
-    return best_table(gains)
+    return best_table(gains, standard_errors=2)
 
 
 def attempts(cast: Cast, recipe: Recipe, table: LookUpTable, size: int) -> Iterator[tuple[Comparison, int]]:

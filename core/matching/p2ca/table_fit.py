@@ -13,7 +13,6 @@ from core.matching.p2ca.pictures import Picture
 
 FITTING_PEOPLE = 5  # as in the paper
 NARROWEST_COLUMNS = 30  # as in its table
-STANDARD_ERRORS = 2.0
 
 # The widest first, so that a tie goes to the whole picture.
 CROPS: list[Crop] = sorted(
@@ -46,12 +45,15 @@ def crop_gains(index: TextureIndex, probes: Iterable[tuple[str, Picture]]) -> li
     return gains
 
 
-def best_table(gains: Sequence[Gain]) -> LookUpTable:
-    """Mirror-image poses pool their evidence. Among so many crops one always wins by luck, so a gain must be clear."""
+def best_table(gains: Sequence[Gain], *, standard_errors: float = 0.0) -> LookUpTable:
+    """Mirror-image poses pool their evidence.
+
+    The paper takes the best crop. Among so many one always wins by luck, so a crop may be made to win by a margin.
+    """
     mirrored = [CROPS.index((WHOLE[1] - stop, WHOLE[1] - start)) for start, stop in CROPS]
     pooled = [*gains, *(Gain(-gain.pose_deg, gain.by_crop[mirrored]) for gain in gains if gain.pose_deg)]
     table = {}
     for pose_deg in POSES_DEG:
         rows = np.reshape([gain.by_crop for gain in pooled if gain.pose_deg == pose_deg], (-1, len(CROPS)))
-        table[pose_deg] = CROPS[np.argmax(rows.sum(axis=0) - STANDARD_ERRORS * np.linalg.norm(rows, axis=0))]
+        table[pose_deg] = CROPS[np.argmax(rows.sum(axis=0) - standard_errors * np.linalg.norm(rows, axis=0))]
     return table

@@ -35,7 +35,9 @@ def test_a_fitted_table_crops_away_the_columns_that_mislead():
     assert table[0] == WHOLE
 
 
-def test_a_lucky_crop_is_not_taken():
+def test_a_lucky_crop_does_not_win_by_a_margin():
     lucky = np.array([crop == (10, 40) for crop in CROPS], float)
-    assert best_table([Gain(30, lucky), Gain(30, lucky), Gain(30, -0.2 * lucky)]) == NO_CROPPING
-    assert best_table([Gain(30, lucky)] * 6)[30] == (10, 40)
+    few = [Gain(30, lucky), Gain(30, lucky), Gain(30, -0.2 * lucky)]
+    assert best_table(few)[30] == (10, 40)
+    assert best_table(few, standard_errors=2) == NO_CROPPING
+    assert best_table([Gain(30, lucky)] * 6, standard_errors=2)[30] == (10, 40)
