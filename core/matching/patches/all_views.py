@@ -9,7 +9,7 @@ from core.head.face import Face
 from core.head.pose import turn
 from core.matching.patches.comparison import NO_COMPARISON, Comparison, conditions_of
 from core.matching.patches.covariance import logarithms
-from core.matching.patches.description import MIN_SHARED_PATCHES, Description, patch_distances
+from core.matching.patches.description import MIN_SHARED_PATCHES, Description, patch_distance, pooled
 from core.matching.patches.lbp import chi_square
 from core.matching.patches.recipe import Recipe
 from core.matching.patches.template import matching_surface, nearest_capture
@@ -58,7 +58,7 @@ class AllViewsProbe:
         for index in np.argsort(bounds):
             if bounds[index] >= shortest:
                 break
-            if (distance := patch_distances(self._probe, person.views[index], self._recipe).mean()) < shortest:
+            if (distance := patch_distance(self._probe, person.views[index], self._recipe)) < shortest:
                 best, shortest = index, distance
         if best is None:
             return NO_COMPARISON
@@ -74,5 +74,5 @@ class AllViewsProbe:
             per_patch += np.linalg.norm(person.logarithms - self._logarithms, axis=-1) / recipe.lambda_covariance
         if recipe.uses_lbp:
             per_patch += chi_square(self._probe.histograms, person.histograms) / recipe.lambda_lbp
-        counts = shared.sum(axis=1)
-        return np.where(counts < MIN_SHARED_PATCHES, np.inf, (per_patch * shared).sum(axis=1) / np.maximum(counts, 1))
+        usable = (distances[patches] for distances, patches in zip(per_patch, shared, strict=True))
+        return np.array([pooled(each, recipe) if len(each) >= MIN_SHARED_PATCHES else np.inf for each in usable])

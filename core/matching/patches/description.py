@@ -67,17 +67,21 @@ class Description:
 _ENTROPY_OF_COUNT = entr(np.arange(PATCH_SIZE_PX**2 + 1) / PATCH_SIZE_PX**2)
 
 
-def patch_distances(probe: Description, view: Description, recipe: Recipe) -> Array:
-    """−ln(P / A) of Eq. 6 for each patch that both show; one infinite distance if those are too few to go by."""
+def patch_distance(probe: Description, view: Description, recipe: Recipe) -> float:
+    """−ln(P / A) of Eq. 6 over the patches that both show; infinite if those are too few to go by."""
     shared = probe.usable & view.usable
     if shared.sum() < MIN_SHARED_PATCHES:
-        return np.array([np.inf])
+        return np.inf
     distances = np.zeros(shared.sum())
     if recipe.uses_covariance:
         distances += geodesic(probe.whiteners[shared], view.covariances[shared]) / recipe.lambda_covariance
     if recipe.uses_lbp:
         distances += chi_square(probe.histograms[shared], view.histograms[shared]) / recipe.lambda_lbp
-    return distances
+    return pooled(distances, recipe)
+
+
+def pooled(distances: Array, recipe: Recipe) -> float:
+    return float(np.sort(distances)[: int(np.ceil(recipe.kept_share * len(distances)))].mean())
 
 
 def _normalised(grey: Array, seen: Array) -> Array:

@@ -17,8 +17,8 @@ from core.matching.patches.strangers import StrangerModel
 from core.matching.patches.template import packed
 from core.matching.protocol import Score, Template
 
-SHORTLISTS = (4, 24)  # the longer one is tried if the shorter has no decisive leader
-DECISIVE_SCORE = 5.0
+SHORTLISTS = (3, 18)  # the longer one is tried if the shorter has no decisive leader
+DECISIVE_SCORE = 4.0
 COHORT = 3
 
 

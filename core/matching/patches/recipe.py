@@ -11,6 +11,7 @@ class Recipe:
 
     The paper's experiments vary `descriptors`, `view_yaws_deg`, `nearest_view_only` (its limited poses, chosen by the
     probe's yaw) and `probe_to_front`. `registered` replaces the search over views by one view at the probe's own pose.
+    `kept_share` of the patches count, the best ones: the rest are those that a smile, a shadow or hair has changed.
     """
 
     descriptors: str = "cov+lbp"
@@ -21,6 +22,7 @@ class Recipe:
     probe_to_front: bool = False
     lbp_radius_px: int = 1
     normalise_contrast: bool = False
+    kept_share: float = 1.0
     registered: bool = False
 
     @property
@@ -35,4 +37,6 @@ class Recipe:
 def recipe_for(descriptors: str, preset: str) -> Recipe:
     if preset == "paper":
         return Recipe(descriptors)
-    return Recipe(descriptors, lambda_covariance=0.55, lbp_radius_px=2, normalise_contrast=True, registered=True)
+    return Recipe(
+        descriptors, lambda_covariance=0.55, lbp_radius_px=2, normalise_contrast=True, kept_share=0.6, registered=True
+    )

@@ -11,7 +11,7 @@ from core.head.face import Face
 from core.head.pose import turn
 from core.jit import compiled
 from core.matching.patches.comparison import NO_COMPARISON, Comparison, conditions_of
-from core.matching.patches.description import NORMALISED_GREY_LEVELS, Description, patch_distances
+from core.matching.patches.description import NORMALISED_GREY_LEVELS, Description, patch_distance
 from core.matching.patches.lbp import chi_square
 from core.matching.patches.nudge import nudge_onto
 from core.matching.patches.recipe import Recipe
@@ -26,7 +26,6 @@ from core.views.surface import Surface
 TURNED_BACK = 0.3
 TURN_STEP_DEG = 10
 CANVAS = replace(ALIGNED, drop_px=6)  # more forehead and less chin, which moves
-KEPT_SHARE = 0.6  # of the patches; the worst are those that a smile, a shadow or a lock of hair has changed
 # Three more factors for Eq. 6, each with about the say of one of the paper's descriptors.
 LAMBDA_REDNESS = 23.0
 LAMBDA_CORRELATION = 0.4
@@ -55,8 +54,7 @@ class RegisteredProbe:
         laid_on = self._drawn(capture.surface, vertices)
         vertices[..., :2] = cv2.transform(vertices[..., :2], nudge_onto(probe, laid_on))
         view = self._drawn(capture.surface, vertices)
-        distances = np.sort(patch_distances(probe, view, self._recipe))
-        distance = distances[: int(np.ceil(KEPT_SHARE * len(distances)))].mean()
+        distance = patch_distance(probe, view, self._recipe)
         if np.isinf(distance):
             return NO_COMPARISON
         if self._recipe.uses_lbp and self._recipe.uses_covariance:
