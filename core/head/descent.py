@@ -26,7 +26,7 @@ CELL_PX = 5
 ORIENTATIONS = 6
 FEATURES = (SIDE_PX // CELL_PX) ** 2 * ORIENTATIONS + 1
 KNOT_YAWS_DEG = (0.0, 45.0, 90.0)
-STAGES = (0, 0, 1, 1)
+STAGES = (0, 0, 0, 1, 1)
 MAX_YAW_DEG = 100.0
 MAX_TILT_DEG = 55.0
 # Further than this from where it began, the descent has met something that it was never shown.
