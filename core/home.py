@@ -5,12 +5,21 @@ from pathlib import Path
 
 from platformdirs import PlatformDirs
 
+from core.errors import SidelongError
+
 PLATFORM = PlatformDirs("sidelong", appauthor=False)
+
+
+def full_path(typed: str | Path) -> Path:
+    try:
+        return Path(typed).expanduser().absolute()
+    except RuntimeError:
+        raise SidelongError(f"{typed}: there is no such account's home folder.") from None
 
 
 def _folder(name: str, usual: Path) -> Path:
     home = os.environ.get("SIDELONG_HOME")
-    return Path(home).expanduser().absolute() / name if home else usual
+    return full_path(home) / name if home else usual
 
 
 def data_folder() -> Path:

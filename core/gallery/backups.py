@@ -18,6 +18,7 @@ from core.gallery.archive_file import ArchiveKey, write_archive
 from core.gallery.exporting import Exported, Progress, gallery_records
 from core.gallery.gallery import Gallery
 from core.gallery.private_files import UNFINISHED_SUFFIX, file_errors, make_private_folder, write_private_file
+from core.home import full_path
 
 MIN_PASSPHRASE_CHARACTERS = 8
 OVERDUE_S = 2 * clock.DAY_S
@@ -38,7 +39,7 @@ def set_up_backups(gallery: Gallery, folder: Path, passphrase: str) -> None:
     """This machine makes them from now on, the first at the next maintenance. An empty `backup_folder` ends that."""
     if len(passphrase) < MIN_PASSPHRASE_CHARACTERS:
         raise SidelongError(f"The backups' passphrase must have at least {MIN_PASSPHRASE_CHARACTERS} characters.")
-    folder, key = make_private_folder(folder.expanduser().absolute()), ArchiveKey.of(passphrase)
+    folder, key = make_private_folder(full_path(folder)), ArchiveKey.of(passphrase)
     with gallery.changing() as writer:
         writer.audit("set backup passphrase")
         sealed = gallery.store.vault.seal_record([part.hex() for part in key], ("backup key",))

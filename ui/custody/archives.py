@@ -10,6 +10,7 @@ from core.errors import SidelongError
 from core.gallery import Person, export_archive, import_archive
 from core.gallery.exporting import Exported
 from core.gallery.importing import Imported
+from core.home import full_path
 from ui.custody.picker import PersonPicker
 from ui.custody.saving import choose_new_file
 from ui.custody.secret import NewSecret, hidden_field
@@ -118,7 +119,7 @@ class ArchivesDialog(Sheet):
         passphrase, only, salvage = self.passphrase.text(), self.only.text().strip() or None, self.salvage.isChecked()
         bring = partial(import_archive, self._gallery, passphrase=passphrase, only=only, salvage=salvage)
         self._job = self.change(
-            lambda job: bring(Path(file).expanduser(), progress=job.report), confirm, "Importing… Closing stops it."
+            lambda job: bring(full_path(file), progress=job.report), confirm, "Importing… Closing stops it."
         )
 
     def _report(self, summary: str, problems: list[str]) -> None:

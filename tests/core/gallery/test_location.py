@@ -15,6 +15,8 @@ SECRET = "hunter2"
         f"postgresql:/ada:{SECRET}@db.example/faces",
         f"postgresql://ada:{SECRET}/faces",
         f"postgresql://ada:my@{SECRET}@db.example/faces",
+        f"postgresql://db.example:5432/faces?user=ada@site&password={SECRET}",
+        f"postgresql://db.example:5432/faces?password=my@{SECRET}",
         f"ada:{SECRET}@db.example/faces",
         f"host=db.example password={SECRET}",
     ],
@@ -33,3 +35,9 @@ def test_an_address_is_shown_without_its_password(address):
     location = Location.parse(address)
     assert location.label == "postgresql://ada@db.example:5433/faces"
     assert SECRET not in repr(location) + location.without_password(f"bad password {SECRET}")
+
+
+@pytest.mark.parametrize(("text", "cause"), [("", "is empty"), ("~no-such-account/faces.db", "home folder")])
+def test_what_names_no_place_is_not_taken_for_the_usual_gallery(text, cause):
+    with pytest.raises(SidelongError, match=cause):
+        Location.parse(text)
