@@ -106,7 +106,7 @@ def checked_name(text: str, *, what: str = "name") -> str:
     if len(text) > MAX_NAME_CHARACTERS:
         raise SidelongError(f"A {what} may have at most {MAX_NAME_CHARACTERS} characters; this has {len(text):,}.")
     text = _tidied(text)
-    if not text:
+    if all(character.isspace() or unicodedata.category(character) == "Cf" for character in text):  # nothing to see
         raise SidelongError(f"The {what} is empty.")
     if found := NOT_TEXT.search(text):
         raise SidelongError(f"A {what} cannot hold the control character U+{ord(found.group()):04X}.")

@@ -11,7 +11,14 @@ def test_a_name_is_kept_as_typed(name):
 
 
 @pytest.mark.parametrize(
-    ("name", "complaint"), [(" ", "empty"), ("x" * 201, "at most 200"), ("a\x1b[2J", "001B"), ("a\u202eb", "202E")]
+    ("name", "complaint"),
+    [
+        (" ", "empty"),
+        ("\u200b \ufeff", "empty"),
+        ("x" * 201, "at most 200"),
+        ("a\x1b[2J", "001B"),
+        ("a\u202eb", "202E"),
+    ],
 )
 def test_what_is_no_name_is_refused(name, complaint):
     with pytest.raises(SidelongError, match=complaint):
