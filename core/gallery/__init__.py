@@ -6,7 +6,7 @@ from core.gallery.exporting import export_archive
 from core.gallery.feed import Changes, Feed
 from core.gallery.gallery import Gallery, Newcomer, open_gallery, temporary_gallery
 from core.gallery.importing import import_archive
-from core.gallery.logs import AuditEntry, Visit, write_visits_csv
+from core.gallery.logs import AuditEntry, Visit
 from core.gallery.maintenance import Caretaker, damage_warnings, maintain
 from core.gallery.person import MAX_CAPTURES, MAX_NAME_CHARACTERS, Consent, Person, checked_name
 from core.gallery.purge import trust_clock
@@ -39,5 +39,4 @@ __all__ = [
     "set_up_backups",
     "temporary_gallery",
     "trust_clock",
-    "write_visits_csv",
 ]

@@ -16,6 +16,7 @@ from core.gallery.errors import StorageError
 from core.gallery.gallery import Gallery
 from core.gallery.logs import log_records
 from core.gallery.person import Person
+from core.gallery.private_files import file_errors
 from core.gallery.store import audit_record
 
 Progress = Callable[[int, int], object]  # people done, and in all; it may raise to cancel
@@ -33,13 +34,24 @@ def export_archive(
     gallery: Gallery, path: Path, passphrase: str, *, only: Person | None = None, progress: Progress | None = None
 ) -> Exported:
     """Everyone with the logs and settings, or `only` one person with their visits."""
-    if path.is_file() and path.stat().st_size:
+    with file_errors("write", path):
+        replaces = path.is_file() and path.stat().st_size > 0
+    if replaces:
         if not is_archive(path):
             raise SidelongError(f"{path} exists and is not an archive. Choose another name.")
         if not gallery.people():
             raise SidelongError(f"Nobody is enrolled, so the archive {path} was left alone. Did you mean to import it?")
     exported = Exported()
-    write_archive(path, ArchiveKey.of(passphrase), gallery_records(gallery, exported, only=only, progress=progress))
+
+    def records() -> Iterator[Record]:
+        yield from gallery_records(gallery, exported, only=only, progress=progress)
+        if replaces and exported.problems:
+            raise SidelongError(
+                f"The gallery has damaged records, so the archive {path} was left alone. "
+                "Import it to repair them, or choose another name."
+            )
+
+    write_archive(path, ArchiveKey.of(passphrase), records())
     gallery.outbox.post("audit", audit_record("export", only.id if only else None, f"people: {exported.people}"))
     return exported
 

@@ -5,7 +5,7 @@ import io
 import re
 import socket
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime
 from itertools import islice
@@ -18,9 +18,9 @@ from core.gallery import clock, schema
 from core.gallery.errors import DamagedError
 from core.gallery.outbox import LOGS, Outbox
 from core.gallery.person import Person, new_id
-from core.gallery.private_files import private_file
+from core.gallery.private_files import file_errors, private_file
 from core.gallery.roster import Roster
-from core.gallery.store import Store
+from core.gallery.store import Store, audit_record
 
 PAGE_ROWS = 1000
 # Where a spreadsheet would see a formula begin: at the start of a cell, or after a semicolon if it splits on those.
@@ -78,6 +78,12 @@ class VisitLog:
         visits = (_visit(record, people[record["person_id"]]) for record in records if record["person_id"] in people)
         return list(islice((visit for visit in visits if text in _searchable(visit)), limit))
 
+    def export(self, visits: Sequence[Visit], path: Path) -> None:
+        """As CSV. It is audited, since the names leave the gallery unencrypted."""
+        with private_file(path) as file:
+            file.write(_as_csv(visits))
+        self._outbox.post("audit", audit_record("export visits", detail=f"visits: {len(visits)}"))
+
 
 def read_audit(store: Store, *, limit: int | None) -> list[AuditEntry]:
     return [
@@ -98,7 +104,13 @@ def log_records(store: Store, kind: str, *conditions: ColumnElement[bool]) -> It
         page = first.where(tuple_(log.time_s, log.id) < (rows[-1].time_s, rows[-1].id))
 
 
-def write_visits_csv(visits: Iterable[Visit], path: Path) -> None:
+def is_visits_csv(path: Path) -> bool:
+    start = _as_csv([])
+    with file_errors("read", path), path.open("rb") as file:
+        return file.read(len(start)) == start
+
+
+def _as_csv(visits: Iterable[Visit]) -> bytes:
     """In local time, with the byte-order mark by which Excel knows UTF-8."""
     text = io.StringIO()
     table = csv.writer(text, quoting=csv.QUOTE_ALL)
@@ -109,8 +121,7 @@ def write_visits_csv(visits: Iterable[Visit], path: Path) -> None:
         table.writerow(
             [*(FORMULA_START.sub(r"\1'", cell) for cell in cells), "by hand" if visit.by_hand else "by face"]
         )
-    with private_file(path) as file:
-        file.write(text.getvalue().encode("utf-8-sig"))
+    return text.getvalue().encode("utf-8-sig")
 
 
 def _visit(record: dict[str, Any], person: Person) -> Visit:

@@ -7,12 +7,14 @@ from pathlib import Path
 import click
 
 from core.errors import SidelongError
-from core.gallery import last_backup_at, maintain, set_up_backups, trust_clock, write_visits_csv
+from core.gallery import last_backup_at, maintain, set_up_backups, trust_clock
+from core.gallery.logs import is_visits_csv
 from ui.commands.options import chosen_gallery, gallery_option, json_option
 from ui.commands.people import ask_passphrase, exit_on_problems
 from ui.commands.terminal import say, say_json
 
 DAY = click.DateTime(["%Y-%m-%d"])
+DAY_RANGE = datetime(1971, 1, 1), datetime(3000, 1, 1)  # of the local times that every system can convert
 
 
 @click.command()
@@ -24,9 +26,13 @@ DAY = click.DateTime(["%Y-%m-%d"])
 @gallery_option
 def visits(since: datetime | None, until: datetime | None, text: str, csv_file: Path | None, as_json: bool) -> None:
     """The visit log, newest first."""
-    found = chosen_gallery().visits.read(since=since, until=until and until + timedelta(days=1), text=text)
+    log = chosen_gallery().visits
+    since, until = since and _in_range(since), until and _in_range(until) + timedelta(days=1)
+    found = log.read(since=since, until=until, text=text)
     if csv_file is not None:
-        write_visits_csv(found, csv_file)
+        if csv_file.is_file() and csv_file.stat().st_size and not is_visits_csv(csv_file):
+            raise SidelongError(f"{csv_file} exists and is not an export of visits. Choose another name.")
+        log.export(found, csv_file)
         say(f"Visits written to {csv_file}: {len(found)}.")
         return
     for visit in found:
@@ -96,6 +102,10 @@ def reset_pin() -> None:
     gallery = chosen_gallery()
     gallery.pin.set(click.prompt("New PIN", hide_input=True, confirmation_prompt=True, err=True))
     say("The PIN is set.")
+
+
+def _in_range(day: datetime) -> datetime:
+    return min(max(day, DAY_RANGE[0]), DAY_RANGE[1])
 
 
 def _stamp(moment: datetime) -> str:

@@ -112,6 +112,8 @@ def export_people(file: Path, only: str | None) -> None:
     """
     gallery = chosen_gallery()
     person = None if only is None else gallery.find(only)
+    if person is not None and file.exists() and file.stat().st_size:
+        raise SidelongError(f"{file} exists, and one person would take the place of all in it. Choose another name.")
     passphrase = ask_passphrase(new=True)
     with progress_bar("Exporting") as progress:
         exported = export_archive(gallery, file, passphrase, only=person, progress=progress)

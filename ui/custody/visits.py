@@ -9,7 +9,7 @@ from PySide6.QtCore import QDate, Qt, QTimer
 from PySide6.QtGui import QTextCharFormat
 from PySide6.QtWidgets import QComboBox, QDateEdit
 
-from core.gallery import Visit, write_visits_csv
+from core.gallery import Visit
 from core.kiosk import log_once
 from ui.custody.log_table import LogTable, moment
 from ui.custody.picker import PersonPicker, search_field
@@ -126,7 +126,7 @@ class VisitsDialog(Sheet):
 
         def write(_job: Job) -> int:
             visits = self._gallery.visits.read(**wanted)
-            write_visits_csv(visits, path)
+            self._gallery.visits.export(visits, path)
             return len(visits)
 
         def confirm(count: int) -> None:

@@ -3,7 +3,7 @@ from datetime import timedelta
 
 import pytest
 
-from core.gallery import logs, schema, write_visits_csv
+from core.gallery import logs, schema
 from tests.support.captures import enrol_noise
 from tests.support.custody import damage
 
@@ -36,7 +36,7 @@ def test_visits_are_filtered_across_pages_and_around_damage(gallery, calendar, m
 )
 def test_a_name_stays_text_in_a_spreadsheet(local, tmp_path, name, cell):
     local.visits.record(enrol_noise(local, name, ref="-5"), by_hand=True)
-    write_visits_csv(local.visits.read(), tmp_path / "visits.csv")
+    local.visits.export(local.visits.read(), tmp_path / "visits.csv")
     text = (tmp_path / "visits.csv").read_text(encoding="utf-8")
     assert text.startswith("\ufeff")
     (row,) = csv.DictReader(text[1:].splitlines())

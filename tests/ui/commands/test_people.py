@@ -65,7 +65,7 @@ def test_visits_and_audit(gallery, tmp_path):
     assert run("visits", "--until", "2001-01-01").stdout == ""
     run("visits", "--csv", tmp_path / "visits.csv")
     assert len((tmp_path / "visits.csv").read_bytes().splitlines()) == 4
-    assert {line["id"] for line in json_lines("audit")} == {person.id for person in gallery.people()}
+    assert {line["id"] for line in json_lines("audit")} - {None} == {person.id for person in gallery.people()}
     assert "李雷" not in run("audit").stdout
 
 
@@ -82,3 +82,30 @@ def test_reset_pin(gallery):
     run("kiosk", "reset-pin", input="4711\n4711\n")
     assert gallery.audit()[0].action == "set PIN"
     assert gallery.pin.unlock("4711")
+
+
+def test_an_export_does_not_replace_an_archive_that_holds_more(gallery, tmp_path, monkeypatch):
+    monkeypatch.setenv("SIDELONG_PASSPHRASE", PASSPHRASE)
+    archive = tmp_path / "all"
+    for _ in range(2):
+        run("people", "export", archive)
+    whole = archive.read_bytes()
+    assert "another name" in run("people", "export", archive, "--only", "7", exits=1).stderr
+    damage(gallery, schema.people, id=gallery.find("7").id)
+    assert "Import it to repair" in run("people", "export", archive, exits=1).stderr
+    assert archive.read_bytes() == whole
+    assert "Exported 2 people" in run("people", "export", tmp_path / "rest", exits=1).stdout
+    assert "Repaired: 1" in run("people", "import", archive).stdout
+
+
+def test_a_csv_of_visits_is_audited_and_replaces_only_another(gallery, tmp_path):
+    for _ in range(2):
+        run("visits", "--csv", tmp_path / "visits.csv")
+    assert [(entry.action, entry.detail) for entry in gallery.audit(limit=2)] == [("export visits", "visits: 3")] * 2
+    key = gallery.store.key_file.read_bytes()
+    assert "another name" in run("visits", "--csv", gallery.store.key_file, exits=1).stderr
+    assert gallery.store.key_file.read_bytes() == key
+
+
+def test_the_first_and_last_days_of_the_calendar_leave_no_visit_out(gallery):
+    assert len(json_lines("visits", "--since", "0001-01-01", "--until", "9999-12-31")) == 3
