@@ -50,7 +50,7 @@ def summary(recogniser: Recogniser, captures: Sequence[Face], probes: Sequence[F
     scores = np.array([next((each.score for each in ranked if each.id == person.id), -np.inf) for ranked in rankings])
     side = np.array([abs(face.pose.yaw_deg) > SIDE_YAW_DEG for face in probes])
     gallery.erase(person.id)
-    return f"{100 * named.mean():9.0f}{100 * named[side].mean():9.0f}{np.median(scores[side]):9.1f}"
+    return f"{100 * named.mean():9.0f}{100 * named[side].mean():9.0f}{np.median(scores[side]):9.1f}{scores.min():9.1f}"
 
 
 @click.command(help=__doc__)
@@ -65,7 +65,9 @@ def main(data: Path) -> None:
                 [Newcomer(row.name, [capture_from(recogniser, read_frame(row.file))[0]], consent) for row in rows]
             )
             faces = [recogniser.find(frame)[0] for frame in frames]
-        click.echo(f"{'':28}{'named %':>9}{'side %':>9}{'score':>9}   (side: beyond {SIDE_YAW_DEG}°; its median score)")
+        click.echo(
+            f"{'':28}{'named %':>9}{'side %':>9}{'median':>9}{'lowest':>9}   (side, median: beyond {SIDE_YAW_DEG}°)"
+        )
         for method in METHODS:
             with closing(Recogniser(gallery, method=method)) as recogniser:
                 recogniser.refresh()
