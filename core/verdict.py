@@ -1,7 +1,7 @@
 """The verdict on a face. The ranking says who is likeliest; the verdict says whether that is enough for a name."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 # The leader must be ten times less likely to be a chance resemblance than a runner-up, and more as scores grow,
@@ -10,6 +10,7 @@ MIN_LEAD = 1.0
 MIN_LEAD_SHARE = 0.15
 
 CLOSE_LEADERS_HINT = "Too like more than one enrolled person. Look straight at the camera."
+LOOK_ALIKES_HINT = "Two faces here look like the same person. Come up one at a time."
 
 
 class Outcome(StrEnum):
@@ -62,3 +63,16 @@ def decide(candidates: Sequence[Candidate], *, threshold: float, live: bool | No
     if not has_clear_leader(ranking):
         return Verdict(Outcome.UNDECIDED, None, ranking, live, CLOSE_LEADERS_HINT)
     return Verdict(Outcome.MATCH, ranking[0], ranking, live)
+
+
+def one_face_each(verdicts: Sequence[Verdict]) -> list[Verdict]:
+    """Nobody stands in two places. Of the faces in one frame that match one person, at most a clear leader is named."""
+    settled = []
+    for verdict in verdicts:
+        if verdict.person is not None:
+            claims = [each.person for each in verdicts if each.person and each.person.id == verdict.person.id]
+            claims.sort(key=lambda claim: -claim.score)
+            if claims[0] is not verdict.person or not has_clear_leader(claims):
+                verdict = replace(verdict, outcome=Outcome.UNDECIDED, person=None, hint=LOOK_ALIKES_HINT)
+        settled.append(verdict)
+    return settled

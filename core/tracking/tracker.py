@@ -17,7 +17,7 @@ from core.stopwatch import Stopwatch
 from core.tracking.evidence import Evidence, Look, Standard
 from core.tracking.lookout import Lookout
 from core.tracking.scene import Scene, TrackedFace
-from core.verdict import Outcome
+from core.verdict import Outcome, one_face_each
 
 MAX_TRACKS = 8
 JOLT_CHANGE = 0.04  # of appearance: what noise and an unsteady pose can make
@@ -87,7 +87,9 @@ class Tracker:
             if due or track.continuity is not _Continuity.SMOOTH or track.found_s < frame.time_s:
                 with self.stopwatch("look"):
                     self._look(track, standard)
-        return Scene(frame, tuple(TrackedFace(each.id, each.face, each.evidence.verdict) for each in self._tracks))
+        verdicts = one_face_each([track.evidence.verdict for track in self._tracks])
+        tracks = zip(self._tracks, verdicts, strict=True)
+        return Scene(frame, tuple(TrackedFace(track.id, track.face, verdict) for track, verdict in tracks))
 
     def _locate(self, frame: Frame) -> None:
         """Move each track to this frame, end those that are gone, and start new ones."""

@@ -83,6 +83,13 @@ def test_each_of_two_faces_has_its_own_evidence_and_a_newcomer_is_named_within_t
     assert [track.verdict.name for track in stage.show(right)[0].tracks] == [B.name]
 
 
+def test_two_faces_never_carry_one_name(stage):
+    twins = Actor(A, x_mm=-190, distance_mm=800), Actor(A, x_mm=190, distance_mm=800)
+    scenes = stage.show(*twins, frames=6)
+    assert [track.verdict.candidates[0].name for track in scenes[-1].tracks] == [A.name, A.name]
+    assert all([track.verdict.name for track in scene.tracks].count(A.name) < 2 for scene in scenes)
+
+
 def test_a_settled_face_is_ranked_three_times_a_second_and_not_more(stage, recogniser):
     stage.show(Actor(A), frames=3)
     with patch.object(recogniser, "judge", wraps=recogniser.judge) as judge:
