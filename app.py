@@ -49,6 +49,10 @@ class _LazyGroup(click.Group):
             return super().invoke(ctx)
         except SidelongError as error:
             raise click.ClickException(printable(str(error), keep_lines=True)) from error
+        except OSError as error:
+            if error.filename is None:  # such as a closed pipe, which click ends quietly
+                raise
+            raise click.ClickException(printable(f"{error.filename}: {error.strerror}.")) from error
 
 
 @click.group(cls=_LazyGroup, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})

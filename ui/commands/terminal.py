@@ -31,7 +31,8 @@ def _is_active(character: str) -> bool:
 
 def say(line: str) -> None:
     """One line of results, on standard output."""
-    click.echo(printable(line))
+    encoding = sys.stdout.encoding  # of a file or pipe on Windows, it lacks most scripts
+    click.echo(printable(line).encode(encoding, "backslashreplace").decode(encoding))
 
 
 def warn(line: str) -> None:
