@@ -2,6 +2,7 @@
 
 from functools import cached_property
 
+from core.enrolment.likeness import knowing, likeness
 from core.enrolment.one_click import OneClickCapture, frame_merit
 from core.errors import SidelongError
 from core.head.face import Face
@@ -69,12 +70,12 @@ class SweepCapture:
         """The frontal capture first. Working outwards, a side view must resemble the last one that was accepted."""
         captures = [self._front_capture]
         for side in -1, 1:
-            matcher = self._knowing(self._front_capture)
+            matcher = knowing(self._recogniser, [self._front_capture])
             for yaw in sorted((yaw for yaw in self._kept if yaw * side > 0), key=abs):
                 face = self._kept[yaw][1]
-                if _likeness(matcher, face) >= NEIGHBOUR_SCORE:
+                if likeness(matcher, face) >= NEIGHBOUR_SCORE:
                     captures.append(face)
-                    matcher = self._knowing(face)
+                    matcher = knowing(self._recogniser, [face])
         return captures
 
     def _take(self, track_id: int, face: Face) -> None:
@@ -96,7 +97,7 @@ class SweepCapture:
         self.done = sides == 2 and frontal
 
     def _vouch(self, track_id: int, face: Face) -> None:
-        if _likeness(self._front_matcher, face) >= self._recogniser.status.threshold:
+        if likeness(self._front_matcher, face) >= self._recogniser.status.threshold:
             self._vouched_id = track_id
             return
         self._failed_looks += 1
@@ -109,16 +110,7 @@ class SweepCapture:
 
     @cached_property
     def _front_matcher(self) -> Matcher:
-        return self._knowing(self._front_capture)
-
-    def _knowing(self, capture: Face) -> Matcher:
-        matcher = self._recogniser.empty_matcher()
-        matcher.update({"": matcher.describe([capture])})
-        return matcher
-
-
-def _likeness(matcher: Matcher, face: Face) -> float:
-    return max((score.value for score in matcher.rank(face, limit=1)), default=0.0)
+        return knowing(self._recogniser, [self._front_capture])
 
 
 def _keep_better(faces: dict[int, tuple[float, Face]], yaw: int, merit: float, face: Face) -> None:

@@ -8,8 +8,9 @@ import click
 import numpy as np
 
 from core.enrolment import add_to_person, capture_from, enrol_person, familiar_face
+from core.enrolment.likeness import clear_views, other_people
 from core.errors import SidelongError
-from core.gallery import MAX_CAPTURES, Consent, Person, StorageError, checked_name
+from core.gallery import MAX_CAPTURES, Consent, DamagedError, Person, StorageError, checked_name
 from core.gallery.person import checked_ref
 from core.head.face import Face
 from core.recogniser import Recogniser
@@ -18,6 +19,8 @@ from sensors.files.access import FileError
 from ui.commands.options import gallery_option
 from ui.commands.terminal import say, warn
 from ui.commands.verdicts import ready_recogniser
+
+OVERRULE = "If it is, add it in the window, which shows both faces."
 
 
 class Report(NamedTuple):
@@ -43,8 +46,8 @@ def enrol(
 ) -> None:
     """Enrol people from pictures or RGB-D captures.
 
-    A file with no face, two faces or a spoof is refused; a small, dark or familiar face is reported. Carries on past
-    a bad file or row, and then exits with 1.
+    A file with no face, two faces or a spoof is refused, as are files of two people under one name; a small, dark or
+    familiar face is reported. Carries on past a bad file or row, and then exits with 1.
     """
     if [name, add_to, manifest].count(None) != 2 or bool(files) == (manifest is not None):
         raise click.UsageError("Give one of: --name NAME FILE..., --add-to WHO FILE..., --manifest CSV.")
@@ -94,28 +97,40 @@ def enrol_files(recogniser: Recogniser, people: Iterable[PersonFiles], consent: 
 
 
 def add_files(recogniser: Recogniser, person: Person, files: Sequence[Path]) -> Report:
+    """Whoever a capture shows will be named as this person, so none is added if one shows someone else."""
+    if person.expired:
+        raise SidelongError(f"The consent of {person.name} has expired. Renew it with `sidelong people renew`.")
     report = Report(person.name, None, [], [])
     if not (captures := captures_in(recogniser, files, report)):
         return report
-    familiar = familiar_face(recogniser, captures)
-    if familiar is not None and familiar.id != person.id:
-        report.notes.append(f"this face looks more like {familiar.name} ({familiar.id}) than like {person.name}.")
+    for capture in captures:
+        if (named := recogniser.judge(capture).person) is not None and named.id != person.id:
+            raise SidelongError(f"This is {named.name} ({named.id}), so nothing was added to {person.name}.")
+    if other_people(recogniser, _held(recogniser, person), captures):
+        raise SidelongError(f"This face is not that of {person.name}, so nothing was added. {OVERRULE}")
     return _add(recogniser, report, captures, person)
 
 
 def captures_in(recogniser: Recogniser, files: Sequence[Path], report: Report) -> list[Face]:
+    """Of one person. Files that show two people are all refused, as nothing says whose the name is."""
     if len(files) > MAX_CAPTURES:
         raise SidelongError(f"{report.name} has {len(files):,} files; a person may have {MAX_CAPTURES}.")
-    captures = []
+    sources: dict[Face, Path] = {}
     for file in dict.fromkeys(files):
         try:
             capture, notes = capture_from(recogniser, read_frame(file))
         except SidelongError as error:
             report.errors.append(str(error) if isinstance(error, FileError) else f"{file}: {error}")
         else:
-            captures.append(capture)
+            sources[capture] = file
             report.notes.extend(f"{file}: {note}" for note in notes)
-    return captures
+    clear = sorted(clear_views(list(sources)), key=lambda face: np.hypot(face.pose.yaw_deg, face.pose.pitch_deg))
+    others = other_people(recogniser, clear[:1], clear[1:])
+    report.errors.extend(
+        f"{sources[other]}: this is not the person in {sources[clear[0]]}. Take one out, or give each a name or ref."
+        for other in others
+    )
+    return [] if others else list(sources)
 
 
 def _store(recogniser: Recogniser, report: Report, captures: list[Face], consent: Consent, ref: str | None) -> Report:
@@ -135,8 +150,15 @@ def _store(recogniser: Recogniser, report: Report, captures: list[Face], consent
 
 
 def _add(recogniser: Recogniser, report: Report, captures: list[Face], person: Person) -> Report:
-    held = [face.frame.colour for face in recogniser.gallery.captures(person).values()]
+    held = [face.frame.colour for face in _held(recogniser, person)]
     stored = (face.head_region() for face in captures)
     if fresh := [face for face in stored if not any(np.array_equal(face.frame.colour, colour) for colour in held)]:
         add_to_person(recogniser, person.id, fresh)
     return report._replace(name=person.name, person_id=person.id)
+
+
+def _held(recogniser: Recogniser, person: Person) -> list[Face]:
+    try:
+        return list(recogniser.gallery.captures(person).values())
+    except DamagedError:  # a new capture is the remedy
+        return []

@@ -7,11 +7,14 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 from PIL import Image
 
-from core.gallery import open_gallery
+from app import main
+from core.gallery import open_gallery, schema
 from sensors.simulator import CAST, Actor, Attack, Scene, render, still
 from tests.support.commands import json_lines, run
+from tests.support.custody import Calendar, damage
 from tests.support.files import save_capture
 from ui.commands.terminal import printable
 
@@ -81,6 +84,51 @@ def test_a_dark_or_familiar_face_is_reported_and_enrolled(files):
     assert "familiar" in enrol("--name", "Twin", files["b"]).stderr
     enrol("--add-to", "dark", files["a"])
     assert enrolled() == [("B", None, 1), ("Dark", None, 2), ("Twin", None, 1)]
+
+
+def test_two_people_are_not_merged_under_one_name(shared, models):
+    front, smile, side, other = (shared / f"data/london/{n}.jpg" for n in ("003_03", "003_08", "003_01", "004_03"))
+    refusal = enrol("--name", "A", front, other, side, exits=1).stderr
+    assert all(words in refusal for words in ("not the person in", front.name, other.name))
+    enrol("--name", "A", front, side)
+    assert "not that of A" in enrol("--add-to", "A", other, exits=1).stderr
+    enrol("--add-to", "A", smile)
+    assert enrolled() == [("A", None, 3)]
+
+
+def test_extra_views_name_no_stranger_and_nobody_is_enrolled_by_being_seen(shared, models):
+    london = shared / "data/london"
+    for person in "001", "002":
+        enrol("--name", person, *(london / f"{person}_0{view}.jpg" for view in range(1, 6)))
+    seen = [london / f"{person}_{view}.jpg" for person in ("001", "003", "004") for view in ("06", "07", "08")]
+    assert [line["name"] for line in json_lines("identify", *seen)] == ["001"] * 3 + [None] * 6
+    assert enrolled() == [("001", None, 5), ("002", None, 5)]
+
+
+def test_nothing_is_added_of_someone_else_or_without_consent(files, monkeypatch):
+    enrol("--name", "A", files["a"])
+    enrol("--name", "B", files["b"])
+    assert "This is B" in enrol("--add-to", "A", files["a-side"], files["b"], exits=1).stderr
+    Calendar(monkeypatch).days = 366
+    assert "expired" in enrol("--add-to", "A", files["a-side"], exits=1).stderr
+    assert enrolled() == [("A", None, 1), ("B", None, 1)]
+
+
+def test_a_new_capture_mends_someone_whose_only_one_is_damaged(files):
+    enrol("--name", "A", files["a"])
+    with open_gallery() as gallery:
+        damage(gallery, schema.captures, person_id=gallery.find("A").id)
+    enrol("--add-to", "A", files["a"])
+    assert json_lines("identify", files["a-side"])[0]["name"] == "A"
+
+
+def test_a_path_that_the_system_refuses_is_named():
+    assert "name too long" in enrol("--manifest", "x" * 300, exits=1).stderr
+
+
+def test_a_name_that_the_output_cannot_encode_is_spelt_out(files):
+    result = CliRunner(charset="cp1252").invoke(main, ["enrol", "--consent", "a", "--name", "Zoë 李", str(files["a"])])
+    assert (result.exit_code, "Zoë \\u674e" in result.stdout) == (0, True)
 
 
 def test_a_print_is_a_spoof_and_cannot_be_enrolled(files, models):

@@ -1,0 +1,38 @@
+"""Whether captures show one person, whoever else is in the gallery."""
+
+from collections.abc import Sequence
+
+from core.head.face import Face
+from core.head.quality import TO_NAME, Quality
+from core.matching.protocol import Matcher
+from core.recogniser import Recogniser
+
+CLEAR_VIEW = TO_NAME._replace(yaw_deg=40, pitch_deg=30)
+# Between clear views, `fused` scores one person over 4, unless a pose is misjudged, and most others under this.
+SOMEONE_ELSE = 2.0
+
+
+def knowing(recogniser: Recogniser, captures: Sequence[Face]) -> Matcher:
+    """A matcher with one person in it."""
+    matcher = recogniser.empty_matcher()
+    matcher.update({"": matcher.describe(captures)})
+    return matcher
+
+
+def likeness(matcher: Matcher, face: Face) -> float:
+    return max((score.value for score in matcher.rank(face, limit=1)), default=0.0)
+
+
+def clear_views(faces: Sequence[Face]) -> list[Face]:
+    return [face for face in faces if not Quality.of(face).flaws(CLEAR_VIEW)]
+
+
+def other_people(recogniser: Recogniser, theirs: Sequence[Face], faces: Sequence[Face]) -> list[Face]:
+    """Those of `faces` that are plainly not the person in `theirs`.
+
+    Only `fused` can tell: the papers' methods often score a person's own picture as low as a stranger's.
+    """
+    if recogniser.status.method != "fused" or not (faces := clear_views(faces)) or not clear_views(theirs):
+        return []
+    matcher = knowing(recogniser, theirs)
+    return [face for face in faces if likeness(matcher, face) < SOMEONE_ELSE]
