@@ -33,6 +33,7 @@ class Embedding(NamedTuple):
 
 
 def embed(network: SFace, face: Face) -> Embedding:
+    face = face.head_region()  # as a stored capture is, or the two would differ by what lies beyond a profile
     placement = Placement.of(face)
     if face.fitted_to_depth:  # depth fits the head's shape, and the network cares where its features show
         placement = descend(face.frame.colour, placement)
