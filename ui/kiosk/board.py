@@ -4,12 +4,11 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QPaintEvent, QTextLayout, QTextOption
-from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QWidget
 
 from ui.kiosk.messages import STARTING, Message
 from ui.widgets.pictures import SMOOTH
-from ui.widgets.theme import ICONS, Colour, font
+from ui.widgets.theme import Colour, drawing, font
 
 # As shares of the board's shorter side.
 ICON_SIZE, HEADLINE_SIZE, DETAIL_SIZE, SMALL_SIZE, GAP = 0.2, 0.104, 0.06, 0.032, 0.04
@@ -64,8 +63,7 @@ class Board(QWidget):
         with QPainter(self) as painter:
             painter.setRenderHints(SMOOTH)
             place = QRectF((self.width() - icon_px) / 2, top, icon_px, icon_px)
-            drawing = (ICONS / f"{self.message.picture}.svg").read_bytes()
-            QSvgRenderer(drawing.replace(b"currentColor", self.message.colour.encode())).render(painter, place)
+            drawing(self.message.picture, self.message.colour).render(painter, place)
             top += icon_px
             for number, paragraph in enumerate(paragraphs):
                 top += 0 if number == 1 and self.message.lead else gap_px

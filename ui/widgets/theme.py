@@ -61,11 +61,16 @@ def icon(name: str, colour: Colour = Colour.MUTED) -> QIcon:
     return made
 
 
+def drawing(name: str, colour: Colour) -> QSvgRenderer:
+    """An icon to paint at any size."""
+    return QSvgRenderer((ICONS / f"{name}.svg").read_bytes().replace(b"currentColor", colour.encode()))
+
+
 def _drawn(name: str, colour: Colour) -> QPixmap:
     pixmap = QPixmap(ICON_PX, ICON_PX)
     pixmap.fill(Qt.GlobalColor.transparent)
     with QPainter(pixmap) as painter:
-        QSvgRenderer((ICONS / f"{name}.svg").read_bytes().replace(b"currentColor", colour.encode())).render(painter)
+        drawing(name, colour).render(painter)
     return pixmap
 
 
