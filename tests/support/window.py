@@ -13,6 +13,7 @@ from sensors.simulator import Actor, Scene, render
 from ui.widgets.dialogs import Question
 
 PATIENCE_S = 90  # the first test of a run waits for the compiler
+MAX_LEAD = 4
 
 
 @lru_cache(maxsize=24)
@@ -21,12 +22,16 @@ def frame_of(person=None, yaw_deg=0, **placing):
 
 
 class SteeredCamera:
-    """Repeats `frame`, or raises `fault`. Its clock runs slow, so that a busy machine passes for a quick one."""
+    """Repeats `frame`, or raises `fault`. Its clock waits for the tracker, however busy the machine is.
+
+    A gap in the frames' times ends a track, and with it a capture or a greeting that a test is waiting for.
+    """
 
     label, is_recording = "Test camera", False
+    lead = 0  # frames read since the tracker last took one; the `gui` fixture resets it
 
     def __init__(self, frame=None):
-        self.frame, self.fault, self.is_open, self.reads = frame, None, False, 0
+        self.frame, self.fault, self.is_open, self.time_s = frame, None, False, 0.0
 
     def open(self):
         self.is_open = True
@@ -35,8 +40,9 @@ class SteeredCamera:
         time.sleep(0.06)
         if self.fault:
             raise self.fault
-        self.reads += 1
-        return self.frame and replace(self.frame, time_s=self.reads / 30)
+        SteeredCamera.lead += 1
+        self.time_s += 1 / 30 if self.lead <= MAX_LEAD else 1e-6
+        return self.frame and replace(self.frame, time_s=self.time_s)
 
     def close(self):
         self.is_open = False

@@ -2,11 +2,13 @@ import threading
 
 import pytest
 
+from core.gallery import open_gallery
+from core.tracking import Tracker
 from ui.qt_libraries import missing_packages
 
 
 @pytest.fixture
-def gui(request):
+def gui(request, monkeypatch):
     """pytest-qt's `qtbot`, with the theme. Fails a test that leaves a thread, a running timer or a widget behind."""
     if packages := missing_packages():
         pytest.skip(f"Qt needs the system packages {' '.join(packages)}")
@@ -14,8 +16,14 @@ def gui(request):
     from PySide6.QtWidgets import QApplication
     from shiboken6 import Shiboken
 
+    from tests.support.window import SteeredCamera
     from ui.widgets.application import start_application
 
+    def process_in_step(tracker, frame, process=Tracker.process):
+        SteeredCamera.lead = 0
+        return process(tracker, frame)
+
+    monkeypatch.setattr(Tracker, "process", process_in_step)
     qtbot = request.getfixturevalue("qtbot")
     start_application()
     threads, widgets = set(threading.enumerate()), set(QApplication.topLevelWidgets())
@@ -30,3 +38,19 @@ def gui(request):
     ]
     assert not [each for each in objects if isinstance(each, QTimer) and each.isActive()]
     assert not set(QApplication.topLevelWidgets()) - widgets
+
+
+@pytest.fixture
+def gallery(home):
+    with open_gallery() as opened:
+        yield opened
+
+
+@pytest.fixture
+def desk(gui, gallery):
+    from ui.operator.assembly import open_desk
+
+    with open_desk(gallery) as opened:
+        opened.window.resize(1366, 768)
+        opened.window.show()
+        yield opened

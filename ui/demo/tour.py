@@ -18,6 +18,7 @@ from ui.widgets.dialogs import Question
 
 SCENES_TO_SETTLE = 12
 SCENES_TO_GIVE_UP = 60
+CAPTURE_ATTEMPTS = 5  # on a busy machine, a gap in the frames can break a capture off
 PATIENCE_MS = 180_000  # for any one scene; the first waits for the compiler
 
 Steps = Iterator[None]  # each step waits for the next scene
@@ -93,6 +94,13 @@ class Tour(Action):
         form = self.window.enrol
         form.name.setText(name)
         form.consent.setChecked(True)
+        for _ in range(CAPTURE_ATTEMPTS):
+            if form.name.text():
+                yield from self._capture()
+        say(f"Capture is clicked: {name} is {'not ' if form.name.text() else ''}enrolled.")
+
+    def _capture(self) -> Steps:
+        form = self.window.enrol
         for _ in range(SCENES_TO_GIVE_UP):
             if not form.capture.isEnabled():
                 yield
@@ -102,7 +110,6 @@ class Tour(Action):
                 if question.isVisible():
                     question.buttons["A different person"].click()
             yield
-        say(f"Capture is clicked: {name} is {'not ' if form.name.text() else ''}enrolled.")
 
     def _verdict(self) -> Verdict:
         scene = self.desk.feed.scene

@@ -24,7 +24,7 @@ def test_a_stuck_pipeline_neither_holds_up_the_feed_nor_leaves_its_verdict_stand
     until(lambda: feed.scene)
     feed.observers.append(lambda scene: (seen_s.append(scene.frame.time_s), released.wait(30)))
     until(lambda: seen_s)
-    camera.reads += 100
+    camera.time_s += 4
     until(lambda: feed.scene is None)
     shown = len(frames)
     until(lambda: len(frames) > shown + 2)
@@ -52,9 +52,9 @@ def test_a_paused_recording_holds_its_picture_while_time_runs_on(feed, tmp_path)
     feed.frame_arrived.connect(frames.append)
     feed.play(source_named(str(tmp_path)))
     feed.pause(True)
-    until(lambda: len(frames) >= 3)
-    assert {frame.depth_mm[0, 0] for frame in frames} == {700}
+    until(lambda: len(frames) >= 5)
+    (held_mm,) = {frame.depth_mm[0, 0] for frame in frames[2:]}  # the first may have come before the pause
     feed.pause(False)
-    until(lambda: frames[-1].depth_mm[0, 0] > 700)
+    until(lambda: frames[-1].depth_mm[0, 0] != held_mm)
     times_s = [frame.time_s for frame in frames]
     assert times_s == sorted(set(times_s))
