@@ -1,5 +1,6 @@
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 
 from sensors.simulator import CAST, Attack
 from sensors.source import SourceError
@@ -47,7 +48,7 @@ def test_a_click_enrols_the_person_in_view_who_is_then_named_from_the_side(desk,
 def test_capture_is_enabled_only_on_a_good_frame_and_the_guidance_says_why(desk, camera):
     form = desk.window.enrol
     fill_in(form, "Ada")
-    for frame, advice in (frame_of(), "No face"), (frame_of(CAST[0], 45), "Turned"):
+    for frame, advice in (frame_of(CAST[0], 45), "Turned"), (frame_of(), "No face"):
         camera.frame = frame
         until(lambda advice=advice: advice in form.advice.text())
         assert not form.capture.isEnabled()
@@ -56,6 +57,18 @@ def test_capture_is_enabled_only_on_a_good_frame_and_the_guidance_says_why(desk,
     desk.gallery.change_settings(consent_notice="Another text.")
     until(lambda: form.notice.toPlainText() == "Another text.")
     assert not form.capture.isEnabled()
+
+
+def test_a_double_click_on_capture_does_not_land_on_cancel(desk):
+    form = desk.window.enrol
+
+    def place_of(button):
+        QApplication.processEvents()
+        return button.rect().translated(button.mapTo(form, QPoint()))
+
+    capture = place_of(form.capture)
+    form.show_step("Hold still.", 0.2)
+    assert not capture.intersects(place_of(form.cancel))
 
 
 def test_a_print_is_called_a_spoof_and_cannot_be_captured(models, desk, camera):

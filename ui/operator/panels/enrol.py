@@ -52,7 +52,8 @@ class EnrolPanel(Card):
         self.step.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.cancel, self.finish = button("Cancel", self.cancel_wanted.emit), button("Finish", self.finish_wanted.emit)
         endings = row(STRETCH, self.cancel, self.finish, STRETCH)
-        under_way = column(STRETCH, self.step, self.gauge, self.bar, STRETCH, endings, gap=12)
+        # Cancel stands clear of where Capture was, or the second half of a double click would press it.
+        under_way = column(STRETCH, self.step, self.gauge, self.bar, endings, STRETCH, gap=12)
         under_way.setStretchFactor(self.gauge, 100)
 
         self._pages = QStackedWidget()
