@@ -1,10 +1,14 @@
 """Text that stays text. Qt would take a name such as ``<b>O'Neil</b>`` for markup."""
 
 import html
+import re
 
 from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QWidget
+
+LONG_RUN = re.compile(r"[^\s/-]{32}(?=\w)")
+MAY_BREAK = "\N{ZERO WIDTH SPACE}"
 
 
 def plain_tooltip(text: str) -> str:
@@ -29,6 +33,10 @@ class PlainLabel(QLabel):
         self.setProperty("role", role)
         self.setWordWrap(wrap)
         self.setText(text)
+
+    def setText(self, text: str) -> None:  # noqa: N802 - Qt names it
+        """Qt wraps only between words, so one long name would push the window off the screen."""
+        super().setText(LONG_RUN.sub(rf"\g<0>{MAY_BREAK}", text) if self.wordWrap() else text)
 
     def say(self, text: str, tone: str = "") -> None:
         """`tone` is good, warning, bad or muted."""

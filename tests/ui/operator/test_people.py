@@ -5,7 +5,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel, QLineEdit
 
-from core.gallery import Consent, open_gallery
+from core.gallery import MAX_NAME_CHARACTERS, Consent, open_gallery
 from sensors.simulator import CAST
 from tests.support.live import enrol_portrait, portrait
 from tests.support.window import all_text, click, frame_of, question_in, until
@@ -76,6 +76,9 @@ def test_search_rename_renew_and_remove_a_capture(desk, gallery):
     assert listed(window) == ["Ada"]
     pick(window, "Ada")
     assert "expired" in window.person.consent.text()
+    window.person.tabs.setCurrentWidget(window.person.captures)
+    click(window.person.captures.capture)
+    assert "Renew it before you add a capture" in all_text(window)
     click(window.person.renew)
     until(lambda: "until" in window.person.consent.text())
     assert not gallery.person(ada.id).expired
@@ -94,6 +97,18 @@ def test_search_rename_renew_and_remove_a_capture(desk, gallery):
     click(question_in(window).buttons["Remove"])
     until(lambda: captures.list.count() == 1)
     assert gallery.person(ada.id).capture_ids == ada.capture_ids[1:]
+
+
+def test_the_longest_name_widens_neither_the_window_nor_a_question(desk, gallery):
+    window, name = desk.window, "n" * MAX_NAME_CHARACTERS
+    gallery.enrol(name, [portrait(CAST[0])], Consent.given(gallery.settings))
+    pick(window, name)
+    click(window.person.renew)
+    until(lambda: "now runs until" in all_text(window))
+    click(window.person.erase)
+    title = question_in(window).title
+    assert title.minimumSizeHint().width() <= title.width()
+    assert window.minimumSizeHint().width() <= 1366
 
 
 def test_a_list_of_ten_thousand_touches_only_the_rows_in_sight(gui, gallery):

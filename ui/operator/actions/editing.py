@@ -23,8 +23,8 @@ class Editing(Action):
         panel.erase_wanted.connect(partial(self._with_selected, self._erase))
         panel.renewal_wanted.connect(partial(self._with_selected, self._renew))
         panel.captures.removal_wanted.connect(partial(self._with_selected, self._remove_capture))
-        panel.captures.capture_wanted.connect(partial(self._with_selected, enrolling.add_to))
-        panel.captures.files_wanted.connect(partial(self._with_selected, importing.add_to))
+        panel.captures.capture_wanted.connect(partial(self._with_selected, self._add_capture, enrolling.add_to))
+        panel.captures.files_wanted.connect(partial(self._with_selected, self._add_capture, importing.add_to))
 
     def _with_selected(self, action: Callable[..., None], *arguments: object) -> None:
         if self._inspecting.person is not None:
@@ -63,6 +63,12 @@ class Editing(Action):
         self.desk.ask(
             Question(self.window, f"Erase {person.name}?", text, [Choice("Erase", erase, "danger")]), person.id
         )
+
+    def _add_capture(self, person: Person, add_to: Callable[[Person], None]) -> None:
+        if person.expired:
+            self.desk.notices.fault(f"The consent of {person.name} has expired. Renew it before you add a capture.")
+        else:
+            add_to(person)
 
     def _remove_capture(self, person: Person, capture_id: str) -> None:
         def remove() -> None:

@@ -160,7 +160,10 @@ class Importing(Action):
         if lines := refused + notes:
             box = notice_box("\n".join(lines[:REPORT_LINES]))
             box.setMinimumSize(620, 200)
-            text = f"{len(refused):,} refused, {counted(len(notes), 'note')}."
+            text = (
+                " and ".join(counted(len(each), kind) for each, kind in ((refused, "refusal"), (notes, "note")) if each)
+                + "."
+            )
             if len(lines) > REPORT_LINES:
                 text += f" These are the first {REPORT_LINES}; `sidelong enrol --manifest` prints them all."
             self.desk.ask(Question(self.window, title, text, body=box), ANYONE)
