@@ -50,7 +50,8 @@ def sample_face(frame: Frame, pose: HeadPose) -> Samples:
     points, facing = points[in_front], facing[in_front]
     pixels = frame.intrinsics.project(points)
     reach_px = SAMPLE_SPACING_MM / 2 * pose.scale * frame.intrinsics.fx / abs(pose.translation_mm[2])
-    clear = (facing > MIN_FACING) & ~_hidden(*pixels.T.copy(), points[:, 2].copy(), 2 * reach_px)
+    columns, rows = pixels.T.copy()
+    clear = (facing > MIN_FACING) & ~_hidden(columns, rows, points[:, 2].copy(), 2 * reach_px)
     points, pixels = points[clear], pixels[clear]
     measured_mm = _median_depths(frame.depth_mm, pixels, max(round(0.6 * reach_px), 1))
     valid = measured_mm > 0

@@ -73,7 +73,8 @@ def _cast(title: str, study: Study, network: SFace) -> Cast:
         enrolments[f"{source}/{person}"] = Enrolment(real, rendered, relief_of(captures))
     for sample, face in with_progress(study.probes, label="Embedding"):
         relief = ReliefProbe(face) if face and face.fitted_to_depth else None
-        sightings.append(Sighting(f"{source}/{sample.person}", sample.group, face and embed(network, face), relief))
+        embedding = embed(network, face) if face else None
+        sightings.append(Sighting(f"{source}/{sample.person}", sample.group, embedding, relief))
     return Cast(title, "simulated" if source == "simulator" else "real", enrolments, sightings)
 
 
