@@ -1,7 +1,7 @@
 """Measure the operator window: its start-up, and in each activity its longest stall and its frame rates.
 
 The real window runs in a process of its own, on simulated 640x480 frames that are rendered beforehand. Without a
-display: xvfb-run -a -s "-screen 0 1366x768x24" python scripts/measure_window.py
+display: xvfb-run -a -s "-screen 0 1366x768x24" python -m scripts.measure_window
 """
 
 import json

@@ -1,6 +1,6 @@
 """Open the window again and again on an X server, close it at a random moment, and count the exits that are not clean.
 
-Needs xdotool. Without a display: xvfb-run -a python scripts/open_and_close.py
+Needs xdotool. Without a display: xvfb-run -a python -m scripts.open_and_close
 """
 
 import os

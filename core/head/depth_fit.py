@@ -19,7 +19,8 @@ SKULL_RADIUS_MM = 85.0
 FINALISTS = 10
 MIN_ROUGH_AGREEMENT = 0.55
 SAME_MINIMUM_MM = 15.0
-CERTAIN_FACENESS = 8.0
+DOUBTFUL_FACENESS, CERTAIN_FACENESS = 4.0, 8.0
+RETRY_TURNS_DEG = (-60, -30, 0, 30, 60)
 
 COARSE_SPACING_MM = 18.0
 COARSE_REACHES_MM = np.array([40.0, 35, 30, 25, 20, 15, 12, 10])
@@ -50,7 +51,12 @@ def fit_following(frame: Frame, previous: HeadPose) -> HeadPose | None:
     depth = DepthMap.around(frame, previous.skull_centre_mm)
     rough = align(mean_shape(COARSE_SPACING_MM), depth, previous, reaches_mm=FOLLOW_REACHES_MM, rigid=True)
     fit = align(mean_shape(SAMPLE_SPACING_MM), depth, rough.pose, reaches_mm=POLISH_REACHES_MM)
-    return fit.pose if faceness(depth, fit) + FOLLOWED_FACENESS > 0 else None
+    if faceness(depth, fit) > DOUBTFUL_FACENESS:
+        return fit.pose
+    # After a quick turn the fit can settle on a cheek, and would stay there for as long as the head is still.
+    centre_mm, yaw_deg = previous.skull_centre_mm, previous.yaw_deg
+    turned = [HeadPose.from_angles(centre_mm, yaw_deg + by, scale=previous.scale) for by in RETRY_TURNS_DEG]
+    return _best_fit(depth, [fit.pose, *turned], prior=FOLLOWED_FACENESS)
 
 
 def _best_fit(depth: DepthMap, starts: Sequence[HeadPose], *, prior: float) -> HeadPose | None:

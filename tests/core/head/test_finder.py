@@ -40,6 +40,12 @@ def test_a_head_is_followed_into_profile_and_lost_when_it_leaves():
     assert IN_DEPTH.follow(render(Scene()), face) is None
 
 
+@pytest.mark.parametrize(("before_deg", "after_deg"), [(45, 0), (-45, 0), (0, 50), (70, 10)])
+def test_a_turn_between_two_frames_leaves_no_wrong_pose(before_deg, after_deg):
+    (face,) = IN_DEPTH.find(still(CAST[0], before_deg)[0])
+    assert IN_DEPTH.follow(still(CAST[0], after_deg)[0], face).pose.yaw_deg == pytest.approx(after_deg, abs=6)
+
+
 def test_two_people_are_found_nearest_first_and_a_known_one_is_left_out():
     frame = render(Scene((Actor(CAST[0], distance_mm=1100, x_mm=-250), Actor(CAST[1], distance_mm=800, x_mm=170))))
     near, far = IN_DEPTH.find(frame)
