@@ -17,7 +17,7 @@ from ui.widgets.theme import apply_theme
 from ui.workers.jobs import explain
 
 # Painting goes in and out of Python many times, and each time waits this long for a busy thread's interpreter lock.
-SWITCH_INTERVAL_S = 0.0005
+SWITCH_INTERVAL_S = 0.0001
 SIGNAL_CHECK_MS = 200
 LOG_BYTES = 1_000_000
 ELSEWHERE = 100  # ends the event loop for another window to open
