@@ -22,6 +22,11 @@ def turn(yaw_deg: float, pitch_deg: float = 0.0, roll_deg: float = 0.0) -> Array
     return matrix
 
 
+def yaw_of(rotation: Array) -> float:
+    """In degrees, as given to `turn`."""
+    return -float(np.degrees(np.arctan2(rotation[0, 2], rotation[2, 2])))
+
+
 def line_of_sight(target_mm: Array) -> Array:
     """The rotation that aims the camera's z axis at a point and keeps its x axis level."""
     x, y, z = target_mm / np.linalg.norm(target_mm)
@@ -67,7 +72,7 @@ class HeadPose:
 
     @property
     def yaw_deg(self) -> float:
-        return -float(np.degrees(np.arctan2(self.apparent_rotation[0, 2], self.apparent_rotation[2, 2])))
+        return yaw_of(self.apparent_rotation)
 
     @property
     def pitch_deg(self) -> float:

@@ -9,7 +9,7 @@ import numpy as np
 from core.frame import Array
 from core.head.face import HEAD_CENTRE_OFFSET_MM, Face
 from core.head.model import EYE_LEVEL_MM, MOUTH_LEVEL_MM
-from core.head.pose import turn
+from core.head.pose import turn, yaw_of
 from core.views.surface import Surface, surface_of
 
 YAW_STEP_DEG = 5
@@ -73,15 +73,18 @@ class View:
 def render(surface: Surface, rotation: Array, canvas: Canvas = PORTRAIT) -> View:
     """Algorithm 1, in millimetres, with a depth test. It interpolates between neighbouring samples only."""
     colour, depth_mm = surface.draw(canvas.project(surface.points_mm, rotation), canvas.width, canvas.height)
-    yaw_deg = -float(np.degrees(np.arctan2(rotation[0, 2], rotation[2, 2])))
-    return View(colour, depth_mm, round(yaw_deg, 6), "estimated" if surface.estimated else "rendered", canvas)
+    return View(colour, depth_mm, round(yaw_of(rotation), 6), "estimated" if surface.estimated else "rendered", canvas)
+
+
+def nearest_view_yaw_deg(yaw_deg: float) -> float:
+    return float(np.clip(round(yaw_deg / YAW_STEP_DEG) * YAW_STEP_DEG, -90, 90))
 
 
 def render_views(captures: Sequence[Face], canvas: Canvas = PORTRAIT) -> list[View]:
     """A person at each of `VIEW_YAWS_DEG`, from the capture that was taken nearest to it."""
     surfaces = [surface_of(capture) for capture in captures]
     yaws_deg = np.array([capture.pose.yaw_deg for capture in captures])
-    real_yaws_deg = set(np.clip(np.round(yaws_deg / YAW_STEP_DEG) * YAW_STEP_DEG, -90, 90))
+    real_yaws_deg = set(map(nearest_view_yaw_deg, yaws_deg))
     views = []
     for yaw_deg in VIEW_YAWS_DEG:
         view = render(surfaces[np.abs(yaws_deg - yaw_deg).argmin()], turn(yaw_deg), canvas)

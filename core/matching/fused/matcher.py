@@ -15,7 +15,7 @@ from core.matching.fused.sface import SFace
 from core.matching.fused.strangers import StrangerModel
 from core.matching.protocol import Score, Template
 from core.model_files import ModelPaths
-from core.views.rendering import YAW_STEP_DEG
+from core.views.rendering import nearest_view_yaw_deg
 
 
 class FusedMatcher:
@@ -45,6 +45,6 @@ class FusedMatcher:
         deviates = fused_deviates(self._index, self._strangers, embed(self._live, face), relief)
         rows = np.argpartition(-deviates, min(limit, len(people)) - 1)[:limit]
         rows = rows[np.argsort(-deviates[rows])]
-        view_yaw_deg = float(np.clip(round(face.pose.yaw_deg / YAW_STEP_DEG) * YAW_STEP_DEG, -90, 90))
+        view_yaw_deg = nearest_view_yaw_deg(face.pose.yaw_deg)
         values = attempt_score(deviates[rows], len(people)).tolist()
         return [Score(people[row], value, view_yaw_deg) for row, value in zip(rows, values, strict=True)]

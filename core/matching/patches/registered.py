@@ -19,7 +19,7 @@ from core.matching.patches.template import matching_surface, nearest_capture
 from core.matching.protocol import Template
 from core.views.alignment import ALIGNED, PATCH_STEP_PX
 from core.views.registration import registered_points
-from core.views.rendering import YAW_STEP_DEG, render
+from core.views.rendering import nearest_view_yaw_deg, render
 from core.views.surface import Surface
 
 # The probe is turned back a little towards the capture, which shares the stretching between the two pictures.
@@ -62,8 +62,7 @@ class RegisteredProbe:
             distance += np.log(max(1 - correlation(probe, view), NEGLIGIBLE)) / LAMBDA_CORRELATION
             if with_shape and (probe.seen & laid_on.seen).any():
                 distance += np.log(max(shape_distance(probe, laid_on), NEGLIGIBLE)) / LAMBDA_SHAPE
-        view_yaw_deg = float(np.clip(round(pose.yaw_deg / YAW_STEP_DEG) * YAW_STEP_DEG, -90, 90))
-        return Comparison(distance, view_yaw_deg, conditions_of(self._face, probe, capture))
+        return Comparison(distance, nearest_view_yaw_deg(pose.yaw_deg), conditions_of(self._face, probe, capture))
 
     def _drawn(self, surface: Surface, vertices: Array) -> Description:
         return Description(*surface.draw(vertices, CANVAS.width, CANVAS.height), self._recipe)
