@@ -37,12 +37,18 @@ def familiar_face(recogniser: Recogniser, captures: Sequence[Face]) -> Candidate
 
 
 def enrol_person(
-    recogniser: Recogniser, name: str, captures: Sequence[Face], consent: Consent, ref: str | None = None
+    recogniser: Recogniser,
+    name: str,
+    captures: Sequence[Face],
+    consent: Consent,
+    ref: str | None = None,
+    *,
+    as_of: int | None = None,
 ) -> str:
-    """Returns the new person's id, once they are stored and can be matched."""
+    """Returns the new person's id, once they are stored and can be matched. `as_of` is as for `Gallery.enrol_many`."""
     frontal_first = sorted(captures, key=lambda face: abs(face.pose.yaw_deg))  # the first gives the thumbnail
     templates = recogniser.describe(frontal_first)
-    return recogniser.gallery.enrol(name, frontal_first, consent, ref=ref, templates=templates).id
+    return recogniser.gallery.enrol(name, frontal_first, consent, ref=ref, templates=templates, as_of=as_of).id
 
 
 def add_to_person(recogniser: Recogniser, person_id: str, captures: Sequence[Face]) -> None:

@@ -1,7 +1,7 @@
 """People, their captures and consent, and the logs: encrypted, on SQLite or PostgreSQL."""
 
 from core.gallery.backups import last_backup_at, set_up_backups
-from core.gallery.errors import DamagedError, NoSuchPersonError, OfflineError, StorageError
+from core.gallery.errors import DamagedError, NoSuchPersonError, OfflineError, OvertakenError, StorageError
 from core.gallery.exporting import export_archive
 from core.gallery.feed import Changes, Feed
 from core.gallery.gallery import Gallery, Newcomer, open_gallery, temporary_gallery
@@ -25,6 +25,7 @@ __all__ = [
     "Newcomer",
     "NoSuchPersonError",
     "OfflineError",
+    "OvertakenError",
     "Person",
     "Recipe",
     "StorageError",

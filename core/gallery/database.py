@@ -164,7 +164,7 @@ def _server_engine(location: Location) -> Engine:
     try:
         engine = create_engine(url, pool_size=2, max_overflow=-1, pool_pre_ping=True, hide_parameters=True)
     except ImportError:
-        raise SidelongError("A shared gallery needs psycopg. Install Sidelong with its `postgresql` extra.") from None
+        raise SidelongError("A shared gallery needs psycopg. Install Sidelong with its postgresql extra.") from None
 
     @event.listens_for(engine, "connect")
     def prepare(connection: Any, _: object) -> None:

@@ -18,6 +18,20 @@ class DamagedError(StorageError):
 class NoSuchPersonError(SidelongError):
     """Nobody answers to this id, ref or name. They may have just been erased elsewhere."""
 
+    def __init__(self, message: str = "That person is no longer in the gallery.") -> None:
+        super().__init__(message)
+
+
+class NoGalleryError(SidelongError):
+    """The place holds no gallery, and none was to be made."""
+
+    def __init__(self, label: str) -> None:
+        super().__init__(f"There is no gallery at {label}. Check the spelling, or enrol or import someone to make one.")
+
+
+class OvertakenError(SidelongError):
+    """Another writer stored someone of this name after the caller had looked for them."""
+
 
 class RefTakenError(SidelongError):
     """Someone else already has this ref."""

@@ -13,7 +13,7 @@ from core.frame import Array
 from core.gallery import clock, schema
 from core.gallery.captures import PackedCapture, check_capture_count, read_captures, read_thumbnail, write_captures
 from core.gallery.database import Database
-from core.gallery.errors import DamagedError, NoSuchPersonError
+from core.gallery.errors import DamagedError, NoGalleryError, NoSuchPersonError, OvertakenError
 from core.gallery.feed import Feed
 from core.gallery.location import Location
 from core.gallery.logs import AuditEntry, VisitLog, read_audit
@@ -115,7 +115,7 @@ class Gallery:
         if not packed:
             self.refresh()
             if self.person(person.id) is None:
-                raise NoSuchPersonError("That person is no longer in the gallery.")
+                raise NoSuchPersonError
             raise DamagedError(f"The captures of {person.id} are damaged. Import a backup, or add a new capture.")
         return {capture_id: unpack_capture(content) for capture_id, content in packed.items()}
 
@@ -137,19 +137,27 @@ class Gallery:
         *,
         ref: str | None = None,
         templates: Mapping[Recipe, Template] = NO_TEMPLATES,
+        as_of: int | None = None,
     ) -> Person:
         """`templates` that are given here are stored with the person, so no kiosk has to make them again."""
-        return self.enrol_many([Newcomer(name, captures, consent, ref, templates)])[0]
+        return self.enrol_many([Newcomer(name, captures, consent, ref, templates)], as_of=as_of)[0]
 
-    def enrol_many(self, newcomers: Sequence[Newcomer]) -> list[Person]:
-        """All or none. Other writers wait meanwhile, so bring a few hundred at a time."""
+    def enrol_many(self, newcomers: Sequence[Newcomer], *, as_of: int | None = None) -> list[Person]:
+        """All or none. Other writers wait meanwhile, so bring a few hundred at a time.
+
+        `as_of` is the store's sequence when the caller found that they are not here yet. If someone of their name has
+        been stored since, `OvertakenError` says to look again.
+        """
         packed = {face: PackedCapture.of(face) for face in {face for new in newcomers for face in new.captures}}
         people = []
         with self.changing() as writer:
+            unseen = [] if as_of is None else writer.people_changed_after(as_of)
             for new in newcomers:
                 check_capture_count(len(new.captures))
                 captures = {new_id("c"): packed[face] for face in new.captures}
                 name, ref = checked_name(new.name), checked_ref(new.ref)
+                if any(other.is_called(name) for other in unseen):
+                    raise OvertakenError(f"{name} has just been enrolled elsewhere.")
                 person = Person(new_id("p"), name, ref, new.consent, clock.now(), tuple(captures))
                 writer.add_person(person)
                 write_captures(writer, person.id, captures)
@@ -183,11 +191,11 @@ class Gallery:
             writer.audit("rename", person_id)
             return writer.change_person(writer.person(person_id), name=checked_name(name))
 
-    def renew(self, person_id: str, consent: Consent | None = None) -> Person:
-        """A new term from now: by default to the site's notice, attested by the operator."""
+    def renew(self, person_id: str) -> Person:
+        """A new term from now, to the site's notice, attested by the operator."""
         with self.changing() as writer:
             writer.audit("renew", person_id)
-            consent = consent or Consent.given(self.settings, attested=True)
+            consent = Consent.given(self.settings, attested=True)
             return writer.change_person(writer.person(person_id), consent=consent)
 
     def erase(self, person_id: str) -> None:
@@ -223,9 +231,9 @@ class Gallery:
             self.store.database.wipe_journal()
 
 
-def open_gallery(location: str | Path | None = None) -> Gallery:
-    """A SQLite file or a postgresql:// address; by default this user's own gallery. Makes it if it is not there."""
-    return _open(Location.parse(location), home.key_folder(), home.state_folder())
+def open_gallery(location: str | Path | None = None, *, create: bool = True) -> Gallery:
+    """A SQLite file or a postgresql:// address. By default this user's own gallery, made even without `create`."""
+    return _open(Location.parse(location), home.key_folder(), home.state_folder(), create=create or location is None)
 
 
 @contextmanager
@@ -233,15 +241,17 @@ def temporary_gallery() -> Iterator[Gallery]:
     """A gallery that goes afterwards, key and all, and leaves nothing in the user's folders."""
     with (
         tempfile.TemporaryDirectory(prefix="sidelong-") as folder,
-        _open(Location.parse(Path(folder)), Path(folder, "keys"), Path(folder, "state")) as gallery,
+        _open(Location.parse(Path(folder)), Path(folder, "keys"), Path(folder, "state"), create=True) as gallery,
     ):
         yield gallery
 
 
-def _open(location: Location, key_folder: Path, state_folder: Path) -> Gallery:
+def _open(location: Location, key_folder: Path, state_folder: Path, *, create: bool) -> Gallery:
+    if not create and location.file is not None and not location.file.exists():
+        raise NoGalleryError(location.label)
     with ExitStack() as on_failure:
         database = Database(location)
         on_failure.callback(database.close)
-        gallery = Gallery(Store.open(database, key_folder=key_folder, state_folder=state_folder))
+        gallery = Gallery(Store.open(database, key_folder=key_folder, state_folder=state_folder, create=create))
         on_failure.pop_all()
     return gallery

@@ -55,7 +55,7 @@ def import_archive(
     reader = ArchiveReader(path, passphrase)
     contents = survey(reader)
     if contents.problems and not salvage:
-        remedy = "Nothing was changed. `sidelong people import --salvage` takes what is whole in it."
+        remedy = "Nothing was changed. Import it with the salvage option to take what is whole in it."
         raise DamagedError(" ".join([*contents.problems, remedy]))
     chosen = None if only is None else find_person(contents.people, only)
     imported, done = Imported(), 0

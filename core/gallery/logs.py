@@ -18,7 +18,7 @@ from core.gallery import clock, schema
 from core.gallery.errors import DamagedError
 from core.gallery.outbox import LOGS, Outbox
 from core.gallery.person import Person, new_id
-from core.gallery.private_files import file_errors, private_file
+from core.gallery.private_files import private_file
 from core.gallery.roster import Roster
 from core.gallery.store import Store, audit_record
 
@@ -102,12 +102,6 @@ def log_records(store: Store, kind: str, *conditions: ColumnElement[bool]) -> It
             with suppress(DamagedError):
                 yield store.vault.open_record(row.sealed, (kind, row.id))
         page = first.where(tuple_(log.time_s, log.id) < (rows[-1].time_s, rows[-1].id))
-
-
-def is_visits_csv(path: Path) -> bool:
-    start = _as_csv([])
-    with file_errors("read", path), path.open("rb") as file:
-        return file.read(len(start)) == start
 
 
 def _as_csv(visits: Iterable[Visit]) -> bytes:

@@ -70,6 +70,9 @@ class Person:
     def expired(self) -> bool:
         return self.consent.expires_at <= clock.now()
 
+    def is_called(self, name: str) -> bool:
+        return self.name.casefold() == name.casefold()
+
     def to_record(self) -> dict[str, Any]:
         return {
             "id": self.id,
@@ -123,7 +126,11 @@ def find_person(people: Iterable[Person], who: str) -> Person:
     found = (
         [person for person in people if person.id == who]
         or [person for person in people if who in (person.ref, person.name)]
-        or [person for person in people if who and who.casefold() in (person.name.casefold(), _folded_ref(person))]
+        or [
+            person
+            for person in people
+            if person.is_called(who) or (person.ref and person.ref.casefold() == who.casefold())
+        ]
     )
     if not found:
         raise NoSuchPersonError(f"Nobody has the id, ref or name {who!r}.")
@@ -131,10 +138,6 @@ def find_person(people: Iterable[Person], who: str) -> Person:
         ids = ", ".join(person.id for person in found[:10])
         raise SidelongError(f"{who!r} is ambiguous: it fits {len(found)} people. Give an id instead: {ids}.")
     return found[0]
-
-
-def _folded_ref(person: Person) -> str:
-    return (person.ref or "").casefold()
 
 
 def _tidied(text: str) -> str:

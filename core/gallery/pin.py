@@ -66,7 +66,7 @@ class Pin:
             if self._store.database.outage is None:
                 self._roster.refresh()
             if (stored := self._roster.site.get("pin")) is None:
-                raise SidelongError("No PIN is set. Set one with `sidelong kiosk reset-pin`.")
+                raise SidelongError("No PIN is set. Set one in the operator window's settings.")
             if self.wait_s:
                 raise SidelongError(f"Too many wrong PINs. Try again in {math.ceil(self.wait_s)} s.")
             typed = stretch(pin, bytes.fromhex(stored["salt"]), cost=stored["cost"])

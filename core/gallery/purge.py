@@ -35,7 +35,7 @@ def purge(gallery: Gallery) -> list[str]:
     days, way = abs(now_s - after.trusted_s) / DAY_S, "ahead of" if now_s > after.trusted_s else "behind"
     return [
         f"The clock is {days:,.0f} days {way} the last time that the gallery trusts, so purging is held back. "
-        "Correct the clock or, if it is right, run `sidelong maintain --trust-clock`."
+        "Correct the clock or, if it is right, confirm it with the maintain command's trust-clock option."
     ]
 
 

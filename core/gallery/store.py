@@ -15,7 +15,7 @@ from sqlalchemy import Connection, inspect, select
 from core.errors import SidelongError
 from core.gallery import schema
 from core.gallery.database import Database
-from core.gallery.errors import DamagedError, NoSuchPersonError, RefTakenError
+from core.gallery.errors import DamagedError, NoGalleryError, NoSuchPersonError, RefTakenError
 from core.gallery.person import Person, new_id, operator_name
 from core.gallery.private_files import file_errors, make_private_folder
 from core.gallery.vault import Vault, create_key, read_key, wrong_key
@@ -34,11 +34,13 @@ class Store:
     state_folder: Path
 
     @classmethod
-    def open(cls, database: Database, *, key_folder: Path, state_folder: Path) -> Self:
+    def open(cls, database: Database, *, key_folder: Path, state_folder: Path, create: bool) -> Self:
         """A key is made only together with a new gallery. A gallery that cannot be opened is left as it is."""
         with database.transaction() as connection:
             is_new = _is_empty(connection, database.location.label)
         if is_new:
+            if not create:
+                raise NoGalleryError(database.location.label)
             lock = make_private_folder(state_folder) / "creating.lock"
             with file_errors("lock", lock), FileLock(lock), database.creating() as connection:
                 if _is_empty(connection, database.location.label):
@@ -52,6 +54,10 @@ class Store:
         if vault.digest(KEY_CHECK) != key_check:
             raise wrong_key(key_file)
         return cls(database, vault, gallery_id, key_file, state_folder / gallery_id)
+
+    def sequence(self) -> int:
+        """That of the last write, by anyone."""
+        return int(self.database.rows(select(schema.header.c.sequence))[0].sequence)
 
     @contextmanager
     def writing(self) -> Iterator["Writer"]:
@@ -87,8 +93,13 @@ class Writer:
         """As stored at this moment, whatever another process has done."""
         sealed = self.connection.scalar(select(schema.people.c.sealed).where(schema.people.c.id == person_id))
         if sealed is None:
-            raise NoSuchPersonError("That person is no longer in the gallery.")
+            raise NoSuchPersonError
         return self.store.open_person(person_id, sealed)
+
+    def people_changed_after(self, sequence: int) -> list[Person]:
+        people = schema.people.c
+        rows = self.connection.execute(select(people.id, people.sealed).where(people.sequence > sequence))
+        return [self.store.open_person(*row) for row in rows]
 
     def add_person(self, person: Person) -> None:
         row = self._person_row(person) | {"id": person.id, "kept_since_s": self.trusted_s}
@@ -106,7 +117,7 @@ class Writer:
 
     def erase_person(self, person_id: str, *, action: str) -> None:
         if not self.connection.execute(schema.people.delete().where(schema.people.c.id == person_id)).rowcount:
-            raise NoSuchPersonError("That person is no longer in the gallery.")
+            raise NoSuchPersonError
         self.connection.execute(schema.tombstones.insert(), {"id": person_id, "sequence": self.sequence})
         self.audit(action, person_id)
 

@@ -8,10 +8,9 @@ import click
 
 from core.errors import SidelongError
 from core.gallery import last_backup_at, maintain, set_up_backups, trust_clock
-from core.gallery.logs import is_visits_csv
-from ui.commands.options import chosen_gallery, gallery_option, json_option
-from ui.commands.people import ask_passphrase, exit_on_problems
-from ui.commands.terminal import say, say_json
+from ui.commands.options import chosen_gallery, gallery_option, json_option, replace_option
+from ui.commands.prompts import ask_passphrase, confirm_replacing
+from ui.commands.terminal import exit_on_problems, say, say_json
 
 DAY = click.DateTime(["%Y-%m-%d"])
 DAY_RANGE = datetime(1971, 1, 1), datetime(3000, 1, 1)  # of the local times that every system can convert
@@ -22,16 +21,18 @@ DAY_RANGE = datetime(1971, 1, 1), datetime(3000, 1, 1)  # of the local times tha
 @click.option("--until", type=DAY, help="The last day.")
 @click.option("--find", "text", default="", metavar="TEXT", help="Part of a name, ref, id or kiosk.")
 @click.option("--csv", "csv_file", type=click.Path(dir_okay=False, path_type=Path), help="Write a spreadsheet file.")
+@replace_option
 @json_option
 @gallery_option
-def visits(since: datetime | None, until: datetime | None, text: str, csv_file: Path | None, as_json: bool) -> None:
+def visits(
+    since: datetime | None, until: datetime | None, text: str, csv_file: Path | None, yes: bool, as_json: bool
+) -> None:
     """The visit log, newest first."""
     log = chosen_gallery().visits
     since, until = since and _in_range(since), until and _in_range(until) + timedelta(days=1)
     found = log.read(since=since, until=until, text=text)
     if csv_file is not None:
-        if csv_file.is_file() and csv_file.stat().st_size and not is_visits_csv(csv_file):
-            raise SidelongError(f"{csv_file} exists and is not an export of visits. Choose another name.")
+        confirm_replacing(csv_file, yes=yes)
         log.export(found, csv_file)
         say(f"Visits written to {csv_file}: {len(found)}.")
         return

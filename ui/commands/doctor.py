@@ -46,8 +46,7 @@ def doctor() -> None:
             for number, line in enumerate(text.splitlines()):
                 heading = "" if number else f"{grade:<6}{subject}"
                 say(f"{heading:<19}{line}")
-    if Grade.FAULT in grades:
-        raise SystemExit(1)
+    click.get_current_context().exit(int(Grade.FAULT in grades))
 
 
 def _libraries() -> Iterator[Finding]:

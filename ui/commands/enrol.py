@@ -9,18 +9,17 @@ import numpy as np
 
 from core.enrolment import add_to_person, capture_from, enrol_person, familiar_face
 from core.enrolment.likeness import clear_views, other_people
+from core.enrolment.repeats import already_enrolled, held_captures, not_yet_held
 from core.errors import SidelongError
-from core.gallery import MAX_CAPTURES, Consent, DamagedError, Person, StorageError, checked_name
+from core.gallery import MAX_CAPTURES, Consent, OvertakenError, Person, StorageError, checked_name
 from core.gallery.person import checked_ref
 from core.head.face import Face
 from core.recogniser import Recogniser
 from sensors.files import Manifest, PersonFiles, read_frame, read_manifest
 from sensors.files.access import FileError
-from ui.commands.options import gallery_option
+from ui.commands.options import chosen_gallery, gallery_option
 from ui.commands.terminal import say, warn
 from ui.commands.verdicts import ready_recogniser
-
-OVERRULE = "If it is, add it in the window, which shows both faces."
 
 
 class Report(NamedTuple):
@@ -54,7 +53,7 @@ def enrol(
     if ref is not None and name is None:
         raise click.UsageError("--ref goes with --name. A manifest has a ref column instead.")
     listed = Manifest([], []) if manifest is None else read_manifest(manifest)
-    recogniser = ready_recogniser()
+    recogniser = ready_recogniser(chosen_gallery(create=add_to is None))
     attested = Consent.given(recogniser.gallery.settings, attested=True, notice=consent)
     reports: Iterable[Report]
     if add_to is not None:
@@ -106,8 +105,11 @@ def add_files(recogniser: Recogniser, person: Person, files: Sequence[Path]) -> 
     for capture in captures:
         if (named := recogniser.judge(capture).person) is not None and named.id != person.id:
             raise SidelongError(f"This is {named.name} ({named.id}), so nothing was added to {person.name}.")
-    if other_people(recogniser, _held(recogniser, person), captures):
-        raise SidelongError(f"This face is not that of {person.name}, so nothing was added. {OVERRULE}")
+    if other_people(recogniser, held_captures(recogniser.gallery, person), captures):
+        raise SidelongError(
+            f"This face is not that of {person.name}, so nothing was added. "
+            "If it is, add it in the window, which shows both faces."
+        )
     return _add(recogniser, report, captures, person)
 
 
@@ -134,31 +136,25 @@ def captures_in(recogniser: Recogniser, files: Sequence[Path], report: Report) -
 
 
 def _store(recogniser: Recogniser, report: Report, captures: list[Face], consent: Consent, ref: str | None) -> Report:
-    """Someone whose face, name and ref are all in the gallery is that person, so a list can be run twice."""
-    familiar = familiar_face(recogniser, captures)
-    known = None if familiar is None else recogniser.gallery.person(familiar.id)
-    if known is not None and known.name.casefold() == report.name.casefold() and ref in (None, known.ref):
+    """A list can be run twice, even by two processes at once, and nobody on it becomes two people."""
+    as_of = recogniser.gallery.store.sequence()
+    if (known := already_enrolled(recogniser, report.name, ref, captures)) is not None:
         report.notes.append(f"{known.name} is already enrolled with this face, and stays one person.")
         return _add(recogniser, report, captures, known)
-    person_id = enrol_person(recogniser, report.name, captures, consent, ref)
-    if known is not None:
+    familiar = familiar_face(recogniser, captures)
+    try:
+        person_id = enrol_person(recogniser, report.name, captures, consent, ref, as_of=as_of)
+    except OvertakenError:
+        return _store(recogniser, report, captures, consent, ref)
+    if familiar is not None:
         report.notes.append(
-            f"{report.name} has a familiar face: it matches {known.name} ({known.id}), who is already enrolled. "
-            f"If they are one person, erase {person_id} and use `sidelong enrol --add-to {known.id}`."
+            f"{report.name} has a familiar face: it matches {familiar.name} ({familiar.id}), who is already enrolled. "
+            f"If they are one person, erase the new entry ({person_id}) and add its pictures to the earlier one."
         )
     return report._replace(person_id=person_id, is_new=True)
 
 
 def _add(recogniser: Recogniser, report: Report, captures: list[Face], person: Person) -> Report:
-    held = [face.frame.colour for face in _held(recogniser, person)]
-    stored = (face.head_region() for face in captures)
-    if fresh := [face for face in stored if not any(np.array_equal(face.frame.colour, colour) for colour in held)]:
+    if fresh := not_yet_held(recogniser.gallery, person, captures):
         add_to_person(recogniser, person.id, fresh)
     return report._replace(name=person.name, person_id=person.id)
-
-
-def _held(recogniser: Recogniser, person: Person) -> list[Face]:
-    try:
-        return list(recogniser.gallery.captures(person).values())
-    except DamagedError:  # a new capture is the remedy
-        return []

@@ -6,7 +6,7 @@ import click
 
 from core.errors import SidelongError
 from sensors.files import read_frame
-from ui.commands.options import gallery_option, json_option, method_option, preset_option
+from ui.commands.options import chosen_gallery, gallery_option, json_option, method_option, preset_option
 from ui.commands.terminal import warn
 from ui.commands.verdicts import error_record, ready_recogniser, say_record, verdict_record
 
@@ -22,7 +22,7 @@ def identify(method: str | None, preset: str | None, as_json: bool, files: tuple
 
     Prints one line per file, in order, for the most prominent face. Exits with 1 if a file could not be read.
     """
-    recogniser = ready_recogniser(method=method, preset=preset)
+    recogniser = ready_recogniser(chosen_gallery(), method=method, preset=preset)
     if not recogniser.status.people:
         warn("Nobody is enrolled with consent in force, so nobody can be named. See `sidelong enrol --help`.")
     failed = False

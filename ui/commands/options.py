@@ -34,6 +34,7 @@ preset_option = click.option(
     "--preset", type=click.Choice(PRESETS, case_sensitive=False), help="paper runs a method with its paper's settings."
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON lines.")
+replace_option = click.option("--yes", is_flag=True, help="Replace an existing file without asking.")
 
 
 def gallery_location() -> str | None:
@@ -42,10 +43,8 @@ def gallery_location() -> str | None:
     return location
 
 
-def chosen_gallery() -> "Gallery":
-    """The gallery of the running command, which closes it when it ends."""
+def chosen_gallery(*, create: bool = False) -> "Gallery":
+    """The gallery of the running command, which closes it when it ends. `create` is for commands that add people."""
     from core.gallery import open_gallery
 
-    gallery = open_gallery(gallery_location())
-    click.get_current_context().call_on_close(gallery.close)
-    return gallery
+    return click.get_current_context().with_resource(open_gallery(gallery_location(), create=create))

@@ -1,18 +1,15 @@
 """`sidelong people`: who is in the gallery, and moving them in and out."""
 
-import os
 from datetime import datetime
 from pathlib import Path
 
 import click
 
-from core.errors import SidelongError
 from core.gallery import Person, damage_warnings, export_archive, import_archive
 from core.gallery.backups import MIN_PASSPHRASE_CHARACTERS
-from ui.commands.options import chosen_gallery, gallery_option, json_option
-from ui.commands.terminal import printable, progress_bar, say, say_json, warn
-
-PASSPHRASE_VARIABLE = "SIDELONG_PASSPHRASE"
+from ui.commands.options import chosen_gallery, gallery_option, json_option, replace_option
+from ui.commands.prompts import ask_passphrase, confirm_replacing
+from ui.commands.terminal import exit_on_problems, printable, progress_bar, say, say_json, warn
 
 
 @click.group()
@@ -104,16 +101,16 @@ def erase(who: str, yes: bool) -> None:
 @people.command("export")
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
 @click.option("--only", metavar="WHO", help="One person and their visits.")
+@replace_option
 @gallery_option
-def export_people(file: Path, only: str | None) -> None:
+def export_people(file: Path, only: str | None, yes: bool) -> None:
     """Write everyone, with the logs and settings, to an encrypted archive.
 
     The passphrase is asked for, or taken from SIDELONG_PASSPHRASE.
     """
     gallery = chosen_gallery()
     person = None if only is None else gallery.find(only)
-    if person is not None and file.exists() and file.stat().st_size:
-        raise SidelongError(f"{file} exists, and one person would take the place of all in it. Choose another name.")
+    confirm_replacing(file, yes=yes)
     passphrase = ask_passphrase(new=True)
     with progress_bar("Exporting") as progress:
         exported = export_archive(gallery, file, passphrase, only=person, progress=progress)
@@ -133,27 +130,11 @@ def import_people(file: Path, only: str | None, salvage: bool) -> None:
 
     The passphrase is asked for, or taken from SIDELONG_PASSPHRASE.
     """
-    gallery, passphrase = chosen_gallery(), ask_passphrase(new=False)
+    gallery, passphrase = chosen_gallery(create=True), ask_passphrase(new=False)
     with progress_bar("Importing") as progress:
         imported = import_archive(gallery, file, passphrase, only=only, salvage=salvage, progress=progress)
     say(imported.summary)
     exit_on_problems(imported.problems)
-
-
-def ask_passphrase(*, new: bool) -> str:
-    if passphrase := os.environ.get(PASSPHRASE_VARIABLE):
-        return passphrase
-    try:
-        return str(click.prompt("Passphrase", hide_input=True, confirmation_prompt=new, err=True))
-    except click.Abort:
-        raise SidelongError(f"No passphrase was given. Type it, or set {PASSPHRASE_VARIABLE}.") from None
-
-
-def exit_on_problems(problems: list[str]) -> None:
-    for problem in problems:
-        warn(problem)
-    if problems:
-        click.get_current_context().exit(1)
 
 
 def _day(moment: datetime) -> str:

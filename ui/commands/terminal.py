@@ -3,7 +3,7 @@
 import json
 import sys
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import TypeVar
 
@@ -38,6 +38,13 @@ def say(line: str) -> None:
 def warn(line: str) -> None:
     """One line that is no result, on standard error."""
     click.echo(printable(line), err=True)
+
+
+def exit_on_problems(problems: Sequence[str]) -> None:
+    for problem in problems:
+        warn(problem)
+    if problems:
+        click.get_current_context().exit(1)
 
 
 def say_json(record: Mapping[str, object]) -> None:

@@ -1,22 +1,22 @@
-"""What `identify` and `watch` share: a recogniser that is ready, and the lines that they print."""
+"""What the commands that recognise share: a recogniser that is ready, and the lines for its verdicts."""
 
 from contextlib import closing
 from typing import Any
 
 import click
 
+from core.gallery import Gallery
 from core.head.face import Face
 from core.recogniser import Recogniser
 from core.verdict import Outcome, Verdict
-from ui.commands.options import chosen_gallery
 from ui.commands.terminal import progress_bar, say, say_json, warn
 
 Record = dict[str, Any]
 
 
-def ready_recogniser(*, method: str | None = None, preset: str | None = None) -> Recogniser:
-    """For the running command's gallery, with every template up to date. The command closes it when it ends."""
-    recogniser = Recogniser(chosen_gallery(), method=method, preset=preset)
+def ready_recogniser(gallery: Gallery, *, method: str | None = None, preset: str | None = None) -> Recogniser:
+    """With every template up to date. The running command closes it when it ends."""
+    recogniser = Recogniser(gallery, method=method, preset=preset)
     click.get_current_context().with_resource(closing(recogniser))
     with progress_bar("Making templates") as progress:
         recogniser.refresh(progress)

@@ -18,7 +18,8 @@ from core.head.face import Face
 from core.recogniser import Recogniser
 from core.views.rendering import View, render_views
 from sensors.files import PICTURE_SUFFIXES, read_frame
-from ui.commands.options import chosen_gallery, gallery_option
+from ui.commands.options import chosen_gallery, gallery_option, replace_option
+from ui.commands.prompts import confirm_replacing
 from ui.commands.terminal import say
 
 SHEET_COLUMNS = 8
@@ -30,8 +31,9 @@ LABEL_COLOURS = {"real": (120, 220, 140), "rendered": (220, 220, 220), "estimate
 @click.command()
 @click.argument("subject", metavar="WHO|FILE")
 @click.option("--out", type=Path, required=True, metavar="PNG|DIR", help="One sheet, or a folder for every view.")
+@replace_option
 @gallery_option
-def views(subject: str, out: Path) -> None:
+def views(subject: str, out: Path, yes: bool) -> None:
     """Save the 37 rendered views of a person or a capture.
 
     A PNG gets them all on one sheet. A folder gets each with its depth in millimetres and its mask.
@@ -39,10 +41,10 @@ def views(subject: str, out: Path) -> None:
     as_sheet = out.suffix.casefold() in PICTURE_SUFFIXES and not out.is_dir()
     if as_sheet and out.suffix.casefold() != ".png":
         raise SidelongError(f"{out}: a sheet is saved as PNG. Give a name that ends in .png, or a folder.")
+    if as_sheet:
+        confirm_replacing(out, yes=yes)
     file = Path(subject)
     is_file = file.suffix.casefold() in PICTURE_SUFFIXES
-    if is_file and file.resolve() == out.resolve():
-        raise SidelongError(f"{out}: this would overwrite the picture itself. Give --out another name.")
     rendered = render_views(_captures_in_file(file) if is_file else _captures_of_person(subject))
     make_private_folder(out.parent if as_sheet else out)
     if as_sheet:

@@ -11,7 +11,7 @@ from core.tracking import Scene, Tracker
 from core.verdict import Outcome, Verdict
 from sensors.catalogue import source_named
 from sensors.feed import Outage, play
-from ui.commands.options import gallery_option, json_option, method_option, preset_option
+from ui.commands.options import chosen_gallery, gallery_option, json_option, method_option, preset_option
 from ui.commands.verdicts import Record, error_record, ready_recogniser, say_record, verdict_record
 
 _NO_FACE = verdict_record(None, Verdict(Outcome.NO_FACE))
@@ -30,7 +30,7 @@ def watch(source: str, method: str | None, preset: str | None, as_json: bool) ->
     is followed until Ctrl+C. Exits with 1 if a frame of a recording could not be read.
     """
     camera = source_named(source)
-    recogniser = ready_recogniser(method=method, preset=preset)
+    recogniser = ready_recogniser(chosen_gallery(), method=method, preset=preset)
     recogniser.start()
     failed = False
     with Caretaker(recogniser.gallery), closing(play(camera)) as events:

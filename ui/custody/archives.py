@@ -35,7 +35,7 @@ class ArchivesDialog(Sheet):
         self.who, self.picker, self.new_passphrase = QComboBox(), PersonPicker(desk), NewSecret.passphrase()
         self.file, self.passphrase = QLineEdit(), hidden_field()
         self.only = QLineEdit(placeholderText="Everyone in the archive")
-        self.salvage = QCheckBox("If the archive is damaged, take what is whole in it")
+        self.salvage = QCheckBox("Salvage: if the archive is damaged, take what is whole in it")
         self.tabs = QTabWidget()
         self.tabs.addTab(self._export_page(), "Export")
         self.tabs.addTab(self._import_page(), "Import")

@@ -44,7 +44,7 @@ class AuditDialog(Sheet):
         named = {person.id for person in self._gallery.roster.people.values() if wanted in person.name.casefold()}
         found = [entry for text, entry in self._entries if wanted in text or entry.person_id in named]
         self.table.show_entries(found, "Nothing matches. Try fewer letters." if wanted else "Nothing has happened yet.")
-        older = f" among the newest {MAX_ENTRIES:,}; `sidelong audit` prints them all"
+        older = f" among the newest {MAX_ENTRIES:,}; the audit command prints them all"
         self.count.setText(counted(len(found), "entry", "entries") + older * (len(self._entries) == MAX_ENTRIES))
 
 

@@ -73,7 +73,7 @@ class SettingsDialog(Sheet):
         return form(
             ("False matches", rate),
             "How often a stranger’s attempt may get an enrolled person’s name. Rarer is safer, and sends more enrolled "
-            "people to the desk. The default of 1 in 1,000 is extrapolated; `sidelong evaluate` measures your site.",
+            "people to the desk. The default of 1 in 1,000 is extrapolated; the evaluate command tests your site.",
             ("Preset", self.preset),
             "The papers’ own settings are for comparison, and have no effect on Fused. Changing the preset makes "
             "everyone’s templates again, in the background.",

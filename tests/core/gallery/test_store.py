@@ -4,7 +4,7 @@ from contextlib import closing
 import pytest
 
 from core.errors import SidelongError
-from core.gallery import open_gallery, schema
+from core.gallery import OvertakenError, open_gallery, schema
 from tests.support.captures import enrol_noise
 from tests.support.custody import files_under, names
 
@@ -68,3 +68,21 @@ def test_any_path_can_hold_a_gallery(tmp_path):
     path = tmp_path / "accueil é #1?" / "visages 100%.db"
     open_gallery(str(path)).close()
     assert path.stat().st_size > 0
+
+
+def test_an_empty_database_or_file_is_no_gallery_and_stays_empty(location, tmp_path, home):
+    (file := tmp_path / "empty.db").touch()
+    for _ in range(2):
+        with pytest.raises(SidelongError, match="There is no gallery at"):
+            open_gallery(location or file, create=False)
+    assert not files_under(home)
+
+
+def test_an_enrolment_is_overtaken_only_by_a_namesake_that_it_could_not_see(gallery):
+    ada = enrol_noise(gallery, "Ada")
+    as_of, captures = gallery.store.sequence(), list(gallery.captures(ada).values())
+    enrol_noise(gallery, "Bob")
+    with pytest.raises(OvertakenError):
+        gallery.enrol("BOB", captures, ada.consent, as_of=as_of)
+    gallery.enrol("Ada", captures, ada.consent, as_of=as_of)
+    assert names(gallery) == ["Ada", "Ada", "Bob"]

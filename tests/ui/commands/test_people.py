@@ -84,27 +84,57 @@ def test_reset_pin(gallery):
     assert gallery.pin.unlock("4711")
 
 
-def test_an_export_does_not_replace_an_archive_that_holds_more(gallery, tmp_path, monkeypatch):
+def test_a_damaged_gallery_does_not_replace_the_archive_that_could_repair_it(gallery, tmp_path, monkeypatch):
     monkeypatch.setenv("SIDELONG_PASSPHRASE", PASSPHRASE)
     archive = tmp_path / "all"
-    for _ in range(2):
-        run("people", "export", archive)
+    run("people", "export", archive)
     whole = archive.read_bytes()
-    assert "another name" in run("people", "export", archive, "--only", "7", exits=1).stderr
     damage(gallery, schema.people, id=gallery.find("7").id)
-    assert "Import it to repair" in run("people", "export", archive, exits=1).stderr
+    assert "Import it to repair" in run("people", "export", archive, "--yes", exits=1).stderr
     assert archive.read_bytes() == whole
     assert "Exported 2 people" in run("people", "export", tmp_path / "rest", exits=1).stdout
     assert "Repaired: 1" in run("people", "import", archive).stdout
 
 
-def test_a_csv_of_visits_is_audited_and_replaces_only_another(gallery, tmp_path):
-    for _ in range(2):
-        run("visits", "--csv", tmp_path / "visits.csv")
-    assert [(entry.action, entry.detail) for entry in gallery.audit(limit=2)] == [("export visits", "visits: 3")] * 2
-    key = gallery.store.key_file.read_bytes()
-    assert "another name" in run("visits", "--csv", gallery.store.key_file, exits=1).stderr
-    assert gallery.store.key_file.read_bytes() == key
+@pytest.mark.parametrize("command", ["people export", "people export --only 7", "visits --csv"])
+def test_an_earlier_export_is_replaced_only_when_told(gallery, tmp_path, monkeypatch, command):
+    monkeypatch.setenv("SIDELONG_PASSPHRASE", PASSPHRASE)
+    file = tmp_path / "export"
+    file.touch()
+    run(*command.split(), file)
+    for arguments, answer in ([], "y\n"), (["--yes"], None):
+        before = file.read_bytes()
+        gallery.visits.record(gallery.find("7"))
+        for refusal in None, "\n", "n\n":
+            assert "--yes" in run(*command.split(), file, input=refusal, exits=1).stderr
+        assert file.read_bytes() == before
+        run(*command.split(), file, *arguments, input=answer)
+        assert file.read_bytes() != before
+
+
+def test_a_csv_of_visits_is_audited(gallery, tmp_path):
+    run("visits", "--csv", tmp_path / "visits.csv")
+    assert [(entry.action, entry.detail) for entry in gallery.audit(limit=1)] == [("export visits", "visits: 3")]
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["people list", "identify a.png", "watch --source simulator", "maintain", "enrol --consent a --add-to A a.png"],
+)
+def test_a_mistyped_gallery_is_refused_and_nothing_is_made(tmp_path, home, command):
+    assert "There is no gallery at" in run(*command.split(), "--gallery", tmp_path / "typo/a.db", exits=1).stderr
+    assert [*tmp_path.iterdir(), *home.iterdir()] == []
+
+
+def test_the_default_gallery_is_made_by_any_command():
+    assert "Nobody is enrolled" in run("people", "list").stderr
+
+
+def test_an_import_makes_the_gallery_that_it_names(gallery, tmp_path, monkeypatch):
+    monkeypatch.setenv("SIDELONG_PASSPHRASE", PASSPHRASE)
+    run("people", "export", tmp_path / "all")
+    run("people", "import", tmp_path / "all", "--gallery", tmp_path / "new.db")
+    assert len(json_lines("people", "list", "--gallery", tmp_path / "new.db")) == 3
 
 
 def test_the_first_and_last_days_of_the_calendar_leave_no_visit_out(gallery):

@@ -1,5 +1,6 @@
 """`enrol`, `identify`, `watch` and `views`, as a user runs them."""
 
+import re
 import subprocess
 import sys
 from dataclasses import replace
@@ -12,6 +13,7 @@ from PIL import Image
 
 from app import main
 from core.gallery import open_gallery, schema
+from core.recogniser import Recogniser
 from sensors.simulator import CAST, Actor, Attack, Scene, render, still
 from tests.support.commands import json_lines, run
 from tests.support.custody import Calendar, damage
@@ -81,9 +83,31 @@ def test_a_manifest_carries_on_past_bad_rows_and_can_be_run_again(files, tmp_pat
 def test_a_dark_or_familiar_face_is_reported_and_enrolled(files):
     assert "dark" in enrol("--name", "Dark", files["dark"]).stderr
     enrol("--name", "B", files["b"])
-    assert "familiar" in enrol("--name", "Twin", files["b"]).stderr
+    note = enrol("--name", "Twin", files["b"]).stderr
+    assert "familiar" in note
+    assert not re.search("`|--", note)  # the window shows it too
     enrol("--add-to", "dark", files["a"])
     assert enrolled() == [("B", None, 1), ("Dark", None, 2), ("Twin", None, 1)]
+
+
+def test_twins_can_be_enrolled_again_without_becoming_three(files):
+    for name in "B", "Twin", "B", "Twin":
+        enrol("--name", name, files["b"])
+    assert enrolled() == [("B", None, 1), ("Twin", None, 1)]
+
+
+@pytest.mark.parametrize(("ref", "rivals_file", "captures"), [(None, "a", 1), ("1", "a", 1), (None, "a-side", 2)])
+def test_someone_whom_another_process_enrols_meanwhile_stays_one_person(files, monkeypatch, ref, rivals_file, captures):
+    who, describe = ["--name", "A", *(["--ref", ref] if ref else [])], Recogniser.describe
+
+    def after_the_rival(recogniser, faces):
+        monkeypatch.setattr(Recogniser, "describe", describe)
+        enrol(*who, files[rivals_file])
+        return describe(recogniser, faces)
+
+    monkeypatch.setattr(Recogniser, "describe", after_the_rival)
+    assert "stays one person" in enrol(*who, files["a"]).stderr
+    assert enrolled() == [("A", ref, captures)]
 
 
 def test_two_people_are_not_merged_under_one_name(shared, models):
@@ -190,7 +214,9 @@ def test_views_of_a_person_and_of_a_file(files, tmp_path):
     assert np.array_equal(depth > 0, mask > 0)
     assert 0.1 < np.mean(mask > 0) < 0.9
     assert sheet[..., 0].size > 37 * mask.size
-    assert "overwrite" in run("views", files["a"], "--out", files["a"], exits=1).stderr
+    photograph = files["b"].read_bytes()
+    assert "left alone" in run("views", "A", "--out", files["b"], exits=1).stderr
+    assert files["b"].read_bytes() == photograph
     with open_gallery() as gallery:
         assert gallery.audit(limit=1)[0].action == "export views"
 

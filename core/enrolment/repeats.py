@@ -1,0 +1,38 @@
+"""People and pictures that the gallery has already, so that the same files can be enrolled twice."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from core.enrolment.people import familiar_face
+from core.gallery import DamagedError, Gallery, Person
+from core.head.face import Face
+from core.recogniser import Recogniser
+
+
+def already_enrolled(recogniser: Recogniser, name: str, ref: str | None, captures: Sequence[Face]) -> Person | None:
+    """Whoever has this name and ref, and either one of these very pictures or the face that fits them best."""
+    gallery = recogniser.gallery
+    namesakes = [
+        each for each in gallery.people() if each.is_called(name) and ref in (None, each.ref) and not each.expired
+    ]
+    for person in namesakes:
+        if len(not_yet_held(gallery, person, captures)) < len(captures):
+            return person
+        recogniser.rebuild(person.id)  # another process may have only just enrolled them
+    if not namesakes or (familiar := familiar_face(recogniser, captures)) is None:
+        return None
+    return next((person for person in namesakes if person.id == familiar.id), None)
+
+
+def not_yet_held(gallery: Gallery, person: Person, captures: Sequence[Face]) -> list[Face]:
+    held = [face.frame.colour for face in held_captures(gallery, person)]
+    heads = (face.head_region() for face in captures)
+    return [head for head in heads if not any(np.array_equal(head.frame.colour, colour) for colour in held)]
+
+
+def held_captures(gallery: Gallery, person: Person) -> list[Face]:
+    try:
+        return list(gallery.captures(person).values())
+    except DamagedError:  # a new capture is the remedy
+        return []
