@@ -7,13 +7,14 @@ import click
 
 from core.errors import SidelongError
 from core.frame import Frame
+from core.gallery import OfflineError
 from core.kiosk import Listener, costs_of
 from core.model_files import model_paths
 from sensors.catalogue import source_named
 from sensors.feed import play
 from sensors.source import Source
 from ui.commands.custody import reset_pin
-from ui.commands.options import chosen_gallery, gallery_option, json_option
+from ui.commands.options import chosen_gallery, gallery_location, gallery_option, json_option
 from ui.commands.terminal import warn
 from ui.kiosk.printer import printing_events
 from ui.qt_libraries import has_display, require_qt
@@ -45,17 +46,24 @@ def kiosk(context: click.Context, source: str, yes: bool, as_json: bool) -> None
     require_qt()
     from ui.kiosk.briefing import has_depth
     from ui.kiosk.session import operator_agrees, run_kiosk
+    from ui.kiosk.waiting import wait_for_gallery
     from ui.widgets.application import logging_to_file, start_application
 
-    camera, gallery = source_named(source), chosen_gallery()
+    camera = source_named(source)
     with_depth = has_depth(camera, _first_frame(camera) if camera.is_recording else None)
     costs = costs_of(has_models=model_paths() is not None, has_depth=with_depth)
     for cost in costs:
         warn(f"{cost.lack}. {cost.consequence}")
-    if yes and not gallery.pin.is_set:
-        raise SidelongError(NO_PIN)
     start_application().setQuitOnLastWindowClosed(False)
     with logging_to_file(), ExitStack() as stack:
+        try:
+            gallery = chosen_gallery()
+        except OfflineError as outage:
+            if (reached := wait_for_gallery(gallery_location(), str(outage), can_leave=not yes)) is None:
+                return
+            gallery = stack.enter_context(reached)
+        if yes and not gallery.pin.is_set:
+            raise SidelongError(NO_PIN)
         if not yes and (costs or not gallery.pin.is_set):
             warn("Answer the question on the screen. With a PIN set, --yes starts without it.")
             if not operator_agrees(gallery, costs):

@@ -30,6 +30,7 @@ class Receipt(Enum):
 
 STARTING = Message("camera", Colour.MUTED, "One moment…", "If this takes long, please go to the desk.")
 NO_CAMERA = Message("camera", Colour.BAD, "The camera is not working", TO_THE_DESK)
+NO_GALLERY = Message("warning", Colour.BAD, "Waiting for the server", TO_THE_DESK)
 OUT_OF_SERVICE = Message("warning", Colour.BAD, "Out of service", TO_THE_DESK)
 _BY_STAGE = {
     Stage.WAITING: Message("person", Colour.ACCENT, "Check in here", "Stand in front of the camera."),
