@@ -1,5 +1,6 @@
 """Laying an enrolled surface on a live face's depth, which aligns the two better than the mean head can."""
 
+import cv2
 import numpy as np
 
 from core.frame import Array
@@ -19,8 +20,7 @@ def registered_points(surface: Surface, depth: DepthMap, start: HeadPose, *, ont
     pose = align(_shape_of(surface), depth, start, reaches_mm=REACHES_MM, rigid=True).pose
     origin_mm = onto.to_head(pose.translation_mm)
     axes = onto.to_head(pose.to_camera(np.eye(3))) - origin_mm
-    moved: Array = surface.points_mm.reshape(-1, 3) @ axes.astype(np.float32) + origin_mm.astype(np.float32)
-    return moved.reshape(surface.points_mm.shape)
+    return cv2.transform(surface.points_mm, np.column_stack([axes.T, origin_mm]))
 
 
 def _shape_of(surface: Surface) -> Shape:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
+import cv2
 import numpy as np
 
 from core.frame import Array
@@ -38,9 +39,7 @@ class Canvas:
         """Eq. 2: points (..., 3) turned about the head's centre, as (x px, y px, depth mm)."""
         scaled = rotation / np.array([[self.mm_per_px], [self.mm_per_px], [1]])
         offset = np.append(self.centre_px, VIEW_DISTANCE_MM) - scaled @ HEAD_CENTRE_MM
-        turned = head_mm.reshape(-1, 3) @ scaled.T.astype(head_mm.dtype) + offset.astype(head_mm.dtype)
-        projected: Array = turned.reshape(head_mm.shape)
-        return projected
+        return cv2.transform(head_mm.reshape(1, -1, 3), np.column_stack([scaled, offset])).reshape(head_mm.shape)
 
     def deproject(self, depth_mm: Array, rotation: Array) -> Array:
         """A view's depth picture back to points in head coordinates."""

@@ -11,7 +11,7 @@ from core.head.depth import clean_depth
 from core.head.face import Face
 from core.head.model import mean_head
 from core.jit import compiled
-from core.views.raster import draw_triangles, grid_triangles
+from core.views.raster import draw_triangles
 
 SURFACE_PX_PER_MM = 0.7
 SURFACE_RADIUS_MM = 135.0
@@ -38,13 +38,17 @@ class Surface:
 
     @cached_property
     def _triangles(self) -> Array:
-        return _joined(self.points_mm.reshape(-1, 3), self.seen.ravel(), _grid(*self.seen.shape)[0], self.max_edge_mm)
+        return _joined(self.points_mm, self.seen, self.max_edge_mm)
+
+    @cached_property
+    def _places_and_light(self) -> tuple[Array, Array]:
+        return _places_and_light(*self.seen.shape)
 
     def draw(self, vertices: Array, width: int, height: int) -> tuple[Array, Array]:
         """Colour and depth, given each point's place (x px, y px, depth mm) in the new picture."""
         colour, depth_mm = np.zeros((height, width, 3), np.uint8), np.zeros((height, width), np.float32)
         flat = np.ascontiguousarray(vertices.reshape(-1, 3), np.float32)
-        draw_triangles(flat, self._triangles, *_grid(*self.seen.shape)[1:], self.colour, depth_mm, colour)
+        draw_triangles(flat, self._triangles, *self._places_and_light, self.colour, depth_mm, colour)
         return colour, depth_mm
 
 
@@ -109,26 +113,38 @@ def _bare_head() -> Surface:
     return Surface(points_mm, np.zeros(points_mm.shape, np.uint8), np.ones(points_mm.shape[:2], bool), 1e6, True)
 
 
-@lru_cache(maxsize=16)
-def _grid(rows: int, columns: int) -> tuple[Array, Array, Array]:
-    """A grid's triangles, its vertices' places in its own picture, and a light that changes nothing."""
-    places = (np.indices((rows, columns))[::-1].reshape(2, -1).T + 0.5) / (columns, rows)
-    light = np.tile(np.array([1, 0], np.float32), (rows * columns, 1))
-    return grid_triangles(rows, columns), np.ascontiguousarray(places, np.float32), light
+@compiled
+def _places_and_light(rows: int, columns: int) -> tuple[Array, Array]:
+    """Where a grid's vertices lie in its own picture, and a light that changes nothing."""
+    places, light = np.empty((rows * columns, 2), np.float32), np.zeros((rows * columns, 2), np.float32)
+    for row in range(rows):
+        for column in range(columns):
+            vertex = row * columns + column
+            places[vertex, 0], places[vertex, 1], light[vertex, 0] = (column + 0.5) / columns, (row + 0.5) / rows, 1
+    return places, light
 
 
 @compiled
-def _joined(points: Array, seen: Array, triangles: Array, max_edge: float) -> Array:
-    """The triangles that span a gap between samples, and not a hole or the edge of a nose."""
-    kept = np.empty_like(triangles)
-    count = 0
-    for index in range(len(triangles)):
-        joined = True
-        for corner in range(3):
-            a, b = triangles[index, corner], triangles[index, (corner + 1) % 3]
-            dx, dy, dz = points[a, 0] - points[b, 0], points[a, 1] - points[b, 1], points[a, 2] - points[b, 2]
-            joined &= seen[a] and dx * dx + dy * dy + dz * dz < max_edge * max_edge
-        for corner in range(3):
-            kept[count, corner] = triangles[index, corner]
-        count += joined
+def _joined(points: Array, seen: Array, max_edge: float) -> Array:
+    """The grid's triangles that span a gap between samples, and not a hole or the edge of a nose."""
+
+    def near(row: int, column: int, other_row: int, other_column: int) -> bool:
+        dx = points[row, column, 0] - points[other_row, other_column, 0]
+        dy = points[row, column, 1] - points[other_row, other_column, 1]
+        dz = points[row, column, 2] - points[other_row, other_column, 2]
+        return bool(dx * dx + dy * dy + dz * dz < max_edge * max_edge)
+
+    rows, columns = seen.shape
+    kept, count = np.empty((2 * rows * columns, 3), np.int32), 0
+    for y in range(rows - 1):
+        for x in range(columns - 1):
+            if not (seen[y, x + 1] and seen[y + 1, x] and near(y, x + 1, y + 1, x)):
+                continue
+            first = y * columns + x
+            if seen[y, x] and near(y, x, y, x + 1) and near(y, x, y + 1, x):
+                kept[count, 0], kept[count, 1], kept[count, 2] = first, first + 1, first + columns
+                count += 1
+            if seen[y + 1, x + 1] and near(y + 1, x + 1, y, x + 1) and near(y + 1, x + 1, y + 1, x):
+                kept[count, 0], kept[count, 1], kept[count, 2] = first + 1, first + columns + 1, first + columns
+                count += 1
     return kept[:count]

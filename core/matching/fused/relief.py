@@ -11,16 +11,15 @@ from core.head.face import HEAD_CENTRE_OFFSET_MM, Face
 from core.matching.fused.embedding import most_frontal
 from core.matching.patches.comparison import Comparison
 from core.matching.patches.recipe import recipe_for
-from core.matching.patches.registered import CANVAS as COMPARED_CANVAS
 from core.matching.patches.registered import RegisteredProbe
 from core.matching.patches.strangers import StrangerModel
-from core.matching.patches.template import STEPS_PER_MM, matching_surface
+from core.matching.patches.template import StoredCapture, matching_surface
 from core.matching.protocol import Template
 from core.views.rendering import VIEW_DISTANCE_MM, render
-from core.views.surface import MAX_SLOPE
+from core.views.surface import MAX_SLOPE, Surface
 
 RECIPE = recipe_for("cov+lbp", "tuned")
-CANVAS = replace(COMPARED_CANVAS, width=68, height=72)  # with a margin for other poses
+CANVAS = replace(RECIPE.canvas, width=68, height=72)  # with a margin for other poses
 # Depth is stored in a byte, 0 for none, from a little before the mean nose's tip to the ears.
 NEAREST_MM = VIEW_DISTANCE_MM - HEAD_CENTRE_OFFSET_MM - 15
 STEP_MM = 0.5
@@ -48,7 +47,7 @@ class ReliefProbe:
         self._comparisons: dict[str, Comparison] = {}
 
     def deviates(self, templates: Mapping[str, Template], cohort: Array) -> Array:
-        """Standard normal for strangers; NaN where too little is in sight. `cohort` marks a fair sample of people."""
+        """Standard normal for strangers; NaN where too little is in sight. `cohort` is how many each stands for."""
         for person_id in templates.keys() - self._comparisons.keys():
             self._comparisons[person_id] = self._probe.compare(_unpacked(templates[person_id]))
         comparisons = [self._comparisons[person_id] for person_id in templates]
@@ -69,9 +68,8 @@ def has_relief(template: Template) -> bool:
     return "relief" in template
 
 
-def _unpacked(template: Template) -> Template:
-    """As `cov+lbp` keeps one frontal capture."""
+def _unpacked(template: Template) -> StoredCapture:
     colour, steps = np.ascontiguousarray(template["relief"][..., :3]), template["relief"][..., 3]
-    points = CANVAS.deproject(NEAREST_MM + STEP_MM * steps, np.eye(3)) * STEPS_PER_MM
-    facts = np.array([[0, 0, *template["relief sizes"], False]])
-    return {"points 0": points, "colour 0": colour, "seen 0": steps > 0, "facts": facts}
+    scale, max_edge_mm = template["relief sizes"].tolist()
+    points_mm = CANVAS.deproject(NEAREST_MM + STEP_MM * steps, np.eye(3))
+    return StoredCapture(Surface(points_mm, colour, steps > 0, max_edge_mm, estimated=False), 0, 0, scale)

@@ -1,78 +1,119 @@
-"""The paper's search: the probe against every rendered view of a person, and the best view wins."""
+"""The paper's search, in which a person's best view wins, with the geodesic taken only where it can change the winner.
 
-from functools import cached_property
+The log-Euclidean distance is cheap and never longer than the geodesic, so Eq. 6 with it bounds every view from below.
+"""
+
+from collections.abc import Mapping
 
 import numpy as np
 
 from core.frame import Array
-from core.head.face import Face
 from core.head.pose import turn
-from core.matching.patches.comparison import NO_COMPARISON, Comparison, conditions_of
+from core.jit import compiled
+from core.matching.patches.comparison import Comparison, Search, comparison
 from core.matching.patches.covariance import logarithms
-from core.matching.patches.description import MIN_SHARED_PATCHES, Description, patch_distance, pooled
-from core.matching.patches.lbp import chi_square
+from core.matching.patches.description import Description
+from core.matching.patches.distance import MIN_SHARED_PATCHES, face_distance
+from core.matching.patches.probe import Probe
 from core.matching.patches.recipe import Recipe
-from core.matching.patches.template import matching_surface, nearest_capture
+from core.matching.patches.strangers import StrangerModel
+from core.matching.patches.template import nearest_capture
 from core.matching.protocol import Template
-from core.views.alignment import ALIGNED
-from core.views.rendering import render
-from core.views.surface import Surface
 
 
-def described(surface: Surface, yaw_deg: float, recipe: Recipe) -> Description:
-    view = render(surface, turn(yaw_deg), ALIGNED)
-    return Description(view.colour, view.depth_mm, recipe)
-
-
-class RenderedViews:
-    """One person at each of the recipe's yaws."""
+class PackedViews:
+    """What the bound needs of one person at each of the recipe's yaws: 0.9 MB for 37."""
 
     def __init__(self, template: Template, recipe: Recipe) -> None:
         self.template = template
-        self.yaws_deg = np.array((0,) if recipe.probe_to_front else recipe.view_yaws_deg)
-        self.views = [described(nearest_capture(template, yaw).surface, yaw, recipe) for yaw in self.yaws_deg]
-        self.usable = np.array([view.usable for view in self.views])
-
-    @cached_property
-    def histograms(self) -> Array:
-        return np.array([view.histograms for view in self.views])
-
-    @cached_property
-    def logarithms(self) -> Array:
-        return np.array([logarithms(view.covariances) for view in self.views])
+        views = [
+            Description.of(nearest_capture(template, yaw_deg).surface, turn(yaw_deg), recipe)
+            for yaw_deg in recipe.view_yaws_deg
+        ]
+        usable, logs, counts = zip(*(_parts(view, recipe) for view in views), strict=True)
+        self.parts = np.array(usable), np.array(logs), np.array(counts)
 
 
-class AllViewsProbe:
-    def __init__(self, face: Face, recipe: Recipe) -> None:
-        self._face, self._recipe = face, recipe
-        self._probe = described(matching_surface(face), 0 if recipe.probe_to_front else face.pose.yaw_deg, recipe)
-        self._logarithms = logarithms(self._probe.covariances)
+def search_all_views(probe: Probe, people: Mapping[str, PackedViews], strangers: StrangerModel) -> Search:
+    """The leader and their distance are exact. Whoever cannot catch up gets their bound plus the usual slack."""
+    own = _parts(probe.turned_towards(0)[1], probe.recipe)
+    everyone = list(people.values())
+    bounds = [_bounds(probe, own, person) for person in everyone]
+    comparisons = [
+        _at_view(probe, person, each.argmin(), each.min()) for person, each in zip(everyone, bounds, strict=True)
+    ]
+    slack: dict[int, float] = {}
+    while (leader := int(strangers.closeness(comparisons).argmax())) not in slack and np.isfinite(bounds[leader].min()):
+        comparisons[leader] = _best_view(probe, everyone[leader], bounds[leader])
+        slack[leader] = comparisons[leader].distance - bounds[leader].min()
+    usual_slack = max(float(np.mean(list(slack.values()))), 0) if slack else 0
+    comparisons = [
+        each if place in slack else each._replace(distance=each.distance + usual_slack)
+        for place, each in enumerate(comparisons)
+    ]
+    return Search(list(people), comparisons, np.ones(len(people)))
 
-    def compare(self, person: RenderedViews, *, prune: bool = True) -> Comparison:
-        """Pruning skips only views that cannot win, so the answer is the same without it."""
-        bounds = self._lower_bounds(person) if prune else np.zeros(len(person.views))
-        if self._recipe.nearest_view_only:
-            gaps_deg = np.abs(person.yaws_deg - self._face.pose.yaw_deg)
-            bounds[gaps_deg > gaps_deg.min()] = np.inf
-        best, shortest = None, np.inf
-        for index in np.argsort(bounds):
-            if bounds[index] >= shortest:
-                break
-            if (distance := patch_distance(self._probe, person.views[index], self._recipe)) < shortest:
-                best, shortest = index, distance
-        if best is None:
-            return NO_COMPARISON
-        yaw_deg = float(person.yaws_deg[best])
-        capture = nearest_capture(person.template, yaw_deg)
-        return Comparison(shortest, yaw_deg, conditions_of(self._face, self._probe, capture))
 
-    def _lower_bounds(self, person: RenderedViews) -> Array:
-        """Eq. 6 with the log-Euclidean distance, which is cheap and never longer than the geodesic."""
-        recipe, shared = self._recipe, person.usable & self._probe.usable
-        per_patch = np.zeros(shared.shape)
-        if recipe.uses_covariance:
-            per_patch += np.linalg.norm(person.logarithms - self._logarithms, axis=-1) / recipe.lambda_covariance
-        if recipe.uses_lbp:
-            per_patch += chi_square(self._probe.histograms, person.histograms) / recipe.lambda_lbp
-        usable = (distances[patches] for distances, patches in zip(per_patch, shared, strict=True))
-        return np.array([pooled(each, recipe) if len(each) >= MIN_SHARED_PATCHES else np.inf for each in usable])
+def _best_view(probe: Probe, person: PackedViews, bounds: Array) -> Comparison:
+    best, shortest = 0, np.inf
+    for view in np.argsort(bounds):
+        if bounds[view] >= shortest:
+            break
+        yaw_deg = probe.recipe.view_yaws_deg[view]
+        drawn = Description.of(nearest_capture(person.template, yaw_deg).surface, turn(yaw_deg), probe.recipe)
+        if (distance := face_distance(probe.turned_towards(0)[1], drawn, probe.recipe)) < shortest:
+            best, shortest = view, distance
+    return _at_view(probe, person, best, shortest)
+
+
+def _at_view(probe: Probe, person: PackedViews, view: int | np.intp, distance: float) -> Comparison:
+    yaw_deg = probe.recipe.view_yaws_deg[view]
+    return comparison(probe, nearest_capture(person.template, yaw_deg), float(distance), float(yaw_deg))
+
+
+def _parts(view: Description, recipe: Recipe) -> tuple[Array, Array, Array]:
+    """A descriptor that the recipe leaves out has no columns, and so adds nothing."""
+    return (
+        view.usable,
+        logarithms(view.covariances) if recipe.uses_covariance else np.empty((len(view.usable), 0), np.float32),
+        view.histograms if recipe.uses_lbp else np.empty((len(view.usable), 0), np.uint8),
+    )
+
+
+def _bounds(probe: Probe, own: tuple[Array, Array, Array], person: PackedViews) -> Array:
+    recipe = probe.recipe
+    bounds = _log_euclidean_eq6(*own, *person.parts, recipe.lambda_covariance, recipe.lambda_lbp)
+    if recipe.nearest_view_only:
+        gaps_deg = np.abs(np.array(recipe.view_yaws_deg) - probe.face.pose.yaw_deg)
+        bounds[gaps_deg > gaps_deg.min()] = np.inf
+    return np.where(bounds < 0, np.inf, bounds)
+
+
+@compiled
+def _log_euclidean_eq6(
+    usable: Array,
+    logs: Array,
+    counts: Array,
+    views_usable: Array,
+    views_logs: Array,
+    views_counts: Array,
+    lambda_covariance: float,
+    lambda_lbp: float,
+) -> Array:
+    """For each view; −1 where it shares too few patches with the probe, since fast arithmetic has no infinity."""
+    bounds = np.empty(len(views_usable))
+    for view in range(len(bounds)):
+        total, shared = 0.0, 0
+        for patch in range(len(usable)):
+            if not (usable[patch] and views_usable[view, patch]):
+                continue
+            squares = chi_square = np.float32(0)
+            for index in range(logs.shape[1]):
+                squares += (logs[patch, index] - views_logs[view, patch, index]) ** 2
+            for index in range(counts.shape[1]):
+                a, b = np.float32(counts[patch, index]), np.float32(views_counts[view, patch, index])
+                chi_square += (a - b) * (a - b) / max(a + b, np.float32(1))
+            total += np.sqrt(squares) / lambda_covariance + chi_square / lambda_lbp
+            shared += 1
+        bounds[view] = total / shared if shared >= MIN_SHARED_PATCHES else -1
+    return bounds

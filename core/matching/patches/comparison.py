@@ -1,12 +1,11 @@
-"""The outcome of comparing a face with one person."""
+"""The outcome of comparing a face with one person, and with a gallery."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from core.frame import Array
-from core.head.face import Face
-from core.matching.patches.description import Description
+from core.matching.patches.probe import Probe
 from core.matching.patches.template import SURFACE_PX_PER_MM, StoredCapture
 
 CAPTURE_YAW_STEP_DEG = 30
@@ -33,20 +32,30 @@ class Comparison(NamedTuple):
 NO_COMPARISON = Comparison(np.inf, 0.0, np.zeros(len(CONDITIONS)))
 
 
-def conditions_of(face: Face, probe: Description, capture: StoredCapture) -> Array:
-    """In the order of `CONDITIONS`, each of about unit size."""
+class Search(NamedTuple):
+    """People, their comparisons, and how many of the gallery's people each comparison stands for."""
+
+    people: list[str]
+    comparisons: list[Comparison]
+    cohort: Array
+
+
+def comparison(probe: Probe, capture: StoredCapture, distance: float, view_yaw_deg: float) -> Comparison:
+    """With its conditions in the order of `CONDITIONS`, each of about unit size."""
+    if np.isinf(distance):
+        return NO_COMPARISON
+    pose = probe.face.pose
     # Rounded, or the few degrees by which frontal captures differ would reorder people.
     capture_yaw_deg = round(capture.yaw_deg / CAPTURE_YAW_STEP_DEG) * CAPTURE_YAW_STEP_DEG
-    yaw_gap = min(abs(face.pose.yaw_deg - capture_yaw_deg) / 90, 1.0)
-    return np.array(
-        [
-            1.0,
-            yaw_gap,
-            yaw_gap**2,
-            min(abs(face.pose.pitch_deg) / 45, 1.0),
-            min(abs(face.pose.yaw_deg) / 90, 1.0),
-            probe.entropies[probe.usable].mean() - 3,
-            min(face.px_per_mm / SURFACE_PX_PER_MM, 1.0),
-            face.fitted_to_depth and not capture.surface.estimated,
-        ]
+    yaw_gap = min(abs(pose.yaw_deg - capture_yaw_deg) / 90, 1.0)
+    conditions = (
+        1.0,
+        yaw_gap,
+        yaw_gap**2,
+        min(abs(pose.pitch_deg) / 45, 1.0),
+        min(abs(pose.yaw_deg) / 90, 1.0),
+        probe.turned_towards(capture.yaw_deg)[1].entropy - 3,
+        min(probe.face.px_per_mm / SURFACE_PX_PER_MM, 1.0),
+        probe.shares_depth_with(capture),
     )
+    return Comparison(distance, view_yaw_deg, np.array(conditions))

@@ -42,11 +42,14 @@ def _covariances(features: Array) -> Array:
                     sums[row, column, a, b] += value * features[y, x, b]
     span, count = PATCH_SIZE_PX // PATCH_STEP_PX, PATCH_SIZE_PX**2
     across = cells - span + 1
-    result = np.empty((across * across, FEATURES, FEATURES))
+    result, total = np.empty((across * across, FEATURES, FEATURES)), np.empty((FEATURES + 1, FEATURES))
     for patch in range(len(result)):
-        total = np.zeros((FEATURES + 1, FEATURES))
+        total[:] = 0
         for cell in range(span * span):
-            total += sums[patch // across + cell // span, patch % across + cell % span]
+            row, column = patch // across + cell // span, patch % across + cell % span
+            for a in range(FEATURES + 1):
+                for b in range(FEATURES):
+                    total[a, b] += sums[row, column, a, b]
         for a in range(FEATURES):
             for b in range(FEATURES):
                 result[patch, a, b] = (total[a, b] - total[FEATURES, a] * total[FEATURES, b] / count) / (count - 1)

@@ -1,19 +1,19 @@
-"""An aligned face's patch descriptors, and the distance between two faces (Eq. 6)."""
+"""An aligned face's patch descriptors."""
 
 from functools import cached_property
+from typing import Self
 
 import cv2
 import numpy as np
 from scipy.special import entr
 
 from core.frame import Array
-from core.matching.patches.covariance import geodesic, patch_covariances, whiteners
-from core.matching.patches.lbp import chi_square, lbp_histograms
+from core.matching.patches.covariance import patch_covariances, whiteners
+from core.matching.patches.lbp import lbp_histograms
 from core.matching.patches.recipe import Recipe
 from core.views.alignment import PATCH_SIZE_PX, usable_patches
-from core.views.surface import smoothed_within
+from core.views.surface import Surface, smoothed_within
 
-MIN_SHARED_PATCHES = 12
 COVARIANCE_RIDGE = 0.1
 BLACK_LEVEL = 8.0  # added before the logarithm, so that noise in shadows stays small
 DETAIL_SIGMA_PX, LIGHTING_SIGMA_PX = 0.6, 4.0
@@ -30,9 +30,17 @@ class Description:
         self.depth_mm, self.seen = depth_mm, depth_mm > 0
         self.usable = usable_patches(self.seen)
         self.grey: Array = cv2.cvtColor(colour, cv2.COLOR_RGB2GRAY).astype(np.float32)
-        if recipe.normalise_contrast:
+        if recipe.tuned:
             self.grey = _normalised(self.grey, self.seen)
         self._colour, self._recipe = colour, recipe
+
+    @classmethod
+    def of(cls, surface: Surface, rotation: Array, recipe: Recipe) -> Self:
+        return cls.drawn(surface, recipe.canvas.project(surface.points_mm, rotation), recipe)
+
+    @classmethod
+    def drawn(cls, surface: Surface, vertices: Array, recipe: Recipe) -> Self:
+        return cls(*surface.draw(vertices, recipe.canvas.width, recipe.canvas.height), recipe)
 
     @cached_property
     def histograms(self) -> Array:
@@ -50,7 +58,7 @@ class Description:
     @cached_property
     def covariances(self) -> Array:
         # Second derivatives of normalised detail are mostly noise unless it is smoothed.
-        grey = cv2.GaussianBlur(self.grey, (0, 0), 1.0) if self._recipe.normalise_contrast else self.grey
+        grey = cv2.GaussianBlur(self.grey, (0, 0), 1.0) if self._recipe.tuned else self.grey
         return patch_covariances(grey, ridge=COVARIANCE_RIDGE)
 
     @cached_property
@@ -58,30 +66,12 @@ class Description:
         return whiteners(self.covariances)
 
     @cached_property
-    def entropies(self) -> Array:
-        """Of each patch's patterns. Smooth skin has few, and lies closer to everybody's."""
-        entropies: Array = _ENTROPY_OF_COUNT[self.histograms].sum(axis=-1)
-        return entropies
+    def entropy(self) -> float:
+        """Of a usable patch's patterns, on average. Smooth skin has few, and lies closer to everybody's."""
+        return float(_ENTROPY_OF_COUNT[self.histograms[self.usable]].sum(axis=-1).mean())
 
 
 _ENTROPY_OF_COUNT = entr(np.arange(PATCH_SIZE_PX**2 + 1) / PATCH_SIZE_PX**2)
-
-
-def patch_distance(probe: Description, view: Description, recipe: Recipe) -> float:
-    """−ln(P / A) of Eq. 6 over the patches that both show; infinite if those are too few to go by."""
-    shared = probe.usable & view.usable
-    if shared.sum() < MIN_SHARED_PATCHES:
-        return np.inf
-    distances = np.zeros(shared.sum())
-    if recipe.uses_covariance:
-        distances += geodesic(probe.whiteners[shared], view.covariances[shared]) / recipe.lambda_covariance
-    if recipe.uses_lbp:
-        distances += chi_square(probe.histograms[shared], view.histograms[shared]) / recipe.lambda_lbp
-    return pooled(distances, recipe)
-
-
-def pooled(distances: Array, recipe: Recipe) -> float:
-    return float(np.sort(distances)[: int(np.ceil(recipe.kept_share * len(distances)))].mean())
 
 
 def _normalised(grey: Array, seen: Array) -> Array:

@@ -1,8 +1,11 @@
 """The method's settings. The defaults are the paper's."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from core.views.rendering import VIEW_YAWS_DEG
+from core.views.alignment import ALIGNED
+from core.views.rendering import VIEW_YAWS_DEG, Canvas
+
+TUNED_CANVAS = replace(ALIGNED, drop_px=6)  # more forehead and less chin, which moves
 
 
 @dataclass(frozen=True)
@@ -10,8 +13,9 @@ class Recipe:
     """`descriptors` is `cov+lbp`, `lbp` or `cov`. The λs are those of Eq. 6.
 
     The paper's experiments vary `descriptors`, `view_yaws_deg`, `nearest_view_only` (its limited poses, chosen by the
-    probe's yaw) and `probe_to_front`. `registered` replaces the search over views by one view at the probe's own pose.
-    `kept_share` of the patches count, the best ones: the rest are those that a smile, a shadow or hair has changed.
+    probe's yaw) and `probe_to_front`. The probe is `turned_back` by that share of its yaw from a capture, so that the
+    two pictures share the stretching. `tuned` normalises contrast, counts only the best patches, adds three factors to
+    Eq. 6, and replaces the search over views by one view that is registered on the probe.
     """
 
     descriptors: str = "cov+lbp"
@@ -21,9 +25,9 @@ class Recipe:
     nearest_view_only: bool = False
     probe_to_front: bool = False
     lbp_radius_px: int = 1
-    normalise_contrast: bool = False
-    kept_share: float = 1.0
-    registered: bool = False
+    canvas: Canvas = ALIGNED
+    turned_back: float = 0.0
+    tuned: bool = False
 
     @property
     def uses_lbp(self) -> bool:
@@ -38,5 +42,5 @@ def recipe_for(descriptors: str, preset: str) -> Recipe:
     if preset == "paper":
         return Recipe(descriptors)
     return Recipe(
-        descriptors, lambda_covariance=0.55, lbp_radius_px=2, normalise_contrast=True, kept_share=0.6, registered=True
+        descriptors, lambda_covariance=0.55, lbp_radius_px=2, canvas=TUNED_CANVAS, turned_back=0.3, tuned=True
     )

@@ -22,7 +22,7 @@ def test_every_row_is_measured_and_reported(models):
     assert min(figures[key] for key in ("peer_frame_ms", "peak_mb", "enrolment_ms", "start_up_s")) > 0
     assert (figures["frames_to_name"], figures["wrong_frames"]) == (3, 0)
     search = against_literal_search(visits=1, people=2)
-    assert search["rank1_share"] == 1
+    assert search["presets"]["tuned"]["rank1_share"] == search["presets"]["paper"]["same_first_share"] == 1
     figures |= {"small_gallery": figures, "large_gallery": figures | {"frames_to_name": None}}
     figures |= {"literal_search": search, "verdicts_per_s": {"p2ca": verdicts_per_s("p2ca", people=2)}}
     rows = [line.split() for line in report_lines(figures) if "slowest" in line]

@@ -1,6 +1,7 @@
 """The speed of the two papers' methods."""
 
 import time
+from collections.abc import Mapping, Sequence
 from contextlib import closing
 from itertools import islice
 
@@ -9,8 +10,10 @@ import numpy as np
 from core.gallery import temporary_gallery
 from core.head.face import Face
 from core.judgement import judge_face
-from core.matching.patches import PatchMatcher
+from core.matching.patches import LiteralSearch, PatchMatcher, recipe_for
+from core.matching.protocol import Template
 from core.recogniser import RANKING_LENGTH, Recogniser
+from core.settings import PRESETS
 from sensors.simulator import CAST, still
 from ui.commands.bench.live import Figures, elapsed_ms, warmed_up
 from ui.commands.bench.population import enrol_simulated, extras, generated_templates, portrait_of, stream
@@ -23,7 +26,7 @@ VERDICT_EVERY_FRAMES = 6
 
 
 def against_literal_search(*, visits: int, people: int = PAPER_PEOPLE) -> Figures:
-    """`cov+lbp` among people who are all simulated, each probed at random yaws."""
+    """`cov+lbp` among people who are all simulated, each probed at random yaws. Each preset has figures of its own."""
     everyone, random = [*CAST, *extras(people)][:people], np.random.default_rng(0)
     with temporary_gallery() as gallery, closing(Recogniser(gallery, method="cov+lbp")) as recogniser:
         recogniser.refresh()
@@ -31,25 +34,39 @@ def against_literal_search(*, visits: int, people: int = PAPER_PEOPLE) -> Figure
         run = warmed_up(recogniser)
         for actor, frame in stream(visits):
             run.show(actor, frame)
-        trials = []
-        with recogniser.matcher() as matcher:
-            assert isinstance(matcher, PatchMatcher)
-            matcher.rank_exhaustively(portrait_of(recogniser, everyone[0]))  # it renders everyone's views only once
-            for person in with_progress(everyone, label="Against the literal search"):
-                for yaw_deg in random.uniform(-90, 90, PROBES_PER_PERSON):
-                    for face in recogniser.find(still(person, yaw_deg, seed=1)[0])[:1]:
-                        trials.append(_trial(matcher, face, gallery.find(person.name).id))
-    keys = "search_ms", "literal_search_ms", "same_first_share", "rank1_share", "literal_rank1_share"
-    means = dict(zip(keys, np.mean(trials, axis=0).tolist(), strict=True))
-    return {"people": people, "probes": len(trials), **means, **run.figures()}
+        templates = {person.name: PatchMatcher().describe([portrait_of(recogniser, person)]) for person in everyone}
+        probes = [
+            (person.name, face)
+            for person in everyone
+            for yaw_deg in random.uniform(-90, 90, PROBES_PER_PERSON)
+            for face in recogniser.find(still(person, yaw_deg, seed=1)[0])[:1]
+        ]
+    return {"people": people, "probes": len(probes), "presets": _searches(templates, probes), **run.figures()}
 
 
-def _trial(matcher: PatchMatcher, face: Face, true_id: str) -> tuple[float, ...]:
+def _searches(templates: Mapping[str, Template], probes: Sequence[tuple[str, Face]]) -> Figures:
+    """The presets take turns, so that their times can be set against each other."""
+    searches = {}
+    for preset in PRESETS:
+        recipe = recipe_for("cov+lbp", preset)
+        searches[preset] = fast, literal = PatchMatcher(recipe=recipe), LiteralSearch(templates, recipe)
+        fast.update(templates)
+        _trial(fast, literal, *probes[0])  # everyone's views are described only once
+    trials = [
+        [_trial(*search, *probe) for search in searches.values()]
+        for probe in with_progress(probes, label="Against the literal search")
+    ]
+    keys = "search_ms", "literal_search_ms", "same_first_share", "rank1_share"
+    means = np.mean(trials, axis=0).tolist()
+    return {preset: dict(zip(keys, each, strict=True)) for preset, each in zip(searches, means, strict=True)}
+
+
+def _trial(fast: PatchMatcher, literal: LiteralSearch, name: str, face: Face) -> tuple[float, ...]:
     started = time.perf_counter()
-    fast = matcher.rank(face, limit=1)[0].person_id
+    first = fast.rank(face, limit=1)[0].person_id
     search_ms, started = elapsed_ms(started), time.perf_counter()
-    literal = matcher.rank_exhaustively(face)[0].person_id
-    return search_ms, elapsed_ms(started), fast == literal, fast == true_id, literal == true_id
+    literal_first = literal.rank(face)[0].person_id
+    return search_ms, elapsed_ms(started), first == literal_first, first == name
 
 
 def verdicts_per_s(method: str, *, people: int = CROWD) -> float:

@@ -34,11 +34,14 @@ def report_lines(figures: Figures) -> Iterator[str]:
 def _papers(search: Figures, verdicts_per_s: Figures) -> Iterator[str]:
     yield ""
     yield f"cov+lbp, {search['people']} simulated people, {search['probes']} probes from -90° to +90°"
-    yield _row("Search", search["search_ms"], "ms")
-    yield _row("Speed against the literal search", search["literal_search_ms"] / search["search_ms"], "x", at_least=20)
-    yield _row("Same first name", 100 * search["same_first_share"], "%", at_least=99)
-    yield _row("Right first name", 100 * search["rank1_share"], "%")
-    yield _row("Right first name of the literal search", 100 * search["literal_rank1_share"], "%")
+    # The paper's is the cheaper literal search, and so the harder one to beat.
+    literal_ms = search["presets"]["paper"]["literal_search_ms"]
+    for preset, each in search["presets"].items():
+        yield _row(f"Search, {preset} preset", each["search_ms"], "ms")
+        yield _row("  its literal search", each["literal_search_ms"], "ms")
+        yield _row("  speed against the paper's literal", literal_ms / each["search_ms"], "x", at_least=20)
+        yield _row("  same first name as its literal", 100 * each["same_first_share"], "%", at_least=99)
+        yield _row("  right first name", 100 * each["rank1_share"], "%")
     yield _row("Live, frames a second", 1000 / search["frame_ms"], "", at_least=30)
     yield from _naming(search)
     yield ""

@@ -7,7 +7,7 @@ import pytest
 
 from core.head.finder import FaceFinder
 from core.matching.calibration import threshold_for
-from core.matching.patches import PatchMatcher
+from core.matching.patches import LiteralSearch, PatchMatcher
 from core.matching.patches.description import Description
 from core.matching.patches.nudge import nudge_onto
 from core.matching.patches.recipe import recipe_for
@@ -68,9 +68,25 @@ def test_the_shortlist_finds_one_person_among_a_thousand_and_a_stranger_stays_un
     assert matcher.rank(face_of(4), limit=1)[0].value < THRESHOLD
 
 
-def test_pruning_the_papers_search_changes_nothing():
-    matcher = knowing(range(2), "cov+lbp", "paper")
-    assert matcher.rank(face_of(0, -60), limit=2) == matcher.rank_exhaustively(face_of(0, -60))
+@pytest.mark.parametrize("descriptors", ["cov+lbp", "lbp", "cov"])
+def test_the_papers_search_has_the_literal_leader_and_about_the_literal_score(descriptors):
+    matcher, recipe = PatchMatcher(descriptors, "paper"), recipe_for(descriptors, "paper")
+    templates = {str(who): matcher.describe([face_of(who)]) for who in range(4)}
+    matcher.update(templates)
+    literal = LiteralSearch(templates, recipe)
+    for face in (face_of(0, -60), face_of(2, 30), face_of(4), face_of(0, 90)):
+        (fast,), exact = matcher.rank(face, limit=1), literal.rank(face)[0]
+        assert (fast.person_id, fast.view_yaw_deg) == (exact.person_id, exact.view_yaw_deg)
+        assert fast.value == pytest.approx(exact.value, rel=0.15, abs=0.1)
+
+
+def test_the_tuned_search_has_the_literal_leader():
+    matcher = PatchMatcher()
+    templates = {str(who): matcher.describe([face_of(who)]) for who in range(4)}
+    matcher.update(templates)
+    literal = LiteralSearch(templates, recipe_for("cov+lbp", "tuned"))
+    for face in (face_of(0, -90), face_of(2, 30)):
+        assert matcher.rank(face, limit=1)[0].person_id == literal.rank(face)[0].person_id
 
 
 @pytest.mark.parametrize("preset", ["tuned", "paper"])
