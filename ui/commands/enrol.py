@@ -91,26 +91,17 @@ def enrol_files(recogniser: Recogniser, people: Iterable[PersonFiles], consent: 
         except StorageError:
             raise
         except SidelongError as error:
-            report.errors.append(f"{person.files[0]}: {error}")
+            more = f" and {len(person.files) - 1} more" if len(person.files) > 1 else ""
+            report.errors.append(f"{person.files[0]}{more}: {error}")
         yield report
 
 
 def add_files(recogniser: Recogniser, person: Person, files: Sequence[Path]) -> Report:
-    """Whoever a capture shows will be named as this person, so none is added if one shows someone else."""
     if person.expired:
         raise SidelongError(f"The consent of {person.name} has expired. Renew it with `sidelong people renew`.")
     report = Report(person.name, None, [], [])
-    if not (captures := captures_in(recogniser, files, report)):
-        return report
-    for capture in captures:
-        if (named := recogniser.judge(capture).person) is not None and named.id != person.id:
-            raise SidelongError(f"This is {named.name} ({named.id}), so nothing was added to {person.name}.")
-    if other_people(recogniser, held_captures(recogniser.gallery, person), captures):
-        raise SidelongError(
-            f"This face is not that of {person.name}, so nothing was added. "
-            "If it is, add it in the window, which shows both faces."
-        )
-    return _add(recogniser, report, captures, person)
+    captures = captures_in(recogniser, files, report)
+    return _add(recogniser, report, captures, person) if captures else report
 
 
 def captures_in(recogniser: Recogniser, files: Sequence[Path], report: Report) -> list[Face]:
@@ -155,6 +146,15 @@ def _store(recogniser: Recogniser, report: Report, captures: list[Face], consent
 
 
 def _add(recogniser: Recogniser, report: Report, captures: list[Face], person: Person) -> Report:
+    """Whoever a capture shows will be named as this person, so none is added if one shows someone else."""
     if fresh := not_yet_held(recogniser.gallery, person, captures):
+        for capture in fresh:
+            if (named := recogniser.judge(capture).person) is not None and named.id != person.id:
+                raise SidelongError(f"A picture shows {named.name} ({named.id}), so none was added to {person.name}.")
+        if other_people(recogniser, held_captures(recogniser.gallery, person), fresh):
+            raise SidelongError(
+                f"A face is not that of {person.name}, so nothing was added. "
+                "If it is, add it from their entry in the window, which shows both faces."
+            )
         add_to_person(recogniser, person.id, fresh)
     return report._replace(name=person.name, person_id=person.id)

@@ -132,9 +132,16 @@ def test_extra_views_name_no_stranger_and_nobody_is_enrolled_by_being_seen(share
 def test_nothing_is_added_of_someone_else_or_without_consent(files, monkeypatch):
     enrol("--name", "A", files["a"])
     enrol("--name", "B", files["b"])
-    assert "This is B" in enrol("--add-to", "A", files["a-side"], files["b"], exits=1).stderr
+    assert "shows B" in enrol("--add-to", "A", files["a-side"], files["b"], exits=1).stderr
     Calendar(monkeypatch).days = 366
     assert "expired" in enrol("--add-to", "A", files["a-side"], exits=1).stderr
+    assert enrolled() == [("A", None, 1), ("B", None, 1)]
+
+
+def test_enrolling_someone_again_adds_nobody_else_to_them(files):
+    enrol("--name", "A", files["a"])
+    enrol("--name", "B", files["b"])
+    assert "shows B" in enrol("--name", "A", files["a"], files["b"], exits=1).stderr
     assert enrolled() == [("A", None, 1), ("B", None, 1)]
 
 
