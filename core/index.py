@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from itertools import count
+from itertools import count, islice
 from typing import NamedTuple
 
 from core.gallery import DamagedError, Gallery, NoSuchPersonError, Person, Recipe, StorageError
@@ -14,6 +14,7 @@ from core.matching.protocol import Matcher, Template
 from core.verdict import Candidate
 
 LOAD_BATCH_BYTES = 32_000_000
+MAX_BUILD_BATCH = 200
 BUILD_BATCH_S = 0.4  # between batches the gallery's changes are taken in
 
 log = logging.getLogger(__name__)
@@ -86,7 +87,8 @@ class Index:
     def build(self, person_id: str | None = None) -> bool:
         """Make the templates of a few people, newest first, or of the one named. False if none could be tried."""
         with self._bookkeeping:
-            queue = [each for each in reversed(self._to_build.values()) if person_id in (None, each.id)]
+            newest = islice(reversed(self._to_build), MAX_BUILD_BATCH) if person_id is None else [person_id]
+            queue = [self._to_build[each] for each in newest if each in self._to_build]
         described: list[tuple[Person, Template | None]] = []
         deadline = time.monotonic() + BUILD_BATCH_S
         try:

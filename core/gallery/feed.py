@@ -1,14 +1,15 @@
 """What has changed since one last looked."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import NamedTuple
 
 from core.gallery import clock
+from core.gallery.census import Census
 from core.gallery.person import Person
 from core.gallery.roster import Roster
 
-NOBODY: Mapping[str, Person] = {}
+NOBODY = Census()
 NEVER = datetime.max.replace(tzinfo=UTC)
 
 
@@ -30,23 +31,32 @@ class Feed:
     """
 
     def __init__(self, roster: Roster, refresh: Callable[[], None], *, matchable_only: bool) -> None:
-        self.people: Mapping[str, Person] = NOBODY
+        self.people: dict[str, Person] = {}
         self._roster, self._refresh, self._matchable_only = roster, refresh, matchable_only
-        self._source = NOBODY
+        self._census = NOBODY
         self._sifted_at, self._next_expiry = NEVER, NEVER
 
     def poll(self) -> Changes:
         """Never fails for an outage, but may wait a few seconds on one: keep it off threads that draw or recognise."""
         self._refresh()
-        source, now = self._roster.people, clock.now()
+        census, now = self._roster.census, clock.now()
         if self._matchable_only and self._roster.too_old:
-            source = NOBODY
-        if source is self._source and self._sifted_at <= now < self._next_expiry:
-            return Changes([], [])
-        before, after = self.people, source
-        if self._matchable_only:
-            after = {person_id: person for person_id, person in source.items() if now < person.consent.expires_at}
-            self._next_expiry = min((person.consent.expires_at for person in after.values()), default=NEVER)
-        self.people, self._source, self._sifted_at = after, source, now
-        changed = [person for person_id, person in after.items() if before.get(person_id) is not person]
-        return Changes(changed, [person_id for person_id in before if person_id not in after])
+            census = NOBODY
+        if census.revision >= self._census.revision and self._sifted_at <= now < self._next_expiry:
+            in_question = census.changed_since(self._census.revision)
+        else:
+            in_question, self._next_expiry = list({**self.people, **census.people}), NEVER
+        self._census, self._sifted_at = census, now
+        changes = Changes([], [])
+        for person_id in in_question:
+            person = census.people.get(person_id)
+            if person is None or (self._matchable_only and person.consent.expires_at <= now):
+                if self.people.pop(person_id, None) is not None:
+                    changes.removed.append(person_id)
+                continue
+            if self._matchable_only:
+                self._next_expiry = min(self._next_expiry, person.consent.expires_at)
+            if self.people.get(person_id) is not person:
+                self.people[person_id] = person
+                changes.changed.append(person)
+        return changes

@@ -104,6 +104,11 @@ class Gallery:
     def person(self, person_id: str) -> Person | None:
         return self.roster.people.get(person_id)
 
+    def called(self, name: str) -> list[Person]:
+        """In any letter case, oldest first, the expired included."""
+        self.refresh()
+        return self.roster.census.called(name)
+
     def find(self, who: str) -> Person:
         """By id, ref or name. An ambiguous name is refused."""
         self.refresh()

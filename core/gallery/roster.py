@@ -9,6 +9,7 @@ from typing import Any
 from sqlalchemy import select
 
 from core.gallery import schema
+from core.gallery.census import Census
 from core.gallery.errors import DamagedError, StorageError
 from core.gallery.person import Person
 from core.gallery.store import Store
@@ -21,7 +22,7 @@ class Roster:
     """Its attributes are replaced and never altered, so any thread may read them, also during an outage."""
 
     def __init__(self, store: Store) -> None:
-        self.people: Mapping[str, Person] = {}
+        self.census = Census()
         self.damaged_ids: frozenset[str] = frozenset()
         self.site: Mapping[str, Any] = {}
         self.damaged_site: frozenset[str] = frozenset()
@@ -34,6 +35,10 @@ class Roster:
         self._outages = 0
         self._refreshed_s = time.monotonic()
         self._catch_up()
+
+    @property
+    def people(self) -> Mapping[str, Person]:
+        return self.census.people
 
     @property
     def too_old(self) -> bool:
@@ -81,7 +86,7 @@ class Roster:
         else:
             gone = {row.id for row in database.rows(select(tombstones.id).where(tombstones.sequence > since))}
         changed = [person_id for person_id, version in versions.items() if self._versions.get(person_id) != version]
-        if not changed and gone.isdisjoint(self._versions):
+        if not changed and self._versions.keys().isdisjoint(gone):
             return
         found = {}
         for row in database.rows_among(select(people.id, people.sealed), people.id, changed, batch=500):
@@ -92,13 +97,11 @@ class Roster:
         unread = set(changed) - found.keys()
         still_there = database.rows_among(select(people.id), people.id, list(unread), batch=500)
         damaged = {row.id for row in still_there}
-        everyone = {**self.people, **found}
         self._versions.update(versions)
-        for person_id in gone | unread:
-            everyone.pop(person_id, None)
         for person_id in gone:
             self._versions.pop(person_id, None)
-        self.people, self.damaged_ids = everyone, (self.damaged_ids - found.keys() | damaged) - gone
+        self.census = self.census.after({**found, **dict.fromkeys(gone | unread)})
+        self.damaged_ids = (self.damaged_ids - found.keys() | damaged) - gone
 
     def _read_site(self) -> None:
         site, damaged = {}, set()

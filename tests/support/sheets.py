@@ -11,7 +11,7 @@ def shown(parent, kind):
 
 
 def open_sheet(desk, title):
-    until(lambda: len(desk.window.people.model.people) == len(desk.gallery.roster.people))
+    until(lambda: len(desk.window.people.table.found) == len(desk.gallery.roster.people))
     click(desk.window.header.screens[title])
     return shown(desk.window, Sheet)
 

@@ -84,7 +84,7 @@ class ArchivesDialog(Sheet):
             self.buttons[text].setDefault(tab == self.tabs.currentIndex())
 
     def _choose_target(self) -> None:
-        only = self.picker.person if self.who.currentIndex() == 1 else None
+        only = self.picker.table.person if self.who.currentIndex() == 1 else None
         try:
             if self.who.currentIndex() == 1 and only is None:
                 raise SidelongError("Choose the person to export.")

@@ -2,11 +2,10 @@
 
 from core.gallery import AuditEntry
 from ui.custody.log_table import LogTable, moment
-from ui.custody.picker import search_field
 from ui.custody.sheet import Sheet
 from ui.operator.desk import Desk
 from ui.operator.panels.wording import counted
-from ui.widgets.layout import column
+from ui.widgets.layout import column, search_field
 from ui.widgets.text import PlainLabel
 from ui.workers.jobs import Job
 

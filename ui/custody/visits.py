@@ -12,12 +12,12 @@ from PySide6.QtWidgets import QComboBox, QDateEdit
 from core.gallery import Visit
 from core.kiosk import log_once
 from ui.custody.log_table import LogTable, moment
-from ui.custody.picker import PersonPicker, search_field
+from ui.custody.picker import PersonPicker
 from ui.custody.saving import choose_new_file
 from ui.custody.sheet import Sheet
 from ui.operator.desk import Desk
 from ui.operator.panels.wording import counted
-from ui.widgets.layout import STRETCH, Card, column, holding, row
+from ui.widgets.layout import STRETCH, Card, column, holding, row, search_field
 from ui.widgets.text import PlainLabel
 from ui.workers.jobs import Job
 
@@ -105,7 +105,7 @@ class VisitsDialog(Sheet):
         self._list(list(self.table.log.entries))
 
     def _check_in(self) -> None:
-        if (person := self.picker.person) is None:
+        if (person := self.picker.table.person) is None:
             self.say("Choose the person to check in.")
         else:
             self.change(lambda _: log_once(self._gallery, person, by_hand=True), self._confirm, "Checking in…")
@@ -114,7 +114,7 @@ class VisitsDialog(Sheet):
         visit, is_new = logged
         already = f"was checked in already, at {visit.at.astimezone():%H:%M:%S}"
         self.say(f"{visit.person.name} {'is checked in' if is_new else already}.", "good")
-        self.picker.table.clearSelection()
+        self.picker.table.mark(None)
         self.picker.search.clear()
         self._read()
 

@@ -27,7 +27,7 @@ class Desk:
         self._news_timer = QTimer(self.window, singleShot=True, interval=NEWS_MS)
         self._news_timer.timeout.connect(self.retract)
         self.jobs.failed.connect(self.notices.fault)
-        self.directory.listed.connect(self.window.people.show_people)
+        self.directory.listed.connect(self.window.people.table.show_people)
         self.directory.removed.connect(self._forget)
         self.directory.portraits_arrived.connect(self.window.people.table.viewport().update)
         self.directory.portraits_arrived.connect(self.window.matches.ranking.update)

@@ -1,5 +1,6 @@
 """The window's copy of who is in the gallery, whichever process changes it."""
 
+from bisect import bisect_left, insort
 from collections import OrderedDict
 from collections.abc import Sequence
 
@@ -7,7 +8,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QImage
 
 from core.gallery import Changes, Gallery, Person
-from ui.operator.panels.people import Entry
+from ui.operator.panels.people_table import Entry
 from ui.widgets.pictures import to_image
 from ui.workers.jobs import Job, Jobs
 
@@ -25,7 +26,9 @@ class Directory(QObject):
         super().__init__(parent)
         self.portraits = OrderedDict[str, QImage | None]()
         self._gallery, self._jobs, self._feed = gallery, jobs, gallery.follow(matchable_only=False)
-        self._entries: dict[str, Entry] | None = None
+        self.entries: list[Entry] = []
+        self._by_id: dict[str, Entry] = {}
+        self._has_listed = False
         self._wanted: dict[str, None] = {}
         self._is_reading = False
         self._timer = QTimer(self, singleShot=True)
@@ -47,26 +50,28 @@ class Directory(QObject):
 
     def _read_changes(self, _job: Job) -> tuple[Changes, list[Entry]] | None:
         changes = self._feed.poll()
-        if not changes and self._entries is not None:
+        if not changes and self._has_listed:
             return None
-        entries = self._entries = self._entries or {}
-        for person_id in changes.removed:
-            del entries[person_id]
-        entries.update({person.id: Entry.of(person) for person in changes.changed})
-        ordered = sorted(entries.values())
-        self._entries = {entry.id: entry for entry in ordered}  # nearly in order, the next sort is quick
+        ordered = list(self.entries)  # the window may be reading the old list
+        for person_id in (*changes.removed, *(person.id for person in changes.changed)):
+            if person_id in self._by_id:
+                del ordered[bisect_left(ordered, self._by_id.pop(person_id))]
+        for entry in map(Entry.of, changes.changed):
+            self._by_id[entry.id] = entry
+            insort(ordered, entry)
         return changes, ordered
 
     def _take_changes(self, news: tuple[Changes, list[Entry]] | None) -> None:
         self._timer.start(POLL_GAP_MS)
         if news is None:
             return
-        changes, entries = news
+        changes, self.entries = news
+        self._has_listed = True
         for person_id in (*changes.removed, *(person.id for person in changes.changed)):
             self.portraits.pop(person_id, None)
         if changes.removed:
             self.removed.emit(set(changes.removed))
-        self.listed.emit(entries)
+        self.listed.emit(self.entries)
 
     def _read_portraits(self) -> None:
         people = [person for each in list(self._wanted)[-PORTRAITS_AT_ONCE:] if (person := self._gallery.person(each))]

@@ -1,9 +1,9 @@
-"""Rows, columns, cards and buttons with the theme's spacing."""
+"""Rows, columns, cards, buttons and search fields with the theme's spacing."""
 
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QBoxLayout, QFrame, QLayout, QPushButton, QWidget
+from PySide6.QtWidgets import QBoxLayout, QFrame, QLayout, QLineEdit, QPushButton, QWidget
 
 from ui.widgets.text import plain_tooltip
 from ui.widgets.theme import Colour, icon
@@ -66,3 +66,10 @@ def button(
     if clicked:
         made.clicked.connect(lambda: clicked())
     return made
+
+
+def search_field(placeholder: str) -> QLineEdit:
+    field = QLineEdit(placeholderText=placeholder, clearButtonEnabled=True)
+    field.setAccessibleName(placeholder)
+    field.addAction(icon("search"), QLineEdit.ActionPosition.LeadingPosition)
+    return field

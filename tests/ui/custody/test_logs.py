@@ -41,7 +41,7 @@ def test_one_of_two_namesakes_is_checked_in_by_hand_once_and_goes_when_erased(de
     assert [(visit.person, visit.by_hand) for visit in gallery.visits.read()] == [(second, True)]
     until(lambda: column_of(sheet.table, 4) == ["By hand"])
     gallery.erase(second.id)
-    until(lambda: len(sheet.picker.model.people) == 1)
+    until(lambda: len(sheet.picker.table.found) == 1)
     assert not column_of(sheet.table, 1)
     assert "李雷" not in all_text(sheet)
 

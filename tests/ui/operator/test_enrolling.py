@@ -95,7 +95,7 @@ def test_the_operator_decides_about_a_familiar_face(desk, camera, gallery):
 
 def test_a_face_that_is_not_theirs_is_not_added_to_a_person_unasked(desk, camera, gallery):
     window = desk.window
-    window.people.chosen.emit(enrol_portrait(desk.recogniser, CAST[0], "Ada"))
+    window.people.table.chosen.emit(enrol_portrait(desk.recogniser, CAST[0], "Ada"))
     camera.frame = frame_of(CAST[3])
     until(lambda: desk.feed.scene and desk.feed.scene.guidance.ok)
     window.person.tabs.setCurrentWidget(window.person.captures)

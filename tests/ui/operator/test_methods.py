@@ -33,7 +33,7 @@ def test_one_click_fetches_the_model_files_and_the_gallery_upgrades(desk, shared
 
 def test_picking_p2ca_shows_the_texture_with_its_window_and_curve(desk, camera, gallery):
     window, panel = desk.window, desk.window.person.texture
-    window.people.chosen.emit(enrol_portrait(desk.recogniser, CAST[0]))
+    window.people.table.chosen.emit(enrol_portrait(desk.recogniser, CAST[0]))
     picker = window.header.method
     picker.setCurrentIndex(picker.findData("p2ca"))
     picker.activated.emit(picker.currentIndex())

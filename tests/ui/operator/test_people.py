@@ -9,14 +9,15 @@ from core.gallery import MAX_NAME_CHARACTERS, Consent, open_gallery
 from sensors.simulator import CAST
 from tests.support.live import enrol_portrait, portrait
 from tests.support.window import all_text, click, frame_of, question_in, until
-from ui.operator.panels.people import Entry, PeoplePanel
+from ui.operator.panels.people import PeoplePanel
+from ui.operator.panels.people_table import Entry
 from ui.widgets.application import dispose
 
 MARKUP = "<b>O'Neil</b> & 李雷"
 
 
 def listed(window):
-    return [person.name for person in window.people.model.people]
+    return [entry.person.name for entry in window.people.table.found]
 
 
 def pick(window, name):
@@ -40,7 +41,7 @@ def test_an_erased_person_is_gone_from_every_widget_and_cache(desk, camera, gall
     holders = [label for label in window.findChildren(QLabel) if MARKUP in label.text()]
     assert len(holders) == 4
     assert {label.textFormat() for label in holders} == {Qt.TextFormat.PlainText}
-    assert "&lt;b&gt;" in window.people.model.index(0).data(Qt.ItemDataRole.ToolTipRole)
+    assert "&lt;b&gt;" in window.people.table.model().index(0).data(Qt.ItemDataRole.ToolTipRole)
     click(question.buttons["Erase"])
 
     until(lambda: "neil" not in all_text(window).casefold() and not listed(window))
@@ -118,9 +119,9 @@ def test_a_list_of_ten_thousand_touches_only_the_rows_in_sight(gui, gallery):
     panel = PeoplePanel(asked.add)
     panel.resize(230, 700)
     panel.show()
-    panel.show_people(entries)
+    panel.table.show_people(entries)
     panel.table.scrollToBottom()
-    panel.show_people(entries)
+    panel.table.show_people(entries)
     panel.grab()
     dispose(panel)
     assert "9999" in asked

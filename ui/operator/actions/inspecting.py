@@ -39,7 +39,7 @@ class Inspecting(Action):
         self._panel = desk.window.person
         self._live_job: Job | None = None
         self._method = ""
-        self.window.people.chosen.connect(self._choose)
+        self.window.people.table.chosen.connect(self._choose)
         self.window.matches.ranking.chosen.connect(self._choose)
         self._panel.views.scrubbed.connect(partial(self._panel.follow.setChecked, False))
         self._panel.follow.clicked.connect(self._panel.views.unpin)
@@ -53,7 +53,7 @@ class Inspecting(Action):
         self._panel.show_person(person)
         if (before and (before.id, before.capture_ids)) == (person and (person.id, person.capture_ids)):
             return
-        self.window.people.mark(self._selected_id)
+        self.window.people.table.mark(self._selected_id)
         self._drop_live_job()
         self._show(NOTHING, "Rendering the views…")
         self.desk.jobs.cancel("views")
