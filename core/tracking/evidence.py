@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from core.tracking.swap_odds import SwapOdds
 from core.verdict import Candidate, Outcome, Verdict, has_clear_leader
 
 CONSISTENT_LOOKS = 3
@@ -32,6 +33,7 @@ class Look:
     verdict: Verdict
     time_s: float
     yaw_deg: float = 0.0
+    pitch_deg: float = 0.0
     after_jolt: bool = False
 
 
@@ -42,6 +44,10 @@ class Standard:
     threshold: float
     revision: int
     joined: Mapping[str, int]
+
+    @property
+    def people(self) -> int:
+        return max(len(self.joined), 1)
 
 
 class Evidence:
@@ -55,6 +61,7 @@ class Evidence:
         self._looked_s = self._supported_s = -math.inf
         self._revision = -1
         self._best_yaw_deg = math.inf
+        self._swap_odds = SwapOdds()
 
     def wants_look(self, next_frame_s: float, revision: int, yaw_deg: float = 0.0) -> bool:
         """Whether this frame must be looked at, given when the next is expected."""
@@ -65,8 +72,14 @@ class Evidence:
     def add(self, look: Look, standard: Standard) -> None:
         self._looked_s, self._revision = look.time_s, standard.revision
         self._best_yaw_deg = min(self._best_yaw_deg, abs(look.yaw_deg))
+        if person := self.verdict.person or look.verdict.person:
+            self._swap_odds.add(person.id, look.verdict, (look.yaw_deg, look.pitch_deg), people=standard.people)
         if self.verdict.person is None or not self._hold(self.verdict.person, look, standard):
             self._gather(look, standard)
+
+    def withdraw(self) -> None:
+        """Take the verdict back. The chances that have been used stay used."""
+        self.verdict, self._reading, self._misses = Verdict(Outcome.UNDECIDED), None, 0
 
     def _gather(self, look: Look, standard: Standard) -> None:
         seen = look.verdict
@@ -95,17 +108,18 @@ class Evidence:
         seen = look.verdict
         now = next((candidate for candidate in seen.candidates if candidate.id == person.id), None)
         # Whether this is still the same person is a question about one person, not about the whole gallery.
-        allowance = math.log10(max(len(standard.joined), 1))
+        allowance = math.log10(standard.people)
         likeness = -math.inf if now is None else now.score + allowance
         live = seen.live is not False
         clear_view = abs(look.yaw_deg) < SIDE_YAW_DEG and seen.outcome in (Outcome.MATCH, Outcome.UNKNOWN)
         share = float(np.interp(0 if look.after_jolt else abs(look.yaw_deg), *HOLD_SHARE))
-        supported = likeness >= share * (standard.threshold + allowance)
+        swapped = self._swap_odds.are_convincing
+        supported = not swapped and likeness >= share * (standard.threshold + allowance)
         if abs(look.yaw_deg) < SIDE_YAW_DEG and _has_rival(person, seen, standard.threshold):
             supported, clear_view = False, True
         if supported and live:
             self._supported_s = look.time_s
-        patient = not clear_view and look.time_s - self._supported_s < SIDE_PATIENCE_S
+        patient = not (clear_view or swapped) and look.time_s - self._supported_s < SIDE_PATIENCE_S
         self._misses = 0 if live and (supported or patient) else self._misses + 1
         if (
             self._misses >= MISSES_TO_DROP
@@ -114,7 +128,7 @@ class Evidence:
             or (look.after_jolt and not (supported and live))
             or (clear_view and likeness < CONTRADICTION)
         ):
-            self.verdict, self._reading, self._misses = Verdict(Outcome.UNDECIDED), None, 0
+            self.withdraw()
             return False
         self.verdict = replace(self.verdict, person=now or person, candidates=seen.candidates)
         return True

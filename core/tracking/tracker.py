@@ -81,7 +81,7 @@ class Tracker:
         standard = Standard(self._recogniser.status.threshold, *self._recogniser.membership)
         for track in self._tracks:
             if self._zone is not None and not self._zone(track.face):
-                track.evidence = Evidence()
+                track.evidence.withdraw()
                 continue
             due = track.evidence.wants_look(frame.time_s + gap_s, standard.revision, track.face.pose.yaw_deg)
             if due or track.continuity is not _Continuity.SMOOTH or track.found_s < frame.time_s:
@@ -135,9 +135,8 @@ class Tracker:
         if track.continuity is _Continuity.BREAK and not (confirmed or seen.outcome is held.outcome is Outcome.SPOOF):
             self._note_ending(track)
             track.id, track.evidence = next(_track_ids), self._evidence_for(face)
-        track.evidence.add(
-            Look(seen, face.frame.time_s, face.pose.yaw_deg, track.continuity is _Continuity.JOLT), standard
-        )
+        after_jolt = track.continuity is _Continuity.JOLT
+        track.evidence.add(Look(seen, face.frame.time_s, face.pose.yaw_deg, face.pose.pitch_deg, after_jolt), standard)
 
     def _is_tracked(self, face: Face) -> bool:
         return any(_is_same_head(face, track.face) for track in self._tracks)

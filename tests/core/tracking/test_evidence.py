@@ -15,12 +15,12 @@ class Track:
         self.evidence, self.standard = Evidence(**options), Standard(threshold, 1, {"ada": 1, "bo": 1})
         self._frames = count()
 
-    def see(self, verdict=None, *, times=1, yaw_deg=0, jolt=False, doubt="", live=True, **scores):
+    def see(self, verdict=None, *, times=1, yaw_deg=0, pitch_deg=0, jolt=False, doubt="", live=True, **scores):
         ranking = sorted((Candidate(id_, id_, score, 0) for id_, score in scores.items()), key=lambda c: -c.score)
         verdict = verdict or decide(ranking, threshold=self.standard.threshold, doubt=doubt, live=live)
         names = []
         for _ in range(times):
-            self.evidence.add(Look(verdict, next(self._frames) / 30, yaw_deg, jolt), self.standard)
+            self.evidence.add(Look(verdict, next(self._frames) / 30, yaw_deg, pitch_deg, jolt), self.standard)
             names.append(self.evidence.verdict.name)
         return names
 
@@ -42,8 +42,43 @@ def test_a_name_holds_in_profile_on_a_score_that_could_not_win_it(named):
 
 
 def test_a_name_without_any_support_holds_in_profile_only_for_a_while(named):
-    names = named.see(ada=-1, yaw_deg=85, times=200)
+    names = named.see(ada=0.2, yaw_deg=85, times=200)
     assert (names[100], names[-1]) == ("ada", None)
+
+
+@pytest.mark.parametrize(
+    "newcomer", [{"ada": -0.2}, {"ada": 0.8}, {"bo": 0.5}], ids=["unlike", "weakly like", "unranked"]
+)
+def test_a_score_that_falls_to_a_strangers_without_a_turn_takes_the_name_in_profile(named, newcomer):
+    named.see(ada=6, yaw_deg=85)
+    assert named.see(yaw_deg=85, times=2, **newcomer) == ["ada", None]
+
+
+def test_a_smaller_fall_takes_the_name_once_it_has_lasted(named):
+    named.see(ada=2.6, yaw_deg=85)
+    names = named.see(ada=0.55, yaw_deg=85, times=10)
+    assert (names[2], names[-1]) == ("ada", None)
+
+
+@pytest.mark.parametrize("cause", [{"pitch_deg": 60}, {"doubt": "Blurred."}])
+def test_a_fall_that_a_nod_or_a_poor_picture_explains_leaves_the_name(named, cause):
+    named.see(ada=6, yaw_deg=85)
+    assert set(named.see(ada=1, yaw_deg=85, times=30, **cause)) == {"ada"}
+
+
+def test_a_score_that_fades_as_the_head_turns_leaves_the_name(named):
+    for yaw_deg, score in (30, 6), (50, 3), (70, 1.5), (90, 0.6):
+        assert set(named.see(ada=score, yaw_deg=yaw_deg, times=30)) == {"ada"}
+
+
+def test_a_match_is_no_fall_however_high_the_score_was(named):
+    named.see(ada=40)
+    assert set(named.see(ada=3.5, times=5)) == {"ada"}
+
+
+def test_one_low_score_in_profile_does_not_make_a_name_flicker(named):
+    for score in 6, 0, 2.5, 0, 6:
+        assert named.see(ada=score, yaw_deg=85) == ["ada"]
 
 
 @pytest.mark.parametrize("hiccup", [{"ada": 1.2}, {"ada": -1, "doubt": "Blurred."}, {"verdict": SPOOF}])

@@ -6,7 +6,8 @@ import pytest
 
 from core.enrolment import capture_from, enrol_person
 from core.gallery import Consent
-from core.verdict import Outcome
+from core.head.appearance import Appearance
+from core.verdict import Candidate, Outcome, decide
 from sensors.files import read_frame
 from sensors.simulator import CAST, Actor, Attack, still
 from tests.support.live import Stage, enrol_portrait, recogniser_knowing, shown_names
@@ -46,6 +47,14 @@ def test_a_name_never_passes_to_whoever_takes_the_place_between_two_frames(stage
     assert after[-1].tracks[0].id != before[-1].tracks[0].id
 
 
+def test_a_swap_in_profile_that_the_appearance_misses_loses_the_name_at_the_next_looks(stage):
+    assert shown_names(stage.show(Actor(A), frames=3) + turn_to(stage, A, 80))[-1] == A.name
+    with patch.object(Appearance, "change_from", return_value=0.0):
+        after = stage.show(Actor(STRANGER, 80), frames=15)
+    assert len({scene.tracks[0].id for scene in after}) == 1
+    assert shown_names(after)[11:] == [None] * 4
+
+
 def test_a_name_does_not_pass_to_a_print_of_its_owner(models):
     with recogniser_knowing(A) as recogniser:
         stage = Stage(recogniser)
@@ -57,7 +66,6 @@ def test_a_name_does_not_pass_to_a_print_of_its_owner(models):
 
 
 def test_a_name_does_not_pass_between_real_faces_on_a_plain_camera(models, shared):
-
     first, *others = (read_frame(path) for path in sorted((shared / "data/london").glob("*_03.jpg"))[:4])
     with recogniser_knowing() as recogniser:
         enrol_person(
@@ -146,3 +154,20 @@ def test_a_face_outside_the_zone_is_never_compared(stage):
     assert stage.show(Actor(A), frames=4)[-1].tracks[0].verdict.candidates == ()
     stage.tracker.set_zone(None)
     assert shown_names(stage.show(Actor(A), frames=3))[-1] == A.name
+
+
+def test_stepping_out_of_the_zone_does_not_renew_a_strangers_chances(stage, recogniser):
+    person_id = next(iter(recogniser.membership.joined))
+
+    def names_on(score):
+        verdict = decide([Candidate(person_id, "Enrolled", score, 0)], threshold=recogniser.status.threshold)
+        with patch.object(recogniser, "judge", return_value=verdict):
+            return shown_names(stage.show(Actor(STRANGER), frames=3))
+
+    names_on(0.0)
+    stage.tracker.set_zone(lambda face: False)
+    stage.show(Actor(STRANGER))
+    stage.tracker.set_zone(None)
+    assert names_on(3.5) == [None] * 3
+    stage.tracker.reset()
+    assert names_on(3.5)[-1] == "Enrolled"
