@@ -10,8 +10,7 @@ from core.evaluation.samples import Progress
 from core.evaluation.study import Probe, Study
 from core.evaluation.table import ALL, Hits, Table, accuracies, accuracy
 from core.matching.p2ca.index import TextureIndex
-from core.matching.p2ca.lookup import NO_CROPPING, PAPER_TABLE, POSES_DEG, LookUpTable, pose_class
-from core.matching.p2ca.matcher import look_up_table
+from core.matching.p2ca.lookup import NO_CROPPING, PAPER_TABLE, POSES_DEG, LookUpTable, look_up_table, pose_class
 from core.matching.p2ca.pictures import Picture, Texture, picture_of, texture_of
 from core.matching.p2ca.recipe import RECIPES, Recipe
 from core.matching.p2ca.table_fit import FITTING_PEOPLE, best_table, crop_gains

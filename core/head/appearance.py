@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache
-from typing import Self
+from typing import NamedTuple, Self
 
 import cv2
 import numpy as np
@@ -20,15 +20,20 @@ MIN_SHARED_SAMPLES = 60
 SAME_FACE_CHANGE = 0.025  # more than a moving face changes in a thirtieth of a second, less than two faces differ
 
 
+class FaceGrid(NamedTuple):
+    """The places on the mean head that are sampled: a grid that covers the face, and which of them are on it."""
+
+    points_mm: Array
+    normals: Array
+    is_face: Array
+
+
 @cache
-def _grid() -> tuple[Array, Array, Array]:
-    """The mean head's points and normals on a grid that covers the face, and which of them are on it."""
+def face_grid() -> FaceGrid:
     head = mean_head()
     box = Box.around(np.argwhere(head.is_face)[:, ::-1])
-    points_mm, normals, is_face = (
-        values[box.slices][::GRID_STEP, ::GRID_STEP].copy() for values in (head.points_mm, head.normals, head.is_face)
-    )
-    return points_mm, normals, is_face
+    whole = head.points_mm, head.normals, head.is_face
+    return FaceGrid(*(values[box.slices][::GRID_STEP, ::GRID_STEP].copy() for values in whole))
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +49,7 @@ class Appearance:
 
     @classmethod
     def of(cls, face: Face) -> Self:
-        points_mm, normals, is_face = _grid()
+        points_mm, normals, is_face = face_grid()
         frame, lens = face.frame, face.frame.intrinsics
         camera_mm = face.pose.to_camera(points_mm)
         facing = is_face & (normals @ face.pose.apparent_rotation[2] < -MIN_FACING)
@@ -58,11 +63,6 @@ class Appearance:
         colour = cv2.remap(smooth, x - box.left, y - box.top, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
         return cls(colour, facing, seen)
 
-    @staticmethod
-    def places_mm() -> Array:
-        """Where on the mean head each sample lies."""
-        return _grid()[0]
-
     def change_from(self, earlier: "Appearance") -> float:
         """Roughly the fraction by which the colours differ, once a slight shift and a change of light are out."""
         shared = self.seen & earlier.seen
@@ -75,7 +75,7 @@ class Appearance:
             for each in (self, earlier)
         )
         slopes = [cv2.Sobel(now + before, -1, *order)[shared].ravel() for order in ((1, 0), (0, 1))]
-        harmless = np.column_stack([*slopes, np.ones_like(slopes[0]), _grid()[1][shared].repeat(3, axis=0)])
+        harmless = np.column_stack([*slopes, np.ones_like(slopes[0]), face_grid().normals[shared].repeat(3, axis=0)])
         difference = (now - before)[shared].ravel()
         amounts = np.linalg.solve(harmless.T @ harmless + 1e-6 * np.eye(6), harmless.T @ difference)
         return float(np.abs(difference - harmless @ amounts).mean())

@@ -46,9 +46,9 @@ class DepthMap(NamedTuple):
         return measured
 
 
-def clean_depth(depth_mm: Array, *, px_per_mm: float, sigma_mm: float = GAUSSIAN_SIGMA_MM) -> Array:
+def clean_depth(depth_mm: Array, *, px_per_mm: float) -> Array:
     """A 3x3 median, then a Gaussian, both over valid pixels only. Pinholes close; larger holes stay holes."""
-    sigma_px = max(sigma_mm * px_per_mm, 0.6)
+    sigma_px = max(GAUSSIAN_SIGMA_MM * px_per_mm, 0.6)
     reach = int(np.ceil(2 * sigma_px))
     weights = np.exp(-0.5 * (np.arange(-reach, reach + 1) / sigma_px) ** 2).astype(np.float32)
     median = _median_of_valid(np.ascontiguousarray(depth_mm, np.float32))

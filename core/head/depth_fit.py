@@ -8,8 +8,9 @@ import numpy as np
 
 from core.frame import Array, Frame
 from core.head.depth import DepthMap
-from core.head.faceness import SAMPLE_SPACING_MM, faceness, is_upright, mean_shape
+from core.head.faceness import faceness, is_upright
 from core.head.icp import Alignment, align
+from core.head.mean_shape import COARSE_SPACING_MM, FINE_SPACING_MM, mean_shape
 from core.head.pose import SKULL_CENTRE_MM, HeadPose, line_of_sight, turn
 
 START_YAWS_DEG = (-90, -60, -30, 0, 30, 60, 90)
@@ -22,7 +23,6 @@ SAME_MINIMUM_MM = 15.0
 DOUBTFUL_FACENESS, CERTAIN_FACENESS = 4.0, 8.0
 RETRY_TURNS_DEG = (-60, -30, 0, 30, 60)
 
-COARSE_SPACING_MM = 18.0
 COARSE_REACHES_MM = np.array([40.0, 35, 30, 25, 20, 15, 12, 10])
 FINE_REACHES_MM = np.array([14.0, 12, 10, 9, 8, 8, 8, 8])
 FOLLOW_REACHES_MM = np.array([30.0, 22, 16, 12, 10])
@@ -50,7 +50,7 @@ def fit_following(frame: Frame, previous: HeadPose) -> HeadPose | None:
     """From where the head was a moment ago."""
     depth = DepthMap.around(frame, previous.skull_centre_mm)
     rough = align(mean_shape(COARSE_SPACING_MM), depth, previous, reaches_mm=FOLLOW_REACHES_MM, rigid=True)
-    fit = align(mean_shape(SAMPLE_SPACING_MM), depth, rough.pose, reaches_mm=POLISH_REACHES_MM)
+    fit = align(mean_shape(FINE_SPACING_MM), depth, rough.pose, reaches_mm=POLISH_REACHES_MM)
     if faceness(depth, fit) > DOUBTFUL_FACENESS:
         return fit.pose
     # After a quick turn the fit can settle on a cheek, and would stay there for as long as the head is still.
@@ -60,7 +60,7 @@ def fit_following(frame: Frame, previous: HeadPose) -> HeadPose | None:
 
 
 def _best_fit(depth: DepthMap, starts: Sequence[HeadPose], *, prior: float) -> HeadPose | None:
-    coarse, fine = mean_shape(COARSE_SPACING_MM), mean_shape(SAMPLE_SPACING_MM)
+    coarse, fine = mean_shape(COARSE_SPACING_MM), mean_shape(FINE_SPACING_MM)
     rough = [align(coarse, depth, start, reaches_mm=COARSE_REACHES_MM, rigid=True) for start in starts]
     best, best_faceness = None, -prior
     for finalist in _distinct(sorted(rough, key=lambda fit: -fit.agreement)):

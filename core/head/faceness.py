@@ -4,18 +4,15 @@ A shoulder, a ball or the back of a head can agree with the mean head to a few m
 or the free space around it.
 """
 
-from functools import cache
-
 import numpy as np
 
 from core.frame import Array
 from core.head.depth import DepthMap
-from core.head.icp import AGREEMENT_MM, Alignment, Shape
-from core.head.model import EYE_LEVEL_MM, mean_head
-from core.head.pose import HeadPose
+from core.head.icp import AGREEMENT_MM, Alignment
+from core.head.mean_shape import FINE_SPACING_MM, SKULL_WEIGHT, mean_shape
+from core.head.model import EYE_LEVEL_MM
+from core.head.pose import HeadPose, facing_cosines
 
-SAMPLE_SPACING_MM = 8.5
-SKULL_WEIGHT = 0.15
 FACE_CLEARANCE_MM, HAIR_CLEARANCE_MM = 20.0, 60.0
 MIN_RELIEF = 0.3
 MIN_RELIEF_SAMPLES = 30
@@ -31,11 +28,11 @@ def faceness(depth: DepthMap, fit: Alignment) -> float:
 
     The weights are a logistic regression's, rounded, on right and wrong fits to real RGB-D frames.
     """
-    pose, shape = fit.pose, mean_shape(SAMPLE_SPACING_MM)
+    pose, shape = fit.pose, mean_shape(FINE_SPACING_MM)
     if not is_upright(pose) or pose.translation_mm[2] < HAIR_CLEARANCE_MM:
         return -np.inf
     points, normals = pose.to_camera(shape.points_mm), shape.normals @ pose.rotation.T
-    facing = -np.einsum("ij,ij->i", normals, points) / np.linalg.norm(points, axis=1)
+    facing = facing_cosines(points, normals)
     measured_mm = depth.behind(points)
     error_mm = (measured_mm - points[:, 2]) * facing
     on_face, visible, on_outline = shape.weights > SKULL_WEIGHT, facing > 0.3, (facing > -0.3) & (facing < 0.45)
@@ -75,16 +72,3 @@ def _relief(expected_mm: Array, measured_mm: Array, weights: Array) -> float:
     depths = np.column_stack([expected_mm[:, 2], measured_mm]) * weights[:, None]
     expected, measured = (depths - smooth @ np.linalg.lstsq(smooth, depths)[0]).T
     return float(2 * expected @ measured / (expected @ expected + measured @ measured))
-
-
-@cache
-def mean_shape(spacing_mm: float) -> Shape:
-    """Even samples of the face, the nose counting most, and sparse ones of the skull, which hair may hide."""
-    head = mean_head()
-    points, normals, is_face = head.points_mm.reshape(-1, 3), head.normals.reshape(-1, 3), head.is_face.ravel()
-    half = np.flatnonzero((points[:, 0] >= spacing_mm / 4) & (points[:, 1] < 86) & (points[:, 2] < 170))
-    cells = np.floor(points[half] / np.where(is_face[half], spacing_mm, 2.5 * spacing_mm)[:, None])
-    chosen = half[np.unique(np.column_stack([cells, is_face[half]]), axis=0, return_index=True)[1]]
-    weights = np.where(is_face[chosen], 1 + 2 * np.exp(-np.square(points[chosen] / 35).sum(axis=1)), SKULL_WEIGHT)
-    mirrored = (np.concatenate([half_of, half_of * (-1, 1, 1)]) for half_of in (points[chosen], normals[chosen]))
-    return Shape.of(next(mirrored), next(mirrored), np.tile(weights, 2))

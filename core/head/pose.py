@@ -34,6 +34,12 @@ def line_of_sight(target_mm: Array) -> Array:
     return np.array([[z / level, -x * y / level, x], [0.0, level, y], [-x / level, -y * z / level, z]])
 
 
+def facing_cosines(points_mm: Array, normals: Array) -> Array:
+    """How squarely a surface faces the lens at points (n, 3) in the camera's axes: 1 head on, 0 edge on."""
+    cosines: Array = -np.einsum("ij,ij->i", normals, points_mm) / np.linalg.norm(points_mm, axis=1)
+    return cosines
+
+
 @dataclass(frozen=True, eq=False)
 class HeadPose:
     """camera = scale * rotation @ head + translation_mm.

@@ -4,7 +4,6 @@ There are two standards. A face below the first is not named at all; a live capt
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from enum import Enum
 from typing import NamedTuple, Self
 
@@ -12,7 +11,7 @@ import cv2
 import numpy as np
 
 from core.frame import Array
-from core.head.appearance import Appearance
+from core.head.appearance import Appearance, face_grid
 from core.head.face import Face
 
 SHARPNESS_PX_PER_MM = 0.5
@@ -34,24 +33,11 @@ class Flaw(Enum):
         self.description, self.advice = description, advice
 
 
-class Limits(NamedTuple):
-    in_frame: float
-    px_per_mm: float
-    brightness: float
-    washed_out: float
-    yaw_deg: float
-    pitch_deg: float
-    sharpness: float
+class Quality(NamedTuple):
+    """A face's measurements or, as `limits`, the worst that pass.
 
-
-TO_NAME = Limits(in_frame=0.6, px_per_mm=0.15, brightness=18, washed_out=0.7, yaw_deg=115, pitch_deg=65, sharpness=0.3)
-TO_ENROL = Limits(in_frame=0.95, px_per_mm=0.45, brightness=45, washed_out=0.3, yaw_deg=15, pitch_deg=22, sharpness=0.5)
-TO_ENROL_SIDE = TO_ENROL._replace(in_frame=0.85, yaw_deg=100, pitch_deg=30)
-
-
-@dataclass(frozen=True)
-class Quality:
-    """`brightness` is that of the face's highlights, of 255, so that dark skin in good light passes."""
+    `brightness` is that of the face's highlights, of 255, so that dark skin in good light passes.
+    """
 
     in_frame: float
     px_per_mm: float
@@ -60,7 +46,7 @@ class Quality:
     yaw_deg: float
     pitch_deg: float
     sharpness: float
-    covered: bool
+    covered: bool = False
 
     @classmethod
     def of(cls, face: Face) -> Self:
@@ -77,21 +63,28 @@ class Quality:
             covered=_is_covered(appearance),
         )
 
-    def flaws(self, limits: Limits) -> list[Flaw]:
+    def flaws(self, limits: Self) -> list[Flaw]:
         found = {
             Flaw.CUT_OFF: self.in_frame < limits.in_frame,
             Flaw.SMALL: self.px_per_mm < limits.px_per_mm,
             Flaw.DARK: self.brightness < limits.brightness,
             Flaw.BRIGHT: self.washed_out > limits.washed_out,
-            Flaw.COVERED: self.covered,
+            Flaw.COVERED: self.covered and not limits.covered,
             Flaw.TURNED: abs(self.yaw_deg) > limits.yaw_deg or abs(self.pitch_deg) > limits.pitch_deg,
             Flaw.BLURRED: self.sharpness < limits.sharpness,
         }
         return [flaw for flaw in Flaw if found[flaw]]
 
-    def advice(self, limits: Limits) -> str:
+    def advice(self, limits: Self) -> str:
         """What to mend first, or nothing."""
         return next((flaw.advice for flaw in self.flaws(limits)), "")
+
+
+TO_NAME = Quality(in_frame=0.6, px_per_mm=0.15, brightness=18, washed_out=0.7, yaw_deg=115, pitch_deg=65, sharpness=0.3)
+TO_ENROL = Quality(
+    in_frame=0.95, px_per_mm=0.45, brightness=45, washed_out=0.3, yaw_deg=15, pitch_deg=22, sharpness=0.5
+)
+TO_ENROL_SIDE = TO_ENROL._replace(in_frame=0.85, yaw_deg=100, pitch_deg=30)
 
 
 def has_company(main: Face, faces: Sequence[Face]) -> bool:
@@ -120,7 +113,7 @@ def _curvature(grey: Array, down: int, across: int) -> float:
 
 def _is_covered(appearance: Appearance) -> bool:
     """A mask gives the nose and the mouth one colour that the skin by the eyes lacks. A beard spares the nose."""
-    x, y, _ = np.moveaxis(Appearance.places_mm(), -1, 0)
+    x, y, _ = np.moveaxis(face_grid().points_mm, -1, 0)
     regions = (y > -62) & (y < -14), (np.abs(x) < 30) & (np.abs(y) < 10), (np.abs(x) < 45) & (y > 18) & (y < 65)
     samples = [appearance.colour[appearance.seen & region] for region in regions]
     if min(map(len, samples)) < 8:

@@ -12,7 +12,7 @@ import numpy as np
 
 from core.frame import Array, Frame
 from core.head.model import mean_head
-from core.head.pose import HeadPose
+from core.head.pose import HeadPose, facing_cosines
 from core.jit import compiled
 
 SAMPLE_SPACING_MM = 8.0
@@ -45,7 +45,7 @@ def sample_face(frame: Frame, pose: HeadPose) -> Samples:
     assert frame.depth_mm is not None
     points, normals = _face_points()
     points = pose.to_camera(points)
-    facing = -np.einsum("ij,ij->i", normals @ pose.rotation.T, points) / np.linalg.norm(points, axis=1)
+    facing = facing_cosines(points, normals @ pose.rotation.T)
     in_front = (facing > 0) & (points[:, 2] > 1)
     points, facing = points[in_front], facing[in_front]
     pixels = frame.intrinsics.project(points)

@@ -109,7 +109,7 @@ class Reception:
         if verdict.outcome is Outcome.SPOOF:
             return Stage.SPOOF, ""
         turned = abs(track.face.pose.yaw_deg) > TURNED_DEG
-        hint = verdict.hint or TURNED_HINT * turned
+        hint = verdict.hint or (TURNED_HINT if turned else "")
         if before.track_id == track.id and before.stage in (Stage.UNKNOWN, Stage.UNSURE):
             return before.stage, hint
         if verdict.outcome is Outcome.UNKNOWN and not turned and now_s - self._track_since_s >= SETTLE_S:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from core.frame import Frame
 from core.head.face import Face
 from core.head.liveness import check_liveness
-from core.head.quality import TO_ENROL, Limits, Quality, has_company
+from core.head.quality import TO_ENROL, Quality, has_company
 from core.verdict import Outcome, Verdict
 
 
@@ -39,7 +39,7 @@ class Scene:
         """For a frontal capture."""
         return self.guidance_by(TO_ENROL)
 
-    def guidance_by(self, limits: Limits) -> Guidance:
+    def guidance_by(self, limits: Quality) -> Guidance:
         if not self.tracks:
             return Guidance(False, "No face in view. Stand in front of the camera.")
         main = self.tracks[0]

@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 
+from core.matching.calibration import load_calibration
+
 POSES_DEG = (-90, -60, -45, -30, 0, 30, 45, 60, 90)
 
 Crop = tuple[int, int]
@@ -22,6 +24,12 @@ PAPER_TABLE: LookUpTable = {
     60: (10, 40),
     90: (0, 50),
 }
+
+
+def look_up_table(preset: str) -> LookUpTable:
+    if preset == "paper":
+        return PAPER_TABLE
+    return {int(pose_deg): (start, stop) for pose_deg, (start, stop) in load_calibration("p2ca-table").items()}
 
 
 def pose_class(yaw_deg: float) -> int:

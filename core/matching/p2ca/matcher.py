@@ -9,7 +9,7 @@ from core.frame import Array, Box
 from core.head.face import Face
 from core.matching.calibration import load_calibration
 from core.matching.p2ca.index import TextureIndex
-from core.matching.p2ca.lookup import PAPER_TABLE, LookUpTable
+from core.matching.p2ca.lookup import look_up_table
 from core.matching.p2ca.pictures import Texture, as_grey, picture_of, texture_of
 from core.matching.p2ca.recipe import RECIPES
 from core.matching.p2ca.scores import Strangers
@@ -28,12 +28,6 @@ class Explanation(NamedTuple):
     distances: Array
     offset: int
     pose_deg: int
-
-
-def look_up_table(preset: str) -> LookUpTable:
-    if preset == "paper":
-        return PAPER_TABLE
-    return {int(pose_deg): (start, stop) for pose_deg, (start, stop) in load_calibration("p2ca-table").items()}
 
 
 class P2caMatcher:
