@@ -48,30 +48,26 @@ class _Timeline:
 
     def __init__(self) -> None:
         self._latest_s: float | None = None
-        self._offset_s = 0.0
+        self._latest_at = self._offset_s = 0.0
 
-    def resume(self, first: Frame, *, gap_s: float) -> None:
-        if self._latest_s is not None:
-            self._offset_s = self._latest_s + gap_s - first.time_s
-
-    def placed(self, frame: Frame) -> Frame:
-        self._latest_s = frame.time_s + self._offset_s
-        return replace(frame, time_s=self._latest_s)
+    def joined(self, run: Iterator[Frame | Outage], *, gap_s: float | None = None) -> Iterator[Frame | Outage]:
+        """The run begins `gap_s` after the last one's end or, by default, as long after it as it really did."""
+        has_begun = False
+        for event in run:
+            if isinstance(event, Frame):
+                if not has_begun and self._latest_s is not None:
+                    self._offset_s = self._latest_s + (gap_s or time.monotonic() - self._latest_at) - event.time_s
+                has_begun, self._latest_s, self._latest_at = True, event.time_s + self._offset_s, time.monotonic()
+                event = replace(event, time_s=self._latest_s)
+            yield event
 
 
 def _camera(source: Source, stop: Event) -> Iterator[Frame | Outage]:
-    timeline, last_frame_at = _Timeline(), time.monotonic()
-    reported = None
+    timeline, reported = _Timeline(), None
     while not stop.is_set():
-        resumed = False
-        for event in _connection(source, stop):
-            if isinstance(event, Frame):
-                if not resumed:
-                    timeline.resume(event, gap_s=time.monotonic() - last_frame_at)
-                resumed, reported, last_frame_at = True, None, time.monotonic()
-                yield timeline.placed(event)
-            elif event != reported:
-                reported = event
+        for event in timeline.joined(_connection(source, stop)):
+            if event != reported:
+                reported = event if isinstance(event, Outage) else None
                 yield event
         source.close()
         stop.wait(RETRY_EVERY_S)
@@ -97,15 +93,7 @@ def _connection(source: Source, stop: Event) -> Iterator[Frame | Outage]:
 def _recording(source: Source, stop: Event, *, loop: bool) -> Iterator[Frame | Outage]:
     timeline = _Timeline()
     while not stop.is_set():
-        resumed = False
-        for event in _one_pass(source, stop):
-            if isinstance(event, Frame):
-                if not resumed:
-                    timeline.resume(event, gap_s=LOOP_GAP_S)
-                resumed = True
-                yield timeline.placed(event)
-            else:
-                yield event
+        yield from timeline.joined(_one_pass(source, stop), gap_s=LOOP_GAP_S)
         source.close()
         if not loop:
             return

@@ -1,6 +1,7 @@
 """A textured surface, and how it is lit and drawn."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import cv2
@@ -27,13 +28,13 @@ class Mesh:
     texture: Array
     gloss: float = 0.0
     luminous: bool = False
-    _levels: list[Array] = field(default_factory=list, init=False, repr=False)
 
-    def __post_init__(self) -> None:
-        self._levels.append(np.ascontiguousarray(np.clip(self.texture, 0, 255), np.uint8))
-        object.__setattr__(self, "texture", self._levels[0])
-        while len(self._levels) < _TEXTURE_LEVELS and min(self._levels[-1].shape[:2]) >= 8:
-            self._levels.append(cv2.resize(self._levels[-1], None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
+    @cached_property
+    def _levels(self) -> list[Array]:
+        levels = [self.texture]
+        while len(levels) < _TEXTURE_LEVELS and min(levels[-1].shape[:2]) >= 8:
+            levels.append(cv2.resize(levels[-1], None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
+        return levels
 
     @classmethod
     def from_grid(
@@ -53,6 +54,7 @@ class Mesh:
         points_mm, normals, uv = (
             grid.reshape(rows * columns, -1).astype(np.float32) for grid in (points_mm, normals, uv)
         )
+        texture = np.ascontiguousarray(np.clip(texture, 0, 255), np.uint8)
         return cls(points_mm, normals, triangles, uv, texture, gloss, luminous)
 
     def draw(self, frame: Frame, pose: HeadPose, lamp: Lamp, *, texel_mm: float = 0.6) -> None:

@@ -9,7 +9,6 @@ import numpy as np
 from core.frame import Frame
 from sensors.simulator.person import CAST, Person
 from sensors.simulator.scene import Actor, Scene, render
-from sensors.source import EndOfRecording
 
 FRAMES_PER_S = 30
 
@@ -33,21 +32,14 @@ def visitors(people: Sequence[Person] = CAST, *, stay_s: float = 12.0, gap_s: fl
 
 
 class SimulatorSource:
-    """Shows a scene, or a script that gives the scene at each time; by default, the cast taking turns.
-
-    It keeps a camera's pace for ever or, given a number of `frames`, is a recording of that length.
-    """
+    """Shows a scene, or a script that gives the scene at each time; by default, the cast taking turns."""
 
     label = "Simulated camera"
+    is_recording = False
 
-    def __init__(self, scene: Scene | Script | None = None, *, frames: int | None = None) -> None:
+    def __init__(self, scene: Scene | Script | None = None) -> None:
         self._wanted = scene or visitors()
-        self._frames = frames
         self.open()
-
-    @property
-    def is_recording(self) -> bool:
-        return self._frames is not None
 
     def show(self, scene: Scene | Script) -> None:
         """Change the scene, from any thread. Whoever stays in it moves to their new pose at a human speed."""
@@ -59,16 +51,10 @@ class SimulatorSource:
         self.shown = Scene()  # the ground truth of the latest frame
 
     def read(self) -> Frame:
-        if self._frames is None:
-            # A camera does not wait for a slow reader.
-            due = (time.monotonic() - self._started_s) * FRAMES_PER_S
-            self._next_frame = max(self._next_frame, int(due))
-            time.sleep(max(self._next_frame - due, 0) / FRAMES_PER_S)
-        elif self._next_frame >= self._frames:
-            raise EndOfRecording
-        number, wanted = self._next_frame, self._wanted
-        self._next_frame += 1
-        time_s = number / FRAMES_PER_S
+        due = (time.monotonic() - self._started_s) * FRAMES_PER_S
+        number = max(self._next_frame, int(due))  # a camera does not wait for a slow reader
+        time.sleep(max(number - due, 0) / FRAMES_PER_S)
+        self._next_frame, time_s, wanted = number + 1, number / FRAMES_PER_S, self._wanted
         self.shown = _moved_towards(wanted, self.shown) if isinstance(wanted, Scene) else wanted(time_s)
         return render(self.shown, seed=number, time_s=time_s)
 

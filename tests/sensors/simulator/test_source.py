@@ -4,19 +4,6 @@ import numpy as np
 import pytest
 
 from sensors.simulator import CAST, Actor, Scene, SimulatorSource, visitors
-from sensors.source import EndOfRecording
-
-
-def test_a_recording_ends_and_plays_again_alike():
-    source = SimulatorSource(frames=3)
-    frames = [source.read() for _ in range(3)]
-    assert source.is_recording
-    assert [frame.time_s for frame in frames] == pytest.approx([0, 1 / 30, 2 / 30])
-    with pytest.raises(EndOfRecording):
-        source.read()
-    source.close()
-    source.open()
-    np.testing.assert_array_equal(source.read().depth_mm, frames[0].depth_mm)
 
 
 def test_the_live_source_never_runs_ahead_of_the_clock_and_does_not_wait_for_a_slow_reader():
@@ -32,7 +19,7 @@ def test_the_live_source_never_runs_ahead_of_the_clock_and_does_not_wait_for_a_s
 
 
 def test_someone_who_stays_turns_gradually_and_a_newcomer_is_there_at_once():
-    source = SimulatorSource(Scene((Actor(CAST[0]),)), frames=10)
+    source = SimulatorSource(Scene((Actor(CAST[0]),)))
     source.read()
     source.show(Scene((Actor(CAST[0], yaw_deg=-12),)))
     yaws_deg = []
