@@ -39,7 +39,10 @@ MODEL_FILES = (
         licence="Apache-2.0",
     ),
 )
-REMEDY = "Run `sidelong models download`, or point SIDELONG_MODELS at a folder that holds the files."
+REMEDY = (
+    'Click Download in the window, run "sidelong models download", or point SIDELONG_MODELS at a folder that holds '
+    "the files."
+)
 
 
 class ModelPaths(NamedTuple):

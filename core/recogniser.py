@@ -158,7 +158,10 @@ class Recogniser:
         """Lends the matcher that decides. Nobody is ranked meanwhile."""
         return self._index.lend()
 
-    def empty_matcher(self) -> Matcher:
+    def empty_matcher(self, method: str | None = None) -> Matcher:
+        """Of the method that decides, unless another is named."""
+        if method is not None:
+            return make_matcher(method, "tuned", self._models)
         return make_matcher(*self._current_engines()[0].choice)
 
     def describe(self, captures: Sequence[Face]) -> Mapping[Recipe, Template]:

@@ -62,5 +62,5 @@ def _recording(path: Path) -> Source:
     if suffix in VIDEO_SUFFIXES:
         return VideoSource(path)
     if suffix in PICTURE_SUFFIXES:
-        raise SourceError(f"{path}: this is one picture. Name its folder to play it, or use `sidelong identify`.")
+        raise SourceError(f'{path}: this is one picture. Name its folder to play it, or run "sidelong identify".')
     raise SourceError(f"{path}: this kind of file cannot be played. {CHOICES}")

@@ -12,9 +12,9 @@ CLEAR_VIEW = TO_NAME._replace(yaw_deg=40, pitch_deg=30)
 SOMEONE_ELSE = 2.0
 
 
-def knowing(recogniser: Recogniser, captures: Sequence[Face]) -> Matcher:
+def knowing(recogniser: Recogniser, captures: Sequence[Face], *, method: str | None = None) -> Matcher:
     """A matcher with one person in it."""
-    matcher = recogniser.empty_matcher()
+    matcher = recogniser.empty_matcher(method)
     matcher.update({"": matcher.describe(captures)})
     return matcher
 
@@ -30,9 +30,10 @@ def clear_views(faces: Sequence[Face]) -> list[Face]:
 def other_people(recogniser: Recogniser, theirs: Sequence[Face], faces: Sequence[Face]) -> list[Face]:
     """Those of `faces` that are plainly not the person in `theirs`.
 
-    Only `fused` can tell: the papers' methods often score a person's own picture as low as a stranger's.
+    Only `fused` can tell, whichever method is in force: the papers' methods often score a person's own picture as low
+    as a stranger's.
     """
-    if recogniser.status.method != "fused" or not (faces := clear_views(faces)) or not clear_views(theirs):
+    if not recogniser.status.has_models or not (faces := clear_views(faces)) or not clear_views(theirs):
         return []
-    matcher = knowing(recogniser, theirs)
+    matcher = knowing(recogniser, theirs, method="fused")
     return [face for face in faces if likeness(matcher, face) < SOMEONE_ELSE]

@@ -19,8 +19,8 @@ NO_DEPTH = Cost(
 NO_MODELS = Cost(
     "The model files are missing",
     "Recognition is weaker, above all from the side, so more enrolled people are sent to the desk, and a "
-    "photograph held up is ignored rather than reported. Run `sidelong models download`, or click Download in the "
-    "operator window; the kiosk then upgrades by itself.",
+    "photograph held up is ignored rather than reported. Click Download in the operator window, or run "
+    '"sidelong models download"; the kiosk then upgrades by itself.',
 )
 
 

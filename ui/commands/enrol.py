@@ -1,35 +1,16 @@
-"""`sidelong enrol`, and the enrolment from files that the window shares with it."""
+"""`sidelong enrol`."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable
 from pathlib import Path
-from typing import NamedTuple
 
 import click
-import numpy as np
 
-from core.enrolment import add_to_person, capture_from, enrol_person, familiar_face
-from core.enrolment.likeness import clear_views, other_people
-from core.enrolment.repeats import already_enrolled, held_captures, not_yet_held
-from core.errors import SidelongError
-from core.gallery import MAX_CAPTURES, Consent, OvertakenError, Person, StorageError, checked_name
-from core.gallery.person import checked_ref
-from core.head.face import Face
-from core.recogniser import Recogniser
-from sensors.files import Manifest, PersonFiles, read_frame, read_manifest
-from sensors.files.access import FileError
+from core.gallery import Consent
+from sensors.files import Manifest, PersonFiles, read_manifest
 from ui.commands.options import chosen_gallery, gallery_option
 from ui.commands.terminal import say, warn
 from ui.commands.verdicts import ready_recogniser
-
-
-class Report(NamedTuple):
-    """`person_id` is None if nothing was stored. `errors` are refusals, and `notes` are worth knowing."""
-
-    name: str
-    person_id: str | None
-    errors: list[str]
-    notes: list[str]
-    is_new: bool = False
+from ui.file_enrolment import Report, add_files, enrol_files
 
 
 @click.command()
@@ -77,84 +58,3 @@ def _tell(report: Report) -> bool:
     else:
         say(f"{'Enrolled' if report.is_new else 'Updated'} {report.name} ({report.person_id})")
     return not report.errors
-
-
-def enrol_files(recogniser: Recogniser, people: Iterable[PersonFiles], consent: Consent) -> Iterator[Report]:
-    """One report per person, as each is stored. Only a fault of the gallery itself raises."""
-    for person in people:
-        report = Report(person.name, None, [], [])
-        try:
-            report = report._replace(name=checked_name(person.name))
-            ref = checked_ref(person.ref)
-            if captures := captures_in(recogniser, person.files, report):
-                report = _store(recogniser, report, captures, consent, ref)
-        except StorageError:
-            raise
-        except SidelongError as error:
-            more = f" and {len(person.files) - 1} more" if len(person.files) > 1 else ""
-            report.errors.append(f"{person.files[0]}{more}: {error}")
-        yield report
-
-
-def add_files(recogniser: Recogniser, person: Person, files: Sequence[Path]) -> Report:
-    if person.expired:
-        raise SidelongError(f"The consent of {person.name} has expired. Renew it with `sidelong people renew`.")
-    report = Report(person.name, None, [], [])
-    captures = captures_in(recogniser, files, report)
-    return _add(recogniser, report, captures, person) if captures else report
-
-
-def captures_in(recogniser: Recogniser, files: Sequence[Path], report: Report) -> list[Face]:
-    """Of one person. Files that show two people are all refused, as nothing says whose the name is."""
-    if len(files) > MAX_CAPTURES:
-        raise SidelongError(f"{report.name} has {len(files):,} files; a person may have {MAX_CAPTURES}.")
-    sources: dict[Face, Path] = {}
-    for file in dict.fromkeys(files):
-        try:
-            capture, notes = capture_from(recogniser, read_frame(file))
-        except SidelongError as error:
-            report.errors.append(str(error) if isinstance(error, FileError) else f"{file}: {error}")
-        else:
-            sources[capture] = file
-            report.notes.extend(f"{file}: {note}" for note in notes)
-    clear = sorted(clear_views(list(sources)), key=lambda face: np.hypot(face.pose.yaw_deg, face.pose.pitch_deg))
-    others = other_people(recogniser, clear[:1], clear[1:])
-    report.errors.extend(
-        f"{sources[other]}: this is not the person in {sources[clear[0]]}. Take one out, or give each a name or ref."
-        for other in others
-    )
-    return [] if others else list(sources)
-
-
-def _store(recogniser: Recogniser, report: Report, captures: list[Face], consent: Consent, ref: str | None) -> Report:
-    """A list can be run twice, even by two processes at once, and nobody on it becomes two people."""
-    as_of = recogniser.gallery.store.sequence()
-    if (known := already_enrolled(recogniser, report.name, ref, captures)) is not None:
-        report.notes.append(f"{known.name} is already enrolled with this face, and stays one person.")
-        return _add(recogniser, report, captures, known)
-    familiar = familiar_face(recogniser, captures)
-    try:
-        person_id = enrol_person(recogniser, report.name, captures, consent, ref, as_of=as_of)
-    except OvertakenError:
-        return _store(recogniser, report, captures, consent, ref)
-    if familiar is not None:
-        report.notes.append(
-            f"{report.name} has a familiar face: it matches {familiar.name} ({familiar.id}), who is already enrolled. "
-            f"If they are one person, erase the new entry ({person_id}) and add its pictures to the earlier one."
-        )
-    return report._replace(person_id=person_id, is_new=True)
-
-
-def _add(recogniser: Recogniser, report: Report, captures: list[Face], person: Person) -> Report:
-    """Whoever a capture shows will be named as this person, so none is added if one shows someone else."""
-    if fresh := not_yet_held(recogniser.gallery, person, captures):
-        for capture in fresh:
-            if (named := recogniser.judge(capture).person) is not None and named.id != person.id:
-                raise SidelongError(f"A picture shows {named.name} ({named.id}), so none was added to {person.name}.")
-        if other_people(recogniser, held_captures(recogniser.gallery, person), fresh):
-            raise SidelongError(
-                f"A face is not that of {person.name}, so nothing was added. "
-                "If it is, add it from their entry in the window, which shows both faces."
-            )
-        add_to_person(recogniser, person.id, fresh)
-    return report._replace(name=person.name, person_id=person.id)

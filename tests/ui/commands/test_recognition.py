@@ -110,7 +110,10 @@ def test_someone_whom_another_process_enrols_meanwhile_stays_one_person(files, m
     assert enrolled() == [("A", ref, captures)]
 
 
-def test_two_people_are_not_merged_under_one_name(shared, models):
+@pytest.mark.parametrize("method", ["fused", "p2ca"])
+def test_two_people_are_not_merged_under_one_name(shared, models, method):
+    with open_gallery() as gallery:
+        gallery.change_settings(method=method)
     front, smile, side, other = (shared / f"data/london/{n}.jpg" for n in ("003_03", "003_08", "003_01", "004_03"))
     refusal = enrol("--name", "A", front, other, side, exits=1).stderr
     assert all(words in refusal for words in ("not the person in", front.name, other.name))

@@ -12,7 +12,7 @@ from core.gallery import Consent, Person
 from core.head.face import Face
 from sensors.files import PICTURE_SUFFIXES, PersonFiles, pictures_in, read_manifest
 from sensors.files.layout import COLOUR_STEM, INTRINSICS_NAMES, folders_in
-from ui.commands.enrol import Report, captures_in, enrol_files
+from ui.file_enrolment import Report, captures_in, enrol_files
 from ui.operator.actions.storing import Storing
 from ui.operator.desk import ANYONE, Action, Desk
 from ui.operator.panels.enrol import notice_box
@@ -165,5 +165,5 @@ class Importing(Action):
                 + "."
             )
             if len(lines) > REPORT_LINES:
-                text += f" These are the first {REPORT_LINES}; `sidelong enrol --manifest` prints them all."
+                text += f' These are the first {REPORT_LINES}; the command "sidelong enrol" prints them all.'
             self.desk.ask(Question(self.window, title, text, body=box), ANYONE)
