@@ -1,6 +1,7 @@
 """The entry point: `sidelong`, or `python app.py` in a checkout."""
 
 import os
+from collections import UserDict
 from importlib import import_module
 from typing import Any
 
@@ -33,17 +34,13 @@ COMMANDS = {
 }
 
 
-class _LazyGroup(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return sorted(COMMANDS)
+class _LazyCommands(UserDict[str, Any]):
+    def __getitem__(self, command: str) -> Any:
+        module, name = self.data[command].split(":")
+        return getattr(import_module(module), name)
 
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in COMMANDS:
-            return None
-        module, name = COMMANDS[cmd_name].split(":")
-        command: click.Command = getattr(import_module(module), name)
-        return command
 
+class _Group(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
@@ -55,7 +52,12 @@ class _LazyGroup(click.Group):
             raise click.ClickException(printable(f"{error.filename}: {error.strerror}.")) from error
 
 
-@click.group(cls=_LazyGroup, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=_Group,
+    commands=_LazyCommands(COMMANDS),
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.option("--source", metavar="S", help="realsense[:SERIAL], webcam[:N], simulator, a recording or a folder.")
 @gallery_option
 @click.version_option(package_name="sidelong")

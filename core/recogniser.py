@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple, Self
 
-from core.errors import SidelongError
 from core.frame import Frame
 from core.gallery import Gallery, Recipe
 from core.head.detector import FaceDetector
@@ -129,8 +128,6 @@ class Recogniser:
 
     def find(self, frame: Frame, known: Sequence[Face] = ()) -> list[Face]:
         """The most prominent first, without the heads in `known`."""
-        if frame.depth_mm is None and self._models is None:
-            raise SidelongError(f"Finding a face without depth needs the model files. {model_fault()}")
         return self._finder(self._models).find(frame, known)
 
     def follow(self, frame: Frame, previous: Face) -> Face | None:

@@ -25,6 +25,10 @@ RANGES: dict[str, tuple[float, float]] = {
     "offline_minutes": (0, 10_080),
     "backups_kept": (2, 365),
 }
+LOSSES = {
+    "consent_grace_days": "everyone whose consent expired over {} ago",
+    "visit_retention_days": "every visit older than {}",
+}
 
 
 def _default_notice() -> str:
@@ -60,6 +64,15 @@ class Settings:
         folder = self.backup_folder
         if folder and not (PurePosixPath(folder).is_absolute() or PureWindowsPath(folder).is_absolute()):
             raise SidelongError("The backup folder must be given as a full path.")
+
+    def loss_from(self, changes: Mapping[str, Any]) -> str:
+        """A warning if the changes shorten how long something is kept, or else nothing."""
+        losses = [
+            loss.format("a day" if changes[name] == 1 else f"{changes[name]:,} days")
+            for name, loss in LOSSES.items()
+            if name in changes and changes[name] < getattr(self, name)
+        ]
+        return f"This erases at once {' and '.join(losses)}. It cannot be undone." if losses else ""
 
     @classmethod
     def from_record(cls, record: Mapping[str, Any]) -> Self:

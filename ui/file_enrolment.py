@@ -47,7 +47,7 @@ def enrol_files(recogniser: Recogniser, people: Iterable[PersonFiles], consent: 
 
 def add_files(recogniser: Recogniser, person: Person, files: Sequence[Path]) -> Report:
     if person.expired:
-        raise SidelongError(f"The consent of {person.name} has expired. Renew it with `sidelong people renew`.")
+        raise SidelongError(f"The consent of {person.name} has expired. Renew it first.")
     report = Report(person.name, None, [], [])
     captures = captures_in(recogniser, files, report)
     return _add(recogniser, report, captures, person) if captures else report
@@ -67,7 +67,7 @@ def captures_in(recogniser: Recogniser, files: Sequence[Path], report: Report) -
             sources[capture] = file
             report.notes.extend(f"{file}: {note}" for note in notes)
     clear = sorted(clear_views(list(sources)), key=lambda face: np.hypot(face.pose.yaw_deg, face.pose.pitch_deg))
-    others = other_people(recogniser, clear[:1], clear[1:])
+    others = other_people(recogniser, clear[:1], [face for face in sources if face not in clear[:1]])
     report.errors.extend(
         f"{sources[other]}: this is not the person in {sources[clear[0]]}. Take one out, or give each a name or ref."
         for other in others
@@ -91,6 +91,8 @@ def _store(recogniser: Recogniser, report: Report, captures: list[Face], consent
             f"{report.name} has a familiar face: it matches {familiar.name} ({familiar.id}), who is already enrolled. "
             f"If they are one person, erase the new entry ({person_id}) and add its pictures to the earlier one."
         )
+    elif ref is None and len(recogniser.gallery.called(report.name)) > 1:
+        report.notes.append(f"Someone with another face is also called {report.name}. They are now two people.")
     return report._replace(person_id=person_id, is_new=True)
 
 

@@ -10,6 +10,8 @@ from core.recogniser import Recogniser
 CLEAR_VIEW = TO_NAME._replace(yaw_deg=40, pitch_deg=30)
 # Between clear views, `fused` scores one person over 4, unless a pose is misjudged, and most others under this.
 SOMEONE_ELSE = 2.0
+SIDE_VIEW = CLEAR_VIEW._replace(yaw_deg=TO_NAME.yaw_deg)
+SOMEONE_ELSE_FROM_THE_SIDE = 1.5  # a person's own profile scores over 2.5
 
 
 def knowing(recogniser: Recogniser, captures: Sequence[Face], *, method: str | None = None) -> Matcher:
@@ -33,7 +35,12 @@ def other_people(recogniser: Recogniser, theirs: Sequence[Face], faces: Sequence
     Only `fused` can tell, whichever method is in force: the papers' methods often score a person's own picture as low
     as a stranger's.
     """
-    if not recogniser.status.has_models or not (faces := clear_views(faces)) or not clear_views(theirs):
+    faces = [face for face in faces if not Quality.of(face).flaws(SIDE_VIEW)]
+    if not recogniser.status.has_models or not faces or not clear_views(theirs):
         return []
-    matcher = knowing(recogniser, theirs, method="fused")
-    return [face for face in faces if likeness(matcher, face) < SOMEONE_ELSE]
+    matcher, clear = knowing(recogniser, theirs, method="fused"), clear_views(faces)
+    return [
+        face
+        for face in faces
+        if likeness(matcher, face) < (SOMEONE_ELSE if face in clear else SOMEONE_ELSE_FROM_THE_SIDE)
+    ]

@@ -80,6 +80,7 @@ def _is_sound_person(person: Person, record: Record) -> bool:
         and (person.name, person.ref) == (checked_name(person.name), checked_ref(person.ref))
         and len(person.consent.notice) <= MAX_NOTICE_CHARACTERS
         and isinstance(person.consent.recorded_by, str)
+        and isinstance(person.consent.renewed_by, str)
     )
 
 

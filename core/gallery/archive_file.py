@@ -54,6 +54,16 @@ def is_archive(path: Path) -> bool:
         return file.read(len(MAGIC)) == MAGIC
 
 
+def check_archive(path: Path) -> None:
+    """What can be told without the passphrase."""
+    with file_errors("read", path):
+        size = path.stat().st_size
+    if not path.is_file() or not is_archive(path):
+        raise SidelongError(f"{path} is not a Sidelong archive.")
+    if size > MAX_ARCHIVE_BYTES:
+        raise SidelongError(f"{path} is larger than the {MAX_ARCHIVE_BYTES // 10**9} GB that an archive may be.")
+
+
 def write_archive(path: Path, key: ArchiveKey, records: Iterable[Record]) -> None:
     vault, archive_id = Vault(key.secret), secrets.token_bytes(SALT_BYTES)
     with private_file(path) as file:
@@ -70,14 +80,9 @@ class ArchiveReader:
 
     def __init__(self, path: Path, passphrase: str) -> None:
         self.path = path
+        check_archive(path)
         with file_errors("read", path):
             self._size = path.stat().st_size
-            if not path.is_file() or not is_archive(path):
-                raise SidelongError(f"{path} is not a Sidelong archive.")
-            if self._size > MAX_ARCHIVE_BYTES:
-                raise SidelongError(
-                    f"{path} is larger than the {MAX_ARCHIVE_BYTES // 10**9} GB that an archive may be."
-                )
             with path.open("rb") as file:
                 file.seek(len(MAGIC))
                 if int.from_bytes(self._take(file, 2)) > ARCHIVE_VERSION:

@@ -197,11 +197,11 @@ class Gallery:
             return writer.change_person(writer.person(person_id), name=checked_name(name))
 
     def renew(self, person_id: str) -> Person:
-        """A new term from now, to the site's notice, attested by the operator."""
+        """A new term from now for what they agreed to, attested by the operator."""
         with self.changing() as writer:
             writer.audit("renew", person_id)
-            consent = Consent.given(self.settings, attested=True)
-            return writer.change_person(writer.person(person_id), consent=consent)
+            person = writer.person(person_id)
+            return writer.change_person(person, consent=person.consent.renewed(self.settings))
 
     def erase(self, person_id: str) -> None:
         """With their captures, templates and visits. Only the random id stays, as a tombstone and in the audit log."""

@@ -5,7 +5,7 @@ import secrets
 import sys
 import unicodedata
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import cache
 from typing import Any, Self
@@ -37,13 +37,18 @@ def operator_name() -> str:
 
 @dataclass(frozen=True, slots=True)
 class Consent:
-    """`attested` means that the operator vouches for it; otherwise the person saw `notice` on the screen."""
+    """`attested` means that the operator vouches for it; otherwise the person saw `notice` on the screen.
+
+    A renewal moves the expiry, and leaves the record of what was agreed to, when and how.
+    """
 
     notice: str
     given_at: datetime
     expires_at: datetime
     attested: bool
     recorded_by: str
+    renewed_at: datetime | None = None
+    renewed_by: str = ""
 
     @classmethod
     def given(cls, settings: Settings, *, attested: bool = False, notice: str | None = None) -> Self:
@@ -53,6 +58,11 @@ class Consent:
             raise SidelongError(f"Say what was consented to, in 1 to {MAX_NOTICE_CHARACTERS:,} characters.")
         now = clock.now()
         return cls(notice, now, now + timedelta(days=settings.consent_term_days), attested, operator_name())
+
+    def renewed(self, settings: Settings) -> Self:
+        """For the site's term from now, on the operator's word."""
+        term = self.given(settings)
+        return replace(self, expires_at=term.expires_at, renewed_at=term.given_at, renewed_by=term.recorded_by)
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,6 +84,7 @@ class Person:
         return self.name.casefold() == name.casefold()
 
     def to_record(self) -> dict[str, Any]:
+        renewed_at, renewed_by = self.consent.renewed_at, self.consent.renewed_by
         return {
             "id": self.id,
             "name": self.name,
@@ -86,6 +97,7 @@ class Person:
                 "expires_s": self.consent.expires_at.timestamp(),
                 "attested": self.consent.attested,
                 "recorded_by": self.consent.recorded_by,
+                **({} if renewed_at is None else {"renewed_s": renewed_at.timestamp(), "renewed_by": renewed_by}),
             },
         }
 
@@ -99,6 +111,8 @@ class Person:
             given["attested"],
             given["recorded_by"],
         )
+        if "renewed_s" in given:
+            consent = replace(consent, renewed_at=clock.moment(given["renewed_s"]), renewed_by=given["renewed_by"])
         enrolled_at = clock.moment(record["enrolled_s"])
         return cls(record["id"], record["name"], record["ref"], consent, enrolled_at, tuple(record["captures"]))
 

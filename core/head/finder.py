@@ -13,7 +13,7 @@ from core.head.detector import FaceDetector
 from core.head.face import Face
 from core.head.model import KEYPOINTS_MM
 from core.head.pose import HeadPose
-from core.model_files import REMEDY
+from core.model_files import REMEDY, model_fault
 
 START_TURNS_DEG = ((0, 0), (-25, 0), (25, 0), (0, -25), (0, 25))  # yaw and pitch about the detector's pose
 MAX_DISAGREEMENT_MM = 35.0  # between the detector's keypoints and the fit's
@@ -37,7 +37,7 @@ class FaceFinder:
         """
         if self._detector is None:
             if frame.depth_mm is None:
-                raise SidelongError(f"a picture without depth needs the model files to find its face. {REMEDY}")
+                raise SidelongError(f"Finding a face without depth needs the model files. {model_fault() or REMEDY}")
             return _found_in_depth(frame, known)
         detected = [face for face in self._detector.detect(frame, known) if not _is_among(face, known)]
         if frame.depth_mm is None:

@@ -1,6 +1,6 @@
 """The commands for a gallery's logs, settings, PIN and chores."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import datetime, timedelta
 from pathlib import Path
 
@@ -9,7 +9,7 @@ import click
 from core.errors import SidelongError
 from core.gallery import last_backup_at, maintain, set_up_backups, trust_clock
 from ui.commands.options import chosen_gallery, gallery_option, json_option, replace_option
-from ui.commands.prompts import ask_passphrase, confirm_replacing
+from ui.commands.prompts import ask_passphrase, confirm, confirm_replacing
 from ui.commands.terminal import exit_on_problems, say, say_json
 
 DAY = click.DateTime(["%Y-%m-%d"])
@@ -17,8 +17,8 @@ DAY_RANGE = datetime(1971, 1, 1), datetime(3000, 1, 1)  # of the local times tha
 
 
 @click.command()
-@click.option("--since", type=DAY, help="The first day.")
-@click.option("--until", type=DAY, help="The last day.")
+@click.option("--since", type=DAY, metavar="YYYY-MM-DD", help="The first day.")
+@click.option("--until", type=DAY, metavar="YYYY-MM-DD", help="The last day.")
 @click.option("--find", "text", default="", metavar="TEXT", help="Part of a name, ref, id or kiosk.")
 @click.option("--csv", "csv_file", type=click.Path(dir_okay=False, path_type=Path), help="Write a spreadsheet file.")
 @replace_option
@@ -28,6 +28,8 @@ def visits(
     since: datetime | None, until: datetime | None, text: str, csv_file: Path | None, yes: bool, as_json: bool
 ) -> None:
     """The visit log, newest first."""
+    if since and until and since > until:
+        raise click.UsageError("--since is later than --until.")
     log = chosen_gallery().visits
     since, until = since and _in_range(since), until and _in_range(until) + timedelta(days=1)
     found = log.read(since=since, until=until, text=text)
@@ -60,8 +62,9 @@ def audit(as_json: bool) -> None:
 @click.command()
 @click.argument("name", required=False)
 @click.argument("value", required=False)
+@click.option("--yes", is_flag=True, help="Shorten how long people or visits are kept without asking.")
 @gallery_option
-def settings(name: str | None, value: str | None) -> None:
+def settings(name: str | None, value: str | None, yes: bool) -> None:
     """Show the gallery's settings, or set NAME to VALUE.
 
     Setting backup_folder asks for the backups' passphrase, or takes it from SIDELONG_PASSPHRASE.
@@ -75,10 +78,17 @@ def settings(name: str | None, value: str | None) -> None:
         if name == "backup_folder" and value:
             set_up_backups(gallery, Path(value), ask_passphrase(new=True))
         elif value is not None:
-            gallery.change_settings(**{name: click.types.convert_type(type(current[name]))(value)})
+            change = {name: click.types.convert_type(type(current[name]))(value)}
+            replace(gallery.settings, **change)  # refuses a wrong value before anything is asked
+            if not yes and (loss := gallery.settings.loss_from(change)):
+                confirm(f"{loss} Go on?", otherwise="Nothing was changed. Pass --yes to go on without being asked.")
+            gallery.change_settings(**change)
     for key, setting in asdict(gallery.settings).items():
-        if name in (None, key):
+        if name is None:
             say(f"{key} = {setting}")
+        elif name == key:
+            for line in f"{key} = {setting}".splitlines():
+                say(line)
 
 
 @click.command("maintain")

@@ -33,6 +33,8 @@ def enrol(
         raise click.UsageError("Give one of: --name NAME FILE..., --add-to WHO FILE..., --manifest CSV.")
     if ref is not None and name is None:
         raise click.UsageError("--ref goes with --name. A manifest has a ref column instead.")
+    if name is not None and not files[0].suffix and not files[0].exists():
+        raise click.UsageError(f'There is no file {files[0]}. Put a name with spaces in quotes: "{name} {files[0]}".')
     listed = Manifest([], []) if manifest is None else read_manifest(manifest)
     recogniser = ready_recogniser(chosen_gallery(create=add_to is None))
     attested = Consent.given(recogniser.gallery.settings, attested=True, notice=consent)

@@ -1,15 +1,16 @@
 """`sidelong people`: who is in the gallery, and moving them in and out."""
 
-from datetime import datetime
 from pathlib import Path
 
 import click
 
 from core.gallery import Person, damage_warnings, export_archive, import_archive
+from core.gallery.archive_file import check_archive
 from core.gallery.backups import MIN_PASSPHRASE_CHARACTERS
 from ui.commands.options import chosen_gallery, gallery_option, json_option, replace_option
 from ui.commands.prompts import ask_passphrase, confirm_replacing
 from ui.commands.terminal import exit_on_problems, printable, progress_bar, say, say_json, warn
+from ui.record import iso_day, record_lines
 
 
 @click.group()
@@ -32,7 +33,7 @@ def list_people(as_json: bool) -> None:
         if as_json:
             say_json(_as_json(person))
         else:
-            consent = f"{'EXPIRED' if person.expired else 'until':7} {_day(person.consent.expires_at)}"
+            consent = f"{'EXPIRED' if person.expired else 'until':7} {iso_day(person.consent.expires_at)}"
             ref = f"  (ref {person.ref})" if person.ref else ""
             say(f"{person.id}  {consent}  captures: {len(person.capture_ids):<3}  {person.name}{ref}")
     for warning in damage_warnings(gallery):
@@ -46,16 +47,7 @@ def list_people(as_json: bool) -> None:
 @gallery_option
 def show(who: str) -> None:
     """One person's record, with the notice that they agreed to."""
-    person = chosen_gallery().find(who)
-    consent = person.consent
-    say(f"Name:     {person.name}")
-    say(f"Id:       {person.id}")
-    say(f"Ref:      {person.ref or 'none'}")
-    say(f"Enrolled: {_day(person.enrolled_at)}")
-    say(f"Captures: {len(person.capture_ids)}")
-    how = "attested by" if consent.attested else "given in person, recorded by"
-    say(f"Consent:  {_day(consent.given_at)} to {_day(consent.expires_at)}, {how} {consent.recorded_by}")
-    for line in ["", *consent.notice.splitlines()]:
+    for line in record_lines(chosen_gallery().find(who)):
         say(line)
 
 
@@ -74,10 +66,10 @@ def rename(who: str, name: str) -> None:
 @click.argument("who")
 @gallery_option
 def renew(who: str) -> None:
-    """Start a new term of consent, attested by you."""
+    """Start a new term of consent to the same notice, attested by you."""
     gallery = chosen_gallery()
     person = gallery.renew(gallery.find(who).id)
-    say(f"The consent of {person.name} now lasts until {_day(person.consent.expires_at)}.")
+    say(f"The consent of {person.name} now lasts until {iso_day(person.consent.expires_at)}.")
 
 
 @people.command()
@@ -130,15 +122,12 @@ def import_people(file: Path, only: str | None, salvage: bool) -> None:
 
     The passphrase is asked for, or taken from SIDELONG_PASSPHRASE.
     """
+    check_archive(file)  # before the passphrase is asked for, or a gallery made
     gallery, passphrase = chosen_gallery(create=True), ask_passphrase(new=False)
     with progress_bar("Importing") as progress:
         imported = import_archive(gallery, file, passphrase, only=only, salvage=salvage, progress=progress)
     say(imported.summary)
     exit_on_problems(imported.problems)
-
-
-def _day(moment: datetime) -> str:
-    return f"{moment.astimezone():%Y-%m-%d}"
 
 
 def _as_json(person: Person) -> dict[str, object]:
@@ -155,6 +144,7 @@ def _as_json(person: Person) -> dict[str, object]:
             "expires": consent.expires_at.isoformat(timespec="seconds"),
             "attested": consent.attested,
             "recorded_by": consent.recorded_by,
+            "renewed": consent.renewed_at and consent.renewed_at.isoformat(timespec="seconds"),
             "notice": consent.notice,
         },
     }

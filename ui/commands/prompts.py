@@ -20,11 +20,15 @@ def ask_passphrase(*, new: bool) -> str:
         raise SidelongError(f"No passphrase was given. Type it, or set {PASSPHRASE_VARIABLE}.") from None
 
 
+def confirm(question: str, *, otherwise: str) -> None:
+    try:
+        click.confirm(printable(question), abort=True, err=True)
+    except click.Abort:
+        raise SidelongError(otherwise) from None
+
+
 def confirm_replacing(file: Path, *, yes: bool) -> None:
     """An empty file, such as mktemp leaves, holds nothing to lose."""
-    if yes or not file.is_file() or not file.stat().st_size:
-        return
-    try:
-        click.confirm(printable(f"{file} exists. Replace it?"), abort=True, err=True)
-    except click.Abort:
-        raise SidelongError(f"{file} was left alone. Choose another name, or pass --yes to replace it.") from None
+    if not yes and file.is_file() and file.stat().st_size:
+        refusal = f"{file} was left alone. Choose another name, or pass --yes to replace it."
+        confirm(f"{file} exists. Replace it?", otherwise=refusal)

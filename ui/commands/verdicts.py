@@ -57,5 +57,6 @@ def say_record(subject: Record, record: Record, *, label: str, as_json: bool) ->
         details.append("live" if record["live"] else "liveness unchecked")
     if details:
         line += f" ({', '.join(details)})"
-    remark = record.get("message") or record.get("hint")
-    say(f"{line}. {remark}" if remark else line)
+    if message := record.get("message"):
+        line += f": {message.removeprefix(f'{label}: ')}"
+    say(f"{line}. {record['hint']}" if "hint" in record else line)

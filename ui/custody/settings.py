@@ -1,6 +1,5 @@
 """The gallery's settings, its PIN and its daily backup."""
 
-import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -15,17 +14,13 @@ from core.settings import RANGES
 from ui.custody.secret import NewSecret
 from ui.custody.sheet import Sheet, form
 from ui.operator.desk import Desk
-from ui.operator.panels.wording import ago, counted
+from ui.operator.panels.wording import ago
 from ui.widgets.dialogs import Choice, Question, choose_paths
 from ui.widgets.layout import button, holding, row
 from ui.widgets.text import PlainLabel
 from ui.workers.jobs import Job
 
 PRESET_NAMES = {"tuned": "Tuned", "paper": "As in the method’s paper"}
-LOSSES = {
-    "consent_grace_days": "everyone whose consent expired over {} ago",
-    "visit_retention_days": "every visit older than {}",
-}
 FIELD_PX = 220
 ABOUT = "They are kept in the gallery, so all its kiosks follow them. Each change is audited."
 
@@ -159,12 +154,7 @@ class SettingsDialog(Sheet):
                 self._gallery.change_settings(**changes)
 
         save = partial(self.change, store, lambda _: self.accept(), "Saving…")
-        if losses := [
-            loss.format(counted(changes[name], "day"))
-            for name, loss in LOSSES.items()
-            if changes.get(name, math.inf) < self._shown[name]
-        ]:
-            text = f"This erases at once {' and '.join(losses)}. It cannot be undone."
-            Question(self, "Shorten the term?", text, [Choice("Save and erase", save, "danger")]).open()
+        if loss := self._settings.loss_from(changes):
+            Question(self, "Shorten the term?", loss, [Choice("Save and erase", save, "danger")]).open()
         else:
             save()

@@ -13,6 +13,7 @@ from ui.workers.jobs import Jobs
 from ui.workers.live import LiveFeed
 
 NEWS_MS = 6000
+ERASED = "Erased, with their captures and visits."
 ANYONE = "anyone"  # in place of ids, for a text that may hold any name
 
 
@@ -59,7 +60,8 @@ class Desk:
 
     def _forget(self, person_ids: set[str]) -> None:
         # Either may hold a name.
-        self.retract()
+        if (news := self.window.live.news.shown.get("news")) is not None and news.label.text() != ERASED:
+            self.retract()
         self.notices.withdraw("fault")
         for question in self.window.findChildren(Question):
             if {ANYONE, *person_ids}.intersection((question.property("about") or "").split()):

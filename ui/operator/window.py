@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtCore import QMargins, QSize, Qt, Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QMainWindow, QSizePolicy, QWidget
 
@@ -18,6 +18,7 @@ from ui.operator.panels.status import StatusBar
 from ui.widgets.layout import column, holding, row
 
 SIZE = QSize(1366, 768)
+FRAME = QMargins(2, 36, 2, 4)  # room for the title bar, whose size is unknown until the window shows
 
 
 class OperatorWindow(QMainWindow):
@@ -44,7 +45,7 @@ class OperatorWindow(QMainWindow):
         body.setStretchFactor(self.person, 1)
         self.setCentralWidget(holding(column(self.header, body, grow=body, gap=0)))
         self.setStatusBar(self.status)
-        self.resize(self.screen().availableSize().boundedTo(SIZE))
+        self.resize(self.screen().availableSize().shrunkBy(FRAME).boundedTo(SIZE))
         self.enrol.name.setFocus()
         QShortcut(QKeySequence("Ctrl+Q"), self).activated.connect(self.close)
         QShortcut(QKeySequence.StandardKey.Find, self).activated.connect(self.people.search.setFocus)

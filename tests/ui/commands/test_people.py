@@ -31,6 +31,32 @@ def test_rename_and_renew(gallery):
     assert gallery.find("7").consent.expires_at > before.expires_at
 
 
+def test_a_renewal_keeps_the_record_of_what_was_agreed_to_even_in_an_archive(gallery, tmp_path, monkeypatch):
+    before = gallery.find("7").consent
+    gallery.change_settings(consent_notice="A text that they never saw.")
+    run("people", "renew", "7")
+    after = gallery.find("7").consent
+    assert (after.notice, after.given_at, after.attested) == (before.notice, before.given_at, before.attested)
+    monkeypatch.setenv("SIDELONG_PASSPHRASE", PASSPHRASE)
+    run("people", "export", tmp_path / "all")
+    run("people", "import", tmp_path / "all", "--gallery", tmp_path / "other.db")
+    assert "Renewed:" in run("people", "show", "7", "--gallery", tmp_path / "other.db").stdout
+
+
+def test_a_shorter_term_is_asked_about_and_a_longer_one_is_not(gallery):
+    assert "older than a day" in run("settings", "visit_retention_days", 1, input="n\n", exits=1).stderr
+    assert run("settings", "visit_retention_days").stdout == "visit_retention_days = 90\n"
+    run("settings", "visit_retention_days", 100)
+    assert run("settings", "visit_retention_days", 1, "--yes").stdout == "visit_retention_days = 1\n"
+
+
+def test_slips_at_the_keyboard_are_named_before_anything_is_made(gallery, tmp_path):
+    assert "in quotes" in run("enrol", "--consent", "x", "--name", "Eve", "Smith", "a.jpg", exits=2).stderr
+    assert "later than" in run("visits", "--since", "2026-02-01", "--until", "2026-01-01", exits=2).stderr
+    assert "nope" in run("people", "import", tmp_path / "nope", "--gallery", tmp_path / "new.db", exits=1).stderr
+    assert not (tmp_path / "new.db").exists()
+
+
 def test_erase_asks_first_and_refuses_an_ambiguous_name(gallery):
     assert "ambiguous" in run("people", "erase", "李雷", "--yes", exits=1).stderr
     run("people", "erase", "7", input="n\n", exits=1)

@@ -119,6 +119,7 @@ def test_two_people_are_not_merged_under_one_name(shared, models, method):
     assert all(words in refusal for words in ("not the person in", front.name, other.name))
     enrol("--name", "A", front, side)
     assert "not that of A" in enrol("--add-to", "A", other, exits=1).stderr
+    assert "not that of A" in enrol("--add-to", "A", shared / "data/london/004_01.jpg", exits=1).stderr
     enrol("--add-to", "A", smile)
     assert enrolled() == [("A", None, 3)]
 

@@ -41,7 +41,7 @@ def test_a_click_enrols_the_person_in_view_who_is_then_named_from_the_side(desk,
     until(lambda: views.grid.matched is not None and abs(views.grid.tiles[views.grid.matched].yaw_deg - 30) <= 10)
     until(lambda: views.live.image is not None)
     QTest.mouseClick(views.grid, Qt.MouseButton.LeftButton, pos=views.grid.places[6].center().toPoint())
-    assert views.enlarged_caption.text().startswith("−60° rendered")
+    assert views.enlarged_caption.text().startswith("−60°, ")
     assert views.enlarged.patches
 
 
@@ -53,7 +53,19 @@ def test_capture_is_enabled_only_on_a_good_frame_and_the_guidance_says_why(desk,
         until(lambda advice=advice: advice in form.advice.text())
         assert not form.capture.isEnabled()
     camera.frame = frame_of(CAST[0])
+    until(lambda: "tick the consent again" in form.advice.text())
+    click(form.consent)
     until(form.capture.isEnabled)
+
+
+def test_one_persons_tick_does_not_pass_to_whoever_takes_their_place(desk, camera):
+    form = desk.window.enrol
+    fill_in(form, "Ada")
+    camera.frame = frame_of(CAST[0])
+    until(form.capture.isEnabled)
+    camera.frame = frame_of(CAST[1])
+    until(lambda: "someone else" in form.advice.text())
+    assert (form.consent.isChecked(), form.capture.isEnabled()) == (False, False)
     desk.gallery.change_settings(consent_notice="Another text.")
     until(lambda: form.notice.toPlainText() == "Another text.")
     assert not form.capture.isEnabled()

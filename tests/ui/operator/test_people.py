@@ -83,6 +83,9 @@ def test_search_rename_renew_and_remove_a_capture(desk, gallery):
     click(window.person.renew)
     until(lambda: "until" in window.person.consent.text())
     assert not gallery.person(ada.id).expired
+    click(window.person.record)
+    assert all(words in all_text(question_in(window)) for words in (ada.id, "Renewed:", consent.notice))
+    question_in(window).reject()
 
     click(window.person.rename)
     field = question_in(window).findChild(QLineEdit)

@@ -9,8 +9,10 @@ from core.gallery import MAX_NAME_CHARACTERS, Person
 from ui.operator.actions.enrolling import Enrolling
 from ui.operator.actions.importing import Importing
 from ui.operator.actions.inspecting import Inspecting
-from ui.operator.desk import Action, Desk
+from ui.operator.desk import ERASED, Action, Desk
+from ui.operator.panels.enrol import notice_box
 from ui.operator.panels.wording import counted, day
+from ui.record import record_lines
 from ui.widgets.dialogs import Choice, Question
 
 
@@ -20,6 +22,7 @@ class Editing(Action):
         self._inspecting = inspecting
         panel = self.window.person
         panel.rename_wanted.connect(partial(self._with_selected, self._rename))
+        panel.record_wanted.connect(partial(self._with_selected, self._show_record))
         panel.erase_wanted.connect(partial(self._with_selected, self._erase))
         panel.renewal_wanted.connect(partial(self._with_selected, self._renew))
         panel.captures.removal_wanted.connect(partial(self._with_selected, self._remove_capture))
@@ -30,12 +33,19 @@ class Editing(Action):
         if self._inspecting.person is not None:
             action(self._inspecting.person, *arguments)
 
+    def _show_record(self, person: Person) -> None:
+        box = notice_box("\n".join(record_lines(person)))
+        box.setMinimumSize(620, 360)
+        self.desk.ask(
+            Question(self.window, "Record", "What is kept, besides captures and visits.", body=box), person.id
+        )
+
     def _rename(self, person: Person) -> None:
         field = QLineEdit(person.name, maxLength=MAX_NAME_CHARACTERS)
 
         def rename() -> None:
             name = field.text()
-            self.desk.jobs.run(lambda _: self.desk.gallery.rename(person.id, name))
+            self.desk.jobs.run(lambda _: self.desk.gallery.rename(person.id, name), self._tell_new_name)
 
         text = "A name is only a label, and two people may share one."
         self.desk.ask(
@@ -43,6 +53,9 @@ class Editing(Action):
         )
         field.selectAll()
         field.setFocus()
+
+    def _tell_new_name(self, person: Person) -> None:
+        self.desk.announce(f"Renamed to {person.name}.")
 
     def _renew(self, person: Person) -> None:
         self.desk.jobs.run(
@@ -53,7 +66,7 @@ class Editing(Action):
     def _erase(self, person: Person) -> None:
         def erase() -> None:
             self.window.people.search.setText("")  # it may hold their name
-            self.desk.jobs.run(lambda _: self.desk.gallery.erase(person.id))
+            self.desk.jobs.run(lambda _: self.desk.gallery.erase(person.id), lambda _: self.desk.announce(ERASED))
 
         text = (
             f"Enrolled {day(person.enrolled_at)}{f', ref {person.ref}' if person.ref else ''}. This erases their name, "

@@ -81,8 +81,8 @@ class Inspecting(Action):
         free = self._panel.follow.isChecked() and not (selected_id and self._panel.underMouse())
         if verdict and verdict.person and verdict.person.id != selected_id and free:
             self.select(selected_id := verdict.person.id)
-        ranked = verdict.candidates if verdict else ()
-        self._panel.views.show_match(next((each.view_yaw_deg for each in ranked if each.id == selected_id), None))
+        named = verdict.person if verdict else None
+        self._panel.views.show_match(named.view_yaw_deg if named and named.id == selected_id else None)
 
     def _render(self, person: Person, job: Job) -> Portfolio:
         gallery = self.desk.gallery

@@ -47,6 +47,7 @@ class Watching(Action):
         verdict = scene.tracks[0].verdict if scene.tracks else Verdict(Outcome.NO_FACE)
         window.live.show_marks([Marks.of(track) for track in scene.tracks])
         window.matches.show_verdict(verdict, status.threshold, anyone_enrolled=status.people > 0)
+        window.enrol.show_faces([track.id for track in scene.tracks])
         window.enrol.show_guidance(scene.guidance)
         self.desk.notices.withdraw("pipeline")
 

@@ -36,7 +36,7 @@ class CapturesPanel(QWidget):
         self.list.setGridSize(QSize(SIDE_PX + 10, SIDE_PX + 44))
         self.capture = button("Capture", self.capture_wanted.emit, picture="camera", tip="Add the person in view")
         files = button("Pictures…", self.files_wanted.emit, picture="pictures", tip="Add captures from files")
-        self.remove = button("Remove", self._want_removal, tip="Remove the selected capture")
+        self.remove = button("Remove", self._want_removal, tip="Remove the selected capture. One must stay.")
         about = PlainLabel("The views are made from these. Add one when their looks change.", role="small", wrap=True)
         self.setLayout(column(about, self.list, row(self.capture, files, STRETCH, self.remove), grow=self.list))
         self.list.itemSelectionChanged.connect(self._refresh)
@@ -52,7 +52,7 @@ class CapturesPanel(QWidget):
         self._refresh()
 
     def _refresh(self) -> None:
-        self.remove.setEnabled(bool(self.list.selectedItems()))
+        self.remove.setEnabled(bool(self.list.selectedItems()) and self.list.count() > 1)
 
     def _want_removal(self) -> None:
         self.removal_wanted.emit(self.list.selectedItems()[0].data(Qt.ItemDataRole.UserRole))

@@ -1,5 +1,7 @@
 """The form that enrols the person in view."""
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QPlainTextEdit, QProgressBar, QSizePolicy, QStackedWidget
@@ -31,12 +33,14 @@ class EnrolPanel(Card):
     def __init__(self) -> None:
         super().__init__()
         self._guidance = NO_PICTURE
+        self._agreeing_track: int | None = None
+        self._may_be_another = False
         self.notice_text = ""
         self.name = QLineEdit(placeholderText="Name", maxLength=MAX_NAME_CHARACTERS)
         self.notice = notice_box()
         self.notice.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
         self.notice.setMinimumHeight(40)
-        self.consent = QCheckBox("They have read this and agree")
+        self.consent = QCheckBox("They read it and agree")
         self.enlarge = button("Enlarge", self._enlarge_notice, role="link", tip="Show the notice to the person")
         self.advice = PlainLabel(wrap=True)
         self.advice.setFixedHeight(34)
@@ -61,7 +65,7 @@ class EnrolPanel(Card):
         self._pages.addWidget(holding(under_way))
         self.setLayout(column(self._pages, margin=14))
         self.name.textChanged.connect(self._refresh)
-        self.consent.toggled.connect(self._refresh)
+        self.consent.toggled.connect(self._take_tick)
         self.name.returnPressed.connect(self.capture.click)
         QShortcut(QKeySequence(CAPTURE_KEY), self).activated.connect(self.capture.click)
         self._refresh()
@@ -106,11 +110,29 @@ class EnrolPanel(Card):
         """For the next person, who has agreed to nothing yet."""
         self.name.setText("")
         self.consent.setChecked(False)
+        self.notice.verticalScrollBar().setValue(0)
+
+    def show_faces(self, track_ids: Sequence[int]) -> None:
+        """The nearest first. A tick belongs to the face in view, or to the first to come, and passes to no other."""
+        if not self.consent.isChecked() or self.busy or not track_ids:
+            return
+        if self._agreeing_track is None:
+            self._agreeing_track = track_ids[0]
+        elif self._agreeing_track not in track_ids:
+            self.consent.setChecked(False)
+            self._may_be_another = True
+            self._refresh()
+
+    def _take_tick(self) -> None:
+        self._agreeing_track, self._may_be_another = None, False
+        self._refresh()
 
     def _refresh(self) -> None:
         named, agreed = bool(self.name.text().strip()), self.consent.isChecked()
         if not self._guidance.ok:
             self.advice.say(self._guidance.text, "warning" if named else "muted")
+        elif named and self._may_be_another:
+            self.advice.say("This may be someone else. Check the name, and tick the consent again.", "warning")
         elif not (named and agreed):
             self.advice.say(f"Good picture. {'Tick the consent' if named else 'Type a name'} to enrol.", "muted")
         else:

@@ -9,7 +9,7 @@ from ui.operator.panels.texture import TexturePanel
 from ui.operator.panels.views import ViewsPanel
 from ui.operator.panels.wording import day
 from ui.widgets.layout import Card, button, column, holding, row
-from ui.widgets.text import ElidedLabel, PlainLabel, plain_tooltip
+from ui.widgets.text import ElidedLabel, PlainLabel
 
 NOBODY_SELECTED = "Choose a person from the list to see their 37 views.\n\nWhoever is recognised appears here too."
 
@@ -18,13 +18,16 @@ class PersonPanel(Card):
     rename_wanted = Signal()
     erase_wanted = Signal()
     renewal_wanted = Signal()
+    record_wanted = Signal()
 
     def __init__(self) -> None:
         super().__init__()
         self.name, self.consent = ElidedLabel(role="title"), ElidedLabel(role="small")
         self.rename = button("", self.rename_wanted.emit, role="quiet", picture="rename", tip="Rename")
         self.erase = button("", self.erase_wanted.emit, role="quiet", picture="erase", tip="Erase this person")
-        self.renew = button("Renew", self.renewal_wanted.emit, role="link", tip="They agree to a new term, from today")
+        renew_tip = "They agree to the same notice for a new term, from today"
+        self.renew = button("Renew", self.renewal_wanted.emit, role="link", tip=renew_tip)
+        self.record = button("", self.record_wanted.emit, role="quiet", picture="info", tip="Their record and consent")
         self.follow = QCheckBox("Follow")
         self.follow.setChecked(True)
         self.follow.setToolTip("Show whoever is recognised, and the view that matches")
@@ -34,7 +37,7 @@ class PersonPanel(Card):
             page.setContentsMargins(0, 8, 0, 0)
             self.tabs.addTab(page, title)
         self.tabs.setCornerWidget(self.follow)
-        top = row(self.name, self.rename, self.erase, grow=self.name, gap=0)
+        top = row(self.name, self.record, self.rename, self.erase, grow=self.name, gap=0)
         terms = row(self.consent, self.renew, grow=self.consent)
         nobody = PlainLabel(NOBODY_SELECTED, role="muted", wrap=True)
         nobody.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -49,12 +52,9 @@ class PersonPanel(Card):
         self.name.setText(person.name if person else "")
         if person is None:
             self.consent.setText("")
-            self.renew.setToolTip("")
             return
         consent = person.consent
         if person.expired:
             self.consent.say(f"Consent expired {day(consent.expires_at)}: not recognised", "warning")
         else:
             self.consent.say(f"{'Attested consent' if consent.attested else 'Consent'} until {day(consent.expires_at)}")
-        record = f"Given {day(consent.given_at)}, recorded by {consent.recorded_by}."
-        self.renew.setToolTip(plain_tooltip(f"{record} Click if they agree to a new term from today."))

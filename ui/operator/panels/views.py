@@ -193,6 +193,5 @@ class ViewsPanel(QWidget):
         tile = None if number is None else self.grid.tiles[number]
         self.enlarged.patches = tile.patches if tile else ()
         self.enlarged.show_picture(tile.picture if tile else None)
-        self.enlarged_caption.setText(
-            f"{angle(tile.yaw_deg)} {tile.origin}, {len(tile.patches)} patches" if tile else ""
-        )
+        self.enlarged_caption.setText(f"{angle(tile.yaw_deg)}, {len(tile.patches)} patches" if tile else "")
+        self.enlarged.setToolTip(f"This view is {tile.origin}." if tile else "")
