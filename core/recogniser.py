@@ -19,6 +19,7 @@ from core.matching.calibration import threshold_for
 from core.matching.methods import default_method, make_matcher
 from core.matching.protocol import Matcher, Template
 from core.model_files import ModelPaths, model_fault, model_paths
+from core.priority import give_way
 from core.settings import AUTOMATIC
 from core.verdict import Candidate, Outcome, Verdict
 
@@ -212,6 +213,7 @@ class Recogniser:
         return any(worked)
 
     def _follow_gallery(self) -> None:
+        give_way()
         while not self._stop.is_set():
             try:
                 busy, self._fault = self._step(), ""

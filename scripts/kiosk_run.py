@@ -54,7 +54,7 @@ class Findings:
     def read_screen(self, screen: KioskScreen, camera: TrafficCamera) -> None:
         """Hold its words against the truth about the picture beside them."""
         self.screens += 1
-        message, frame = screen.board.message, screen.mirror.frame
+        message, frame = screen.board.message, screen.mirror.video.frame
         episode, scene = (camera.episode, Scene()) if frame is None else camera.truth_of(frame.colour)
         if message.headline == NO_CAMERA.headline:
             self.faults_shown.add(episode.number)

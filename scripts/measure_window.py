@@ -17,7 +17,7 @@ from pathlib import Path
 import click
 import cv2
 import numpy as np
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 from core.errors import SidelongError
@@ -36,6 +36,7 @@ from ui.widgets.dialogs import Question
 
 BEAT_MS = 4
 ACTIVITY_S = 6.0
+READING_S = 0.3  # between an operator's steps, so that a dialog is drawn before it is answered
 PEOPLE_TO_IMPORT = 20
 TURN_YAWS_DEG = range(-44, 45, 2)  # 60° a second
 
@@ -68,16 +69,20 @@ class Operator(Action):
         self._folder, self._launched_s = folder, launched_s
         self._gaps_ms: list[float] = []
         self._frames = self._scenes = 0
-        self._beat_s = time.perf_counter()
+        self._painted_s, self._beat_s = 0.0, time.perf_counter()
         self._steps = self._work()
-        desk.feed.frame_arrived.connect(self._count_frame)
+        desk.window.live.depth_view.installEventFilter(self)
         desk.feed.scene_changed.connect(self._count_scene)
         timer = QTimer(self, interval=BEAT_MS, timerType=Qt.TimerType.PreciseTimer)
         timer.timeout.connect(self._beat)
         timer.start()
 
-    def _count_frame(self) -> None:
-        self._frames += 1
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Counts the frames that reach the screen."""
+        if event.type() == QEvent.Type.Paint and (frame := self.window.live.frame) is not None:
+            self._frames += frame.time_s != self._painted_s
+            self._painted_s = frame.time_s
+        return False
 
     def _count_scene(self, scene: object) -> None:
         self._scenes += scene is not None
@@ -88,7 +93,7 @@ class Operator(Action):
         next(self._steps, None)
 
     def _work(self) -> Iterator[None]:
-        while self.window.live.colour_view.frame is None:
+        while self.window.live.frame is None:
             yield
         click.echo(f"Live picture after {time.time() - self._launched_s:.1f} s")
         while self.window.matches.verdict.text() != CAST[0].name:
@@ -138,9 +143,11 @@ class Operator(Action):
         self.window.files_dropped.emit([self._folder / "people.csv"])
         while (question := self.window.findChild(FilesQuestion)) is None:
             yield
+        yield from _wait(READING_S)
         question.attest.setChecked(True)
+        yield from _wait(READING_S)
         question.buttons["Enrol"].click()
-        while "import" in self.desk.notices.shown:
+        while "import" in self.window.live.news.shown:
             yield
 
     def _rebuild(self) -> Iterator[None]:

@@ -11,6 +11,7 @@ from core.errors import SidelongError
 from core.gallery.backups import back_up_if_due
 from core.gallery.gallery import Gallery
 from core.gallery.purge import purge
+from core.priority import give_way
 
 log = logging.getLogger(__name__)
 
@@ -71,6 +72,7 @@ class Caretaker(threading.Thread):
             self.join()
 
     def run(self) -> None:
+        give_way()
         settings = self._gallery.settings
 
         def wake_on_new_settings() -> None:

@@ -21,4 +21,4 @@ class PersonPicker(QWidget):
 
     def _select_the_only_one(self) -> None:
         if self.table.wanted and len(self.table.found) == 1:
-            self.table.mark(self.table.found[0].id)
+            self.table.mark(self.table.found[0].person)

@@ -93,9 +93,9 @@ class Tour(Action):
     def _enrol(self, name: str) -> Steps:
         form = self.window.enrol
         form.name.setText(name)
-        form.consent.setChecked(True)
         for _ in range(CAPTURE_ATTEMPTS):
             if form.name.text():
+                form.consent.setChecked(True)
                 yield from self._capture()
         say(f"Capture is clicked: {name} is {'not ' if form.name.text() else ''}enrolled.")
 

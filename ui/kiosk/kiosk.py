@@ -149,7 +149,7 @@ class Kiosk(QObject):
     def _check_gallery(self) -> None:
         outage, source = self._gallery.outage, self._feed.source
         self._events.follow_outage(outage or "")
-        self.screen.mirror.zone_width = self._gallery.settings.kiosk_zone_width
+        self.screen.mirror.video.zone_width = self._gallery.settings.kiosk_zone_width
         notes = "" if source is None else source.label, OFFLINE_NOTE if outage else ""
         self.screen.note.say(" · ".join(filter(None, notes)), "warning" if outage else "")
 

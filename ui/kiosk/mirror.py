@@ -10,7 +10,7 @@ from core.head.face import Face
 from core.head.pose import SKULL_CENTRE_MM
 from core.kiosk import Display, Stage
 from ui.widgets.theme import Colour
-from ui.widgets.video import VideoView
+from ui.widgets.video import Video
 
 FROST_CELLS = 20  # across the picture: a face at arm's length spans three
 FROST_STEP = 4
@@ -24,26 +24,23 @@ MASK_PX = 64
 GUIDE_HEIGHT = 0.26  # the empty ring's radius, as a share of the picture's height
 
 
-class Mirror(VideoView):
+class Mirror(Video):
     """Shows the very frame that a display was decided on, so a name never stands beside a newer picture."""
 
     def __init__(self) -> None:
         super().__init__(mirrored=True, cover=True)
         self.display, self.zone_width = Display(), 1.0
         self._colour = Colour.MUTED
-        self.setCursor(Qt.CursorShape.BlankCursor)  # the pointer starts in the middle of the screen, on the face
 
     def show_display(self, frame: Frame | None, display: Display, colour: Colour) -> None:
-        self.display, self._colour = display, colour
-        self.show_frame(frame)
-        self.update()
+        self.frame, self.display, self._colour = frame, display, colour
 
     def place(self) -> QRectF:
-        """It covers the widget unless that would cut into the zone."""
+        """It covers the area unless that would cut into the zone."""
         place = super().place()
-        if self.frame is not None and self.zone_width * place.width() > self.width():
+        if self.frame is not None and self.zone_width * place.width() > self.area.width():
             middle = place.center()
-            place.setSize(place.size() * self.width() / (self.zone_width * place.width()))
+            place.setSize(place.size() * self.area.width() / (self.zone_width * place.width()))
             place.moveCenter(middle)
         return QRectF(place.toRect())
 
@@ -57,7 +54,7 @@ class Mirror(VideoView):
             middle, radius_px = place.center() - QPointF(0, 0.02 * place.height()), GUIDE_HEIGHT * place.height()
             pen = QPen(self._colour.q(170), place.height() / 180, Qt.PenStyle.DashLine, Qt.PenCapStyle.RoundCap)
         else:
-            (middle,) = self.to_widget(face.to_pixels(HEAD_MIDDLE_MM)[None])
+            (middle,) = self.to_area(face.to_pixels(HEAD_MIDDLE_MM)[None])
             radius_px = CLEAR_RADIUS_MM * face.px_per_mm * place.width() / face.frame.intrinsics.width
         painter.setPen(pen)
         painter.drawEllipse(middle, radius_px, radius_px)

@@ -14,6 +14,7 @@ from ui.kiosk.mirror import Mirror
 from ui.kiosk.pin_pad import PinPad
 from ui.widgets.layout import button, column, holding, row
 from ui.widgets.text import ElidedLabel, PlainLabel
+from ui.widgets.video import VideoView
 
 MIRROR_SHARE = 0.55
 WAYS_OUT = "Esc", "Ctrl+Q", "Ctrl+W", "Alt+F4"
@@ -30,7 +31,8 @@ class KioskScreen(QMainWindow):
         super().__init__(flags=Qt.WindowType.FramelessWindowHint | Qt.WindowType.WindowStaysOnTopHint)
         self.setWindowTitle("Sidelong kiosk")
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
-        self.mirror, self.board, self.pad = Mirror(), Board(), PinPad()
+        self.mirror, self.board, self.pad = VideoView(Mirror()), Board(), PinPad()
+        self.mirror.setCursor(Qt.CursorShape.BlankCursor)  # the pointer starts in the middle, on the face
         self.clock, self.note = PlainLabel(role="muted"), ElidedLabel(role="muted")
         self.note.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.lock = button("", self.exit_wanted.emit, role="quiet", picture="lock")
@@ -58,7 +60,8 @@ class KioskScreen(QMainWindow):
     def present(self, message: Message, frame: Frame | None, display: Display) -> None:
         """Without a frame, the words take the whole screen."""
         self.board.show_message(message)
-        self.mirror.show_display(frame, display, message.colour)
+        self.mirror.video.show_display(frame, display, message.colour)
+        self.mirror.update()
         if self.mirror.isHidden() != (frame is None):
             self.mirror.setHidden(frame is None)
             self._arrange()

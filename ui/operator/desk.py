@@ -9,6 +9,7 @@ from ui.operator.directory import Directory
 from ui.operator.window import OperatorWindow
 from ui.widgets.application import dispose
 from ui.widgets.dialogs import Question
+from ui.workers.drawing import DrawingWorker
 from ui.workers.jobs import Jobs
 from ui.workers.live import LiveFeed
 
@@ -25,6 +26,8 @@ class Desk:
         self.jobs = Jobs(self.window)
         self.directory: Directory = Directory(self.gallery, self.jobs, self.window)
         self.feed = LiveFeed(recogniser, self.window)
+        self._drawing = DrawingWorker(self.window)
+        self.window.live.drawing_wanted.connect(self._drawing.draw)
         self._news_timer = QTimer(self.window, singleShot=True, interval=NEWS_MS)
         self._news_timer.timeout.connect(self.retract)
         self.jobs.failed.connect(self.notices.fault)
@@ -55,6 +58,7 @@ class Desk:
     def close(self) -> None:
         self.window.hide()
         self.feed.close()
+        self._drawing.close()
         self.jobs.close()
         dispose(self.window)
 

@@ -1,9 +1,12 @@
 """The live picture."""
 
+from copy import copy
+from typing import Generic, Self, TypeVar
+
 import cv2
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QPainter, QPainterPath, QPaintEvent
+from PySide6.QtGui import QHideEvent, QImage, QPainter, QPainterPath, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from core.frame import Array, Frame
@@ -13,32 +16,30 @@ from ui.widgets.theme import Colour, font
 CORNER_PX = 10
 
 
-class VideoView(QWidget):
-    """Shows a frame whole, or with `cover` fills the widget. Mirroring touches only what is displayed."""
+class Video:
+    """How a frame is shown: whole, or with `cover` filling the area. Mirroring touches only what is displayed.
+
+    It is no widget, and its attributes are replaced and never altered, so any thread may draw a copy of it.
+    """
 
     def __init__(self, *, mirrored: bool = False, cover: bool = False) -> None:
-        super().__init__()
         self.frame: Frame | None = None
-        self.caption = ""
-        self.placeholder = ""
+        self.caption = self.placeholder = ""
+        self.area, self._pixel_ratio = QRectF(), 1.0
         self._mirrored, self._cover = mirrored, cover
-        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
 
-    def show_frame(self, frame: Frame | None, placeholder: str = "") -> None:
-        """Without a frame, the placeholder says why."""
-        if frame is not self.frame or placeholder != self.placeholder:
-            self.frame, self.placeholder = frame, placeholder
-            self.update()
+    def fitted_to(self, widget: QWidget) -> Self:
+        self.area, self._pixel_ratio = QRectF(widget.rect()), widget.devicePixelRatioF()
+        return self
 
     def place(self) -> QRectF:
-        """Where the frame lies in the widget."""
+        """Where the frame lies in the area."""
         if self.frame is None:
-            return QRectF(self.rect())
+            return QRectF(self.area)
         lens = self.frame.intrinsics
-        return QRectF(fitted(lens.width, lens.height, QRectF(self.rect()), cover=self._cover).toRect())
+        return QRectF(fitted(lens.width, lens.height, self.area, cover=self._cover).toRect())
 
-    def to_widget(self, pixels: Array) -> list[QPointF]:
+    def to_area(self, pixels: Array) -> list[QPointF]:
         """Pixels (n, 2) of the frame on show."""
         assert self.frame is not None
         place, lens = self.place(), self.frame.intrinsics
@@ -55,27 +56,33 @@ class VideoView(QWidget):
     def paint_over(self, painter: QPainter) -> None:
         """For a subclass that marks the frame."""
 
-    def paintEvent(self, event: QPaintEvent) -> None:
-        place, area = self.place(), QRectF(self.rect())
-        with QPainter(self) as painter:
-            painter.fillRect(area, Colour.CARD.q())
-            if self.frame is None:
-                self._paint_placeholder(painter, place)
-            elif not place.isEmpty():
-                # OpenCV scales faster than Qt, and lets the other threads run meanwhile.
-                size = (place.size() * self.devicePixelRatioF()).toSize()
-                picture = self.picture(self.frame, (size.width(), size.height()))
-                painter.drawImage(place, to_image(cv2.flip(picture, 1) if self._mirrored else picture))
-                painter.setRenderHints(SMOOTH)
-                self.paint_over(painter)
-            if self.caption:
-                inside = area.adjusted(8, 8, -8, -8)
-                paint_chip(painter, inside.topLeft(), self.caption, Colour.TEXT, inside)
-            if not self._cover:
-                corners = QPainterPath()
-                corners.addRect(area)
-                corners.addRoundedRect(area, CORNER_PX, CORNER_PX)
-                painter.fillPath(corners, Colour.GROUND.q())
+    def drawn(self) -> QImage:
+        image = QImage((self.area.size() * self._pixel_ratio).toSize(), QImage.Format.Format_RGB32)
+        image.setDevicePixelRatio(self._pixel_ratio)
+        with QPainter(image) as painter:
+            self.paint(painter)
+        return image
+
+    def paint(self, painter: QPainter) -> None:
+        place, area = self.place(), self.area
+        painter.fillRect(area, Colour.CARD.q())
+        if self.frame is None:
+            self._paint_placeholder(painter, place)
+        elif not place.isEmpty():
+            # OpenCV scales faster than Qt, and lets the other threads run meanwhile.
+            size = (place.size() * self._pixel_ratio).toSize()
+            picture = self.picture(self.frame, (size.width(), size.height()))
+            painter.drawImage(place, to_image(cv2.flip(picture, 1) if self._mirrored else picture))
+            painter.setRenderHints(SMOOTH)
+            self.paint_over(painter)
+        if self.caption:
+            inside = area.adjusted(8, 8, -8, -8)
+            paint_chip(painter, inside.topLeft(), self.caption, Colour.TEXT, inside)
+        if not self._cover:
+            corners = QPainterPath()
+            corners.addRect(area)
+            corners.addRoundedRect(area, CORNER_PX, CORNER_PX)
+            painter.fillPath(corners, Colour.GROUND.q())
 
     def _paint_placeholder(self, painter: QPainter, place: QRectF) -> None:
         painter.setRenderHints(SMOOTH)
@@ -83,3 +90,43 @@ class VideoView(QWidget):
         painter.setFont(font(13))
         flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
         painter.drawText(place.adjusted(24, 24, -24, -24), flags, self.placeholder)
+
+
+Shown = TypeVar("Shown", bound=Video)
+
+
+class VideoView(QWidget, Generic[Shown]):
+    """Paints its video itself, unless it is given a drawing of it that another thread has made."""
+
+    def __init__(self, video: Shown) -> None:
+        super().__init__()
+        self.video = video
+        self._drawing: QImage | None = None
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+
+    def show_frame(self, frame: Frame | None, placeholder: str = "") -> None:
+        """At once. Without a frame, the placeholder says why."""
+        if frame is not self.video.frame or placeholder != self.video.placeholder:
+            self.video.frame, self.video.placeholder, self._drawing = frame, placeholder, None
+            self.update()
+
+    def to_draw(self, frame: Frame) -> Shown:
+        """A copy of the video with this frame, whose drawing is for `show_drawing`."""
+        self.video.frame = frame
+        return copy(self.video.fitted_to(self))
+
+    def show_drawing(self, drawing: QImage | None) -> None:
+        if self.video.frame is not None and self.isVisible():
+            self._drawing = drawing
+            self.update()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._drawing = None  # it may hold a face and a name that are long gone when the view is next shown
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            if self._drawing is None:
+                self.video.fitted_to(self).paint(painter)
+            else:
+                painter.drawImage(self.rect(), self._drawing)

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QObject, Qt, Signal
 
 from core.errors import SidelongError
+from core.priority import give_way
 
 Outcome = TypeVar("Outcome")
 THREADS = 4  # a download and an import leave room for the short jobs
@@ -54,7 +55,7 @@ class Jobs(QObject):
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
-        self._pool = ThreadPoolExecutor(THREADS, thread_name_prefix="job")
+        self._pool = ThreadPoolExecutor(THREADS, thread_name_prefix="job", initializer=give_way)
         self._running: set[Job] = set()
         self._keyed: dict[str, Job] = {}
         self._closed = False

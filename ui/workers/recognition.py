@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QObject, QThread, Signal
 
+from core.priority import give_way
 from core.tracking import Scene, Tracker
 from ui.workers.capture import Shot
 from ui.workers.jobs import explain
@@ -25,6 +26,7 @@ class RecognitionWorker(QThread):
         self._tracker, self._deliver = tracker, deliver
 
     def run(self) -> None:
+        give_way()
         spell, last_fault, rest_until = None, "", 0.0
         while not self.isInterruptionRequested():
             shot = self.inbox.take(IDLE_WAIT_S)

@@ -11,7 +11,7 @@ from core.matching.fused.embedding import blend, embed, embed_rendered, most_fro
 from core.matching.fused.fusion import fused_deviates
 from core.matching.fused.index import Index
 from core.matching.fused.relief import ReliefProbe, relief_of
-from core.matching.fused.sface import SFace
+from core.matching.fused.sface import networks
 from core.matching.fused.strangers import StrangerModel
 from core.matching.protocol import Score, Template
 from core.model_files import ModelPaths
@@ -24,8 +24,7 @@ class FusedMatcher:
     stamp = "sface-2021dec-int8bq, five poses and a relief 2"
 
     def __init__(self, models: ModelPaths) -> None:
-        # A network each, so that a rebuild in the background never holds up a live face.
-        self._enrolling, self._live = SFace(models.embedder), SFace(models.embedder)
+        self._enrolling, self._live = networks(models.embedder)
         self._index = Index(Compensation.fitted())
         self._strangers = StrangerModel(**load_calibration("fused"))
 

@@ -1,7 +1,7 @@
 """The SFace network: 128 numbers for an aligned face."""
 
 import threading
-from functools import cached_property
+from functools import lru_cache
 from pathlib import Path
 
 import cv2
@@ -14,10 +14,10 @@ DIMENSIONS = 128
 
 
 class SFace:
-    """Safe on any thread. The file is read at once, and the network is built when it is first needed."""
+    """Safe on any thread."""
 
     def __init__(self, path: Path) -> None:
-        self._weights = np.fromfile(path, np.uint8)
+        self._network = cv2.dnn.readNetFromONNX(np.fromfile(path, np.uint8))
         self._lock = threading.Lock()
 
     def __call__(self, crop: Array) -> Array:
@@ -26,6 +26,11 @@ class SFace:
             vector: Array = self._network.forward()[0].copy()
         return vector
 
-    @cached_property
-    def _network(self) -> cv2.dnn.Net:
-        return cv2.dnn.readNetFromONNX(self._weights)
+
+@lru_cache(maxsize=1)
+def networks(path: Path) -> tuple[SFace, SFace]:
+    """One for enrolling and one for live faces, so that a rebuild never holds up a verdict.
+
+    They are loaded once and at the start, because loading keeps the interpreter from the window's thread.
+    """
+    return SFace(path), SFace(path)

@@ -25,7 +25,7 @@ def test_a_visit_is_greeted_and_logged_once_through_a_camera_fault(site):
     site.camera.fault = SourceError("The cable is out.")
     site.says("The cable is out.")
     assert A.name not in site.words()
-    assert site.screen.mirror.frame is None
+    assert site.screen.mirror.video.frame is None
     site.camera.fault = None
     site.says(A.name)
     site.camera.frame = frame_of()

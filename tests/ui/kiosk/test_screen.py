@@ -53,7 +53,7 @@ def test_the_picture_is_mirrored_and_shows_the_whole_zone_beside_the_words(scree
     mirror, image = screen.mirror, screen.mirror.grab().toImage()
     assert image.pixelColor(image.width() - 5, image.height() // 2).red() > 100
     assert image.pixelColor(5, image.height() // 2).red() < 20
-    assert mirror.place().width() == pytest.approx(mirror.width(), abs=1)
+    assert mirror.video.place().width() == pytest.approx(mirror.width(), abs=1)
     assert not mirror.geometry().contains(screen.board.mapTo(screen, screen.board.rect().topLeft()))
 
 

@@ -45,8 +45,8 @@ def test_an_exception_in_the_pipeline_is_logged_shown_and_recovered_from(desk, c
         broken.setattr(desk.feed.tracker, "process", lambda _: 1 / 0)
         until(lambda: "ZeroDivisionError" in all_text(desk.window))
         assert desk.window.matches.verdict.text() == "No verdict"
-        shown = desk.window.live.colour_view.frame
-        until(lambda: desk.window.live.colour_view.frame is not shown)
+        shown = desk.window.live.frame
+        until(lambda: desk.window.live.frame is not shown)
     until(lambda: "ZeroDivisionError" not in all_text(desk.window) and desk.feed.scene)
     assert [record.exc_info[0] for record in caplog.records] == [ZeroDivisionError]
 
@@ -55,5 +55,5 @@ def test_without_depth_the_window_says_what_is_missing(desk, camera):
     camera.frame = Frame.photograph(frame_of().colour)
     until(lambda: desk.window.status.liveness.text() == "Liveness unchecked: no depth")
     until(lambda: "needs the model files" in desk.window.matches.detail.text())
-    assert "liveness is unchecked" in desk.window.live.depth_view.placeholder
+    assert "liveness is unchecked" in desk.window.live.depth_view.video.placeholder
     assert "Download" in desk.notices.shown["models"].buttons

@@ -51,7 +51,7 @@ def test_an_erased_person_is_gone_from_every_widget_and_cache(desk, camera, gall
     assert views.enlarged.image is window.person.texture.texture.image is None
     assert window.person.captures.list.count() == 0
     assert not window.matches.ranking.candidates
-    assert MARKUP not in [marks.headline.text for marks in window.live.colour_view.marks]
+    assert MARKUP not in [marks.headline.text for marks in window.live.colour_view.video.marks]
 
 
 def test_what_another_process_changes_is_seen(desk):

@@ -2,8 +2,11 @@ import numpy as np
 import pytest
 
 from core.frame import Frame
+from tests.support.window import until
 from ui.widgets.application import dispose
-from ui.widgets.video import VideoView
+from ui.widgets.theme import Colour
+from ui.widgets.video import Video, VideoView
+from ui.workers.drawing import DrawingWorker
 
 
 @pytest.mark.parametrize("mirrored", [False, True])
@@ -11,10 +14,31 @@ from ui.widgets.video import VideoView
 def test_a_point_of_the_frame_is_where_its_pixel_is_painted(gui, mirrored, cover):
     colour = np.zeros((120, 160, 3), np.uint8)
     colour[28:33, 58:63] = 255, 0, 0
-    view = VideoView(mirrored=mirrored, cover=cover)
+    view = VideoView(Video(mirrored=mirrored, cover=cover))
     view.resize(300, 400)
     view.show_frame(Frame.photograph(colour))
-    point, painted = view.to_widget(np.array([[60, 30]]))[0].toPoint(), view.grab().toImage()
+    painted = view.grab().toImage()
+    point = view.video.to_area(np.array([[60, 30]]))[0].toPoint()
     dispose(view)
     assert painted.pixelColor(point).name() == "#ff0000"
     assert (point.x() > 150) == mirrored
+
+
+def test_a_drawing_from_the_other_thread_is_shown_and_none_outlasts_the_picture(gui):
+    def middle():
+        return view.grab().toImage().pixelColor(80, 60).name()
+
+    view = VideoView(Video())
+    view.resize(160, 120)
+    view.show()
+    worker = DrawingWorker(view)
+    red, green = (Frame.photograph(np.full((120, 160, 3), rgb, np.uint8)) for rgb in ((255, 0, 0), (0, 255, 0)))
+    order = view.to_draw(red)
+    view.to_draw(green)  # which the view would paint by itself
+    worker.draw([(view, order)])
+    until(lambda: middle() == "#ff0000")
+    worker.close()
+    view.show_frame(None)
+    view.show_drawing(order.drawn())
+    assert middle() == Colour.CARD
+    dispose(view)

@@ -65,7 +65,7 @@ def sort_out(paths: Sequence[Path]) -> Offered:
 class Importing(Action):
     def __init__(self, desk: Desk, storing: Storing) -> None:
         super().__init__(desk)
-        self._storing = storing
+        self._storing, self._progress = storing, self.window.live.news
         self.window.files_dropped.connect(self.offer)
         kinds = file_kinds("Pictures and tables", PICTURE_SUFFIXES | TABLE_SUFFIXES)
         choose = partial(choose_paths, self.window, "Enrol from files", self.offer)
@@ -73,7 +73,7 @@ class Importing(Action):
         self.window.people.folder_wanted.connect(partial(choose, mode=QFileDialog.FileMode.Directory))
 
     def offer(self, paths: list[Path]) -> None:
-        if "import" in self.desk.notices.shown:
+        if "import" in self._progress.shown:
             self.desk.notices.fault("Other files are still being enrolled. Wait for them, or cancel that.")
         else:
             self.desk.jobs.run(lambda _: sort_out(paths), self._ask)
@@ -111,14 +111,14 @@ class Importing(Action):
             return captures_in(self.desk.recogniser, files(), report)
 
         def take(captures: list[Face]) -> None:
-            self.desk.notices.withdraw("import")
+            self._progress.withdraw("import")
             if captures:
                 store(lambda: captures, ended=partial(self._report, "About the pictures", [report]))
             else:
                 self._report("None of the pictures could be used", [report])
 
         job = self.desk.jobs.run(read, take, failed=self._fail)
-        self.desk.notices.begin("import", "Reading the pictures…", job.cancel)
+        self._progress.begin("import", "Reading the pictures…", job.cancel)
 
     def _many(self, offered: Offered, consent: Consent) -> None:
         reports = [Report("", None, offered.faults, [])]
@@ -130,7 +130,7 @@ class Importing(Action):
                 job.report(done, len(offered.people))
 
         def end(lead: str) -> None:
-            self.desk.notices.withdraw("import")
+            self._progress.withdraw("import")
             told = list(reports)
             stored = sum(report.person_id is not None for report in told)
             summary = f"{lead} {stored:,} of {counted(len(offered.people), 'person', 'people')}"
@@ -145,12 +145,12 @@ class Importing(Action):
             job.cancel()
             self.desk.announce("Stopped. Those who were enrolled so far stay enrolled.")
 
-        progress = partial(self.desk.notices.advance, "import")
+        progress = partial(self._progress.advance, "import")
         job = self.desk.jobs.run(work, lambda _: end("Enrolled"), failed=fail, progress=progress)
-        self.desk.notices.begin("import", f"Enrolling {counted(len(offered.people), 'person', 'people')}…", cancel)
+        self._progress.begin("import", f"Enrolling {counted(len(offered.people), 'person', 'people')}…", cancel)
 
     def _fail(self, message: str) -> None:
-        self.desk.notices.withdraw("import")
+        self._progress.withdraw("import")
         self.desk.retract()
         self.desk.notices.fault(message)
 

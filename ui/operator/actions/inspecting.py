@@ -51,9 +51,10 @@ class Inspecting(Action):
         before, person = self.person, None if person_id is None else self.desk.gallery.person(person_id)
         self.person = person
         self._panel.show_person(person)
+        if person != before:
+            self.window.people.table.mark(person)
         if (before and (before.id, before.capture_ids)) == (person and (person.id, person.capture_ids)):
             return
-        self.window.people.table.mark(self._selected_id)
         self._drop_live_job()
         self._show(NOTHING, "Rendering the views…")
         self.desk.jobs.cancel("views")

@@ -18,7 +18,7 @@ class Reporting(Action):
 
     def _report(self) -> None:
         desk, bar, status = self.desk, self.window.status, self.desk.recogniser.status
-        frame, settings = self.window.live.colour_view.frame, desk.gallery.settings
+        frame, settings = self.window.live.frame, desk.gallery.settings
         bar.show_rates(desk.feed.frame_rate.per_s, desk.feed.scene_rate.per_s)
         bar.show_method(status)
         bar.show_liveness(has_depth=None if frame is None else frame.depth_mm is not None)

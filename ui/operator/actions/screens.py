@@ -46,7 +46,7 @@ class Screens(Action):
             DIALOGS[title](self.desk).open()
             return
         desk = self.desk
-        with_depth = has_depth(desk.feed.source, self.window.live.colour_view.frame)
+        with_depth = has_depth(desk.feed.source, self.window.live.frame)
         try:
             costs = costs_of(has_models=desk.recogniser.status.has_models, has_depth=with_depth)
         except SidelongError as error:

@@ -3,17 +3,18 @@
 import math
 from collections.abc import Sequence
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QLabel, QStackedWidget, QWidget
 
 from core.frame import Frame
-from ui.operator.panels.marked_video import DepthVideo, MarkedVideo, Marks
+from ui.operator.panels.marked_video import LEGEND, DepthVideo, MarkedVideo, Marks
 from ui.operator.panels.notices import Notices
 from ui.widgets.dialogs import Choice
 from ui.widgets.layout import GAP_PX, STRETCH, Card, button, column, holding, row
 from ui.widgets.text import PlainLabel
 from ui.widgets.theme import Colour, icon
+from ui.widgets.video import VideoView
 
 NO_DEPTH = "This source has no depth, so liveness is unchecked: a photograph of an enrolled person would be named."
 ASPECT = 4 / 3
@@ -44,9 +45,13 @@ class Outage(Card):
 
 
 class LivePanel(QWidget):
+    drawing_wanted = Signal(object)  # an order for the drawing thread
+
     def __init__(self) -> None:
         super().__init__()
-        self.colour_view, self.depth_view, self.outage = MarkedVideo(), DepthVideo(), Outage()
+        self.colour_view, self.depth_view, self.outage = VideoView(MarkedVideo()), VideoView(DepthVideo()), Outage()
+        for view in self.colour_view, self.depth_view:
+            view.setToolTip(f"<p>{LEGEND}</p>")
         self.news = Notices()  # over the picture, so that nothing moves when it comes and goes
         self.news.setContentsMargins(6, 6, 6, 0)
         self._pages = QStackedWidget()
@@ -58,17 +63,26 @@ class LivePanel(QWidget):
         self._pages.addWidget(holding(row(self.colour_view, self.depth_view)))
         self.setMinimumHeight(170)
 
+    @property
+    def frame(self) -> Frame | None:
+        return self.colour_view.video.frame
+
     def name_source(self, label: str) -> None:
-        self.colour_view.caption, self.depth_view.caption = f"Colour · {label}", f"Depth · {label}"
+        self.colour_view.video.caption, self.depth_view.video.caption = f"Colour · {label}", f"Depth · {label}"
 
     def show_frame(self, frame: Frame) -> None:
-        self.colour_view.show_frame(frame)
-        self.depth_view.show_frame(None if frame.depth_mm is None else frame, NO_DEPTH)
         self._pages.setCurrentIndex(1)
+        order: list[object] = [(self.colour_view, self.colour_view.to_draw(frame))]
+        if frame.depth_mm is None:
+            self.depth_view.show_frame(None, NO_DEPTH)
+        else:
+            order.append((self.depth_view, self.depth_view.to_draw(frame)))
+        if self.isVisible():
+            self.drawing_wanted.emit(order)
 
     def show_marks(self, marks: list[Marks]) -> None:
-        self.colour_view.show_marks(marks)
-        self.depth_view.show_marks(marks)
+        self.colour_view.video.show_marks(marks)
+        self.depth_view.video.show_marks(marks)
 
     def show_outage(self, title: str, text: str) -> None:
         self.colour_view.show_frame(None)

@@ -14,7 +14,7 @@ from core.tracking import TrackedFace
 from ui.operator.panels.wording import Headline, angle, headline_of
 from ui.widgets.pictures import paint_chip, paint_text, to_image
 from ui.widgets.theme import Colour
-from ui.widgets.video import VideoView
+from ui.widgets.video import Video
 
 AXIS_MM = 45.0
 AXIS_COLOURS = Colour.BAD, Colour.GOOD, Colour.ACCENT
@@ -61,24 +61,23 @@ class Marks(NamedTuple):
         )
 
 
-class MarkedVideo(VideoView):
+class MarkedVideo(Video):
     def __init__(self) -> None:
         super().__init__()
         self.marks: list[Marks] = []
-        self.setToolTip(f"<p>{LEGEND}</p>")
 
     def show_marks(self, marks: list[Marks]) -> None:
         """The nearest face first. They are drawn with the next frame, which saves a painting."""
         self.marks = marks
 
     def paint_over(self, painter: QPainter) -> None:
-        inside = QRectF(self.rect()).adjusted(8, 8, -8, -8)
+        inside = self.area.adjusted(8, 8, -8, -8)
         for marks in reversed(self.marks):
-            box = QRectF(*self.to_widget(marks.box_px)).adjusted(-6, -6, 6, 6)
+            box = QRectF(*self.to_area(marks.box_px)).adjusted(-6, -6, 6, 6)
             painter.setBrush(Qt.BrushStyle.NoBrush)
             painter.setPen(QPen(marks.headline.colour.q(220), 1.5))
             painter.drawRoundedRect(box, 8, 8)
-            centre, *ends = self.to_widget(marks.axes_px)
+            centre, *ends = self.to_area(marks.axes_px)
             for end, colour in zip(ends, AXIS_COLOURS, strict=True):
                 painter.setPen(QPen(colour.q(), 1.5, c=Qt.PenCapStyle.RoundCap))
                 painter.drawLine(centre, end)
@@ -86,10 +85,10 @@ class MarkedVideo(VideoView):
             painter.drawEllipse(centre, 4, 4)
             painter.setPen(QPen(Colour.INK.q(160), 0.8))
             painter.setBrush(Colour.TEXT.q())
-            for point in self.to_widget(marks.landmarks_px):
+            for point in self.to_area(marks.landmarks_px):
                 painter.drawEllipse(point, 2.0, 2.0)
             painter.setBrush(Colour.WARNING.q())
-            painter.drawEllipse(self.to_widget(marks.nose_tip_px)[0], 2.8, 2.8)
+            painter.drawEllipse(self.to_area(marks.nose_tip_px)[0], 2.8, 2.8)
             paint_chip(painter, box.bottomLeft() + QPointF(0, 5), *self.label(marks), inside.adjusted(0, 0, 0, -24))
         if self.marks:
             paint_chip(painter, inside.bottomLeft(), self.marks[0].pose, Colour.TEXT, inside)
@@ -131,7 +130,7 @@ class DepthVideo(MarkedVideo):
 
     def paint_over(self, painter: QPainter) -> None:
         super().paint_over(painter)
-        place, (near_mm, far_mm) = QRectF(self.rect()), self.range_mm
+        place, (near_mm, far_mm) = self.area, self.range_mm
         ground = QRectF(place.right() - 62, place.top() + 8, 54, min(place.height() - 46, 124))
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(Colour.GROUND.q(205))

@@ -1,7 +1,7 @@
 """People in a list, with a search. Only the rows in sight are ever touched, so its length does not matter."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
-from operator import attrgetter
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QRectF, QSignalBlocker, Qt, Signal
@@ -84,7 +84,7 @@ class PeopleTable(QTableView):
         self.everyone: Sequence[Entry] = ()
         self.search = search_field("Search by name or ref")
         self._model = PeopleModel(self)
-        self._selected_id: str | None = None
+        self._marked: Person | None = None
         self.setTabKeyNavigation(False)
         self.setProperty("role", "list")
         self.setModel(self._model)
@@ -114,25 +114,31 @@ class PeopleTable(QTableView):
         return self.found[selected[0].row()].person if selected else None
 
     def show_people(self, entries: Sequence[Entry]) -> None:
+        """They must be in order."""
         self.everyone = entries
         scrolled_px = self.verticalScrollBar().value()
         self._list()
         self.verticalScrollBar().setValue(scrolled_px)
 
-    def mark(self, person_id: str | None) -> None:
+    def mark(self, person: Person | None) -> None:
         """Select someone, without `chosen` being emitted."""
-        ids = list(map(attrgetter("id"), self.found))
+        place = -1
+        if person is not None:
+            key = Entry.of(person)[:2]
+            place = bisect_left(self.found, key)
+            if place == len(self.found) or self.found[place][:2] != key:
+                place = -1
         with QSignalBlocker(self):
-            self.setCurrentIndex(self._model.index(ids.index(person_id) if person_id in ids else -1))
-        self._selected_id = person_id
+            self.setCurrentIndex(self._model.index(place))
+        self._marked = person
 
     def _list(self) -> None:
         wanted = self.wanted
         self._model.replace([each for each in self.everyone if wanted in each.searchable] if wanted else self.everyone)
-        self.mark(self._selected_id)
+        self.mark(self._marked)
         self.listed.emit()
 
     def _take_choice(self) -> None:
-        self._selected_id = None if self.person is None else self.person.id
-        if self._selected_id is not None:
-            self.chosen.emit(self._selected_id)
+        self._marked = self.person
+        if self._marked is not None:
+            self.chosen.emit(self._marked.id)
