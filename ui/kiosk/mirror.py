@@ -45,7 +45,7 @@ class Mirror(Video):
         return QRectF(place.toRect())
 
     def picture(self, frame: Frame, size_px: tuple[int, int]) -> Array:
-        return cv2.resize(veiled(frame, self.display), size_px, interpolation=cv2.INTER_LINEAR)
+        return veiled(frame, self.display)
 
     def paint_over(self, painter: QPainter) -> None:
         place, face = self.place(), self.display.face

@@ -10,7 +10,7 @@ from PySide6.QtGui import QHideEvent, QImage, QPainter, QPainterPath, QPaintEven
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from core.frame import Array, Frame
-from ui.widgets.pictures import SMOOTH, fitted, paint_chip, to_image
+from ui.widgets.pictures import SMOOTH, fitted, paint_chip
 from ui.widgets.theme import Colour, font
 
 CORNER_PX = 10
@@ -50,7 +50,7 @@ class Video:
         return [QPointF(x, y) for x, y in points.tolist()]
 
     def picture(self, frame: Frame, size_px: tuple[int, int]) -> Array:
-        """What to show of a frame, as RGB of the given width and height."""
+        """What to show of a frame, as RGB. It is scaled to `size_px` afterwards, if it is not already."""
         return cv2.resize(frame.colour, size_px, interpolation=cv2.INTER_LINEAR)
 
     def paint_over(self, painter: QPainter) -> None:
@@ -69,10 +69,7 @@ class Video:
         if self.frame is None:
             self._paint_placeholder(painter, place)
         elif not place.isEmpty():
-            # OpenCV scales faster than Qt, and lets the other threads run meanwhile.
-            size = (place.size() * self._pixel_ratio).toSize()
-            picture = self.picture(self.frame, (size.width(), size.height()))
-            painter.drawImage(place, to_image(cv2.flip(picture, 1) if self._mirrored else picture))
+            self._paint_frame(painter, self.frame, place)
             painter.setRenderHints(SMOOTH)
             self.paint_over(painter)
         if self.caption:
@@ -83,6 +80,14 @@ class Video:
             corners.addRect(area)
             corners.addRoundedRect(area, CORNER_PX, CORNER_PX)
             painter.fillPath(corners, Colour.GROUND.q())
+
+    def _paint_frame(self, painter: QPainter, frame: Frame, place: QRectF) -> None:
+        """OpenCV scales faster than Qt. Enlarging comes last, so a screenful of pixels is written only once."""
+        size = (place.size() * self._pixel_ratio).toSize()
+        size_px = size.width(), size.height()
+        pixels = cv2.cvtColor(self.picture(frame, size_px), cv2.COLOR_RGB2BGRA)
+        pixels = cv2.resize(cv2.flip(pixels, 1) if self._mirrored else pixels, size_px)
+        painter.drawImage(place, QImage(pixels.data, *size_px, pixels.strides[0], QImage.Format.Format_RGB32))
 
     def _paint_placeholder(self, painter: QPainter, place: QRectF) -> None:
         painter.setRenderHints(SMOOTH)
