@@ -15,12 +15,18 @@ SAMPLE_STEP = 3
 NOSE_RADIUS_MM = 35.0
 
 
-def registered_points(surface: Surface, depth: DepthMap, start: HeadPose, *, onto: HeadPose) -> Array:
-    """The surface's points in the head coordinates of `onto`. They keep the size that `start` gives them."""
-    pose = align(_shape_of(surface), depth, start, reaches_mm=REACHES_MM, rigid=True).pose
-    origin_mm = onto.to_head(pose.translation_mm)
-    axes = onto.to_head(pose.to_camera(np.eye(3))) - origin_mm
-    return cv2.transform(surface.points_mm, np.column_stack([axes.T, origin_mm]))
+class Mould:
+    """A surface made ready to be laid on depth, as often as is wanted."""
+
+    def __init__(self, surface: Surface) -> None:
+        self._points_mm, self._shape = surface.points_mm, _shape_of(surface)
+
+    def laid_on(self, depth: DepthMap, start: HeadPose, *, onto: HeadPose) -> Array:
+        """The surface's points in the head coordinates of `onto`. They keep the size that `start` gives them."""
+        pose = align(self._shape, depth, start, reaches_mm=REACHES_MM, rigid=True).pose
+        origin_mm = onto.to_head(pose.translation_mm)
+        axes = onto.to_head(pose.to_camera(np.eye(3))) - origin_mm
+        return cv2.transform(self._points_mm, np.column_stack([axes.T, origin_mm]))
 
 
 def _shape_of(surface: Surface) -> Shape:

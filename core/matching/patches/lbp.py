@@ -1,5 +1,6 @@
 """Local binary patterns of each patch, and the chi-square distance between them."""
 
+import cv2
 import numpy as np
 
 from core.frame import Array
@@ -21,27 +22,28 @@ _BIN_OF_CODE = _bin_of_each_code()
 
 def lbp_histograms(grey: Array, *, radius_px: int = 1) -> Array:
     """Counts (patches, 59), with the patches row by row. The picture's edge is repeated outwards."""
-    return _histograms(np.ascontiguousarray(grey, np.float32), NEIGHBOURS * radius_px, _BIN_OF_CODE)
+    padded = cv2.copyMakeBorder(np.asarray(grey, np.float32), *(radius_px,) * 4, cv2.BORDER_REPLICATE)
+    return _histograms(padded, radius_px, _BIN_OF_CODE)
 
 
 @compiled
-def _histograms(grey: Array, offsets: Array, bin_of_code: Array) -> Array:
-    size = len(grey)
-    bins = np.empty((size, size), np.uint8)
-    for y in range(size):
-        for x in range(size):
-            code = 0
-            for bit in range(8):
-                u, v = min(max(x + offsets[bit, 0], 0), size - 1), min(max(y + offsets[bit, 1], 0), size - 1)
-                code |= int(grey[v, u] >= grey[y, x]) << bit
-            bins[y, x] = bin_of_code[code]
+def _histograms(padded: Array, radius: int, bin_of_code: Array) -> Array:
+    size = len(padded) - 2 * radius
+    codes = np.zeros((size, size), np.uint8)
+    for bit in range(8):
+        right, down = radius + radius * NEIGHBOURS[bit, 0], radius + radius * NEIGHBOURS[bit, 1]
+        for y in range(size):
+            # Whole rows at a time, which the compiler turns into vector instructions.
+            centres, neighbours, row = padded[y + radius, radius:], padded[y + down, right:], codes[y]
+            for x in range(size):
+                row[x] |= np.uint8(neighbours[x] >= centres[x]) << bit
     across = (size - PATCH_SIZE_PX) // PATCH_STEP_PX + 1
     counts = np.zeros((across * across, BINS), np.uint8)
     for patch in range(len(counts)):
         top, left = patch // across * PATCH_STEP_PX, patch % across * PATCH_STEP_PX
         for y in range(top, top + PATCH_SIZE_PX):
             for x in range(left, left + PATCH_SIZE_PX):
-                counts[patch, bins[y, x]] += 1
+                counts[patch, bin_of_code[codes[y, x]]] += 1
     return counts
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 
 from core.head.face import Face
+from core.head.pose import HeadPose
 from core.matching.calibration import attempt_score
 from core.matching.patches.all_views import PackedViews, search_all_views
 from core.matching.patches.comparison import NO_COMPARISON, Search
@@ -13,11 +14,12 @@ from core.matching.patches.recipe import Recipe, recipe_for
 from core.matching.patches.registered import RegisteredProbe
 from core.matching.patches.shortlist import index_entry, likeliest_first
 from core.matching.patches.strangers import StrangerModel, standing_for
-from core.matching.patches.template import nearest_capture, packed
+from core.matching.patches.template import StoredCapture, nearest_number, packed, stored_capture
 from core.matching.protocol import Score, Template
 
 SHORTLISTS = (3, 18)  # the longer one is tried if the shorter has no decisive leader
 DECISIVE_SCORE = 4.0
+UNPACKED_CAPTURES = 64  # of 0.4 MB each
 
 
 class PatchMatcher:
@@ -30,6 +32,7 @@ class PatchMatcher:
         self._strangers = StrangerModel.of(self._recipe)
         self._templates: dict[str, Template] = {}
         self._views: dict[str, PackedViews] = {}
+        self._captures: dict[tuple[str, int], StoredCapture] = {}  # the last to be compared come last
 
     def describe(self, captures: Sequence[Face]) -> Template:
         template = packed(captures)
@@ -40,6 +43,7 @@ class PatchMatcher:
             self._templates.pop(person_id, None)
             self._views.pop(person_id, None)
         self._templates.update(added)
+        self._captures.clear()
 
     def rank(self, face: Face, *, limit: int) -> list[Score]:
         return self._strangers.ranking(self.search(face))[:limit] if self._templates else []
@@ -56,11 +60,19 @@ class PatchMatcher:
             cohort = standing_for(len(people), length)
             for place in np.flatnonzero(cohort):
                 if comparisons[place] is NO_COMPARISON:
-                    capture = nearest_capture(self._templates[people[place]], pose.yaw_deg, pose.pitch_deg)
-                    comparisons[place] = probe.compare(capture)
+                    comparisons[place] = probe.compare(self._nearest_capture(people[place], pose))
             if attempt_score(self._strangers.deviates(comparisons, cohort).max(), len(people)) > DECISIVE_SCORE:
                 break
         return Search(people, comparisons, cohort)
+
+    def _nearest_capture(self, person_id: str, pose: HeadPose) -> StoredCapture:
+        """A face in view meets the same few people look after look, so their captures are kept unpacked."""
+        template = self._templates[person_id]
+        key = person_id, nearest_number(template, pose.yaw_deg, pose.pitch_deg)
+        self._captures[key] = self._captures.pop(key) if key in self._captures else stored_capture(template, key[1])
+        if len(self._captures) > UNPACKED_CAPTURES:
+            del self._captures[next(iter(self._captures))]
+        return self._captures[key]
 
     def _search_all_views(self, face: Face) -> Search:
         for person_id, template in self._templates.items():

@@ -15,7 +15,6 @@ from core.matching.patches.nudge import nudge_onto
 from core.matching.patches.probe import Probe
 from core.matching.patches.recipe import Recipe
 from core.matching.patches.template import StoredCapture
-from core.views.registration import registered_points
 from core.views.rendering import nearest_view_yaw_deg
 
 
@@ -28,7 +27,7 @@ class RegisteredProbe(Probe):
         rotation, own = self.turned_towards(capture.yaw_deg)
         points_mm = surface.points_mm
         if with_depth:
-            points_mm = registered_points(surface, self._depth, replace(pose, scale=capture.scale), onto=pose)
+            points_mm = capture.mould.laid_on(self._depth, replace(pose, scale=capture.scale), onto=pose)
         vertices = self.recipe.canvas.project(points_mm, rotation)
         laid_on = Description.drawn(surface, vertices, self.recipe)
         nudge = np.eye(3, 4)  # depth stays as it is

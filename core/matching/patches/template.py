@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from core.frame import Array, Box
 from core.head.face import Face
 from core.matching.protocol import Template
+from core.views.registration import Mould
 from core.views.rendering import HEAD_CENTRE_MM
 from core.views.surface import Surface, surface_of
 
@@ -41,10 +43,21 @@ class StoredCapture:
     pitch_deg: float
     scale: float
 
+    @cached_property
+    def mould(self) -> Mould:
+        return Mould(self.surface)
+
 
 def nearest_capture(template: Template, yaw_deg: float, pitch_deg: float = 0.0) -> StoredCapture:
-    """The capture that was taken closest to a pose."""
-    number = int(np.linalg.norm(template["facts"][:, :2] - (yaw_deg, pitch_deg), axis=1).argmin())
+    return stored_capture(template, nearest_number(template, yaw_deg, pitch_deg))
+
+
+def nearest_number(template: Template, yaw_deg: float, pitch_deg: float) -> int:
+    """Of the capture that was taken closest to a pose."""
+    return int(np.linalg.norm(template["facts"][:, :2] - (yaw_deg, pitch_deg), axis=1).argmin())
+
+
+def stored_capture(template: Template, number: int) -> StoredCapture:
     own_yaw_deg, own_pitch_deg, scale, max_edge_mm, estimated = template["facts"][number].tolist()
     points_mm = template[f"points {number}"].astype(np.float32) / STEPS_PER_MM
     surface = Surface(points_mm, template[f"colour {number}"], template[f"seen {number}"], max_edge_mm, bool(estimated))

@@ -99,6 +99,13 @@ def test_a_removed_person_is_gone(preset):
     assert matcher.rank(face_of(0), limit=5) == []
 
 
+def test_a_replaced_template_is_the_one_that_is_compared():
+    matcher = knowing([0])
+    assert matcher.rank(face_of(0, 15), limit=1)[0].value > THRESHOLD
+    matcher.update({"0": matcher.describe([face_of(1)])})
+    assert matcher.rank(face_of(0, 15), limit=1)[0].value < THRESHOLD
+
+
 def test_a_black_picture_matches_nobody_not_even_another_black_one():
     def black(face):
         return replace(face, frame=replace(face.frame, colour=np.ones_like(face.frame.colour)))
