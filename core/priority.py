@@ -2,11 +2,18 @@
 
 import os
 import sys
+from contextlib import suppress
 
-NICENESS = 4  # more would starve recognition whenever the window is busy
+NICENESS = 10
 
 
 def give_way() -> None:
-    """Put this thread behind the window's. Only Linux has a niceness for each thread."""
+    """Put this thread behind the window's. Only Linux has a niceness and a policy for each thread.
+
+    A batch thread does not pre-empt another on waking, as it otherwise would whenever the window lets go of the
+    interpreter.
+    """
     if sys.platform == "linux":
-        os.nice(NICENESS)
+        with suppress(OSError):  # a sandbox may forbid either
+            os.nice(NICENESS)
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
