@@ -35,12 +35,14 @@ def other_people(recogniser: Recogniser, theirs: Sequence[Face], faces: Sequence
     Only `fused` can tell, whichever method is in force: the papers' methods often score a person's own picture as low
     as a stranger's.
     """
-    faces = [face for face in faces if not Quality.of(face).flaws(SIDE_VIEW)]
-    if not recogniser.status.has_models or not faces or not clear_views(theirs):
+    if not recogniser.status.has_models:
         return []
-    matcher, clear = knowing(recogniser, theirs, method="fused"), clear_views(faces)
-    return [
-        face
+    bars = {
+        face: SOMEONE_ELSE_FROM_THE_SIDE if quality.flaws(CLEAR_VIEW) else SOMEONE_ELSE
         for face in faces
-        if likeness(matcher, face) < (SOMEONE_ELSE if face in clear else SOMEONE_ELSE_FROM_THE_SIDE)
-    ]
+        if not (quality := Quality.of(face)).flaws(SIDE_VIEW)
+    }
+    if not bars or not clear_views(theirs):
+        return []
+    matcher = knowing(recogniser, theirs, method="fused")
+    return [face for face, bar in bars.items() if likeness(matcher, face) < bar]

@@ -26,10 +26,7 @@ class PackedViews:
 
     def __init__(self, template: Template, recipe: Recipe) -> None:
         self.template = template
-        views = [
-            Description.of(nearest_capture(template, yaw_deg).surface, turn(yaw_deg), recipe)
-            for yaw_deg in recipe.view_yaws_deg
-        ]
+        views = [_view_of(template, yaw_deg, recipe) for yaw_deg in recipe.view_yaws_deg]
         usable, logs, counts = zip(*(_parts(view, recipe) for view in views), strict=True)
         self.parts = np.array(usable), np.array(logs), np.array(counts)
 
@@ -54,13 +51,16 @@ def search_all_views(probe: Probe, people: Mapping[str, PackedViews], strangers:
     return Search(list(people), comparisons, np.ones(len(people)))
 
 
+def _view_of(template: Template, yaw_deg: float, recipe: Recipe) -> Description:
+    return Description.of(nearest_capture(template, yaw_deg).surface, turn(yaw_deg), recipe)
+
+
 def _best_view(probe: Probe, person: PackedViews, bounds: Array) -> Comparison:
     best, shortest = 0, np.inf
     for view in np.argsort(bounds):
         if bounds[view] >= shortest:
             break
-        yaw_deg = probe.recipe.view_yaws_deg[view]
-        drawn = Description.of(nearest_capture(person.template, yaw_deg).surface, turn(yaw_deg), probe.recipe)
+        drawn = _view_of(person.template, probe.recipe.view_yaws_deg[view], probe.recipe)
         if (distance := face_distance(probe.turned_towards(0)[1], drawn, probe.recipe)) < shortest:
             best, shortest = view, distance
     return _at_view(probe, person, best, shortest)

@@ -1,11 +1,11 @@
 """The people that `cov+lbp` knows, and the search among them."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache, partial
 
 import numpy as np
 
 from core.head.face import Face
-from core.head.pose import HeadPose
 from core.matching.calibration import attempt_score
 from core.matching.patches.all_views import PackedViews, search_all_views
 from core.matching.patches.comparison import NO_COMPARISON, Search
@@ -32,7 +32,8 @@ class PatchMatcher:
         self._strangers = StrangerModel.of(self._recipe)
         self._templates: dict[str, Template] = {}
         self._views: dict[str, PackedViews] = {}
-        self._captures: dict[tuple[str, int], StoredCapture] = {}  # the last to be compared come last
+        # A face in view meets the same few people look after look, so their captures are kept unpacked.
+        self._capture = lru_cache(UNPACKED_CAPTURES)(partial(_capture_of, self._templates))
 
     def describe(self, captures: Sequence[Face]) -> Template:
         template = packed(captures)
@@ -43,7 +44,7 @@ class PatchMatcher:
             self._templates.pop(person_id, None)
             self._views.pop(person_id, None)
         self._templates.update(added)
-        self._captures.clear()
+        self._capture.cache_clear()
 
     def rank(self, face: Face, *, limit: int) -> list[Score]:
         return self._strangers.ranking(self.search(face))[:limit] if self._templates else []
@@ -60,22 +61,18 @@ class PatchMatcher:
             cohort = standing_for(len(people), length)
             for place in np.flatnonzero(cohort):
                 if comparisons[place] is NO_COMPARISON:
-                    comparisons[place] = probe.compare(self._nearest_capture(people[place], pose))
+                    number = nearest_number(self._templates[people[place]], pose.yaw_deg, pose.pitch_deg)
+                    comparisons[place] = probe.compare(self._capture(people[place], number))
             if attempt_score(self._strangers.deviates(comparisons, cohort).max(), len(people)) > DECISIVE_SCORE:
                 break
         return Search(people, comparisons, cohort)
-
-    def _nearest_capture(self, person_id: str, pose: HeadPose) -> StoredCapture:
-        """A face in view meets the same few people look after look, so their captures are kept unpacked."""
-        template = self._templates[person_id]
-        key = person_id, nearest_number(template, pose.yaw_deg, pose.pitch_deg)
-        self._captures[key] = self._captures.pop(key) if key in self._captures else stored_capture(template, key[1])
-        if len(self._captures) > UNPACKED_CAPTURES:
-            del self._captures[next(iter(self._captures))]
-        return self._captures[key]
 
     def _search_all_views(self, face: Face) -> Search:
         for person_id, template in self._templates.items():
             if person_id not in self._views:
                 self._views[person_id] = PackedViews(template, self._recipe)
         return search_all_views(Probe(face, self._recipe), self._views, self._strangers)
+
+
+def _capture_of(templates: Mapping[str, Template], person_id: str, number: int) -> StoredCapture:
+    return stored_capture(templates[person_id], number)
