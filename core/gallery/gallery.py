@@ -261,11 +261,6 @@ class Gallery:
             writer.audit("rename", person_id)
             return writer.change_person(writer.person(person_id), name=checked_name(name))
 
-    def change_ref(self, person_id: str, ref: str | None) -> Person:
-        with self.changing() as writer:
-            writer.audit("change ref", person_id)
-            return writer.change_person(writer.person(person_id), ref=checked_ref(ref))
-
     def renew(self, person_id: str) -> Person:
         """A new term from now for what they agreed to, attested by the operator."""
         with self.changing() as writer:

@@ -22,19 +22,33 @@ def as_points(numbers: Array) -> Array:
 
 def square_crop(colour: Array, step: complex, origin: complex, side_px: int) -> Array:
     """The picture at origin + step * (x + iy) for each pixel of the crop, without aliasing; black beyond its edges."""
-    factor = int(abs(step) + 0.4)
-    if factor > 1:
-        corners = origin + step * ((side_px + 3) * np.array([0, 1, 1j, 1 + 1j]) - (2 + 2j))
-        box = Box.around(as_points(corners)).within(colour.shape[1], colour.shape[0])
-        columns, rows = box.width // factor, box.height // factor
-        if columns and rows:
-            region = colour[box.top : box.top + rows * factor, box.left : box.left + columns * factor]
-            colour = cv2.resize(region, (columns, rows), interpolation=cv2.INTER_AREA)
-            origin = (origin - complex(box.left, box.top) - (1 + 1j) * (factor - 1) / 2) / factor
-            step /= factor
+    colour, factor, corner = _reduced(colour, abs(step), origin + step * side_px * np.array([0, 1, 1j, 1 + 1j]))
+    step, origin = step / factor, (origin - corner) / factor
     matrix = np.array([[step.real, -step.imag, origin.real], [step.imag, step.real, origin.imag]])
-    interpolation = cv2.INTER_CUBIC if abs(step) < 0.8 else cv2.INTER_LINEAR
-    return cv2.warpAffine(colour, matrix, (side_px, side_px), flags=interpolation | cv2.WARP_INVERSE_MAP)
+    return cv2.warpAffine(colour, matrix, (side_px, side_px), flags=_interpolation(abs(step)) | cv2.WARP_INVERSE_MAP)
+
+
+def warped_crop(colour: Array, places_px: Array, step_px: float, side_px: int) -> Array:
+    """As `square_crop`, for a coarse grid of places that covers the crop. Its pixels lie about `step_px` apart."""
+    colour, factor, corner = _reduced(colour, step_px, places_px.ravel())
+    places = cv2.resize(as_points((places_px - corner) / factor).astype(np.float32), (side_px, side_px))
+    return cv2.remap(colour, places, None, _interpolation(step_px / factor))
+
+
+def _reduced(colour: Array, step_px: float, bounds_px: Array) -> tuple[Array, int, complex]:
+    """The part that holds the bounds, shrunk by a whole factor; that factor; and where its first pixel lies."""
+    if (factor := int(step_px + 0.4)) > 1:
+        reach = as_points(bounds_px[:, None] + 2 * step_px * np.array([-1 - 1j, 1 + 1j])).reshape(-1, 2)
+        box = Box.around(reach).within(colour.shape[1], colour.shape[0])
+        if (columns := box.width // factor) and (rows := box.height // factor):
+            region = colour[box.top : box.top + rows * factor, box.left : box.left + columns * factor]
+            corner = complex(box.left, box.top) + (1 + 1j) * (factor - 1) / 2
+            return cv2.resize(region, (columns, rows), interpolation=cv2.INTER_AREA), factor, corner
+    return colour, 1, 0
+
+
+def _interpolation(step_px: float) -> int:
+    return cv2.INTER_CUBIC if step_px < 0.8 else cv2.INTER_LINEAR
 
 
 def brightened(colour: Array) -> Array:

@@ -28,7 +28,7 @@ class Likeness(NamedTuple):
     besides identity moves a value, such as the gap between two poses, each of about unit size. `cohort` is how many of
     the gallery's people each one stands for when the probe's general level is estimated; all 0 if the method has
     taken that level out itself. `view_yaws_deg` tell which view of each person fitted best.
-    `is_shortlist` says that a later answer may bring in someone better.
+    `is_provisional` says that a later answer may bring in someone better.
     """
 
     people: Sequence[str]
@@ -36,7 +36,7 @@ class Likeness(NamedTuple):
     conditions: Array
     cohort: Array
     view_yaws_deg: Array
-    is_shortlist: bool = False
+    is_provisional: bool = False
 
 
 class Example(NamedTuple):

@@ -43,7 +43,7 @@ METHODS = {
             "core.matching.fused:make_matcher",
             presets=("tuned",),
             needs_network=True,
-            trial_gallery=1000,
+            trial_gallery=500,  # within its shortlist, past which only the likeliest impostors would be seen
             trial_probes=4000,
             caution=1.0,
         ),

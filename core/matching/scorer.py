@@ -15,7 +15,7 @@ from core.matching.protocol import Likeness, Matcher, Template
 # A choice: a leader this far past the threshold, and past the runner-up, is not worth a method's dearer answer.
 DECISIVE_MARGIN = 1.5
 # Nor is one this far under the threshold. Most strangers are, and on the public sets no name is lost by it.
-HOPELESS_MARGIN = 2.5
+HOPELESS_MARGIN = 2.0
 
 
 class Score(NamedTuple):
@@ -56,7 +56,7 @@ class Scorer:
             ]
             if ranking[0].value - DECISIVE_MARGIN > max([threshold, *(score.value for score in ranking[1:])]):
                 break
-            if ranking[0].value + HOPELESS_MARGIN < threshold < math.inf and not likeness.is_shortlist:
+            if ranking[0].value + HOPELESS_MARGIN < threshold < math.inf and not likeness.is_provisional:
                 break
         return ranking[:limit]
 

@@ -5,13 +5,12 @@ from functools import cache
 from pathlib import Path
 
 from core.head.model import MEAN_HEAD_FILE
-from core.head.pose.descent import MAPS_FILE
-from core.head.pose.keypoint_fit import OFFSETS_FILE
+from core.head.pose.placement import NETWORK_FILE
 
 CORE = Path(__file__).parents[1]
 # Every method draws on the head's geometry and on its rendering.
 SHARED_CODE = (CORE / "head", CORE / "head" / "pose", CORE / "views")
-SHARED_DATA = (MEAN_HEAD_FILE, MAPS_FILE, OFFSETS_FILE)
+SHARED_DATA = (MEAN_HEAD_FILE, NETWORK_FILE)
 
 
 def stamp_of(*sources: Path | str) -> str:

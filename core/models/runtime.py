@@ -1,7 +1,7 @@
 """Runs ONNX networks on the processor, through OpenVINO."""
 
+import os
 import sys
-import threading
 from functools import cache
 from pathlib import Path
 from typing import TypeAlias
@@ -20,8 +20,15 @@ __all__ = ["CompiledGraph", "Graph", "operations", "read_graph"]
 
 Graph: TypeAlias = openvino.Model
 
-# One thread, since a frame's networks are too small to share out. Left alone, some processors would round to 16 bits.
-SETTINGS = {"INFERENCE_NUM_THREADS": 1, "ENABLE_CPU_PINNING": False, "INFERENCE_PRECISION_HINT": "f32"}
+# A call gets one thread, since a frame's networks are too small to share out, and this many calls run at once. Each
+# stream is compiled apart, so more would slow the start. Left alone, some processors would round to 16 bits.
+STREAMS = min(os.cpu_count() or 1, 4)
+SETTINGS = {
+    "NUM_STREAMS": STREAMS,
+    "INFERENCE_NUM_THREADS": STREAMS,
+    "ENABLE_CPU_PINNING": False,
+    "INFERENCE_PRECISION_HINT": "f32",
+}
 
 
 def read_graph(path: Path, input_shape: tuple[int, ...]) -> Graph:
@@ -41,18 +48,24 @@ def read_graph(path: Path, input_shape: tuple[int, ...]) -> Graph:
 
 
 class CompiledGraph:
-    """A graph made ready to be called, from any thread."""
+    """A graph made ready to be called, from several threads at once."""
 
     def __init__(self, graph: Graph) -> None:
-        self._request = _core().compile_model(graph, "CPU", SETTINGS).create_infer_request()
-        self._lock = threading.Lock()
+        self._model = _core().compile_model(graph, "CPU", SETTINGS)
+        # Not one for each thread: Python 3.11 crashes if a request is freed with a QThread's local storage.
+        self._idle_requests: list[openvino.InferRequest] = []
 
     def __call__(self, tensor: Array) -> list[Array]:
         """Every output, in the graph's order."""
-        with self._lock:
-            self._request.set_input_tensor(openvino.Tensor(tensor))
-            self._request.infer()
-            return [output.data.copy() for output in self._request.output_tensors]
+        try:
+            request = self._idle_requests.pop()
+        except IndexError:
+            request = self._model.create_infer_request()
+        request.set_input_tensor(openvino.Tensor(tensor))
+        request.infer()
+        outputs = [output.data.copy() for output in request.output_tensors]
+        self._idle_requests.append(request)
+        return outputs
 
 
 @cache

@@ -31,7 +31,7 @@ from ui.commands.console.terminal import logged_progress
 
 SETS = "cfp", "lfw", "frmdb", "london", "pointing04", "rap3df"
 GALLERY_SIZES = 1, 3, 30, 300, 800
-ATTEMPTS, ATTEMPTS_PER_GALLERY = 4000, 50
+ATTEMPTS, ATTEMPTS_PER_GALLERY = 8000, 10
 PROFILE_DEG = 60
 THRESHOLD = threshold_for(Settings.false_match_rate)
 
@@ -149,13 +149,22 @@ def print_promise(name, crowd, scorers, attempts=ATTEMPTS):
             ]
             probes = [free[place] for place in rng.permutation(len(free))[:each_gallery]]
             for probe, _, score, _ in answers(scorers[turn % 2], crowd, enrolled, probes):
-                scores[probe.is_profile].append(score if probe.is_nameable else -np.inf)
+                scores[probe.is_profile].append((probe.person, score if probe.is_nameable else -np.inf))
         for is_profile, values in scores.items():
-            ratios = [np.mean(np.array(values) >= threshold_for(rate)) / rate for rate in (0.01, 0.001)]
             if len(values) >= attempts / 8:
-                cells[is_profile].append(f"{size}: {ratios[0]:.1f} / {ratios[1]:.1f} of {len(values)}")
+                cells[is_profile].append(f"{size}: {over_promise(values, 0.01)} / {over_promise(values, 0.001)}")
     for is_profile, row in sorted(cells.items()):
         print(f"{name + (', profile' if is_profile else ''):32}", " | ".join(row))
+
+
+def over_promise(attempts, rate):
+    """With its 95% interval, from drawing the strangers again. One who has a look-alike brings many matches at once."""
+    people, scores = zip(*attempts, strict=True)
+    person = np.unique(people, return_inverse=True)[1]
+    hits, tries = np.bincount(person, np.array(scores) >= threshold_for(rate)), np.bincount(person)
+    drawn = np.random.default_rng(0).integers(len(tries), size=(1000, len(tries)))
+    low, high = np.quantile(hits[drawn].sum(axis=1) / tries[drawn].sum(axis=1), [0.025, 0.975]) / rate
+    return f"{hits.sum() / tries.sum() / rate:.1f} ({low:.1f}-{high:.1f})"
 
 
 @click.command()

@@ -8,17 +8,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from core.evaluation.calibrating.fitting import Impostors, fit_calibration
-from core.evaluation.calibrating.populations import DRAWN, Population
+from core.evaluation.calibrating.populations import Population
 from core.evaluation.metrics import grouped
 from core.evaluation.samples import Progress
 from core.matching.calibration import Calibration
 from core.matching.protocol import Example, Likeness, Matcher, Template
 from core.matching.registry import Variant
+from core.runtime.parallel import in_parallel
 
 GALLERY_SIZES = (1, 3, 10, 30, 100)  # and the largest that the population allows
 ATTEMPTS_PER_GALLERY = 20
 MEMBERS_SHARE = 2 / 3  # of a population that has no strangers of its own
-POOR_PICTURE_CAUTION = 4.0  # a choice: the promise must hold for poor pictures, whose kinds are too many to fit each
+HARD_CASE_CAUTION = 3.0  # a choice: the promise must hold in the hard cases, whose kinds are too many to fit each
 
 
 class Described(NamedTuple):
@@ -27,10 +28,11 @@ class Described(NamedTuple):
     templates: dict[str, Template]
     probes: list[tuple[str, Any]]
     artefact: str
+    is_given: bool
 
     def among(self, is_wanted: Callable[[str], bool]) -> "Described":
         templates = {person: each for person, each in self.templates.items() if is_wanted(person)}
-        return Described(templates, [probe for probe in self.probes if is_wanted(probe[0])], self.artefact)
+        return self._replace(templates=templates, probes=[probe for probe in self.probes if is_wanted(probe[0])])
 
     def half(self, which: int) -> "Described":
         """By name, so that someone who is in two populations is in the same half of both."""
@@ -56,23 +58,22 @@ def calibrate(variant: Variant, populations: Sequence[Population], progress: Pro
 def calibration_from(
     variant: Variant, everyone: Sequence[Described], progress: Progress, *, fitted_on: str
 ) -> Calibration:
-    """Each half of the people meets a matcher that has learnt from the other, as a site's people meet ours."""
+    """Each half of the people comes, as strangers, to a matcher that has learnt only from the other."""
     plain = variant.matcher({})
     cells: list[Impostors] = []
     for which in progress((0, 1), label=f"Comparing strangers by {variant.label}"):
         matcher = variant.matcher(plain.learn([one for each in everyone for one in each.half(1 - which).examples()]))
         for described in everyone:
-            cells += _impostors(variant, matcher, described.half(which))
+            cells += _impostors(variant, matcher, described._replace(probes=described.half(which).probes))
     statistics = plain.learn([one for each in everyone for one in each.examples()])
     return fit_calibration(cells, caution=variant.method.caution, statistics=statistics, fitted_on=fitted_on)
 
 
 def describe(variant: Variant, population: Population) -> Described:
     matcher = variant.matcher({})
-    templates = {person: matcher.describe(captures) for person, captures in population.captures.items()}
-    return Described(
-        templates, [(person, matcher.observe(face)) for person, face in population.probes], population.artefact
-    )
+    templates = dict(zip(population.captures, in_parallel(matcher.describe, population.captures.values()), strict=True))
+    probes = list(in_parallel(lambda probe: (probe[0], matcher.observe(probe[1])), population.probes))
+    return Described(templates, probes, population.artefact, population.is_given)
 
 
 def _impostors(variant: Variant, matcher: Matcher, described: Described) -> Iterator[Impostors]:
@@ -81,11 +82,11 @@ def _impostors(variant: Variant, matcher: Matcher, described: Described) -> Iter
     largest = min(
         members if 4 * outsiders > len(described.probes) else int(MEMBERS_SHARE * members), variant.method.trial_gallery
     )
-    caution = 1.0 if described.artefact in ("", DRAWN) else POOR_PICTURE_CAUTION
+    caution = 1.0 if described.is_given else HARD_CASE_CAUTION
     for size in sorted({size for size in (*GALLERY_SIZES, largest) if 0 < size <= largest}):
         attempts = min(max(4 // size, 1) * len(described.probes), variant.method.trial_probes)
         if likenesses := [each for each in _attempts(matcher, described, size, attempts) if len(each.people)]:
-            yield Impostors(likenesses, weight=members**0.5, caution=caution)
+            yield Impostors(likenesses, weight=members, caution=caution)
 
 
 def _attempts(matcher: Matcher, described: Described, size: int, attempts: int) -> Iterator[Likeness]:

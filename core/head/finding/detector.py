@@ -2,18 +2,18 @@
 
 import cmath
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
 import numpy as np
 
-from core.frame import ROTATIONS, Array, Frame
+from core.frame import Array, Frame
 from core.head.crops import as_complex, as_points, brightened, square_crop
 from core.head.face import Face
 from core.head.finding.yunet import CROP_SIDE_PX, Detection, YuNet
-from core.head.pose.descent import descend
-from core.head.pose.keypoint_fit import placement_of_keypoints
+from core.head.pose.network import placement_near
 from core.head.pose.placement import Placement
 from core.head.subject import RIVAL_SHARE, prominence_of
 
@@ -23,33 +23,23 @@ FINE_SEARCH_SHRINK = 3
 COARSE_SEARCH_SIDE_PX = 88
 COARSE_SEARCH_MARGIN_PX = 20  # a face that fills the picture needs some surroundings
 COARSE_SMALLEST_FACE_PX = 16
+LAST_SEARCH_SIDE_PX = 640  # measured on FRMDB: it finds two in three of the profiles that those miss
 MAX_CANDIDATES = 48
 
 # YuNet's box on the mean head.
 BOX_HEIGHT_MM = 200.0
 BOX_CENTRE_MM = np.array([0.0, -8.0, 68.0])
 
-# The crop on which its keypoints are steadiest.
-CROP_BOX_HEIGHT_PX = 80
-MAX_IGNORED_LEAN_DEG = 12.0
-MAX_LEAN_DEG = 50.0  # beyond the ignored lean; a head that leans further is lying on its side
-TRIED_LEANS_DEG = (-30.0, 30.0)
+CROP_BOX_HEIGHT_PX = 80  # the close-up on which its keypoints are steadiest
+MAX_LEAN_DEG = 60.0  # a choice: a head that leans further is lying on its side
 
-# YuNet's confidence, measured on CFP, LFW, FRMDB and London. No face that was upside down reached the first, and none
-# on its side the second, which upright frontal faces nearly all pass. Under the third, a face may be leaning. The
-# fourth is reached by most profiles seen from above, and by no bottle, hand or shoulder.
-NOT_INVERTED_CONFIDENCE = 0.925
-UPRIGHT_CONFIDENCE = 0.905
-LEVEL_CONFIDENCE = 0.87
+# YuNet's confidence. The first is reached by most profiles seen from above, and by no bottle, hand or shoulder.
 MIN_CONFIDENCE = 0.6
 SURE_CONFIDENCE = 0.8  # a choice: a search that finds this has found a face, and a close-up will bear it out
-UNCONFIRMED_CONFIDENCE = 0.75  # for a face that the last close-up misses, as it does one profile in 200
-MIN_TURN_GAIN = 0.02  # an upright profile can do as well as this much better when it is turned
-MIN_FRONTAL_TURN_GAIN, FRONTAL_YAW_DEG = 0.008, 30.0  # a frontal face that is upside down gains 0.016 or more
 
 
 class FaceDetector:
-    """Finds and poses upright faces: a search of the picture, a close-up of each face, then a descent."""
+    """Finds and poses upright faces: YuNet searches, the pose network places, and both must see a face there."""
 
     def __init__(self, path: Path) -> None:
         self._network = YuNet(path)
@@ -57,72 +47,61 @@ class FaceDetector:
     def detect(self, frame: Frame, known: Sequence[Face] = (), *, main_only: bool = False) -> list[Face]:
         """Every face but those in `known`. One on its side or upside down is left out.
 
-        With `main_only`, faces that cannot be the most prominent may be left out too, which is quicker.
+        With `main_only`, one face is expected. Those that cannot be the most prominent may be left out, which is
+        quicker, and a picture that shows none is searched more closely.
         """
-        taken = [_box_of(face) for face in known]
-        faces = []
-        for found in self._search(frame, main_only=main_only)[:MAX_CANDIDATES]:
-            if any(found.overlaps(other) for other in taken):
-                continue
-            face = self._examine(frame, found)
-            if face and not any(_box_of(face).overlaps(other) for other in taken):
-                taken.append(_box_of(face))
-                if self._is_upright(face):
-                    faces.append(face)
-        return faces
+        searches = self._searches(frame, main_only=main_only)
+        return next(filter(None, (self._faces_among(frame, found, known) for found in searches)), [])
 
     def follow(self, frame: Frame, previous: Face) -> Face | None:
         """The face that is where `previous` was, or near it."""
-        return _posed(frame, self._close_up(frame, _box_of(previous), _lean_deg(previous), mirror=False))
+        before = Placement.of(previous)
+        if (found := self._close_up(frame, previous)) is None or found.confidence < MIN_CONFIDENCE:
+            return None
+        face = _upright_face(frame, placement_near(frame.colour, before._replace(middle_px=found.middle)))
+        return face and _seen_as(face, found)
 
-    def _search(self, frame: Frame, *, main_only: bool) -> list[Detection]:
+    def _searches(self, frame: Frame, *, main_only: bool) -> Iterator[list[Detection]]:
+        """Ever more thorough, each with the surest first."""
         longest = max(frame.colour.shape[:2])
         fine_side_px = min(np.clip(longest / FINE_SEARCH_SHRINK, *FINE_SEARCH_SIDES_PX), 2 * longest)
         reduced = brightened(_resized(frame.colour, min(fine_side_px, longest)))
-        coarse, margin = _resized(reduced, COARSE_SEARCH_SIDE_PX), COARSE_SEARCH_MARGIN_PX
-        framed = cv2.copyMakeBorder(coarse, margin, margin, margin, margin, cv2.BORDER_CONSTANT)
-        step = longest / max(coarse.shape[:2])
-        found = [each.moved(step, -step * margin * (1 + 1j)) for each in self._network(framed)]
-        if main_only and (contenders := _contenders(found, frame, unseen_px=COARSE_SMALLEST_FACE_PX * step)):
-            return contenders
-        fine = _resized(reduced, fine_side_px)
-        found += [each.moved(longest / max(fine.shape[:2]), 0) for each in self._network(fine)]
-        return sorted(found, key=lambda each: -each.confidence)
+        found = self._search(_resized(reduced, COARSE_SEARCH_SIDE_PX), longest, margin=COARSE_SEARCH_MARGIN_PX)
+        if main_only:
+            yield _contenders(found, frame, unseen_px=COARSE_SMALLEST_FACE_PX * longest / COARSE_SEARCH_SIDE_PX)
+        found += self._search(_resized(reduced, fine_side_px), longest)
+        yield sorted(found, key=lambda each: -each.confidence)
+        if main_only:
+            yield self._search(_resized(frame.colour, LAST_SEARCH_SIDE_PX), longest)
+
+    def _search(self, colour: Array, longest_px: int, *, margin: int = 0) -> list[Detection]:
+        """In a resized picture, with places in the frame whose longer side is `longest_px`."""
+        step = longest_px / max(colour.shape[:2])
+        framed = cv2.copyMakeBorder(colour, margin, margin, margin, margin, cv2.BORDER_CONSTANT)
+        return [each.moved(step, -step * margin * (1 + 1j)) for each in self._network(framed)]
+
+    def _faces_among(self, frame: Frame, detections: list[Detection], known: Sequence[Face]) -> list[Face]:
+        taken, faces = [_box_of(face) for face in known], []
+        for found in detections[:MAX_CANDIDATES]:
+            face = None if any(found.overlaps(other) for other in taken) else self._examine(frame, found)
+            if face and not any(_box_of(face).overlaps(other) for other in taken):
+                taken.append(_box_of(face))
+                faces.append(face)
+        return faces
 
     def _examine(self, frame: Frame, found: Detection) -> Face | None:
-        """The last close-up is sized, centred and levelled by a first pose, so the search's scale leaves no trace."""
-        # YuNet reports a leaning head as an upright one, and shows the strain only in its confidence.
-        for lean_deg in 0.0, *TRIED_LEANS_DEG:
-            if found.confidence < LEVEL_CONFIDENCE:
-                closer = self._close_up(frame, found, lean_deg, mirror=False)
-                found = closer if closer and closer.confidence > found.confidence else found
-        if (first := _posed(frame, found, rough=True)) is None:
+        """The close-up is sized, centred and levelled by the pose, so the search's scale leaves no trace."""
+        guess = Placement(found.middle, found.height / BOX_HEIGHT_MM, 0, 0)
+        if (face := _upright_face(frame, placement_near(frame.colour, guess, any_way_up=True))) is None:
             return None
-        last = _posed(frame, self._close_up(frame, _box_of(first), _lean_deg(first), mirror=True))
-        return last or (_posed(frame, found) if first.confidence >= UNCONFIRMED_CONFIDENCE else None)
+        closer = self._close_up(frame, face) or found
+        return _seen_as(face, closer) if max(closer.confidence, found.confidence) >= MIN_CONFIDENCE else None
 
-    def _is_upright(self, face: Face) -> bool:
-        """YuNet sees a face any way up, but is surest of it the right way."""
-        if abs(_lean_deg(face)) > MAX_LEAN_DEG:
-            return False
-        if face.confidence >= NOT_INVERTED_CONFIDENCE:
-            return True
-        turns_deg = (180,) if face.confidence >= UPRIGHT_CONFIDENCE else ROTATIONS[1:]
-        gain = MIN_FRONTAL_TURN_GAIN if abs(face.pose.yaw_deg) < FRONTAL_YAW_DEG else MIN_TURN_GAIN
-        turned = (self._close_up(face.frame, _box_of(face), turn_deg, mirror=False) for turn_deg in turns_deg)
-        return not any(each and each.confidence > max(face.confidence + gain, LEVEL_CONFIDENCE) for each in turned)
-
-    def _close_up(self, frame: Frame, box: Detection, lean_deg: float, *, mirror: bool) -> Detection | None:
-        """The face in a crop about the box. With `mirror`, the mean of that and of the crop's mirror image."""
-        step = cmath.rect(box.height / CROP_BOX_HEIGHT_PX, math.radians(lean_deg))
+    def _close_up(self, frame: Frame, face: Face) -> Detection | None:
+        box, step = _box_of(face), Placement.of(face).px_per_mm * BOX_HEIGHT_MM / CROP_BOX_HEIGHT_PX
         origin = box.centre - step * (1 + 1j) * (CROP_SIDE_PX - 1) / 2
-        crop = brightened(square_crop(frame.colour, step, origin, CROP_SIDE_PX))
-        sides, seen = [self._network(crop)], []
-        if mirror:
-            sides.append([each.mirrored(CROP_SIDE_PX) for each in self._network(cv2.flip(crop, 1))])
-        for side in sides:
-            seen += [found for each in side if (found := each.moved(step, origin)).overlaps(box)][:1]
-        return Detection._make(np.mean(values, axis=0) for values in zip(*seen, strict=True)) if seen else None
+        seen = self._network(brightened(square_crop(frame.colour, step, origin, CROP_SIDE_PX)))
+        return next((found for each in seen if (found := each.moved(step, origin)).overlaps(box)), None)
 
 
 def _contenders(found: list[Detection], frame: Frame, *, unseen_px: float) -> list[Detection]:
@@ -137,17 +116,14 @@ def _contenders(found: list[Detection], frame: Frame, *, unseen_px: float) -> li
     return [each for each, weight in zip(found, weights, strict=True) if weight > RIVAL_SHARE * max(weights)]
 
 
-def _posed(frame: Frame, found: Detection | None, *, rough: bool = False) -> Face | None:
-    if found is None or found.confidence < MIN_CONFIDENCE:
+def _upright_face(frame: Frame, placement: Placement | None) -> Face | None:
+    if placement is None or abs(math.degrees(cmath.phase(placement.px_per_mm))) > MAX_LEAN_DEG:
         return None
-    pose = descend(frame.colour, placement_of_keypoints(found.keypoints), rough=rough).pose(frame.intrinsics)
-    return Face(frame, pose, keypoints_px=as_points(found.keypoints), confidence=found.confidence)
+    return Face(frame, placement.pose(frame.intrinsics))
 
 
-def _lean_deg(face: Face) -> float:
-    """How far to level a close-up. A slight lean is left, since turning the picture blurs it."""
-    lean_deg = math.degrees(cmath.phase(Placement.of(face).px_per_mm))
-    return lean_deg - min(max(lean_deg, -MAX_IGNORED_LEAN_DEG), MAX_IGNORED_LEAN_DEG)
+def _seen_as(face: Face, found: Detection) -> Face:
+    return replace(face, keypoints_px=as_points(found.keypoints), confidence=found.confidence)
 
 
 def _resized(colour: Array, longest_px: float) -> Array:

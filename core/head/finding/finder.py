@@ -10,16 +10,13 @@ from core.errors import SidelongError
 from core.frame import ROTATIONS, Array, Box, Frame
 from core.head.face import Face
 from core.head.finding.depth_search import head_blobs
-from core.head.finding.detector import MIN_TURN_GAIN, UPRIGHT_CONFIDENCE, FaceDetector
+from core.head.finding.detector import FaceDetector
 from core.head.geometry import HeadPose
 from core.head.model import KEYPOINTS_MM
 from core.head.pose.depth_fit import fit_blob, fit_detected, fit_following
 from core.head.subject import main_face, prominence
 from core.models.files import REMEDY, ModelPaths, model_fault
 
-# Measured on turned pictures from London, LFW and CFP. Nearly every face that is taken for upright when it is not stays
-# under the first. A picture is turned only for a face that reaches the second, as 19 upright profiles in 20 do.
-DOUBTFUL_CONFIDENCE, MIN_TURNED_CONFIDENCE = 0.86, 0.83
 START_TURNS_DEG = ((0, 0), (-25, 0), (25, 0), (0, -25), (0, 25))  # yaw and pitch about the detector's pose
 MAX_DISAGREEMENT_MM = 35.0  # between the detector's keypoints and the fit's
 SAME_FACE_MM = 70.0
@@ -49,29 +46,19 @@ class FaceFinder:
     def find_upright(self, frame: Frame, *, main_only: bool = False) -> list[Face]:
         """The faces in a single picture, which is first turned if they lie on their side or upside down."""
         faces = self.find(frame, main_only=main_only)
-        if self._detector is None or any(face.confidence >= DOUBTFUL_CONFIDENCE for face in faces):
+        if self._detector is None or any(face.keypoints_px is not None for face in faces):
             return faces
-        turn_deg = self._better_turn(frame, faces)
+        turn_deg = self.upright_turn(frame, ROTATIONS[1:])
         return self.find(frame.rotated(turn_deg), main_only=main_only) if turn_deg else faces
 
     def find_main(self, frame: Frame) -> Face | None:
         """The face that a single picture is of."""
         return main_face(self.find_upright(frame, main_only=True))
 
-    def upright_turn(self, frame: Frame) -> int | None:
+    def upright_turn(self, frame: Frame, turns_deg: Sequence[int] = ROTATIONS) -> int | None:
         """The degrees clockwise that stand the frame's faces up; None if the detector sees none any way up."""
-        return self._better_turn(frame, self._detector.detect(frame, main_only=True)) if self._detector else None
-
-    def _better_turn(self, frame: Frame, unturned: Sequence[Face]) -> int | None:
-        assert self._detector is not None
-        best_deg, best = 0 if unturned else None, max((face.confidence for face in unturned), default=0.0)
-        for turn_deg in ROTATIONS[1:]:
-            if best >= UPRIGHT_CONFIDENCE:
-                break
-            for face in self._detector.detect(frame.rotated(turn_deg), main_only=True):
-                if face.confidence > max(best + MIN_TURN_GAIN, MIN_TURNED_CONFIDENCE):
-                    best_deg, best = turn_deg, face.confidence
-        return best_deg
+        detector = self._detector
+        return next((turn for turn in turns_deg if detector and detector.detect(frame.rotated(turn))), None)
 
     def _find(self, frame: Frame, known: Sequence[Face], main_only: bool) -> list[Face]:
         if self._detector is None:

@@ -9,7 +9,6 @@ import numpy as np
 
 from core.frame import Array
 from core.head.crops import as_complex
-from core.head.model import MIRRORED_ORDER
 from core.models.runtime import CompiledGraph, read_graph
 
 STRIDES_PX = (8, 16, 32)  # of its three grids of cells
@@ -26,13 +25,13 @@ class Detection(NamedTuple):
     keypoints: Array
     confidence: float
 
+    @property
+    def middle(self) -> complex:
+        return complex(self.keypoints.mean())
+
     def moved(self, step: complex, origin: complex) -> "Detection":
         centre, keypoints = origin + step * self.centre, origin + step * self.keypoints
         return Detection(centre, abs(step) * self.height, keypoints, self.confidence)
-
-    def mirrored(self, width: int) -> "Detection":
-        centre, keypoints = width - 1 - self.centre.conjugate(), width - 1 - self.keypoints.conj()
-        return Detection(centre, self.height, keypoints[MIRRORED_ORDER], self.confidence)
 
     def overlaps(self, other: "Detection") -> bool:
         return abs(self.centre - other.centre) < SAME_FACE_REACH * max(self.height, other.height)

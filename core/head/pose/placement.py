@@ -1,6 +1,7 @@
 """A head's pose as a picture shows it."""
 
 import cmath
+import math
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -10,8 +11,10 @@ from core.head.crops import as_complex, as_points
 from core.head.face import Face
 from core.head.geometry import HeadPose, about_axes, line_of_sight
 from core.head.model import KEYPOINTS_MM
+from resources import RESOURCES
 
 MIDDLE_MM = KEYPOINTS_MM.mean(axis=0)
+NETWORK_FILE = RESOURCES / "calibration" / "pose.onnx"  # here, so that naming it does not load the runtime
 
 
 class Placement(NamedTuple):
@@ -36,18 +39,26 @@ class Placement(NamedTuple):
         yaw_deg = np.degrees(np.arctan2(rotation[2, 0], rotation[2, 2]))
         return cls(complex(as_complex(lens.project(middle_mm))), px_per_mm, float(yaw_deg), float(tilt_deg))
 
+    def moved(self, right_mm: float, down_mm: float, growth_percent: float, lean_deg: float) -> Self:
+        """Along its own axes, so that a step means the same at any size and lean."""
+        change = cmath.exp(complex(growth_percent / 100, math.radians(lean_deg)))
+        middle_px = self.middle_px + self.px_per_mm * complex(right_mm, down_mm)
+        return self._replace(middle_px=middle_px, px_per_mm=self.px_per_mm * change)
+
     def pose(self, lens: Intrinsics) -> HeadPose:
         """For a head of mean size."""
         middle_mm = lens.deproject(as_points(np.array(self.middle_px)), lens.fy / abs(self.px_per_mm))
-        angles_deg = np.degrees(cmath.phase(self.px_per_mm)), -self.tilt_deg, -self.yaw_deg
-        rotation = line_of_sight(middle_mm) @ about_axes("zxy", *angles_deg)
+        lean = about_axes("z", math.degrees(cmath.phase(self.px_per_mm)))
+        rotation = line_of_sight(middle_mm) @ lean @ facing(self.yaw_deg, self.tilt_deg)
         return HeadPose(rotation, middle_mm - rotation @ MIDDLE_MM)
 
 
-def projected(head_mm: Array, yaw_deg: Array | float, tilt_deg: Array | float = 0.0) -> Array:
-    """Points (n, 3) of an upright head as seen from afar: (..., n) millimetres from its middle."""
-    yaw, tilt = np.radians(yaw_deg)[..., None], np.radians(tilt_deg)[..., None]
-    x, y, z = (head_mm - MIDDLE_MM).T
-    across, away = x * np.cos(yaw) - z * np.sin(yaw), x * np.sin(yaw) + z * np.cos(yaw)
-    points: Array = across + 1j * (y * np.cos(tilt) + away * np.sin(tilt))
-    return points
+def facing(yaw_deg: float, tilt_deg: float) -> Array:
+    """The rotation of a head without lean."""
+    return about_axes("xy", -tilt_deg, -yaw_deg)
+
+
+def from_afar(head_mm: Array, yaw_deg: float, tilt_deg: float) -> Array:
+    """Points (..., 3) of a head without lean, in millimetres from its middle: rightward, downward and away."""
+    seen_mm: Array = (head_mm - MIDDLE_MM) @ facing(yaw_deg, tilt_deg).T
+    return seen_mm

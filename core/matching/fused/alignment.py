@@ -1,52 +1,100 @@
 """Real and rendered faces, framed as the networks saw faces in training. Positions are complex numbers, x + iy."""
 
 import math
+from functools import cache
 
+import cv2
 import numpy as np
 from skimage.transform import estimate_transform
 
 from core.frame import Array
-from core.head.crops import as_complex, as_points, square_crop
-from core.head.geometry import turn
-from core.head.pose.keypoint_fit import reported_keypoints
-from core.head.pose.placement import MIDDLE_MM, Placement
+from core.head.crops import as_complex, as_points, square_crop, warped_crop
+from core.head.model import KEYPOINTS_MM, mean_head
+from core.head.pose.placement import MIDDLE_MM, Placement, facing, from_afar
 from core.matching.networks.description import SIDE_PX
 from core.views.rendering import VIEW_DISTANCE_MM
-from core.views.surface import Surface
+from core.views.surface import Surface, smoothed_within
 
 # Where a detector's five keypoints were moved to, as nearly as a similarity could, whatever the pose.
-TRAINING_KEYPOINTS_PX = np.array([(38.29, 51.70), (73.53, 51.50), (56.03, 71.74), (41.55, 92.37), (70.73, 92.20)])
+TRAINING_KEYPOINTS_PX = np.array([38.29 + 51.7j, 73.53 + 51.5j, 56.03 + 71.74j, 41.55 + 92.37j, 70.73 + 92.2j])
+# How far YuNet reports them from where they are, at each yaw: means over London. It sets the nose low, and in profile
+# draws the hidden eye out from behind the near one.
+REPORTED_OFFSETS_MM = {
+    0: (-2.4, 2.4, 9.2j, -4.1, 4.1),
+    45: (4.5 + 0.1j, 6.8 - 0.1j, 0.5 + 6.6j, -4.9 - 0.5j, -1.7 + 0.5j),
+    90: (5.5 + 0.8j, 17.1 - 0.8j, -1.3 + 2.5j, -4.2 + 0.3j, 3.6 - 0.3j),
+}
 PROFILE_SHIFT_PX = -3 + 1j  # measured on London: a profile is known best a little further back and lower
+# The share of a profile's tilt that is taken out. Measured on FRMDB and RAP3DF: more stretches the face by more than it
+# gains, and towards the front any does.
+LEVELLING = 0.7
+POSE_STEP_DEG = 5  # so that the few grids can be kept
+GRID_SIDE, GRID_BLUR = 28, 1.5  # a smoother shape forgives a nose that is not the mean one
 
 
 def keypoint_crop(colour: Array, keypoints_px: Array) -> Array:
-    """Framed by the detector's own five points. Its errors are not those of `posed_crop`, so the two add up."""
-    step, origin = _onto_training_keypoints(keypoints_px)
+    """Framed by the detector's own five points. Its errors are not those of `levelled_crop`, so the two add up."""
+    step, origin = _onto_training_keypoints(as_complex(keypoints_px))
     return square_crop(colour, 1 / step, -origin / step, SIDE_PX)
 
 
-def posed_crop(colour: Array, placement: Placement) -> Array:
-    """Framed by where the five points would be reported on the mean head in this pose."""
-    px_per_mm, middle_px = _framing(placement.yaw_deg, placement.tilt_deg)
-    step = placement.px_per_mm / px_per_mm
-    return square_crop(colour, step, placement.middle_px - step * middle_px, SIDE_PX)
+def levelled_crop(colour: Array, placement: Placement, *, kept_yaw: float = 1.0) -> Array:
+    """The face as a camera nearer its own height would see it, laid on the mean head. It always looks to the right.
+
+    The networks know few profiles from above or below. A `kept_yaw` under 1 also turns the face towards the front.
+    """
+    kept_tilt = 1 - LEVELLING * math.sin(math.radians(placement.yaw_deg)) ** 2
+    wanted_deg = kept_yaw * abs(placement.yaw_deg), kept_tilt * placement.tilt_deg
+    head_mm, px_per_mm = _grid_on_mean_head(*(POSE_STEP_DEG * round(each / POSE_STEP_DEG) for each in wanted_deg))
+    seen_mm = from_afar(head_mm * (math.copysign(1, placement.yaw_deg), 1, 1), placement.yaw_deg, placement.tilt_deg)
+    places_px = placement.middle_px + placement.px_per_mm * as_complex(seen_mm)
+    return warped_crop(colour, places_px, abs(placement.px_per_mm) / px_per_mm, SIDE_PX)
 
 
 def rendered_crop(surface: Surface, yaw_deg: float, tilt_deg: float) -> Array:
     px_per_mm, middle_px = _framing(yaw_deg, tilt_deg)
-    turned_mm = (surface.points_mm - MIDDLE_MM) @ (turn(0, tilt_deg) @ turn(yaw_deg)).T
-    places_px = as_points(middle_px + px_per_mm * as_complex(turned_mm))
-    return surface.draw(np.dstack([places_px, VIEW_DISTANCE_MM + turned_mm[..., 2]]), SIDE_PX, SIDE_PX)[0]
+    seen_mm = from_afar(surface.points_mm, yaw_deg, tilt_deg)
+    places_px = as_points(middle_px + px_per_mm * as_complex(seen_mm))
+    return surface.draw(np.dstack([places_px, VIEW_DISTANCE_MM + seen_mm[..., 2]]), SIDE_PX, SIDE_PX)[0]
 
 
-def _onto_training_keypoints(keypoints: Array) -> tuple[complex, complex]:
-    """The step and origin of the nearest similarity, which is crop = step * keypoint + origin."""
-    across, _, origin = as_complex(estimate_transform("similarity", keypoints, TRAINING_KEYPOINTS_PX).params.T)
-    return complex(across), complex(origin)
+@cache
+def _grid_on_mean_head(yaw_deg: int, tilt_deg: int) -> tuple[Array, float]:
+    """The points of the mean head that a crop in this pose shows, and the crop's pixels per millimetre."""
+    px_per_mm, middle_px = _framing(yaw_deg, tilt_deg)
+    seen_mm, cell_px = from_afar(mean_head().points_mm[::2, ::2], yaw_deg, tilt_deg), SIDE_PX / GRID_SIDE
+    cells = (as_points(middle_px + px_per_mm * as_complex(seen_mm)) + 0.5) // cell_px
+    centres_px = (np.arange(GRID_SIDE) + 0.5) * cell_px - 0.5
+    grid_mm = as_points((centres_px + 1j * centres_px[:, None] - middle_px) / px_per_mm)
+    depth_mm = smooth_depth(cells.astype(int), seen_mm[..., 2], GRID_SIDE)
+    return MIDDLE_MM + np.dstack([grid_mm, depth_mm]) @ facing(yaw_deg, tilt_deg), abs(px_per_mm)
+
+
+def smooth_depth(cells: Array, depths_mm: Array, side: int) -> Array:
+    """The nearest depth in each cell (column, row) of a grid. Hair and background go on from the head's outline."""
+    inside = ((cells >= 0) & (cells < side)).all(axis=-1)
+    depth_mm = np.full((side, side), VIEW_DISTANCE_MM, np.float32)
+    np.minimum.at(depth_mm, tuple(cells[inside].T[::-1]), depths_mm[inside])
+    on_head = depth_mm < VIEW_DISTANCE_MM
+    outline = on_head > cv2.erode(on_head.astype(np.uint8), np.ones((3, 3)))
+    filled_mm = np.where(on_head, depth_mm, smoothed_within(depth_mm, outline, sigma_px=6))
+    return cv2.GaussianBlur(filled_mm, (0, 0), GRID_BLUR)
 
 
 def _framing(yaw_deg: float, tilt_deg: float) -> tuple[complex, complex]:
     """The crop's pixels per millimetre, and where the head's middle falls in it."""
-    px_per_mm, middle_px = _onto_training_keypoints(as_points(reported_keypoints(yaw_deg, tilt_deg)))
-    turned = math.sin(math.radians(yaw_deg))
-    return px_per_mm, middle_px + complex(PROFILE_SHIFT_PX.real * turned, PROFILE_SHIFT_PX.imag * abs(turned))
+    if yaw_deg < 0:
+        px_per_mm, middle_px = _framing(-yaw_deg, tilt_deg)
+        return px_per_mm.conjugate(), SIDE_PX - middle_px.conjugate()
+    yaws_deg, offsets_mm = list(REPORTED_OFFSETS_MM), zip(*REPORTED_OFFSETS_MM.values(), strict=True)
+    reported_mm = as_complex(from_afar(KEYPOINTS_MM, yaw_deg, tilt_deg))
+    reported_mm += [np.interp(yaw_deg, yaws_deg, each) for each in offsets_mm]
+    px_per_mm, middle_px = _onto_training_keypoints(reported_mm)
+    return px_per_mm, middle_px + PROFILE_SHIFT_PX * math.sin(math.radians(yaw_deg))
+
+
+def _onto_training_keypoints(keypoints: Array) -> tuple[complex, complex]:
+    """The step and origin of the nearest similarity, which is crop = step * keypoint + origin."""
+    similarity = estimate_transform("similarity", as_points(keypoints), as_points(TRAINING_KEYPOINTS_PX))
+    step, _, origin = as_complex(similarity.params.T).tolist()
+    return step, origin

@@ -9,8 +9,8 @@ from core.frame import Array
 from core.matching.fused.embedding import PROBE_CROPS, unit
 from core.matching.protocol import Example
 
-KNOT_YAWS_DEG = (0.0, 45.0, 85.0)
-SIDE_YAW_DEG = 35.0  # from here on a face is a side view; measured on CFP, many of whose profiles are posed at less
+KNOT_YAWS_DEG = (0.0, 45.0, 75.0, 95.0)
+SIDE_YAW_DEG = 40.0  # a choice: from here on a face is a side view
 PRIOR_PICTURES = 5.0  # a mean is drawn towards 0 as if by this many, for a set that lacks a pose
 # Measured on people left out of the fit: more or less of either loses profiles.
 WHITENING = 0.5
@@ -38,8 +38,8 @@ class Compensation(NamedTuple):
     @classmethod
     def neutral(cls, length: int) -> Self:
         """For a network that has no calibration yet."""
-        none = np.zeros((0, length))
-        return cls(np.zeros((3, length)), np.zeros(length), np.eye(length), none, none, np.array(length**-0.5))
+        means, none = np.zeros((len(KNOT_YAWS_DEG), length)), np.zeros((0, length))
+        return cls(means, np.zeros(length), np.eye(length), none, none, np.array(length**-0.5))
 
     @classmethod
     def fitted(cls, examples: Sequence[Example]) -> Self:
@@ -76,10 +76,10 @@ class Compensation(NamedTuple):
     def rendered_identities(self, embeddings: Array) -> Array:
         return unit((embeddings - self.rendered_mean) @ self.whitening)
 
-    def typicality(self, identities: Array) -> Array:
-        """The share of each vector that lies along the traits. Such a face has more look-alikes."""
-        shares: Array = np.square(identities @ self.traits.T).sum(axis=-1)
-        return shares
+    def shared_traits(self, identities: Array, other: Array) -> Array:
+        """The part of each cosine with `other` that lies along the traits, and that two of one kind would share."""
+        shared: Array = identities @ self.traits.T @ (self.traits @ other)
+        return shared
 
     def artefacts_in(self, identities: Array) -> Array:
         """How much of each artefact (..., artefacts) the vectors show."""
@@ -95,7 +95,9 @@ def _embeddings_in(example: Example) -> list[tuple[Array, float]]:
 
 
 def _knot_weights(yaws_deg: Array | float) -> Array:
-    return np.stack([np.interp(yaws_deg, KNOT_YAWS_DEG, one) for one in np.eye(3)], axis=-1).astype(np.float32)
+    return np.stack([np.interp(yaws_deg, KNOT_YAWS_DEG, one) for one in np.eye(len(KNOT_YAWS_DEG))], axis=-1).astype(
+        np.float32
+    )
 
 
 def _spread_between_people(vectors: Array, people: Array) -> Array:

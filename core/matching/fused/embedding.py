@@ -10,15 +10,16 @@ import numpy as np
 from core.frame import Array
 from core.head.checks.quality import Quality
 from core.head.face import Face, most_frontal
-from core.head.pose.descent import descend
+from core.head.pose.network import placement_near
 from core.head.pose.placement import Placement
-from core.matching.fused.alignment import keypoint_crop, posed_crop, rendered_crop
+from core.matching.fused.alignment import keypoint_crop, levelled_crop, rendered_crop
 from core.matching.networks.embedder import Embedder
 from core.matching.protocol import Template
 from core.views.surface import surface_of
 
 # Measured on the profiles of CFP, FRMDB and London: further crops, and other rendered poses, add nothing.
 ENROLMENT_CROPS, PROBE_CROPS = 4, 3
+KEPT_YAW = 0.87  # in the second crop
 RENDERED_POSES_DEG = tuple(product((-65.0, 65.0), (-20.0, 20.0)))  # yaw and tilt
 
 
@@ -29,8 +30,8 @@ class Crops:
         # Cut as a stored capture is, or the two would differ by what lies beyond a profile.
         face = face.head_region(max_px=math.inf)
         colour, placement = face.frame.colour, Placement.of(face)
-        if face.fitted_to_depth:  # depth fits the head's shape, and the network cares where its features show
-            placement = descend(colour, placement)
+        # The pose may have come from depth, which fits the head's shape. The network cares where its features show.
+        placement = placement_near(colour, placement) or placement
         self._embedder, self._waiting = embedder, _crops(colour, placement, face.keypoints_px)
         self._sums: list[Array] = []
         # Mirror images are pooled, so left and right are one.
@@ -44,13 +45,11 @@ class Crops:
 
 
 def _crops(colour: Array, placement: Placement, keypoints_px: Array | None) -> Iterator[Array]:
-    yield (posed := posed_crop(colour, placement))
+    yield levelled_crop(colour, placement)
+    yield cv2.flip(levelled_crop(colour, placement, kept_yaw=KEPT_YAW), 1)
     if keypoints_px is not None:
-        other = keypoint_crop(colour, keypoints_px)
-        yield cv2.flip(other, 1)
-    yield cv2.flip(posed, 1)
-    if keypoints_px is not None:
-        yield other
+        yield (crop := keypoint_crop(colour, keypoints_px))
+        yield cv2.flip(crop, 1)
 
 
 def embeddings_of(embedder: Embedder, captures: Sequence[Face]) -> Template:

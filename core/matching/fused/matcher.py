@@ -28,8 +28,7 @@ from core.views.rendering import nearest_view_yaw_deg
 # to an artefact, the more the shape must decide.
 SHAPE_WEIGHT, SHAPE_WEIGHT_PER_ARTEFACT = 0.3, 4.0
 CORRELATION = 0.25  # of an impostor's two z-scores, from the front, where it is highest
-SHAPE_SHORTLIST = 4  # a choice, for speed
-MAX_ONE_CROP_YAW_DEG = 60.0  # measured on CFP: beyond it, one crop ranks too poorly to stop at
+SHAPE_SHORTLIST, PROFILE_DEG = 4, 55.0  # choices, for speed
 
 
 class FusedProbe:
@@ -76,18 +75,17 @@ class FusedMatcher(Matcher):
         self._fetch = source
 
     def compare(self, probe: FusedProbe) -> Iterator[Likeness]:
-        """From one crop, unless of a profile; then from all of them; then with the shape too."""
-        for count in (1, PROBE_CROPS) if probe.crops.yaw_deg < MAX_ONE_CROP_YAW_DEG else (PROBE_CROPS,):
+        """From one crop; then from all of them; then with the shape too."""
+        has_shape = probe.face.fitted_to_depth and bool(self._shapes)
+        # The network knows profiles least, and the shape may yet raise one that it finds hopeless.
+        is_provisional = has_shape and probe.crops.yaw_deg > PROFILE_DEG
+        for count in 1, PROBE_CROPS:
             near = self._vectors.neighbours(probe.crops.embedding(count), probe.crops.yaw_deg, probe.poorness)
             z_scores, size = near.cosines / self._compensation.spread, len(near.people)
             views = np.full(size, nearest_view_yaw_deg(probe.face.pose.yaw_deg))
-            yield Likeness(near.people, z_scores, _and(near.conditions, with_shape=False), np.zeros(size), views)
-        if (
-            probe.face.fitted_to_depth
-            and self._shapes
-            and (fused := self._with_shape(probe, near, z_scores)) is not None
-        ):
-            yield Likeness(near.people, fused, _and(near.conditions, with_shape=True), np.zeros(size), views)
+            yield Likeness(near.people, z_scores, near.conditions, np.zeros(size), views, is_provisional)
+        if has_shape and (fused := self._with_shape(probe, near, z_scores)) is not None:
+            yield Likeness(near.people, fused, near.conditions, np.zeros(size), views)
 
     def learn(self, examples: Sequence[Example]) -> Statistics:
         return Compensation.fitted(examples)._asdict()
@@ -112,10 +110,6 @@ class FusedMatcher(Matcher):
         fused[rows] += weights * list(shapes.values())
         fused[rows] /= np.sqrt(1 + weights**2 + 2 * CORRELATION * weights)
         return fused
-
-
-def _and(conditions: Array, *, with_shape: bool) -> Array:
-    return np.column_stack([conditions, np.full(len(conditions), float(with_shape))])
 
 
 def make_matcher(variant: Variant, statistics: Statistics) -> Matcher:

@@ -71,15 +71,15 @@ class VectorTable:
         vectors, own_yaws_deg = vectors[rows], self._facts[view, rows, 0]
         means = (total - vectors) / np.float32(others)
         cosines = np.einsum("ij,ij->i", unit(vectors - means), unit(probe - means))
+        # A few people cannot show what the site's faces share, so what any group's might share is left out instead.
+        uncentred, every = CENTRING_PRIOR / others, np.ones(len(rows))
+        cosines -= uncentred**2 * compensation.shared_traits(vectors, probe)
 
         seen, enrolled, usual = (compensation.artefacts_in(each) for each in (probe, vectors, total / others))
-        uncentred, every = CENTRING_PRIOR / others, np.ones(len(rows))
         conditions = (
-            np.minimum(np.abs(own_yaws_deg - yaw_deg), 90) / 90,
             np.minimum(own_yaws_deg, min(yaw_deg, 90)) / 90,
             uncentred * every,
             4 * uncentred * (1 - uncentred) * every,  # a mean of a few people is itself something that both share
-            5 * uncentred**2 * (compensation.typicality(vectors) + compensation.typicality(probe)) / 2,
             10 * np.maximum(enrolled - usual, 0) @ np.maximum(seen - usual, 0),
             np.sqrt(self._facts[view, rows, 1] * poorness),
             _rivals_excess(cosines / compensation.spread, size) * every,
@@ -153,4 +153,4 @@ def _rivals_excess(z_scores: Array, gallery_size: int) -> float:
     count = min(gallery_size // 4, MAX_RIVALS)
     rivals = np.sort(z_scores)[-2 : -count - 2 : -1]
     expected = -ndtri((np.arange(2, count + 2) - 0.375) / (gallery_size + 0.25))  # Blom's order statistics
-    return float((rivals - expected).sum() / (count + 2))
+    return max(float((rivals - expected).sum() / (count + 2)), 0.0)

@@ -1,12 +1,11 @@
 """Makes a network compute in 8-bit integers, which takes a half to a quarter of the time."""
 
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
 from core.frame import Array
-from core.models.runtime import CompiledGraph, Graph, operations
+from core.models.runtime import Graph, operations
 
 DEPTHWISE = "GroupConvolution"
 LAYER_TYPES = ("Convolution", DEPTHWISE, "MatMul")
@@ -15,21 +14,14 @@ LAYER_TYPES = ("Convolution", DEPTHWISE, "MatMul")
 SMOOTHING = 0.7
 
 
-def activation_ranges(graph: Graph, tensors: Iterable[Array]) -> Array:
-    """The least and the greatest value (2, channels) that each channel of each layer takes in, over many inputs."""
-    tapped = CompiledGraph(Graph([layer.input_value(0) for layer in _layers(graph)], graph.get_parameters()))
-    least, greatest = np.float32(0), np.float32(1e-6)
-    for tensor in tensors:
-        layers = [values.reshape(_channels(values.shape), -1) for values in tapped(tensor)]
-        least = np.minimum(least, np.concatenate([values.min(axis=1) for values in layers]))
-        greatest = np.maximum(greatest, np.concatenate([values.max(axis=1) for values in layers]))
-    return np.array([least, greatest])
-
-
 def quantise(graph: Graph, ranges: Array) -> None:
-    """Round, in place, every layer's input to the steps of its `ranges`, and its weights to their own."""
-    layers = _layers(graph)
-    ends = np.cumsum([_channels(layer.input_value(0).shape) for layer in layers])
+    """Round, in place, every layer's input to the steps of its `ranges`, and its weights to their own.
+
+    `ranges` (2, channels) are the least and the greatest value that each channel of each layer takes in.
+    `tests/fitting/sface_ranges.py` measures them.
+    """
+    layers = weighted_layers(graph)
+    ends = np.cumsum([channels_in(layer.input_value(0).shape) for layer in layers])
     for layer, (least, greatest) in zip(layers, np.split(ranges, ends[:-1], axis=1), strict=True):
         source, weights = layer.input_value(0), layer.input_value(1).get_node().get_data()
         per_channel = (1, -1, 1, 1)[: len(source.shape)]
@@ -50,12 +42,12 @@ def quantise(graph: Graph, ranges: Array) -> None:
         )
 
 
-def _layers(graph: Graph) -> list[Any]:
+def weighted_layers(graph: Graph) -> list[Any]:
     layers = (node for node in graph.get_ordered_ops() if node.get_type_name() in LAYER_TYPES)
     return [layer for layer in layers if layer.input_value(1).get_node().get_type_name() == "Constant"]
 
 
-def _channels(shape: Any) -> int:
+def channels_in(shape: Any) -> int:
     """A flat layer's inputs count as one channel."""
     return int(shape[1]) if len(shape) == 4 else 1
 

@@ -68,7 +68,7 @@ class PatchMatcher(Matcher):
             cohort = standing_for(len(order), length)
             people = [everyone[order[place]] for place in np.flatnonzero(cohort)]
             comparisons = [probe.compare(person_id, nearest) for person_id in people]
-            yield likeness_of(people, comparisons, cohort[cohort > 0])._replace(is_shortlist=True)
+            yield likeness_of(people, comparisons, cohort[cohort > 0])._replace(is_provisional=True)
 
 
 def make_matcher(variant: Variant, _statistics: Statistics) -> Matcher:

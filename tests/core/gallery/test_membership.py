@@ -37,8 +37,8 @@ def test_membership_holds_through_its_last_day(local):
     assert [person.may_enter for person in people] == [True, True, False, False]
 
 
-def test_a_ref_is_looked_up_and_corrected(local):
+def test_a_ref_is_looked_up_as_text(local):
     ada = local.enrol("Ada", ref="a7")
     assert (local.with_ref(" A7\n"), local.with_ref("Ada"), local.with_ref(ada.id)) == (ada, None, None)
-    ada = local.change_ref(ada.id, "007")
-    assert (local.with_ref("a7"), local.with_ref("7"), local.with_ref("007")) == (None, None, ada)
+    bo = local.enrol("Bo", ref="007")
+    assert (local.with_ref("7"), local.with_ref("007")) == (None, bo)

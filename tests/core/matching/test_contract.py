@@ -76,4 +76,4 @@ def test_refitting_a_shared_file_changes_the_stamp(variant, monkeypatch, tmp_pat
         (tmp_path / file.name).write_bytes(file.read_bytes() + b" ")
         monkeypatch.setattr(stamps, "SHARED_DATA", [tmp_path / each.name if each is file else each for each in files])
         seen.add(variant.matcher({}).stamp)
-    assert len(seen) == 4
+    assert len(seen) == 1 + len(files) == 3

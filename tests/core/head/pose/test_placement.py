@@ -9,9 +9,8 @@ from core.frame import Frame
 from core.head.crops import as_complex
 from core.head.face import Face
 from core.head.model import KEYPOINTS_MM
-from core.head.pose.descent import corrected, descend
-from core.head.pose.keypoint_fit import placement_of_keypoints, reported_keypoints
-from core.head.pose.placement import Placement, projected
+from core.head.pose.network import SETTLED_STEP, placement_near
+from core.head.pose.placement import Placement, from_afar
 from sensors.simulator import still
 
 FRAME = Frame.photograph(np.zeros((1500, 2000, 3), np.uint8))
@@ -32,34 +31,36 @@ def test_a_placement_survives_the_trip_through_a_pose(placement):
 @given(placements)
 def test_the_distant_view_agrees_with_the_camera(placement):
     through_lens = as_complex(Face(FRAME, placement.pose(FRAME.intrinsics)).to_pixels(KEYPOINTS_MM))
-    from_afar = placement.middle_px + placement.px_per_mm * projected(KEYPOINTS_MM, *placement[2:])
-    assert np.abs(through_lens - from_afar).max() < 0.5
+    seen_mm = as_complex(from_afar(KEYPOINTS_MM, placement.yaw_deg, placement.tilt_deg))
+    assert np.abs(through_lens - (placement.middle_px + placement.px_per_mm * seen_mm)).max() < 0.5
 
 
 @given(placements)
-def test_a_level_head_is_recovered_from_the_keypoints_that_yunet_would_report(truth):
-    found = placement_of_keypoints(truth.middle_px + truth.px_per_mm * reported_keypoints(truth.yaw_deg))
-    assert found.yaw_deg == pytest.approx(truth.yaw_deg, abs=2)
-    assert found.px_per_mm == pytest.approx(truth.px_per_mm, rel=0.02)
-    assert abs(found.middle_px - truth.middle_px) < 0.5
+def test_a_move_is_in_the_heads_own_millimetres(start):
+    moved = start.moved(3, 4, 0, 90)
+    assert (moved.middle_px - start.middle_px) / start.px_per_mm == pytest.approx(3 + 4j)
+    assert moved[1:] == pytest.approx((1j * start.px_per_mm, start.yaw_deg, start.tilt_deg))
 
 
-@given(placements)
-def test_a_correction_is_in_the_heads_own_millimetres_and_mirrors_with_it(start):
-    moved, side = corrected(start, np.array([3.0, 4, 0, 0, 50, 10])), 1 if start.yaw_deg >= 0 else -1
-    assert (moved.middle_px - start.middle_px) / start.px_per_mm == pytest.approx(complex(3 * side, 4))
-    assert moved[1:] == pytest.approx((start.px_per_mm, 50 * side, 10))
-
-
-@pytest.mark.parametrize("yaw_deg", [-75, 0, 40])
-def test_descents_from_different_starts_meet_near_the_truth(yaw_deg):
-    frame, pose = still(2001, yaw_deg)
+@pytest.mark.parametrize("angles_deg", [(-75, 0, 0), (0, -25, 0), (40, 10, 10), (75, 0, 30), (75, 0, -30)])
+def test_the_network_comes_from_different_guesses_to_the_true_placement(angles_deg):
+    frame, pose = still(2001, *angles_deg)
     truth = Placement.of(Face(frame, pose))
-    starts = [
-        Placement(truth.middle_px + shift_mm * truth.px_per_mm, truth.px_per_mm * change, yaw_deg + turn_deg, 0)
-        for shift_mm, change, turn_deg in [(7 + 8j, cmath.rect(1.08, 0.15), 8), (-7 - 8j, cmath.rect(0.93, -0.15), -8)]
-    ]
-    first, second = (descend(frame.colour, start) for start in starts)
-    assert abs((first.middle_px - second.middle_px) / truth.px_per_mm) < 2
+    guesses = (truth.moved(*step)._replace(yaw_deg=0, tilt_deg=0) for step in [(15, 18, 15, 25), (-15, -18, -15, -25)])
+    first, second = (placement_near(frame.colour, guess) for guess in guesses)
+    assert abs((first.middle_px - second.middle_px) / truth.px_per_mm) < SETTLED_STEP
     assert abs((first.middle_px - truth.middle_px) / truth.px_per_mm) < 8  # this head is not the mean one
     assert abs(cmath.phase(first.px_per_mm / truth.px_per_mm)) < 0.1
+    assert first[2:] == pytest.approx(truth[2:], abs=9)
+
+
+def test_the_network_treats_left_and_right_alike_and_sees_no_face_in_a_wall():
+    frame, pose = still(2002, 55, 10)
+    guess, last_px = Placement.of(Face(frame, pose)), frame.intrinsics.width - 1
+
+    def mirrored(each):
+        return Placement(last_px - each.middle_px.conjugate(), each.px_per_mm.conjugate(), -each.yaw_deg, each.tilt_deg)
+
+    other = placement_near(frame.colour[:, ::-1].copy(), mirrored(guess))
+    assert list(mirrored(other)) == pytest.approx(list(placement_near(frame.colour, guess)), abs=2)
+    assert placement_near(frame.colour, guess._replace(middle_px=60 + 60j)) is None

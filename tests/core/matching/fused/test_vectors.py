@@ -7,6 +7,7 @@ from core.matching.fused import vectors
 from core.matching.fused.compensation import Compensation
 from core.matching.fused.embedding import unit
 from core.matching.fused.vectors import CENTRING_PRIOR, VectorTable
+from core.matching.registry import METHODS
 
 LENGTH = 64
 NEUTRAL = Compensation.neutral(LENGTH)
@@ -64,6 +65,19 @@ def test_each_side_leans_on_the_nearest_capture_and_on_rendered_views_only_witho
     assert 0 < cosine(alone, rendered, 85) < cosine(alone, front, 85)
     assert cosine(both, side, 85) > cosine(both, front, 85) > cosine(both, rendered, 85) == 0
     assert cosine(both, front, 0) > cosine(both, side, 0)
+
+
+def test_a_shared_trait_is_no_likeness_in_a_gallery_of_one_and_counts_among_many():
+    trait, own, other = np.eye(LENGTH)[:3]
+    table, probe = VectorTable(NEUTRAL._replace(traits=trait[None])), unit(trait + other)
+    table.update({"": template(unit(trait + own))})
+    assert cosines_of(table, probe)[""] == pytest.approx(0, abs=1e-6)
+    table.update({seed: template((-1) ** seed * embedding(seed // 2)) for seed in range(100)})
+    assert cosines_of(table, probe)[""] == pytest.approx(0.5, abs=0.01)
+
+
+def test_the_calibration_is_fitted_on_galleries_that_are_compared_in_full():
+    assert METHODS["fused"].trial_gallery <= vectors.SHORTLIST
 
 
 def test_the_shortlist_changes_nothing_at_the_top(monkeypatch):
