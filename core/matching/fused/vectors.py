@@ -80,7 +80,7 @@ class VectorTable:
             np.minimum(own_yaws_deg, min(yaw_deg, 90)) / 90,
             uncentred * every,
             4 * uncentred * (1 - uncentred) * every,  # a mean of a few people is itself something that both share
-            10 * np.maximum(enrolled - usual, 0) @ np.maximum(seen - usual, 0),
+            np.sqrt(10 * np.maximum(enrolled - usual, 0) @ np.maximum(seen - usual, 0)),
             np.sqrt(self._facts[view, rows, 1] * poorness),
             _rivals_excess(cosines / compensation.spread, size) * every,
         )

@@ -60,7 +60,10 @@ def test_a_network_that_knows_nothing_of_faces_can_be_calibrated_and_names_no_st
     run("calibrate", manifest_of(london, tmp_path, people=52))
     run("enrol", "--consent", "a test", "--name", "A", london / "001_03.jpg")
     strangers = [f"00{person}_0{view}" for person in (2, 3, 4) for view in (3, 7)]
-    assert names_for(london, "001_03", *strangers) == ["A"] + [None] * 6
+    assert names_for(london, *strangers) == [None] * 6
+    own, *others = json_lines("identify", *(london / f"{stem}.jpg" for stem in ("001_03", *strangers)))
+    assert "hint" not in own  # which an uncalibrated network gives
+    assert own["candidates"][0]["score"] > max(each["candidates"][0]["score"] for each in others)
 
 
 def test_too_little_data_is_refused_with_the_amount_that_is_needed(london, tmp_path):

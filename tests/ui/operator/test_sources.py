@@ -1,3 +1,4 @@
+import shutil
 from contextlib import closing
 
 import numpy as np
@@ -5,6 +6,7 @@ from PIL import Image
 from PySide6.QtWidgets import QLineEdit
 
 from sensors.address import PASSWORD_VARIABLE
+from sensors.files import pictures_in
 from tests.support.streams import PASSWORD, RtspCamera
 from tests.support.window import all_text, click, question_in, until
 from ui.operator.session import operator_desk
@@ -43,8 +45,12 @@ def test_a_sideways_ip_camera_is_turned_with_a_click_and_remembered_without_its_
             shows(desk, upright.shape[1::-1])
 
 
-def test_a_recording_whose_cuts_clear_the_tick_says_to_pause_it(gui, gallery, asks_for_backups, shared, models):
-    with operator_desk(gallery, str(shared / "data/nuaa/04/live-1-0"), list) as desk:
+def test_cuts_that_clear_the_tick_bring_the_advice_to_pause(gui, gallery, asks_for_backups, shared, models, tmp_path):
+    (tmp_path / "cuts").mkdir()
+    for number in range(20):
+        person = "04" if number < 10 else "07"
+        shutil.copy(pictures_in(shared / f"data/nuaa/{person}/live-1-0")[0], tmp_path / f"cuts/{number:02}.jpg")
+    with operator_desk(gallery, str(tmp_path / "cuts"), list) as desk:
         desk.window.show()
         form = desk.window.enrol
         form.name.setText("Ada")
