@@ -57,7 +57,7 @@ def residuals_and_terms(likeness: Likeness, mean: Array, spread: float) -> tuple
 
     A probe that resembles everybody, as a blurred one or a relative does, has a high level among the cohort, which is
     everyone but the leader. Pictures from mixed sources scatter the cohort. How far either can be trusted depends on
-    the cohort's size, and a scatter needs more people than a level does.
+    the cohort's size.
     """
     conditions = np.column_stack([np.ones(len(likeness.values)), likeness.conditions])
     residuals = (likeness.values - conditions @ mean) / spread
@@ -69,5 +69,5 @@ def residuals_and_terms(likeness: Likeness, mean: Array, spread: float) -> tuple
         scatter = float(np.sqrt(np.cov(residuals, aweights=weights, ddof=0)))
         size = weights.sum() ** 2 / np.square(weights).sum()
         trust = size / (size + HALF_COHORT)
-    cohort_terms = np.broadcast_to([level, level * trust, trust, trust**2, scatter * trust**2], (len(residuals), 5))
+    cohort_terms = np.broadcast_to([level, level * trust, trust, trust**2, scatter * trust], (len(residuals), 5))
     return residuals, np.hstack([conditions, cohort_terms])

@@ -20,15 +20,9 @@ __all__ = ["CompiledGraph", "Graph", "operations", "read_graph"]
 
 Graph: TypeAlias = openvino.Model
 
-# A call gets one thread, since a frame's networks are too small to share out, and this many calls run at once. Each
-# stream is compiled apart, so more would slow the start. Left alone, some processors would round to 16 bits.
-STREAMS = min(os.cpu_count() or 1, 4)
-SETTINGS = {
-    "NUM_STREAMS": STREAMS,
-    "INFERENCE_NUM_THREADS": STREAMS,
-    "ENABLE_CPU_PINNING": False,
-    "INFERENCE_PRECISION_HINT": "f32",
-}
+# Left alone, some processors would round to 16 bits.
+SETTINGS = {"ENABLE_CPU_PINNING": False, "INFERENCE_PRECISION_HINT": "f32"}
+MAX_STREAMS = 4  # a choice: each is compiled apart, so more would slow the start
 
 
 def read_graph(path: Path, input_shape: tuple[int, ...]) -> Graph:
@@ -48,10 +42,16 @@ def read_graph(path: Path, input_shape: tuple[int, ...]) -> Graph:
 
 
 class CompiledGraph:
-    """A graph made ready to be called, from several threads at once."""
+    """A graph made ready to be called, from any thread.
 
-    def __init__(self, graph: Graph) -> None:
-        self._model = _core().compile_model(graph, "CPU", SETTINGS)
+    A call gets one thread, since a frame's networks are too small to share out. Calls take turns unless `concurrent`,
+    which pays only for a large network: it moves them from core to core, and out of the cache.
+    """
+
+    def __init__(self, graph: Graph, *, concurrent: bool = False) -> None:
+        streams = min(os.cpu_count() or 1, MAX_STREAMS) if concurrent else 1
+        threads = {"NUM_STREAMS": streams, "INFERENCE_NUM_THREADS": streams}
+        self._model = _core().compile_model(graph, "CPU", SETTINGS | threads)
         # Not one for each thread: Python 3.11 crashes if a request is freed with a QThread's local storage.
         self._idle_requests: list[openvino.InferRequest] = []
 

@@ -18,6 +18,7 @@ MIN_TAIL_PAIRS = 30  # beyond the last observed point, so that a few twins or wr
 PAIRS_PER_CELL = 20_000  # drawn for the regressions
 SMOOTHING = 0.05  # of the quantile regression's corner, in spreads
 RIDGE = 1e-4  # keeps a condition that the data lacks from having any effect
+SCALE_PRIOR_PAIRS = 20  # does the same for the scale of a tail that holds few pairs, which chance would shape
 BODY_SCORES = (0.01, 0.1, 0.3)
 
 
@@ -82,7 +83,7 @@ def _quantile_regression(terms: Array, values: Array, weights: Array, shares: Ar
 
 def _exponential_regression(terms: Array, excesses: Array, weights: Array) -> Array:
     """The logarithm of the mean excess. Its ridge is firmer, since an error here grows all along the tail."""
-    weights, ridge = weights / weights.sum(), 30 * RIDGE
+    weights, ridge = weights / weights.sum(), max(30 * RIDGE, SCALE_PRIOR_PAIRS / len(weights))
 
     def loss(line: Array) -> tuple[float, Array]:
         scaled = excesses / np.exp(terms @ line)

@@ -19,7 +19,7 @@ class Embedder:
         graph = read_graph(Path(network.file), INPUT_SHAPE)
         if network.ranges is not None:
             quantise(graph, np.load(network.ranges))
-        self._network, self._graph = network, CompiledGraph(graph)
+        self._network, self._graph = network, CompiledGraph(graph, concurrent=True)
 
     def __call__(self, crop: Array) -> Array:
         """The embedding of an RGB crop, at the length that the network gives it."""
