@@ -1,11 +1,11 @@
 """Where the head is in each picture that the pose network learns from. All labels are made by models."""
 
-from collections import defaultdict
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
+from core.evaluation.metrics import grouped
 from core.evaluation.samples import Role
 from core.head.face import Face
 from core.head.finding.finder import FaceFinder
@@ -40,9 +40,7 @@ def real_faces(data):
     for name, roles in SETS.items():
         samples = [each for each in listed_samples(data / name / "single.csv").samples if each.role in roles]
         labelled += filter(None, in_parallel(lambda sample, name=name: _labelled(finder, name, sample), samples))
-    people = defaultdict(list)
-    for each in labelled:
-        people[each.source, each.person].append(each)
+    people = grouped(labelled, lambda each: (each.source, each.person))
     return [each for own in in_parallel(_best_recognised, people.values()) for each in own]
 
 
