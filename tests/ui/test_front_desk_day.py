@@ -107,6 +107,7 @@ def import_the_sheet(front, folder):
     assert sheet.account.summary.text() == "Result of 60 rows: 60 added"
     assert "lost.jpg: there is no such file" in " ".join(column_of(sheet.account.table, 4))
     sheet.close()
+    until(lambda: len(front.window.people.table.found) == 60)
 
 
 def merge_the_duplicate_and_capture_the_missing_face(front):
