@@ -16,6 +16,8 @@ from core.matching.protocol import Likeness, Statistics
 HALF_COHORT = 4.0
 COHORT_CLIP = 2.5
 
+OUTDATED = "The calibration is from another version of Sidelong. Run `sidelong calibrate` again, or with --forget."
+
 
 def threshold_for(false_match_rate: float) -> float:
     """The score at which that share of strangers get a name, whatever the method or the gallery's size."""

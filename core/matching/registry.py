@@ -29,7 +29,7 @@ class Method:
     needs_network: bool = False
     evaluated_by_default: bool = True
     trial_gallery: int = 16
-    trial_probes: int = 160
+    trial_probes: int = 80
     caution: float = 3.0
 
 
@@ -47,9 +47,9 @@ METHODS = {
             trial_probes=4000,
             caution=1.0,
         ),
-        Method("cov+lbp", "Covariance + LBP", "core.matching.patches:make_matcher"),
-        Method("lbp", "LBP", "core.matching.patches:make_matcher", evaluated_by_default=False, trial_probes=80),
-        Method("cov", "Covariance", "core.matching.patches:make_matcher", evaluated_by_default=False, trial_probes=80),
+        Method("cov+lbp", "Covariance + LBP", "core.matching.patches:make_matcher", trial_probes=320),
+        Method("lbp", "LBP", "core.matching.patches:make_matcher", evaluated_by_default=False),
+        Method("cov", "Covariance", "core.matching.patches:make_matcher", evaluated_by_default=False),
         Method("p2ca", "P²CA", "core.matching.p2ca:make_matcher", trial_gallery=100, trial_probes=600),
     )
 }

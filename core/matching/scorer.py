@@ -9,7 +9,7 @@ import numpy as np
 from core.errors import SidelongError
 from core.frame import Array
 from core.head.face import Face
-from core.matching.calibration import Calibration
+from core.matching.calibration import OUTDATED, Calibration
 from core.matching.protocol import Likeness, Matcher, Template
 
 # A choice: a leader this far past the threshold, and past the runner-up, is not worth a method's dearer answer.
@@ -64,7 +64,7 @@ class Scorer:
         if self.calibration is None:
             pair_scores: Array = likeness.values - likeness.values.max()
         elif likeness.conditions.shape[1] + 1 != len(self.calibration.mean):
-            raise SidelongError("The calibration is from another version of Sidelong. Run `sidelong calibrate` again.")
+            raise SidelongError(OUTDATED)
         else:
             pair_scores = self.calibration.pair_scores_of(likeness)
         return pair_scores - math.log10(len(self._people))

@@ -82,11 +82,12 @@ def _impostors(variant: Variant, matcher: Matcher, described: Described) -> Iter
     largest = min(
         members if 4 * outsiders > len(described.probes) else int(MEMBERS_SHARE * members), variant.method.trial_gallery
     )
-    caution = 1.0 if described.is_given else HARD_CASE_CAUTION
+    hard_case = 1.0 if described.is_given else HARD_CASE_CAUTION
     for size in sorted({size for size in (*GALLERY_SIZES, largest) if 0 < size <= largest}):
         attempts = min(max(4 // size, 1) * len(described.probes), variant.method.trial_probes)
         if likenesses := [each for each in _attempts(matcher, described, size, attempts) if len(each.people)]:
-            yield Impostors(likenesses, weight=members, caution=caution)
+            # The fewer people a gallery has, the less it shows of how its site differs.
+            yield Impostors(likenesses, weight=members, caution=hard_case * (1 + (variant.method.caution - 1) / size))
 
 
 def _attempts(matcher: Matcher, described: Described, size: int, attempts: int) -> Iterator[Likeness]:

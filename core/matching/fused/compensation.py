@@ -6,11 +6,12 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from core.frame import Array
-from core.matching.fused.embedding import PROBE_CROPS, unit
+from core.matching.fused.embedding import PROBE_CROPS, Crops, unit
 from core.matching.protocol import Example
 
 KNOT_YAWS_DEG = (0.0, 45.0, 75.0, 95.0)
 SIDE_YAW_DEG = 40.0  # a choice: from here on a face is a side view
+USUAL_TILT_DEG = 20.0
 PRIOR_PICTURES = 5.0  # a mean is drawn towards 0 as if by this many, for a set that lacks a pose
 # Measured on people left out of the fit: more or less of either loses profiles.
 WHITENING = 0.5
@@ -22,13 +23,15 @@ USUAL_ARTEFACT = 0.2  # four in five good pictures of real faces reach less far 
 class Compensation(NamedTuple):
     """Statistics over many people; nobody's own embedding is among them.
 
-    `pose_means` are the mean embeddings at `KNOT_YAWS_DEG`, and `rendered_mean` that of rendered side views.
-    `whitening` damps the directions in which one person's pictures differ. `traits` are the directions in which whole
-    groups of people agree, and `artefacts` those along which the network sends every blurred, dark, masked or drawn
-    face. `spread` is the standard deviation of the cosine between two people.
+    A pose is the size of the yaw, and the tilt. `pose_means` are the mean unit embeddings at `KNOT_YAWS_DEG`, followed
+    by what a tilt adds to a side view's. `lengths` are the mean lengths at those yaws, and `rendered_mean` is the mean
+    of rendered side views. `whitening` damps the directions in which one person's pictures differ. `traits` are the
+    directions in which whole groups of people agree, and `artefacts` those along which the network sends every blurred,
+    dark, masked or drawn face. `spread` is the standard deviation of the cosine between two people.
     """
 
     pose_means: Array
+    lengths: Array
     rendered_mean: Array
     whitening: Array
     traits: Array
@@ -38,29 +41,30 @@ class Compensation(NamedTuple):
     @classmethod
     def neutral(cls, length: int) -> Self:
         """For a network that has no calibration yet."""
-        means, none = np.zeros((len(KNOT_YAWS_DEG), length)), np.zeros((0, length))
-        return cls(means, np.zeros(length), np.eye(length), none, none, np.array(length**-0.5))
+        means, none = np.zeros((len(KNOT_YAWS_DEG) + 1, length)), np.zeros((0, length))
+        lengths = np.ones(len(KNOT_YAWS_DEG))
+        return cls(means, lengths, np.zeros(length), np.eye(length), none, none, np.array(length**-0.5))
 
     @classmethod
     def fitted(cls, examples: Sequence[Example]) -> Self:
         rows = [(number, *row) for number, example in enumerate(examples) for row in _embeddings_in(example)]
-        people, embeddings, yaws_deg = (np.array(column) for column in zip(*rows, strict=True))
+        people, embeddings, poses_deg = (np.array(column) for column in zip(*rows, strict=True))
         artefacts = np.array([example.artefact for example in examples])[people]
-        clean, knots = artefacts == "", _knot_weights(yaws_deg)
+        clean, terms = artefacts == "", _pose_terms(poses_deg)
 
-        normal = knots[clean].T @ knots[clean] + PRIOR_PICTURES * np.eye(len(KNOT_YAWS_DEG))
-        pose_means = np.linalg.solve(normal, knots[clean].T @ embeddings[clean])
-        centred = unit(embeddings - knots @ pose_means)
+        pose_means = _ridge_regression(terms[clean], embeddings[clean])
+        centred = unit(embeddings - terms @ pose_means)
         whitening = _whitening(centred[clean], people[clean])
         vectors = unit(centred @ whitening)
 
-        sides = yaws_deg > SIDE_YAW_DEG
+        sides = poses_deg[:, 0] > SIDE_YAW_DEG
         groups = [(artefacts == name) & (sides == side) for name in np.unique(artefacts[~clean]) for side in (0, 1)]
         means = [vectors[group].mean(axis=0) for group in groups if group.sum() >= MIN_ARTEFACT_PICTURES]
         scatter = vectors[clean].T @ vectors[clean] / clean.sum()
         rendered = [each.template["rendered"] for each in examples if each.template and not each.artefact]
         arrays = (
             pose_means,
+            _usual_lengths([probe.crops for each in examples if not each.artefact for probe in each.probes]),
             np.mean(rendered, axis=0, dtype=np.float32),
             whitening,
             np.linalg.eigh(scatter)[1][:, -TRAITS:].T,
@@ -69,9 +73,13 @@ class Compensation(NamedTuple):
         )
         return cls(*(np.asarray(array, np.float32) for array in arrays))
 
-    def identities(self, embeddings: Array, yaws_deg: Array | float) -> Array:
+    def identities(self, embeddings: Array, poses_deg: Array) -> Array:
         """Unit vectors (..., length) with less in them that is not the person's own."""
-        return unit((embeddings - _knot_weights(yaws_deg) @ self.pose_means) @ self.whitening)
+        return unit((unit(embeddings) - _pose_terms(poses_deg) @ self.pose_means) @ self.whitening)
+
+    def clarity(self, embedding: Array, yaw_deg: float) -> float:
+        """By what share an embedding is longer than is usual at its yaw."""
+        return float(np.linalg.norm(embedding) / np.interp(yaw_deg, KNOT_YAWS_DEG, self.lengths) - 1)
 
     def rendered_identities(self, embeddings: Array) -> Array:
         return unit((embeddings - self.rendered_mean) @ self.whitening)
@@ -87,17 +95,28 @@ class Compensation(NamedTuple):
         return amounts
 
 
-def _embeddings_in(example: Example) -> list[tuple[Array, float]]:
-    probes = [(probe.crops.embedding(PROBE_CROPS), probe.crops.yaw_deg) for probe in example.probes]
+def _embeddings_in(example: Example) -> list[tuple[Array, Array]]:
+    probes = [(unit(probe.crops.embedding(PROBE_CROPS)), probe.crops.pose_deg) for probe in example.probes]
     if example.template is None:
         return probes
-    return [*zip(example.template["embeddings"].astype(np.float32), example.template["yaws"], strict=True), *probes]
+    return [*zip(example.template["embeddings"].astype(np.float32), example.template["poses"], strict=True), *probes]
 
 
-def _knot_weights(yaws_deg: Array | float) -> Array:
-    return np.stack([np.interp(yaws_deg, KNOT_YAWS_DEG, one) for one in np.eye(len(KNOT_YAWS_DEG))], axis=-1).astype(
-        np.float32
-    )
+def _pose_terms(poses_deg: Array) -> Array:
+    """Each knot's share in a yaw, and then the tilt as far as the face is turned."""
+    shares = [np.interp(poses_deg[..., 0], KNOT_YAWS_DEG, knot) for knot in np.eye(len(KNOT_YAWS_DEG))]
+    return np.stack([*shares, (1 - shares[0]) * poses_deg[..., 1] / USUAL_TILT_DEG], axis=-1, dtype=np.float32)
+
+
+def _ridge_regression(terms: Array, values: Array) -> Array:
+    return np.linalg.solve(terms.T @ terms + PRIOR_PICTURES * np.eye(terms.shape[1]), terms.T @ values)
+
+
+def _usual_lengths(faces: Sequence[Crops]) -> Array:
+    lengths = np.linalg.norm([each.embedding(PROBE_CROPS) for each in faces], axis=1)
+    shares = _pose_terms(np.array([each.pose_deg for each in faces]))[:, :-1]
+    usual: Array = lengths.mean() + _ridge_regression(shares, lengths - lengths.mean())
+    return usual
 
 
 def _spread_between_people(vectors: Array, people: Array) -> Array:

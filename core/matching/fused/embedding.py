@@ -35,13 +35,14 @@ class Crops:
         self._embedder, self._waiting = embedder, _crops(colour, placement, face.keypoints_px)
         self._sums: list[Array] = []
         # Mirror images are pooled, so left and right are one.
-        self.yaw_deg = abs(placement.yaw_deg)
+        self.pose_deg = np.array([abs(placement.yaw_deg), placement.tilt_deg])
 
     def embedding(self, count: int) -> Array:
-        """The unit mean of the first `count` crops' embeddings."""
+        """The mean of the first `count` crops' embeddings. Its length tells how clearly the network saw the face."""
         for crop in islice(self._waiting, max(count - len(self._sums), 0)):
             self._sums.append(self._embedder(crop) + (self._sums[-1] if self._sums else 0))
-        return unit(self._sums[:count][-1])
+        sums = self._sums[:count]
+        return sums[-1] / len(sums)
 
 
 def _crops(colour: Array, placement: Placement, keypoints_px: Array | None) -> Iterator[Array]:
@@ -57,8 +58,8 @@ def embeddings_of(embedder: Embedder, captures: Sequence[Face]) -> Template:
     crops, surface = [Crops(embedder, capture) for capture in captures], surface_of(most_frontal(captures))
     rendered = sum(embedder(rendered_crop(surface, *pose_deg)) for pose_deg in RENDERED_POSES_DEG)
     return {
-        "embeddings": np.array([each.embedding(ENROLMENT_CROPS) for each in crops], np.float16),
-        "yaws": np.array([each.yaw_deg for each in crops], np.float16),
+        "embeddings": np.array([unit(each.embedding(ENROLMENT_CROPS)) for each in crops], np.float16),
+        "poses": np.array([each.pose_deg for each in crops], np.float16),
         "poorness": np.array([min(Quality.of(capture).poorness for capture in captures)], np.float16),
         "rendered": unit(np.asarray(rendered)).astype(np.float16),
     }

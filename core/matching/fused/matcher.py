@@ -6,11 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
+from core.errors import SidelongError
 from core.frame import Array
 from core.head import checks
 from core.head.checks.quality import Quality
 from core.head.face import Face
 from core.matching import networks, patches
+from core.matching.calibration import OUTDATED
 from core.matching.fused.compensation import Compensation
 from core.matching.fused.embedding import PROBE_CROPS, Crops, embeddings_of
 from core.matching.fused.shape import PARAMETERS, shape_of, shape_z_scores
@@ -28,6 +30,9 @@ from core.views.rendering import nearest_view_yaw_deg
 # to an artefact, the more the shape must decide.
 SHAPE_WEIGHT, SHAPE_WEIGHT_PER_ARTEFACT = 0.3, 4.0
 CORRELATION = 0.25  # of an impostor's two z-scores, from the front, where it is highest
+# A clear picture of a member would match well, so a middling match to one is likelier a look-alike's. Measured on
+# people left out of the fit. The least clarity is a choice: a poor camera gains no more than a tenth of a z-score.
+Z_PER_CLARITY, CLARITY_RANGE = 2.0, (-0.05, 0.25)
 SHAPE_SHORTLIST, PROFILE_DEG = 4, 55.0  # choices, for speed
 
 
@@ -43,10 +48,12 @@ class FusedProbe:
 class FusedMatcher(Matcher):
     def __init__(self, network: Network, statistics: Statistics) -> None:
         self._network, self._embedder = network, embedder_for(network)
-        if statistics:
+        if not statistics:
+            self._compensation = Compensation.neutral(len(self._embedder(np.zeros((SIDE_PX, SIDE_PX, 3), np.uint8))))
+        elif statistics.keys() == set(Compensation._fields):
             self._compensation = Compensation(**statistics)
         else:
-            self._compensation = Compensation.neutral(len(self._embedder(np.zeros((SIDE_PX, SIDE_PX, 3), np.uint8))))
+            raise SidelongError(OUTDATED)
         self._vectors = VectorTable(self._compensation)
         self._shapes: dict[str, Template | None] = {}  # of those who have one; None if it is to be fetched
         self._fetch: TemplateSource = lambda _: {}
@@ -78,10 +85,13 @@ class FusedMatcher(Matcher):
         """From one crop; then from all of them; then with the shape too."""
         has_shape = probe.face.fitted_to_depth and bool(self._shapes)
         # The network knows profiles least, and the shape may yet raise one that it finds hopeless.
-        is_provisional = has_shape and probe.crops.yaw_deg > PROFILE_DEG
+        pose_deg, compensation = probe.crops.pose_deg, self._compensation
+        is_provisional = has_shape and bool(pose_deg[0] > PROFILE_DEG)
         for count in 1, PROBE_CROPS:
-            near = self._vectors.neighbours(probe.crops.embedding(count), probe.crops.yaw_deg, probe.poorness)
-            z_scores, size = near.cosines / self._compensation.spread, len(near.people)
+            embedding = probe.crops.embedding(count)
+            near = self._vectors.neighbours(embedding, pose_deg, probe.poorness)
+            handicap = Z_PER_CLARITY * np.clip(compensation.clarity(embedding, pose_deg[0]), *CLARITY_RANGE)
+            z_scores, size = near.cosines / compensation.spread - handicap, len(near.people)
             views = np.full(size, nearest_view_yaw_deg(probe.face.pose.yaw_deg))
             yield Likeness(near.people, z_scores, near.conditions, np.zeros(size), views, is_provisional)
         if has_shape and (fused := self._with_shape(probe, near, z_scores)) is not None:

@@ -12,11 +12,12 @@ from core.matching.fused.embedding import unit
 from core.matching.protocol import Template
 from core.runtime.jit import compiled
 
-# The first four were measured on people left out of the fit, who did no better with half or twice as much.
+# The first five were measured on people left out of the fit, who did no better with half or twice as much.
 VIEW_YAWS_DEG = np.array([0.0, 75.0])  # of the two vectors
 POSE_SPREAD_DEG, FAR_CAPTURE_WEIGHT = 40.0, 0.25  # how a capture's say in a vector falls with its distance
 RENDERED_WEIGHT = 0.3  # of the rendered views in the side vector, where no capture is near
 CENTRING_PRIOR = 4.0  # the gallery's mean is drawn towards 0 as if this many more people stood there
+FADING = 0.4  # the share of what frontal faces have in common that is gone from their profiles
 MAX_RIVALS = 30
 SHORTLIST = 512  # only the most alike are worked out in full, so that a large gallery costs one matrix product
 # That product reads a copy in bytes, as its cost is that of reading memory. The rounding moves a cosine by about 0.002,
@@ -60,24 +61,26 @@ class VectorTable:
         self._rows.update(zip(added, range(first, end), strict=True))
         self._people += added
 
-    def neighbours(self, embedding: Array, yaw_deg: float, poorness: float = 0.0) -> Neighbours:
+    def neighbours(self, embedding: Array, pose_deg: Array, poorness: float = 0.0) -> Neighbours:
         """By cosines about the mean of everyone else, which takes out the site's light, camera and kind of people."""
-        compensation, view, size = self._compensation, int(yaw_deg > SIDE_YAW_DEG), len(self._people)
-        probe, vectors = compensation.identities(embedding, yaw_deg), self._vectors[view, :size]
+        compensation, yaw_deg, size = self._compensation, min(float(pose_deg[0]), 90), len(self._people)
+        view = int(yaw_deg > SIDE_YAW_DEG)
+        probe, vectors = compensation.identities(embedding, pose_deg), self._vectors[view, :size]
         if view not in self._totals:
             self._totals[view] = vectors.sum(axis=0)
         total, others = self._totals[view], size - 1 + CENTRING_PRIOR
         rows = self._shortlist(view, (probe - total / others).astype(np.float32))
         vectors, own_yaws_deg = vectors[rows], self._facts[view, rows, 0]
         means = (total - vectors) / np.float32(others)
-        cosines = np.einsum("ij,ij->i", unit(vectors - means), unit(probe - means))
+        kept = 1 - FADING * np.clip((yaw_deg - own_yaws_deg[:, None]) / VIEW_YAWS_DEG[1], 0, 1)
+        cosines = np.einsum("ij,ij->i", unit(vectors - means), unit(probe - kept * means))
         # A few people cannot show what the site's faces share, so what any group's might share is left out instead.
         uncentred, every = CENTRING_PRIOR / others, np.ones(len(rows))
         cosines -= uncentred**2 * compensation.shared_traits(vectors, probe)
 
         seen, enrolled, usual = (compensation.artefacts_in(each) for each in (probe, vectors, total / others))
         conditions = (
-            np.minimum(own_yaws_deg, min(yaw_deg, 90)) / 90,
+            np.minimum(own_yaws_deg, yaw_deg) / 90,
             uncentred * every,
             4 * uncentred * (1 - uncentred) * every,  # a mean of a few people is itself something that both share
             np.sqrt(10 * np.maximum(enrolled - usual, 0) @ np.maximum(seen - usual, 0)),
@@ -102,11 +105,12 @@ class VectorTable:
 
     def _blends(self, templates: list[Template]) -> tuple[Array, Array]:
         """More captures make a person's two vectors truer and add no more, so they give a stranger no extra chances."""
-        embeddings, yaws_deg = (np.concatenate([each[key] for each in templates]) for key in ("embeddings", "yaws"))
-        starts = np.cumsum([0, *(len(each["yaws"]) for each in templates[:-1])])
-        yaws_deg = yaws_deg.astype(np.float32)
+        embeddings, poses_deg = (
+            np.concatenate([each[key] for each in templates], dtype=np.float32) for key in ("embeddings", "poses")
+        )
+        starts, yaws_deg = np.cumsum([0, *(len(each["poses"]) for each in templates[:-1])]), poses_deg[:, 0]
         weights = FAR_CAPTURE_WEIGHT + np.exp(-0.5 * ((yaws_deg - VIEW_YAWS_DEG[:, None]) / POSE_SPREAD_DEG) ** 2)
-        identities = self._compensation.identities(embeddings, yaws_deg)
+        identities = self._compensation.identities(embeddings, poses_deg)
         vectors = unit(np.add.reduceat(weights[..., None].astype(np.float32) * identities, starts, axis=1))
 
         nearest_deg = np.array([np.minimum.reduceat(yaws_deg, starts), np.maximum.reduceat(yaws_deg, starts)])

@@ -2,8 +2,10 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import cv2
+import numpy as np
 import pytest
 
+from core.errors import SidelongError
 from core.gallery.storage.packing import pack_arrays, unpack_arrays
 from core.head.checks.quality import TO_NAME, Quality
 from core.head.finding.detector import FaceDetector
@@ -62,6 +64,27 @@ def test_a_real_profile_helps_in_any_order_of_captures(scorer, london):
         scorer.update({"002": scorer.matcher.describe(captures)})
         values.append(scorer.rank(probe, limit=1)[0].value)
     assert values[0] + 0.5 < values[1] == pytest.approx(values[2], abs=0.01)
+
+
+def test_a_clear_picture_must_match_better_and_a_faint_one_gains_little(scorer, london):
+    matcher, statistics = scorer.matcher, scorer.calibration.statistics
+    probe, template = matcher.observe(london("002_08")), matcher.describe([london("001_03")])
+    length = np.linalg.norm(probe.crops.embedding(3))
+
+    def z_score(clarity):
+        lengths = np.full_like(statistics["lengths"], length / (1 + clarity))
+        other = Variant.named("fused").matcher({**statistics, "lengths": lengths})
+        other.update({"001": template})
+        *_, fullest = other.compare(probe)
+        return fullest.values[0]
+
+    assert [z_score(each) - z_score(0) for each in (0.2, -0.05, -0.5)] == pytest.approx([-0.4, 0.1, 0.1], abs=1e-4)
+
+
+def test_statistics_from_another_version_are_refused_with_the_remedy(scorer):
+    statistics = {name: array for name, array in scorer.calibration.statistics.items() if name != "lengths"}
+    with pytest.raises(SidelongError, match="sidelong calibrate"):
+        Variant.named("fused").matcher(statistics)
 
 
 def test_someone_enrolled_twice_leads_twice(scorer, london):

@@ -6,10 +6,11 @@ from hypothesis import strategies as st
 from core.matching.fused import vectors
 from core.matching.fused.compensation import Compensation
 from core.matching.fused.embedding import unit
-from core.matching.fused.vectors import CENTRING_PRIOR, VectorTable
+from core.matching.fused.vectors import CENTRING_PRIOR, FADING, VectorTable
 from core.matching.registry import METHODS
 
 LENGTH = 64
+FRONTAL = np.zeros(2)
 NEUTRAL = Compensation.neutral(LENGTH)
 
 
@@ -19,7 +20,8 @@ def embedding(seed):
 
 def template(*embeddings, yaws=(0,), rendered=None):
     rendered = np.zeros(LENGTH) if rendered is None else rendered
-    return {"embeddings": np.array(embeddings), "yaws": np.array(yaws, float), "rendered": rendered, "poorness": [0]}
+    poses = np.array([(yaw, 0.0) for yaw in yaws])
+    return {"embeddings": np.array(embeddings), "poses": poses, "rendered": rendered, "poorness": [0]}
 
 
 def table_of(templates):
@@ -29,7 +31,7 @@ def table_of(templates):
 
 
 def cosines_of(table, probe, yaw_deg=0):
-    near = table.neighbours(probe, yaw_deg)
+    near = table.neighbours(probe, np.array([yaw_deg, 0]))
     return dict(zip(near.people, near.cosines, strict=True))
 
 
@@ -37,7 +39,8 @@ def cosines_of(table, probe, yaw_deg=0):
 def test_cosines_are_taken_about_the_mean_of_everyone_else(size, yaw_deg):
     people, probe = np.array([embedding(seed) for seed in range(size)]), embedding(99)
     means = [np.delete(people, row, axis=0).sum(axis=0) / (size - 1 + CENTRING_PRIOR) for row in range(size)]
-    literal = {row: unit(people[row] - mean) @ unit(probe - mean) for row, mean in enumerate(means)}
+    kept = 1 - FADING if yaw_deg else 1
+    literal = {row: unit(people[row] - mean) @ unit(probe - kept * mean) for row, mean in enumerate(means)}
     table = table_of({row: template(own) for row, own in enumerate(people)})
     assert cosines_of(table, probe, yaw_deg) == pytest.approx(literal, abs=1e-5)
 
@@ -84,14 +87,14 @@ def test_the_shortlist_changes_nothing_at_the_top(monkeypatch):
     table, probe = table_of({seed: template(embedding(seed)) for seed in range(3000)}), embedding(7) + embedding(8)
 
     def top():
-        near = table.neighbours(unit(probe), 0)
+        near = table.neighbours(unit(probe), FRONTAL)
         rows = np.argsort(-near.cosines)[:30]
         return [near.people[row] for row in rows], near.conditions[rows].round(4).tolist()
 
     shortlisted = top()
-    listed = set(table.neighbours(unit(probe), 0).people)
+    listed = set(table.neighbours(unit(probe), FRONTAL).people)
     monkeypatch.setattr(vectors, "LONGLIST", 3000)
-    assert set(table.neighbours(unit(probe), 0).people) == listed
+    assert set(table.neighbours(unit(probe), FRONTAL).people) == listed
     monkeypatch.setattr(vectors, "SHORTLIST", 3000)
     assert shortlisted == top()
     assert set(shortlisted[0][:2]) == {7, 8}
