@@ -76,7 +76,7 @@ class VectorTable:
         cosines = np.einsum("ij,ij->i", unit(vectors - means), unit(probe - kept * means))
         # A few people cannot show what the site's faces share, so what any group's might share is left out instead.
         uncentred, every = CENTRING_PRIOR / others, np.ones(len(rows))
-        cosines -= uncentred**2 * compensation.shared_traits(vectors, probe)
+        cosines -= uncentred * compensation.shared_traits(vectors, probe)
 
         seen, enrolled, usual = (compensation.artefacts_in(each) for each in (probe, vectors, total / others))
         conditions = (

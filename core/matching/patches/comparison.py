@@ -14,16 +14,12 @@ from core.matching.protocol import Likeness
 CAPTURE_YAW_STEP_DEG = 30
 CONDITIONS = (
     "yaw gap",
-    "probe pitch",
-    "resolution",
-    "both have depth",
-    # With depth the shape joins the distance, and the first three bear on that in their own way.
-    "yaw gap with depth",
-    "probe pitch with depth",
-    "resolution with depth",
     "yaw gap squared",
+    "probe pitch",
     "probe yaw",
     "probe entropy",
+    "resolution",
+    "both have depth",
     "probe poorness",
 )
 
@@ -59,15 +55,14 @@ def comparison(probe: PatchProbe, capture: StoredCapture, distance: float, view_
     # Rounded, or the few degrees by which frontal captures differ would reorder people.
     capture_yaw_deg = round(capture.yaw_deg / CAPTURE_YAW_STEP_DEG) * CAPTURE_YAW_STEP_DEG
     yaw_gap = min(abs(pose.yaw_deg - capture_yaw_deg) / 90, 1.0)
-    view = np.array([yaw_gap, min(abs(pose.pitch_deg) / 45, 1.0), min(probe.face.px_per_mm / SURFACE_PX_PER_MM, 1.0)])
-    with_depth = probe.shares_depth_with(capture)
     conditions = (
-        *view,
-        with_depth,
-        *(with_depth * view),
+        yaw_gap,
         yaw_gap**2,
+        min(abs(pose.pitch_deg) / 45, 1.0),
         min(abs(pose.yaw_deg) / 90, 1.0),
         probe.turned_towards(capture.yaw_deg)[1].entropy - 3,
+        min(probe.face.px_per_mm / SURFACE_PX_PER_MM, 1.0),
+        probe.shares_depth_with(capture),
         Quality.of(probe.face).poorness,
     )
     return Comparison(distance, view_yaw_deg, np.array(conditions))
