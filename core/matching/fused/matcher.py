@@ -16,7 +16,7 @@ from core.matching.calibration import OUTDATED
 from core.matching.fused.compensation import Compensation
 from core.matching.fused.embedding import PROBE_CROPS, Crops, embeddings_of
 from core.matching.fused.shape import PARAMETERS, shape_of, shape_z_scores
-from core.matching.fused.vectors import Neighbours, VectorTable
+from core.matching.fused.vectors import VectorTable
 from core.matching.networks.description import SIDE_PX, Network
 from core.matching.networks.embedder import Embedder, embedder_for
 from core.matching.patches.registered import RegisteredProbe
@@ -93,19 +93,21 @@ class FusedMatcher(Matcher):
             handicap = Z_PER_CLARITY * np.clip(compensation.clarity(embedding, pose_deg[0]), *CLARITY_RANGE)
             z_scores, size = near.cosines / compensation.spread - handicap, len(near.people)
             views = np.full(size, nearest_view_yaw_deg(probe.face.pose.yaw_deg))
-            yield Likeness(near.people, z_scores, near.conditions, np.zeros(size), views, is_provisional)
-        if has_shape and (fused := self._with_shape(probe, near, z_scores)) is not None:
-            yield Likeness(near.people, fused, near.conditions, np.zeros(size), views)
+            conditions = np.column_stack([near.conditions, np.zeros(size)])  # the last is set by `_with_shape`
+            likeness = Likeness(near.people, z_scores, conditions, np.zeros(size), views, is_provisional)
+            yield likeness
+        if has_shape and (fused := self._with_shape(probe, likeness, near.shared_artefacts)) is not None:
+            yield fused
 
     def learn(self, examples: Sequence[Example]) -> Statistics:
         return Compensation.fitted(examples)._asdict()
 
-    def _with_shape(self, probe: FusedProbe, near: Neighbours, z_scores: Array) -> Array | None:
+    def _with_shape(self, probe: FusedProbe, near: Likeness, shared_artefacts: Array) -> Likeness | None:
         """A weighted sum of the two z-scores for the leaders, scaled so that an impostor's keeps its spread.
 
         None if one of their shapes cannot be had, as the others would then be favoured over that person.
         """
-        order = [row for row in np.argsort(-z_scores).tolist() if near.people[row] in self._shapes]
+        order = [row for row in np.argsort(-near.values).tolist() if near.people[row] in self._shapes]
         cohort = standing_for(len(order), SHAPE_SHORTLIST)
         chosen = {near.people[order[place]]: order[place] for place in np.flatnonzero(cohort)}
         absent = [person for person in chosen if self._shapes[person] is None]
@@ -115,11 +117,13 @@ class FusedMatcher(Matcher):
         templates = {person: self._shapes[person] or fetched[person] for person in chosen}
         shapes = shape_z_scores(probe.shape, templates, cohort[cohort > 0])
         rows = np.array([chosen[person] for person in shapes], int)
-        weights = SHAPE_WEIGHT + SHAPE_WEIGHT_PER_ARTEFACT * near.shared_artefacts[rows]
-        fused = z_scores.copy()
+        weights = SHAPE_WEIGHT + SHAPE_WEIGHT_PER_ARTEFACT * shared_artefacts[rows]
+        fused, conditions = near.values.copy(), near.conditions.copy()
         fused[rows] += weights * list(shapes.values())
         fused[rows] /= np.sqrt(1 + weights**2 + 2 * CORRELATION * weights)
-        return fused
+        # Where the shape takes over, less is left of what an artefact adds to an impostor's likeness.
+        conditions[rows, -1] = 1 - SHAPE_WEIGHT / weights
+        return near._replace(values=fused, conditions=conditions, is_provisional=False)
 
 
 def make_matcher(variant: Variant, statistics: Statistics) -> Matcher:

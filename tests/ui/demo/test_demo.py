@@ -1,7 +1,11 @@
+import pytest
 from click.testing import CliRunner
 from PIL import Image
 
 from app import main
+from tests.support.window import until
+from ui.demo.controls import ENROLLED
+from ui.demo.session import demo_desk
 
 
 def test_without_a_display_the_demo_plays_its_scene_and_leaves_only_a_picture(gui, home, tmp_path, monkeypatch):
@@ -20,3 +24,18 @@ def test_without_a_display_the_demo_plays_its_scene_and_leaves_only_a_picture(gu
         assert picture.size == (1366, 768)
         assert len(picture.crop((1050, 250, 1300, 550)).getcolors(250 * 300)) > 100, "the side panel has no head"
     assert not list(home.iterdir())
+
+
+@pytest.mark.parametrize("has_models", [False, True])
+def test_the_whole_cast_is_named_in_profile(gui, request, has_models):
+    if has_models:
+        request.getfixturevalue("models")
+    with demo_desk() as (desk, stage):
+        desk.window.show()
+        stage.yaw.setValue(-85)
+        for person in ENROLLED:
+            stage.who.setCurrentText("Nobody")
+            until(lambda: desk.feed.scene and not desk.feed.scene.tracks)
+            stage.who.setCurrentText(person.name)
+            until(lambda name=person.name: desk.window.matches.verdict.text() == name)
+        assert desk.recogniser.status.has_models == has_models
