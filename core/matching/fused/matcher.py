@@ -34,6 +34,7 @@ CORRELATION = 0.25  # of an impostor's two z-scores, from the front, where it is
 # people left out of the fit. The least clarity is a choice: a poor camera gains no more than a tenth of a z-score.
 Z_PER_CLARITY, CLARITY_RANGE = 2.0, (-0.05, 0.25)
 SHAPE_SHORTLIST, PROFILE_DEG = 4, 55.0  # choices, for speed
+LONE_LEAD = 1.5  # in z-scores; a choice, past which the embeddings alone make a clear leader
 
 
 class FusedProbe:
@@ -85,45 +86,65 @@ class FusedMatcher(Matcher):
         """From one crop; then from all of them; then with the shape too."""
         has_shape = probe.face.fitted_to_depth and bool(self._shapes)
         # The network knows profiles least, and the shape may yet raise one that it finds hopeless.
-        pose_deg, compensation = probe.crops.pose_deg, self._compensation
-        is_provisional = has_shape and bool(pose_deg[0] > PROFILE_DEG)
-        for count in 1, PROBE_CROPS:
-            embedding = probe.crops.embedding(count)
-            near = self._vectors.neighbours(embedding, pose_deg, probe.poorness)
-            handicap = Z_PER_CLARITY * np.clip(compensation.clarity(embedding, pose_deg[0]), *CLARITY_RANGE)
-            z_scores, size = near.cosines / compensation.spread - handicap, len(near.people)
-            views = np.full(size, nearest_view_yaw_deg(probe.face.pose.yaw_deg))
-            conditions = np.column_stack([near.conditions, np.zeros(size)])  # the last is set by `_with_shape`
-            likeness = Likeness(near.people, z_scores, conditions, np.zeros(size), views, is_provisional)
-            yield likeness
-        if has_shape and (fused := self._with_shape(probe, likeness, near.shared_artefacts)) is not None:
-            yield fused
+        is_provisional = has_shape and bool(probe.crops.pose_deg[0] > PROFILE_DEG)
+        likeness, shared_artefacts = self._by_embedding(probe, 1, is_provisional=is_provisional)
+        yield likeness
+        if is_provisional and (leader := _lone_leader(likeness)) and leader in self._shapes:
+            # One shape says more of a profile than further crops do, and costs less.
+            yield from self._with_shapes(probe, likeness, shared_artefacts, {leader: 1.0})
+        likeness, shared_artefacts = self._by_embedding(probe, PROBE_CROPS, is_provisional=is_provisional)
+        yield likeness
+        if has_shape:
+            likeness = likeness._replace(is_provisional=False)
+            yield from self._with_shapes(probe, likeness, shared_artefacts, self._shortlist(likeness))
 
     def learn(self, examples: Sequence[Example]) -> Statistics:
         return Compensation.fitted(examples)._asdict()
 
-    def _with_shape(self, probe: FusedProbe, near: Likeness, shared_artefacts: Array) -> Likeness | None:
-        """A weighted sum of the two z-scores for the leaders, scaled so that an impostor's keeps its spread.
+    def _by_embedding(self, probe: FusedProbe, crops: int, *, is_provisional: bool) -> tuple[Likeness, Array]:
+        """With how much of each person's likeness comes from artefacts."""
+        embedding, pose_deg, compensation = probe.crops.embedding(crops), probe.crops.pose_deg, self._compensation
+        near = self._vectors.neighbours(embedding, pose_deg, probe.poorness)
+        handicap = Z_PER_CLARITY * np.clip(compensation.clarity(embedding, pose_deg[0]), *CLARITY_RANGE)
+        z_scores, size = near.cosines / compensation.spread - handicap, len(near.people)
+        conditions = np.column_stack([near.conditions, np.zeros(size)])  # the last is set by `_with_shapes`
+        views = np.full(size, nearest_view_yaw_deg(probe.face.pose.yaw_deg))
+        return Likeness(near.people, z_scores, conditions, np.zeros(size), views, is_provisional), near.shared_artefacts
 
-        None if one of their shapes cannot be had, as the others would then be favoured over that person.
-        """
-        order = [row for row in np.argsort(-near.values).tolist() if near.people[row] in self._shapes]
+    def _shortlist(self, likeness: Likeness) -> dict[str, float]:
+        """The leaders who have a shape and a few who stand for the rest, each with their weight in the cohort."""
+        order = [likeness.people[row] for row in np.argsort(-likeness.values).tolist()]
+        order = [person for person in order if person in self._shapes]
         cohort = standing_for(len(order), SHAPE_SHORTLIST)
-        chosen = {near.people[order[place]]: order[place] for place in np.flatnonzero(cohort)}
+        return {order[place]: cohort[place] for place in np.flatnonzero(cohort)}
+
+    def _with_shapes(
+        self, probe: FusedProbe, likeness: Likeness, shared_artefacts: Array, chosen: Mapping[str, float]
+    ) -> Iterator[Likeness]:
+        """A weighted sum of the two z-scores for the chosen, scaled so that an impostor's keeps its spread.
+
+        Nothing if one of their shapes cannot be had, as the others would then be favoured over that person.
+        """
         absent = [person for person in chosen if self._shapes[person] is None]
         fetched = self._fetch(absent) if absent else {}
         if len(fetched) < len(absent):
-            return None
+            return
         templates = {person: self._shapes[person] or fetched[person] for person in chosen}
-        shapes = shape_z_scores(probe.shape, templates, cohort[cohort > 0])
-        rows = np.array([chosen[person] for person in shapes], int)
+        shapes = shape_z_scores(probe.shape, templates, np.array(list(chosen.values())))
+        rows = np.array([likeness.people.index(person) for person in shapes], int)
         weights = SHAPE_WEIGHT + SHAPE_WEIGHT_PER_ARTEFACT * shared_artefacts[rows]
-        fused, conditions = near.values.copy(), near.conditions.copy()
+        fused, conditions = likeness.values.copy(), likeness.conditions.copy()
         fused[rows] += weights * list(shapes.values())
         fused[rows] /= np.sqrt(1 + weights**2 + 2 * CORRELATION * weights)
         # Where the shape takes over, less is left of what an artefact adds to an impostor's likeness.
         conditions[rows, -1] = 1 - SHAPE_WEIGHT / weights
-        return near._replace(values=fused, conditions=conditions, is_provisional=False)
+        yield likeness._replace(values=fused, conditions=conditions)
+
+
+def _lone_leader(likeness: Likeness) -> str | None:
+    """None if there is a rival, such as a twin, whose shape must get the same hearing."""
+    near = np.flatnonzero(likeness.values > likeness.values.max() - LONE_LEAD)
+    return likeness.people[near[0]] if len(near) == 1 else None
 
 
 def make_matcher(variant: Variant, statistics: Statistics) -> Matcher:

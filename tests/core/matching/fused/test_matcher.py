@@ -139,3 +139,17 @@ def test_fetched_shapes_give_the_same_scores_and_without_them_the_embeddings_dec
         scorer.matcher.fetch_details_from(lambda _, reachable=reachable: reachable)
         probe.__dict__.pop("shape")  # which remembers its comparisons
         assert [likeness.values.tolist() for likeness in scorer.matcher.compare(probe)] == expected
+
+
+def test_a_lone_leader_in_profile_gets_an_early_shape_and_twins_get_theirs_together(scorer, simulated):
+    templates = {person.name: scorer.matcher.describe([simulated(person)]) for person in CAST[:3]}
+    scorer.update(templates)
+    probe = simulated(CAST[0], -85, seed=1)
+
+    def with_shapes():
+        answers = scorer.matcher.compare(scorer.matcher.observe(probe))
+        return [np.count_nonzero(each.conditions[:, -1]) for each in answers]
+
+    assert with_shapes() == [0, 1, 0, 3]
+    scorer.update({"twin": templates[CAST[0].name]})
+    assert with_shapes() == [0, 0, 4]

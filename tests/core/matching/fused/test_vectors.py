@@ -76,7 +76,7 @@ def test_a_shared_trait_is_no_likeness_in_a_gallery_of_one_and_counts_among_many
     table.update({"": template(unit(trait + own))})
     assert cosines_of(table, probe)[""] == pytest.approx(0, abs=1e-6)
     table.update({seed: template((-1) ** seed * embedding(seed // 2)) for seed in range(100)})
-    assert cosines_of(table, probe)[""] == pytest.approx(0.5, abs=0.01)
+    assert cosines_of(table, probe)[""] == pytest.approx(0.5 * 100 / (100 + CENTRING_PRIOR), abs=1e-3)
 
 
 def test_the_calibration_is_fitted_on_galleries_that_are_compared_in_full():
