@@ -28,6 +28,11 @@ def square_crop(colour: Array, step: complex, origin: complex, side_px: int) -> 
     return cv2.warpAffine(colour, matrix, (side_px, side_px), flags=_interpolation(abs(step)) | cv2.WARP_INVERSE_MAP)
 
 
+def centred_origin(centre: complex, step: complex, side_px: int) -> complex:
+    """The origin of the `square_crop` that has `centre` at its middle."""
+    return centre - step * (1 + 1j) * (side_px - 1) / 2
+
+
 def warped_crop(colour: Array, places_px: Array, step_px: float, side_px: int) -> Array:
     """As `square_crop`, for a coarse grid of places that covers the crop. Its pixels lie about `step_px` apart."""
     colour, factor, corner = _reduced(colour, step_px, places_px.ravel())

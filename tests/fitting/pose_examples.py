@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from core.evaluation.calibrating.degradation import degraded
-from core.head.crops import square_crop
+from core.head.crops import centred_origin, square_crop
 from core.head.model import mean_head
 from core.head.pose.placement import facing, from_afar
 from core.matching.fused.alignment import smooth_depth
@@ -37,7 +37,7 @@ def examples_of(labelled, turned_copies, rng):
     def example():
         colour = (degraded(face, "masked", rng) if rng.random() < MASKED_SHARE else face).frame.colour
         picture = np.dstack([cv2.cvtColor(colour, cv2.COLOR_RGB2GRAY), person])
-        patch = square_crop(picture, step, placement.middle_px - step * MIDDLE_PX * (1 + 1j), SIDE_PX)
+        patch = square_crop(picture, step, centred_origin(placement.middle_px, step, SIDE_PX), SIDE_PX)
         return Example(patch, placement.yaw_deg, placement.tilt_deg)
 
     yield example()

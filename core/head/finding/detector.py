@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from core.frame import Array, Frame
-from core.head.crops import as_complex, as_points, brightened, square_crop
+from core.head.crops import as_complex, as_points, brightened, centred_origin, square_crop
 from core.head.face import Face
 from core.head.finding.yunet import CROP_SIDE_PX, Detection, YuNet
 from core.head.pose.network import placement_near
@@ -56,7 +56,8 @@ class FaceDetector:
     def follow(self, frame: Frame, previous: Face) -> Face | None:
         """The face that is where `previous` was, or near it."""
         before = Placement.of(previous)
-        if (found := self._close_up(frame, previous)) is None or found.confidence < MIN_CONFIDENCE:
+        found = self._close_up(frame, _box_of(previous), before.px_per_mm)
+        if found is None or found.confidence < MIN_CONFIDENCE:
             return None
         face = _upright_face(frame, placement_near(frame.colour, before._replace(middle_px=found.middle)))
         return face and _seen_as(face, found)
@@ -94,12 +95,12 @@ class FaceDetector:
         guess = Placement(found.middle, found.height / BOX_HEIGHT_MM, 0, 0)
         if (face := _upright_face(frame, placement_near(frame.colour, guess, any_way_up=True))) is None:
             return None
-        closer = self._close_up(frame, face) or found
+        closer = self._close_up(frame, _box_of(face), Placement.of(face).px_per_mm) or found
         return _seen_as(face, closer) if max(closer.confidence, found.confidence) >= MIN_CONFIDENCE else None
 
-    def _close_up(self, frame: Frame, face: Face) -> Detection | None:
-        box, step = _box_of(face), Placement.of(face).px_per_mm * BOX_HEIGHT_MM / CROP_BOX_HEIGHT_PX
-        origin = box.centre - step * (1 + 1j) * (CROP_SIDE_PX - 1) / 2
+    def _close_up(self, frame: Frame, box: Detection, px_per_mm: complex) -> Detection | None:
+        step = px_per_mm * BOX_HEIGHT_MM / CROP_BOX_HEIGHT_PX
+        origin = centred_origin(box.centre, step, CROP_SIDE_PX)
         seen = self._network(brightened(square_crop(frame.colour, step, origin, CROP_SIDE_PX)))
         return next((found for each in seen if (found := each.moved(step, origin)).overlaps(box)), None)
 

@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 
 from core.frame import ROTATIONS, Array
-from core.head.crops import square_crop
+from core.head.crops import centred_origin, square_crop
 from core.head.pose.placement import NETWORK_FILE, Placement
 from core.models.runtime import CompiledGraph, read_graph
 
@@ -40,7 +40,7 @@ def placement_near(colour: Array, guess: Placement, *, any_way_up: bool = False)
 def _settled(colour: Array, guess: Placement) -> tuple[float, Placement]:
     for _ in range(MAX_STEPS):
         step = guess.px_per_mm * MM_PER_PX
-        patch = square_crop(colour, step, guess.middle_px - step * (1 + 1j) * (SIDE_PX - 1) / 2, SIDE_PX)
+        patch = square_crop(colour, step, centred_origin(guess.middle_px, step, SIDE_PX), SIDE_PX)
         grey = cv2.cvtColor(patch, cv2.COLOR_RGB2GRAY).astype(np.float32)
         *way, cosine, sine, yaw_deg, tilt_deg, log_odds = _graph()(grey[None, None])[0][0].tolist()
         way.append(math.degrees(math.atan2(sine, cosine)))

@@ -83,7 +83,7 @@ class FusedMatcher(Matcher):
         self._fetch = source
 
     def compare(self, probe: FusedProbe) -> Iterator[Likeness]:
-        """From one crop; then from all of them; then with the shape too."""
+        """From one crop; in profile, with a lone leader's shape; from all crops; with the shortlist's shapes."""
         has_shape = probe.face.fitted_to_depth and bool(self._shapes)
         # The network knows profiles least, and the shape may yet raise one that it finds hopeless.
         is_provisional = has_shape and bool(probe.crops.pose_deg[0] > PROFILE_DEG)
