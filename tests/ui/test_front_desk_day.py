@@ -15,10 +15,10 @@ from core.gallery.clock import DAY_S
 from sensors.simulator import CAST
 from tests.support.commands import json_lines
 from tests.support.custody import Calendar
+from tests.support.dialogs import column_of, open_dialog, press, shown
 from tests.support.files import save_capture, save_workbook
 from tests.support.keys import scan
 from tests.support.receivers import Broker, WebhookReceiver
-from tests.support.sheets import column_of, open_sheet, press, shown
 from tests.support.window import SteeredCamera, all_text, click, drop, frame_of, question_in, until
 from ui.operator.actions.screens import Screens
 from ui.operator.members.record import DetailsDialog
@@ -64,7 +64,7 @@ class FrontDesk:
 
     def start_kiosk(self, direction):
         self.gallery.change_settings(kiosk_direction=direction)
-        click(open_sheet(self.desk, "Kiosk").buttons["Start anyway"])
+        click(open_dialog(self.desk, "Kiosk").buttons["Start anyway"])
         self.screen = until(lambda: self.window.findChild(Screens).kiosk).screen
 
     def stop_kiosk(self):
@@ -211,7 +211,7 @@ def test_a_day_at_the_front_desk(desk, tmp_path, monkeypatch):
     desk.gallery.change_settings(longest_stay_hours=12)  # Bo's check-out is now overdue
     report = json_lines("visits", "--hours")
     assert [(row["ref"], row["missing_check_out"]) for row in report if not row["hours"]] == [("1002", True)]
-    visits = open_sheet(desk, "Visits")
+    visits = open_dialog(desk, "Visits")
     visits.tabs.setCurrentWidget(visits.hours)
     visits.hours.filter.period.setCurrentText("All")
     until(lambda: column_of(visits.hours.table, 5) == ["", "! Missing check-out", "", ""])

@@ -12,7 +12,7 @@ from core.kiosk.costs import RunningCost
 from sensors.source import Source
 from ui.widgets.layout import STRETCH, Card, column, row
 from ui.widgets.secret import NewSecret
-from ui.widgets.sheet import Sheet, form
+from ui.widgets.task_dialog import TaskDialog, form
 from ui.widgets.text import PlainLabel
 from ui.widgets.theme import Colour, icon
 from ui.workers.jobs import Jobs
@@ -27,7 +27,7 @@ def has_depth(source: Source | None, frame: Frame | None) -> bool:
     return (source is None or source.has_depth) if frame is None else frame.depth_mm is not None
 
 
-class Briefing(Sheet):
+class Briefing(TaskDialog):
     """It is accepted once the operator has chosen to start and a PIN is set. `others` are spare screens."""
 
     def __init__(

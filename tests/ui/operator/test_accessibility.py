@@ -2,7 +2,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAccessible
 from PySide6.QtWidgets import QAbstractButton, QWidget
 
-from tests.support.sheets import open_sheet
+from tests.support.dialogs import open_dialog
 from ui.operator.actions.screens import DIALOGS
 
 
@@ -26,7 +26,7 @@ def test_every_control_of_the_desk_and_its_dialogs_has_a_name_and_takes_the_keyb
     assert len(controls_of(desk.window)) > 50
     faults = list(faults_of(desk.window))
     for title in [*DIALOGS, "Kiosk"]:
-        sheet = open_sheet(desk, title)
-        faults += faults_of(sheet)
-        sheet.close()
+        dialog = open_dialog(desk, title)
+        faults += faults_of(dialog)
+        dialog.close()
     assert not faults, "\n".join(faults)

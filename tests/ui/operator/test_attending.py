@@ -12,16 +12,16 @@ from core.gallery.logs import Direction
 from core.kiosk.attendance import HelpCalls, Reason, log_by_hand, log_once
 from tests.support.captures import enrol_noise
 from tests.support.custody import Calendar
-from tests.support.sheets import column_of, open_sheet, press, shown
+from tests.support.dialogs import column_of, open_dialog, press, shown
 from tests.support.window import all_text, click, question_in, until
 
 
-def export(sheet, page, kind, path, outcome):
+def export(dialog, page, kind, path, outcome):
     next(action for action in page.export.menu().actions() if kind in action.text()).trigger()
-    dialog = shown(sheet, QFileDialog)
-    dialog.focusWidget().setText(str(path))
-    dialog.accept()
-    until(lambda: outcome in sheet.outcome.text())
+    chooser = shown(dialog, QFileDialog)
+    chooser.focusWidget().setText(str(path))
+    chooser.accept()
+    until(lambda: outcome in dialog.outcome.text())
 
 
 def test_visits_are_filtered_and_the_export_has_all_that_match(desk, gallery, tmp_path, monkeypatch):
@@ -31,17 +31,17 @@ def test_visits_are_filtered_and_the_export_has_all_that_match(desk, gallery, tm
         gallery.visits.record(formula)
     for person in formula, marked:
         gallery.visits.record(person)
-    sheet = open_sheet(desk, "Visits")
-    until(lambda: column_of(sheet.log.table, 1) == ["<b>O'Neil</b>", "=1+1"])
-    sheet.log.filter.period.setCurrentText("Between")
-    for field in sheet.log.filter.first_day, sheet.log.filter.last_day:
+    dialog = open_dialog(desk, "Visits")
+    until(lambda: column_of(dialog.log.table, 1) == ["<b>O'Neil</b>", "=1+1"])
+    dialog.log.filter.period.setCurrentText("Between")
+    for field in dialog.log.filter.first_day, dialog.log.filter.last_day:
         field.setDate(QDate.currentDate().addDays(-3))
-    until(lambda: column_of(sheet.log.table, 1) == ["=1+1"])
+    until(lambda: column_of(dialog.log.table, 1) == ["=1+1"])
     monkeypatch.setattr("ui.operator.attendance.log_page.MAX_ROWS", 1)
-    sheet.log.filter.period.setCurrentText("Last 7 days")
-    sheet.log.filter.search.setText("1+")
-    until(lambda: "The export has them all" in sheet.log.count.text())
-    export(sheet, sheet.log, "CSV…", tmp_path / "week", "Wrote 2 rows")
+    dialog.log.filter.period.setCurrentText("Last 7 days")
+    dialog.log.filter.search.setText("1+")
+    until(lambda: "The export has them all" in dialog.log.count.text())
+    export(dialog, dialog.log, "CSV…", tmp_path / "week", "Wrote 2 rows")
     with (tmp_path / "week.csv").open(encoding="utf-8-sig") as file:
         assert [row["name"] for row in csv.DictReader(file)] == ["'=1+1"] * 2
 
@@ -49,40 +49,40 @@ def test_visits_are_filtered_and_the_export_has_all_that_match(desk, gallery, tm
 def test_one_of_two_namesakes_is_checked_in_by_hand_once_and_goes_when_erased(desk, gallery):
     enrol_noise(gallery, "李雷", ref="first")
     second = enrol_noise(gallery, "李雷", ref="second")
-    sheet = open_sheet(desk, "Visits")
-    press(sheet, "Check in", "Choose the person")
+    dialog = open_dialog(desk, "Visits")
+    press(dialog, "Check in", "Choose the person")
     for outcome in "李雷 is checked in", "already":
-        sheet.by_hand.picker.search.setText("SECOND")
-        press(sheet, "Check in", outcome)
+        dialog.by_hand.picker.search.setText("SECOND")
+        press(dialog, "Check in", outcome)
     assert [(visit.person, visit.by_hand) for visit in gallery.visits.read()] == [(second, True)]
-    until(lambda: column_of(sheet.log.table, 4) == ["By hand"])
+    until(lambda: column_of(dialog.log.table, 4) == ["By hand"])
     gallery.erase(second.id)
-    until(lambda: len(sheet.by_hand.picker.table.found) == 1)
-    assert not column_of(sheet.log.table, 1)
-    assert "李雷" not in all_text(sheet)
+    until(lambda: len(dialog.by_hand.picker.table.found) == 1)
+    assert not column_of(dialog.log.table, 1)
+    assert "李雷" not in all_text(dialog)
 
 
 def test_a_flagged_day_is_corrected_and_exported_and_a_wrong_visit_removed(desk, gallery, tmp_path):
     day = date.today() - timedelta(days=3)
     log_by_hand(gallery, gallery.enrol("Ada"), Direction.IN, f"{day} 09:00")
-    sheet = open_sheet(desk, "Visits")
-    sheet.tabs.setCurrentWidget(sheet.hours)
-    until(lambda: column_of(sheet.hours.table, 5) == ["! Missing check-out"])
-    sheet.hours.table.selectRow(0)
-    press(sheet, "Check out", "is not a time")
-    QTest.keyClicks(sheet.by_hand.when, "17:30")
-    press(sheet, "Check out", "Ada is checked out")
-    until(lambda: sheet.hours.summary.text() == "8.50 hours.")
-    assert sheet.hours.chart.totals == [(day, 8.5, 0)]
-    export(sheet, sheet.hours, "xlsx", tmp_path / "hours", "Wrote 1 row")
+    dialog = open_dialog(desk, "Visits")
+    dialog.tabs.setCurrentWidget(dialog.hours)
+    until(lambda: column_of(dialog.hours.table, 5) == ["! Missing check-out"])
+    dialog.hours.table.selectRow(0)
+    press(dialog, "Check out", "is not a time")
+    QTest.keyClicks(dialog.by_hand.when, "17:30")
+    press(dialog, "Check out", "Ada is checked out")
+    until(lambda: dialog.hours.summary.text() == "8.50 hours.")
+    assert dialog.hours.chart.totals == [(day, 8.5, 0)]
+    export(dialog, dialog.hours, "xlsx", tmp_path / "hours", "Wrote 1 row")
     assert load_workbook(tmp_path / "hours.xlsx").active["E2"].value == 8.5
-    sheet.tabs.setCurrentWidget(sheet.log)
-    sheet.log.filter.period.setCurrentText("All")
-    until(lambda: column_of(sheet.log.table, 3) == ["Out", "In"])
-    sheet.log.table.selectRow(0)
-    click(sheet.log.remove)
-    click(question_in(sheet).buttons["Remove"])
-    until(lambda: column_of(sheet.log.table, 3) == ["In"])
+    dialog.tabs.setCurrentWidget(dialog.log)
+    dialog.log.filter.period.setCurrentText("All")
+    until(lambda: column_of(dialog.log.table, 3) == ["Out", "In"])
+    dialog.log.table.selectRow(0)
+    click(dialog.log.remove)
+    click(question_in(dialog).buttons["Remove"])
+    until(lambda: column_of(dialog.log.table, 3) == ["In"])
 
 
 def test_the_desk_follows_another_programs_visits_and_prints_a_roll_call(desk, gallery, tmp_path):

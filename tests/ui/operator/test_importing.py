@@ -3,8 +3,8 @@ from PIL import Image
 
 from core.errors import SidelongError
 from sensors.simulator import CAST
+from tests.support.dialogs import column_of, press, shown
 from tests.support.files import save_capture, save_workbook
-from tests.support.sheets import column_of, press, shown
 from tests.support.window import all_text, click, drop, frame_of, question_in, until
 from ui.operator.actions.importing import sort_out
 from ui.operator.members.import_dialog import ImportDialog

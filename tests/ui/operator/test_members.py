@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QComboBox, QFileDialog
 
 from core.gallery import Consent, Membership
 from sensors.simulator import CAST
+from tests.support.dialogs import press, shown
 from tests.support.live import enrol_portrait, portrait
-from tests.support.sheets import press, shown
 from tests.support.window import all_text, click, question_in, until
 from ui.operator.actions.storing import Storing
 from ui.operator.members.record import DetailsDialog

@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QLabel
 
 from core.gallery import MAX_NAME_CHARACTERS, Consent, open_gallery
 from sensors.simulator import CAST
+from tests.support.dialogs import shown
 from tests.support.live import enrol_portrait, portrait
-from tests.support.sheets import shown
 from tests.support.window import all_text, click, frame_of, question_in, until
 from ui.operator.members.record import DetailsDialog
 from ui.operator.panels.roster.people import PeoplePanel

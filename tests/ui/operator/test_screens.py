@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QApplication
 
 from sensors.simulator import CAST
 from sensors.source import SourceError
+from tests.support.dialogs import open_dialog, press, type_twice
 from tests.support.live import enrol_portrait
-from tests.support.sheets import open_sheet, press, type_twice
 from tests.support.window import SteeredCamera, all_text, click, frame_of, question_in, until
 from ui.operator.actions.screens import Screens
 from ui.widgets.dialogs import Question
@@ -21,7 +21,7 @@ def test_into_the_kiosk_and_back_with_the_pin(desk, gallery):
     enrol_portrait(desk.recogniser, CAST[0])
     camera, observers = SteeredCamera(frame_of(CAST[0])), list(desk.feed.observers)
     desk.feed.play(camera)
-    briefing = open_sheet(desk, "Kiosk")
+    briefing = open_dialog(desk, "Kiosk")
     assert "The model files are missing" in all_text(briefing)
     press(briefing, "Start anyway", "Type a PIN")
     type_twice(briefing.pin, "2468")
@@ -58,7 +58,7 @@ def test_without_depth_the_operator_is_told_and_may_decline(models, desk, galler
     gallery.pin.set("2468")
     desk.feed.play(SteeredCamera(replace(frame_of(), depth_mm=None)))
     until(lambda: desk.feed.scene)
-    briefing = open_sheet(desk, "Kiosk")
+    briefing = open_dialog(desk, "Kiosk")
     assert "This source has no depth" in all_text(briefing)
     click(briefing.buttons["Cancel"])
     assert desk.window.isVisible()
@@ -71,7 +71,7 @@ def test_on_another_screen_the_desk_keeps_working_and_stops_it_without_a_pin(des
     gallery.pin.set("2468")
     enrol_portrait(desk.recogniser, CAST[0])
     desk.feed.play(SteeredCamera(frame_of(CAST[0])))
-    briefing = open_sheet(desk, "Kiosk")
+    briefing = open_dialog(desk, "Kiosk")
     assert briefing.monitor.currentData() is spare
     click(briefing.buttons["Start anyway"])
     screen = kiosk_of(desk).screen

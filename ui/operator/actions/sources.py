@@ -14,7 +14,7 @@ from ui.operator.desk import Action, Desk
 from ui.widgets.dialogs import Choice, Question, choose_paths, file_kinds
 from ui.widgets.layout import holding
 from ui.widgets.secret import hidden_field
-from ui.widgets.sheet import form
+from ui.widgets.task_dialog import form
 
 DEFAULT_SOURCE = "realsense"  # it waits for a camera; a webcam has no depth to check, so it is only offered
 LOOK_AGAIN_MS = 3000

@@ -14,7 +14,7 @@ from ui.operator.custody.picker import PersonPicker
 from ui.operator.desk import Desk
 from ui.operator.panels.log_table import moment
 from ui.widgets.layout import Card, column, row
-from ui.widgets.sheet import Sheet
+from ui.widgets.task_dialog import TaskDialog
 from ui.widgets.text import PlainLabel
 
 WIDTH_PX = 270
@@ -23,9 +23,9 @@ WIDTH_PX = 270
 class ByHand(Card):
     logged = Signal()
 
-    def __init__(self, sheet: Sheet, desk: Desk) -> None:
+    def __init__(self, dialog: TaskDialog, desk: Desk) -> None:
         super().__init__()
-        self._sheet, self._gallery = sheet, desk.gallery
+        self._dialog, self._gallery = dialog, desk.gallery
         self.picker = PersonPicker(desk)
         self.picker.table.setAccessibleName("Person to check in or out")
         self.guest = QLineEdit(placeholderText="Or a guest’s name", maxLength=MAX_NAME_CHARACTERS)
@@ -34,7 +34,7 @@ class ByHand(Card):
         self.when.setAccessibleName("When")
         self.when.setAccessibleDescription(TIME_FORMS)
         check_in, check_out = (
-            sheet.add_button(f"Check {way}", partial(self._log, way), role="primary")
+            dialog.add_button(f"Check {way}", partial(self._log, way), role="primary")
             for way in (Direction.IN, Direction.OUT)
         )
         examples = f"Such as 17:30, or {date.today()} 17:30"
@@ -59,19 +59,19 @@ class ByHand(Card):
             self.picker.table.mark(row.person)
             self.when.setText(f"{day_of(stay.start_s)} ")
             missing = "out" if stay.out_s is None else "in"
-            self._sheet.say(f"At When, add the time and check the day. Then press Check {missing}.", "muted")
+            self._dialog.say(f"At When, add the time and check the day. Then press Check {missing}.", "muted")
 
     def _log(self, direction: Direction) -> None:
         who, when = self.guest.text().strip() or self.picker.table.person, self.when.text().strip() or None
         if who is None:
-            self._sheet.say(f"Choose the person to check {direction}, or type a guest’s name.")
+            self._dialog.say(f"Choose the person to check {direction}, or type a guest’s name.")
         else:
-            self._sheet.change(lambda _: log_by_hand(self._gallery, who, direction, when), self._confirm, "Saving…")
+            self._dialog.change(lambda _: log_by_hand(self._gallery, who, direction, when), self._confirm, "Saving…")
 
     def _confirm(self, logged: tuple[Visit, bool]) -> None:
         visit, is_new = logged
         state = "is" if is_new else "was already"
-        self._sheet.say(f"{visit.name} {state} checked {visit.direction}: {moment(visit.at)}.", "good")
+        self._dialog.say(f"{visit.name} {state} checked {visit.direction}: {moment(visit.at)}.", "good")
         self.picker.table.mark(None)
         for field in self.picker.search, self.guest, self.when:
             field.clear()

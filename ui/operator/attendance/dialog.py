@@ -8,10 +8,10 @@ from ui.operator.attendance.log_page import LogPage
 from ui.operator.desk import Desk
 from ui.operator.wording import counted
 from ui.widgets.layout import row
-from ui.widgets.sheet import Sheet
+from ui.widgets.task_dialog import TaskDialog
 
 
-class VisitsDialog(Sheet):
+class VisitsDialog(TaskDialog):
     def __init__(self, desk: Desk) -> None:
         kept = counted(desk.gallery.settings.visit_retention_days, "day")
         about = f"From every kiosk, newest first, kept for {kept}. What is added or removed by hand is audited."

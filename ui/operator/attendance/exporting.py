@@ -10,25 +10,25 @@ from PySide6.QtWidgets import QMenu, QPushButton
 from ui.operator.custody.saving import choose_new_file
 from ui.operator.wording import counted
 from ui.widgets.layout import button
-from ui.widgets.sheet import Sheet
+from ui.widgets.task_dialog import TaskDialog
 
 FORMATS = {"Excel workbook (.xlsx)…": ".xlsx", "CSV…": ".csv"}
 
 
-def export_button(sheet: Sheet, what: str, prepare: Callable[[Path], Callable[[], int]]) -> QPushButton:
+def export_button(dialog: TaskDialog, what: str, prepare: Callable[[Path], Callable[[], int]]) -> QPushButton:
     """`prepare` reads the page's filter, and gives the work that writes the file and returns the number of rows."""
 
     def export(path: Path) -> None:
         def confirm(rows: int) -> None:
-            sheet.say(f"Wrote {counted(rows, 'row')} to {path}. The file is not encrypted.", "good")
+            dialog.say(f"Wrote {counted(rows, 'row')} to {path}. The file is not encrypted.", "good")
 
         write = prepare(path)
-        sheet.change(lambda _: write(), confirm, "Writing…")
+        dialog.change(lambda _: write(), confirm, "Writing…")
 
     made = button("Export", picture="archive")
     menu = QMenu(made)
     for text, suffix in FORMATS.items():
         name = f"{what}-{date.today()}{suffix}"
-        menu.addAction(text, partial(choose_new_file, sheet, f"Export the {what}", name, export))
+        menu.addAction(text, partial(choose_new_file, dialog, f"Export the {what}", name, export))
     made.setMenu(menu)
     return made

@@ -15,7 +15,7 @@ from ui.operator.desk import Desk
 from ui.operator.panels.log_table import LogTable
 from ui.operator.wording import counted
 from ui.widgets.layout import STRETCH, column, row
-from ui.widgets.sheet import Sheet
+from ui.widgets.task_dialog import TaskDialog
 from ui.widgets.text import PlainLabel
 from ui.workers.jobs import Job
 
@@ -27,19 +27,19 @@ JOB = "hours"
 class HoursPage(QWidget):
     """It fills from the newest day back, so a long period never keeps the operator waiting."""
 
-    def __init__(self, sheet: Sheet, desk: Desk) -> None:
+    def __init__(self, dialog: TaskDialog, desk: Desk) -> None:
         super().__init__()
-        self._sheet, self._gallery = sheet, desk.gallery
+        self._dialog, self._gallery = dialog, desk.gallery
         self.filter, self.chart = FilterBar("Name, ref or group", "Last 7 days"), HoursChart()
         self.table, self.summary = LogTable(WIDTHS_PX, _cells), PlainLabel(role="muted")
         self.table.setAccessibleName("Hours by person and day")
         self.only_flagged = QCheckBox("Only those to correct")
-        self.export = export_button(sheet, "hours", self._export)
+        self.export = export_button(dialog, "hours", self._export)
         under = row(self.summary, STRETCH, self.only_flagged, self.export, gap=14)
         self.setLayout(column(self.filter, self.chart, self.table, under, grow=self.table))
         self.filter.changed.connect(self.read)
         self.only_flagged.toggled.connect(self.read)
-        sheet.finished.connect(lambda: desk.jobs.cancel(JOB))
+        dialog.finished.connect(lambda: desk.jobs.cancel(JOB))
 
     def read(self) -> None:
         report, only_flagged = self._report(), self.only_flagged.isChecked()
@@ -54,7 +54,7 @@ class HoursPage(QWidget):
         self.table.show_entries([], "Reading…")
         self.chart.clear(*self.filter.days)
         self.summary.clear()
-        self._sheet.jobs.run(total_up, self._finish, failed=self._show_fault, progress=self._add_day, key=JOB)
+        self._dialog.jobs.run(total_up, self._finish, failed=self._show_fault, progress=self._add_day, key=JOB)
 
     def forget_the_erased(self) -> None:
         self.filter.search.clear()  # it may hold their name

@@ -17,7 +17,7 @@ from ui.operator.panels.log_table import LogTable, moment
 from ui.operator.wording import counted
 from ui.widgets.dialogs import Choice, Question
 from ui.widgets.layout import STRETCH, button, column, row
-from ui.widgets.sheet import Sheet
+from ui.widgets.task_dialog import TaskDialog
 from ui.widgets.text import PlainLabel
 
 WIDTHS_PX = {"Time": 165, "Name": None, "Ref": 90, "In or out": 75, "How": 95, "Kiosk": 120}
@@ -28,14 +28,14 @@ MAX_ROWS = 2000
 class LogPage(QWidget):
     corrected = Signal()
 
-    def __init__(self, sheet: Sheet, desk: Desk) -> None:
+    def __init__(self, dialog: TaskDialog, desk: Desk) -> None:
         super().__init__()
-        self._sheet, self._desk, self._log = sheet, desk, desk.gallery.visits
+        self._dialog, self._desk, self._log = dialog, desk, desk.gallery.visits
         self.filter = FilterBar("Name, ref, group or kiosk", "Today")
         self.table, self.count = LogTable(WIDTHS_PX, _cells), PlainLabel(role="muted")
         self.table.setAccessibleName("Visits")
         self.remove = button("Remove…", self._ask_to_remove, picture="erase", tip="Take a wrong visit out of the log")
-        self.export = export_button(sheet, "visits", self._export)
+        self.export = export_button(dialog, "visits", self._export)
         under = row(self.count, STRETCH, self.remove, self.export)
         self.setLayout(column(self.filter, self.table, under, grow=self.table))
         self._timer = QTimer(self, singleShot=True, interval=REREAD_MS)
@@ -44,7 +44,7 @@ class LogPage(QWidget):
 
     def read(self) -> None:
         search = self._search()
-        self._sheet.run(lambda _: list(islice(search(), MAX_ROWS + 1)), self._list, self._show_fault, key="visits")
+        self._dialog.run(lambda _: list(islice(search(), MAX_ROWS + 1)), self._list, self._show_fault, key="visits")
 
     def forget_the_erased(self) -> None:
         self.filter.search.clear()  # it may hold their name
@@ -72,17 +72,17 @@ class LogPage(QWidget):
 
     def _ask_to_remove(self) -> None:
         if (visit := self.table.entry) is None:
-            self._sheet.say("Select the visit to remove.")
+            self._dialog.say("Select the visit to remove.")
             return
 
         def confirm(_: None) -> None:
-            self._sheet.say("The visit is removed.", "good")
+            self._dialog.say("The visit is removed.", "good")
             self.corrected.emit()
 
-        remove = partial(self._sheet.change, lambda _: self._log.remove(visit), confirm, "Removing…")
+        remove = partial(self._dialog.change, lambda _: self._log.remove(visit), confirm, "Removing…")
         text = f"{visit.name}, {moment(visit.at)}. Their hours change, and the audit log records it."
         question = Question(
-            self._sheet, f"Remove this check-{visit.direction}?", text, [Choice("Remove", remove, "danger")]
+            self._dialog, f"Remove this check-{visit.direction}?", text, [Choice("Remove", remove, "danger")]
         )
         self._desk.ask(question, *([visit.person.id] if visit.person else []))
 

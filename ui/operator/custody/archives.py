@@ -18,14 +18,14 @@ from ui.operator.wording import counted
 from ui.widgets.dialogs import choose_paths, file_kinds
 from ui.widgets.layout import button, holding, row
 from ui.widgets.secret import NewSecret, hidden_field
-from ui.widgets.sheet import Sheet, form
+from ui.widgets.task_dialog import TaskDialog, form
 from ui.workers.jobs import Job
 
 ABOUT = "An archive is encrypted with a passphrase. It is the backup, and the way to a new machine."
 SUFFIX = ".sidelong"
 
 
-class ArchivesDialog(Sheet):
+class ArchivesDialog(TaskDialog):
     """Closing it stops the work: an export then leaves no file, and an import keeps those who have arrived."""
 
     def __init__(self, desk: Desk) -> None:

@@ -8,7 +8,7 @@ from ui.operator.desk import Desk
 from ui.operator.panels.log_table import LogTable, moment
 from ui.operator.wording import counted
 from ui.widgets.layout import column, search_field
-from ui.widgets.sheet import Sheet
+from ui.widgets.task_dialog import TaskDialog
 from ui.widgets.text import PlainLabel
 from ui.workers.jobs import Job
 
@@ -19,7 +19,7 @@ RECORD_ID = re.compile(r"\b([a-z])[0-9a-f]{16}\b")
 ID_TAIL = 4  # enough to tell the erased apart on one screen
 
 
-class AuditDialog(Sheet):
+class AuditDialog(TaskDialog):
     """The log holds ids. A name is looked up only to show or search it, so an erased person's is nowhere in here."""
 
     def __init__(self, desk: Desk) -> None:

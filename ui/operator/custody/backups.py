@@ -9,7 +9,7 @@ from ui.operator.desk import Desk
 from ui.widgets.dialogs import Choice, Question, choose_paths
 from ui.widgets.layout import button, holding, row
 from ui.widgets.secret import NewSecret
-from ui.widgets.sheet import Sheet, form
+from ui.widgets.task_dialog import TaskDialog, form
 
 ABOUT = (
     "The gallery is encrypted with a key that only this computer has. With a daily backup and its passphrase, any "
@@ -34,7 +34,7 @@ class FolderField(QLineEdit):
         choose_paths(self.window(), "Backup folder", lambda paths: self.setText(str(paths[0])), mode=mode)
 
 
-class BackupsDialog(Sheet):
+class BackupsDialog(TaskDialog):
     """Asks for a folder and a passphrase. Closing it decides nothing."""
 
     def __init__(self, desk: Desk) -> None:

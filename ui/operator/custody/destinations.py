@@ -24,7 +24,7 @@ from ui.operator.desk import Desk
 from ui.widgets.dialogs import Choice, Question
 from ui.widgets.layout import STRETCH, Card, button, column, row
 from ui.widgets.secret import hidden_field
-from ui.widgets.sheet import Sheet, form
+from ui.widgets.task_dialog import TaskDialog, form
 from ui.widgets.text import PlainLabel
 
 ABOUT = (
@@ -91,7 +91,7 @@ def _is_withheld(field: Field) -> bool:
     return field.secret or field.name == ADDRESS
 
 
-class DestinationsDialog(Sheet):
+class DestinationsDialog(TaskDialog):
     """The buttons act on the page in view. Test uses what is typed, so a mistake shows before it is saved."""
 
     def __init__(self, desk: Desk) -> None:

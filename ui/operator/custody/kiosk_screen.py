@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QColorDialog, QComboBox, QFileDialog, QLineEdit, Q
 from core.settings import KIOSK_LANGUAGES, KIOSK_THEMES, MAX_SITE_NAME_CHARACTERS, Settings
 from ui.widgets.dialogs import choose_paths
 from ui.widgets.layout import button, row
-from ui.widgets.sheet import form
+from ui.widgets.task_dialog import form
 
 
 class KioskScreenPage:

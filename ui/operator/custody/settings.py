@@ -26,7 +26,7 @@ from ui.operator.wording import ago
 from ui.widgets.dialogs import Choice, Question
 from ui.widgets.layout import holding
 from ui.widgets.secret import NewSecret
-from ui.widgets.sheet import Sheet, form
+from ui.widgets.task_dialog import TaskDialog, form
 from ui.widgets.text import PlainLabel
 from ui.workers.jobs import Job
 
@@ -35,7 +35,7 @@ FIELD_PX = 220
 ABOUT = "They are kept in the gallery, so all its kiosks follow them. Each change is audited."
 
 
-class SettingsDialog(Sheet):
+class SettingsDialog(TaskDialog):
     """Saves only what was altered here, so it undoes nothing that another operator has changed meanwhile."""
 
     def __init__(self, desk: Desk) -> None:

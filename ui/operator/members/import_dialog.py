@@ -15,7 +15,7 @@ from core.members.listing import MemberList
 from ui.operator.desk import Desk
 from ui.operator.panels.log_table import LogTable
 from ui.widgets.layout import STRETCH, column, row
-from ui.widgets.sheet import Sheet
+from ui.widgets.task_dialog import TaskDialog
 from ui.widgets.text import PlainLabel
 from ui.workers.jobs import Job
 
@@ -65,7 +65,7 @@ class AccountView(QWidget):
         self.show_rows(self.rows, self._lead, self._placeholder)
 
 
-class ImportDialog(Sheet):
+class ImportDialog(TaskDialog):
     """Show it with `show`: it does not block the window, so the rows that it flags can be put right beside it."""
 
     def __init__(self, desk: Desk, files: FileEnrolment, title: str, text: str) -> None:

@@ -13,7 +13,7 @@ from core.members.record import record_fields
 from ui.operator.desk import Desk
 from ui.operator.panels.camera.enrol import notice_box
 from ui.widgets.layout import column, holding, row
-from ui.widgets.sheet import Sheet, form
+from ui.widgets.task_dialog import TaskDialog, form
 from ui.widgets.text import PlainLabel
 
 OFFERED_TERM = timedelta(days=365)
@@ -50,7 +50,7 @@ class LastDay(QWidget):
         return cast(date, self.day.date().toPython()) if self.ends.isChecked() else ""
 
 
-class DetailsDialog(Sheet):
+class DetailsDialog(TaskDialog):
     """Changes a person's details or, with None, adds someone without a face. It stays open on a refusal."""
 
     def __init__(self, desk: Desk, person: Person | None, saved: Callable[[str], object]) -> None:

@@ -17,7 +17,7 @@ from ui.operator.wording import counted
 from ui.widgets.dialogs import Choice, Question
 from ui.widgets.layout import STRETCH, column, holding, row
 from ui.widgets.pictures import PictureView
-from ui.widgets.sheet import form
+from ui.widgets.task_dialog import form
 from ui.widgets.text import PlainLabel
 
 NAMES_SHOWN = 6

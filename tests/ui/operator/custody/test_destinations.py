@@ -2,30 +2,30 @@ from PySide6.QtWidgets import QApplication
 
 from core.kiosk.delivery import configured, state_of
 from tests.support.delivering import kiosk
+from tests.support.dialogs import open_dialog, press, shown
 from tests.support.receivers import Broker, WebhookReceiver
-from tests.support.sheets import open_sheet, press, shown
 from tests.support.window import all_text, click, question_in, until
-from ui.widgets.sheet import Sheet
+from ui.widgets.task_dialog import TaskDialog
 
 
 def test_a_webhook_is_tested_before_it_is_saved_and_then_shows_no_secret(desk, gallery):
-    sheet = open_sheet(desk, "Doors")
-    page = sheet.pages["webhook"]
-    press(sheet, "Save", "Begin the address")
+    dialog = open_dialog(desk, "Doors")
+    page = dialog.pages["webhook"]
+    press(dialog, "Save", "Begin the address")
     with WebhookReceiver() as hook:
         page.fields["address"].setText(hook.settings["address"])
         click(page.makers["secret"])
-        press(sheet, "Test", "401")
+        press(dialog, "Test", "401")
         hook.secret = QApplication.clipboard().text()
-        press(sheet, "Test", "took the test")
+        press(dialog, "Test", "took the test")
         assert configured(gallery, "webhook") is None
-        press(sheet, "Save", "Saved")
-        press(sheet, "Test", "took the test")
-    assert sheet.tabs.tabText(0) == "Webhook: working"
-    assert not any(private in all_text(sheet) for private in (hook.secret, hook.path))
-    click(sheet.buttons["Turn off…"])
-    click(question_in(sheet).buttons["Turn off"])
-    until(lambda: sheet.tabs.tabText(0) == "Webhook: off")
+        press(dialog, "Save", "Saved")
+        press(dialog, "Test", "took the test")
+    assert dialog.tabs.tabText(0) == "Webhook: working"
+    assert not any(private in all_text(dialog) for private in (hook.secret, hook.path))
+    click(dialog.buttons["Turn off…"])
+    click(question_in(dialog).buttons["Turn off"])
+    until(lambda: dialog.tabs.tabText(0) == "Webhook: off")
     QApplication.clipboard().clear()
 
 
@@ -37,8 +37,8 @@ def test_the_desk_is_told_while_a_broker_is_down(desk, gallery):
             tell("guest", name="Grace", visit="v1")
             until(lambda: state_of(gallery, "mqtt").waiting)
         click(until(lambda: desk.notices.shown.get("destination mqtt")).buttons["Details…"])
-        sheet = shown(desk.window, Sheet)
-        assert "Visits waiting: 1." in sheet.page.details.text()
+        dialog = shown(desk.window, TaskDialog)
+        assert "Visits waiting: 1." in dialog.page.details.text()
         broker.start()
-        press(sheet, "Test", "took the test")
+        press(dialog, "Test", "took the test")
         until(lambda: "destination mqtt" not in desk.notices.shown)

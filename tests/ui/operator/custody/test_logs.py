@@ -1,6 +1,6 @@
 from core.gallery.logs import Means
 from tests.support.captures import enrol_noise
-from tests.support.sheets import column_of, open_sheet
+from tests.support.dialogs import column_of, open_dialog
 from tests.support.window import until
 
 
@@ -9,10 +9,10 @@ def test_the_audit_log_shows_and_finds_names_but_not_those_of_the_erased(desk, g
     ada, gone = enrol_noise(gallery, "Ada Müller"), enrol_noise(gallery, "Gone")
     visit = gallery.visits.record(ada, means=Means.HAND)
     gallery.erase(gone.id)
-    sheet = open_sheet(desk, "Audit")
-    until(lambda: column_of(sheet.table, 1) == ["Erase", "Add visit", "Enrol", "Enrol"])
-    assert column_of(sheet.table, 3)[1] == f"in at {visit.at.astimezone().isoformat(timespec='seconds')}"
+    dialog = open_dialog(desk, "Audit")
+    until(lambda: column_of(dialog.table, 1) == ["Erase", "Add visit", "Enrol", "Enrol"])
+    assert column_of(dialog.table, 3)[1] == f"in at {visit.at.astimezone().isoformat(timespec='seconds')}"
     erased = f"Erased (…{gone.id[-4:]})"
     for wanted, names in ("MULLER ada", [ada.name] * 2), ("Gone", []), ("erase", [erased]), (gone.id, [erased] * 2):
-        sheet.search.setText(wanted)
-        assert column_of(sheet.table, 2) == names
+        dialog.search.setText(wanted)
+        assert column_of(dialog.table, 2) == names

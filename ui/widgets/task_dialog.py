@@ -1,4 +1,4 @@
-"""What the custody dialogs share: a title, a line for the outcome, and work that may outlast them."""
+"""The base of dialogs that run a task: a title, a line for the outcome, and work that may outlast the dialog."""
 
 from collections.abc import Callable
 from typing import TypeVar
@@ -15,7 +15,7 @@ Outcome = TypeVar("Outcome")
 MAX_OUTCOME_CHARACTERS = 600
 
 
-class Sheet(QDialog):
+class TaskDialog(QDialog):
     """Show it with `open`. It is deleted when it closes."""
 
     def __init__(self, parent: QWidget | None, jobs: Jobs, title: str, text: str) -> None:

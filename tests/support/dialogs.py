@@ -3,30 +3,30 @@
 from PySide6.QtWidgets import QFileDialog
 
 from tests.support.window import click, until
-from ui.widgets.sheet import Sheet
+from ui.widgets.task_dialog import TaskDialog
 
 
 def shown(parent, kind):
     return until(lambda: next((each for each in parent.findChildren(kind) if each.isVisible()), None))
 
 
-def open_sheet(desk, title):
+def open_dialog(desk, title):
     until(lambda: len(desk.window.people.table.found) == len(desk.gallery.roster.people))
     click(desk.window.header.screens[title])
-    return shown(desk.window, Sheet)
+    return shown(desk.window, TaskDialog)
 
 
-def press(sheet, text, outcome):
-    click(sheet.buttons[text])
-    until(lambda: outcome in sheet.outcome.text())
+def press(dialog, text, outcome):
+    click(dialog.buttons[text])
+    until(lambda: outcome in dialog.outcome.text())
 
 
-def save_as(sheet, text, path, outcome):
-    click(sheet.buttons[text])
-    dialog = shown(sheet, QFileDialog)
-    dialog.focusWidget().setText(str(path))
-    dialog.accept()
-    until(lambda: outcome in sheet.outcome.text())
+def save_as(dialog, text, path, outcome):
+    click(dialog.buttons[text])
+    chooser = shown(dialog, QFileDialog)
+    chooser.focusWidget().setText(str(path))
+    chooser.accept()
+    until(lambda: outcome in dialog.outcome.text())
 
 
 def type_twice(secret, text):
