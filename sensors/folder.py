@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from core.frame import Frame
-from sensors.files.access import FileError
+from core.runtime.inputs import FileError
 from sensors.files.capture import read_frame
 from sensors.files.layout import frames_in
 from sensors.source import EndOfRecording, SourceError

@@ -7,7 +7,7 @@ from typing import cast
 import cv2
 
 from core.frame import Frame
-from sensors.files.access import FileError, opened
+from core.runtime.inputs import FileError, opened
 from sensors.opencv import frame_from_opencv, pixel_aspect, quieten_opencv
 from sensors.source import EndOfRecording, SourceError
 

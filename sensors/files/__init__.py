@@ -2,6 +2,6 @@
 
 from sensors.files.capture import read_frame
 from sensors.files.layout import PICTURE_SUFFIXES, pictures_in
-from sensors.files.manifest import Manifest, Row, read_manifest
+from sensors.files.manifest import read_manifest, read_sheet
 
-__all__ = ["PICTURE_SUFFIXES", "Manifest", "Row", "pictures_in", "read_frame", "read_manifest"]
+__all__ = ["PICTURE_SUFFIXES", "pictures_in", "read_frame", "read_manifest", "read_sheet"]

@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 
 from core.frame import Array, Frame
+from core.runtime.inputs import FileError, opened
 from sensors.files import pictures
-from sensors.files.access import FileError, opened
 from sensors.files.intrinsics import read_intrinsics
 from sensors.files.layout import Companions, companions
 

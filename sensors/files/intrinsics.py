@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from core.frame import Intrinsics
-from sensors.files.access import FileError, opened
+from core.runtime.inputs import FileError, opened
 
 MAX_FILE_MB = 1
 # From a fisheye to a long lens. A focal length in millimetres, or as a fraction of the width, falls outside.

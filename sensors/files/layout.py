@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from sensors.files.access import FileError
+from core.runtime.inputs import FileError
 
 PICTURE_SUFFIXES = frozenset(
     {".avif", ".bmp", ".gif", ".heic", ".heif", ".hif", ".jfif", ".jp2", ".jpe", ".jpeg", ".jpg"}
@@ -119,7 +119,7 @@ def folders_in(folder: Path) -> list[Path]:
     return [path for path in paths if path.is_dir() and path not in own and not _is_marked_hidden(path)]
 
 
-def as_on_disk(path: Path) -> Path:
+def _as_on_disk(path: Path) -> Path:
     """The one file that Windows or macOS would open for this spelling, or else the path as it is."""
     try:
         if path.exists():
@@ -140,7 +140,7 @@ def as_on_disk(path: Path) -> Path:
 def picture_called(folder: Path, name: str) -> Path | None:
     """The file that a sheet means by this name, which may lack its suffix."""
     try:
-        if (file := as_on_disk(folder / name)).exists():
+        if (file := _as_on_disk(folder / name)).exists():
             return file
         names = listing(file.parent).pictures_by_stem.get(_folded(file.name), [])
     except (OSError, ValueError, FileError):

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from core.members.listing import Listed, MemberList
-from sensors.files.access import FileError
-from sensors.files.columns import NAMES, Meaning
-from sensors.files.layout import COLOUR_STEM, folders_in, pictures_in
-from sensors.files.members import MemberSheet, tidy
+from core.members.sheet.columns import NAMES, Meaning
+from core.members.sheet.people import MemberSheet, tidy
+from core.runtime.inputs import FileError
+from sensors.files.layout import COLOUR_STEM, folders_in, picture_called, pictures_in
 
 MAX_FOLDER_DEPTH = 32  # a choice: far deeper than anyone sorts one person's pictures
 
@@ -51,13 +51,17 @@ def read_manifest(path: Path) -> Manifest:
 
     The pictures are not opened. Raises `FileError` if the whole is unreadable or lists nobody.
     """
-    manifest = _read_folder(path) if path.is_dir() else _read_sheet(MemberSheet.read(path))
+    manifest = _read_folder(path) if path.is_dir() else _manifest_of(read_sheet(path))
     if not manifest.rows and not manifest.faults:
         raise FileError(path, "there are no pictures in this folder." if path.is_dir() else "the table has no rows.")
     return manifest
 
 
-def _read_sheet(sheet: MemberSheet) -> Manifest:
+def read_sheet(path: Path) -> MemberSheet:
+    return MemberSheet.read(path, picture_called)
+
+
+def _manifest_of(sheet: MemberSheet) -> Manifest:
     table, rows, faults = sheet.table, [], []
     own = {*NAMES, Meaning.PHOTO, Meaning.REF}
     sheet = replace(sheet, meanings=[each if each in own else Meaning.UNUSED for each in sheet.meanings])

@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
 
 from core.frame import Array
-from sensors.files.access import FileError, opened
+from core.runtime.inputs import FileError, opened
 
 MAX_FILE_MB = 500
 MAX_MEGAPIXELS = 110

@@ -12,9 +12,9 @@ from core.gallery import Consent
 from core.members.account import Result, RowOutcome, RowResult, summary
 from core.members.importing import MemberImport
 from core.members.listing import Listed, MemberList
-from sensors.files import read_frame, read_manifest
-from sensors.files.columns import Meaning
-from sensors.files.members import MemberSheet
+from core.members.sheet.columns import Meaning
+from core.members.sheet.people import MemberSheet
+from sensors.files import read_frame, read_manifest, read_sheet
 from ui.commands.console.options import chosen_gallery, gallery_option, json_option
 from ui.commands.console.terminal import say, say_json, warn, with_progress
 from ui.commands.console.verdicts import ready_recogniser
@@ -78,7 +78,7 @@ def enrol(
         raise click.UsageError("--photos, --column and --dry-run go with --manifest SHEET.")
     if name is not None and not files[0].suffix and not files[0].exists():
         raise click.UsageError(f'There is no file {files[0]}. Put a name with spaces in quotes: "{name} {files[0]}".')
-    sheet = _read_sheet(manifest, columns, photos) if manifest and is_sheet else None
+    sheet = _chosen_sheet(manifest, columns, photos) if manifest and is_sheet else None
     if manifest is None:
         listing = MemberList([Listed(name or "", ref, files)])
     else:
@@ -103,8 +103,8 @@ def enrol(
     click.get_current_context().exit(int(any(row.errors for row in rows)))
 
 
-def _read_sheet(path: Path, columns: Columns, photos: Path | None) -> MemberSheet:
-    sheet = replace(MemberSheet.read(path), photo_folder=photos)
+def _chosen_sheet(path: Path, columns: Columns, photos: Path | None) -> MemberSheet:
+    sheet = replace(read_sheet(path), photo_folder=photos)
     for heading, meaning in columns:
         sheet = sheet.meaning(heading, meaning)
     if sheet.unused:

@@ -72,7 +72,7 @@ def test_a_column_about_the_picture_splits_nobody(tmp_path, heading):
 
 
 def test_too_many_rows_or_levels_are_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr("sensors.files.table.MAX_ROWS", 3)
+    monkeypatch.setattr("core.members.sheet.table.MAX_ROWS", 3)
     assert len(manifest_of(tmp_path, "name,file\n" + "a,b\n,\n" * 3).rows) == 3
     with pytest.raises(SidelongError, match="limit of 3 rows"):
         manifest_of(tmp_path, "name,file\n" + "a,b\n" * 4)

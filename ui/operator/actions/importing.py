@@ -11,10 +11,10 @@ from core.enrolment.files import Captures, FileEnrolment, Remarks
 from core.errors import SidelongError
 from core.gallery import Consent, Person
 from core.members.listing import Listed, MemberList
-from sensors.files import PICTURE_SUFFIXES, pictures_in, read_frame, read_manifest
+from core.members.sheet.people import MemberSheet
+from core.members.sheet.table import TABLE_SUFFIXES
+from sensors.files import PICTURE_SUFFIXES, pictures_in, read_frame, read_manifest, read_sheet
 from sensors.files.layout import COLOUR_STEM, INTRINSICS_NAMES, folders_in
-from sensors.files.members import MemberSheet
-from sensors.files.table import TABLE_SUFFIXES
 from ui.operator.actions.storing import Storing
 from ui.operator.desk import ANYONE, Action, Desk
 from ui.operator.members.import_dialog import ImportDialog
@@ -40,7 +40,7 @@ def sheet_among(paths: Sequence[Path]) -> MemberSheet | None:
     tables = [path for path in paths if path.suffix.casefold() in TABLE_SUFFIXES and not path.is_dir()]
     if tables[1:]:
         raise SidelongError(f"These are {len(tables)} sheets. Import one at a time.")
-    return MemberSheet.read(tables[0]) if tables else None
+    return read_sheet(tables[0]) if tables else None
 
 
 def sort_out(paths: Sequence[Path]) -> Offered:

@@ -12,8 +12,8 @@ from core.gallery import Consent
 from core.members.account import RowResult, account
 from core.members.importing import MemberImport
 from core.members.listing import MemberList
-from sensors.files.columns import Meaning
-from sensors.files.members import MemberSheet
+from core.members.sheet.columns import Meaning
+from core.members.sheet.people import MemberSheet
 from ui.operator.desk import Desk
 from ui.operator.members.import_dialog import ImportDialog
 from ui.operator.panels.camera.enrol import notice_box

@@ -8,7 +8,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from sensors.files.access import FileError
+from core.runtime.inputs import FileError
 
 MAX_UNPACKED_MB = 200  # a choice: 200,000 rows of a dozen columns take about half of it
 SAVE_AS = "Save it as .xlsx or as CSV."

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -13,11 +13,10 @@ from core.errors import SidelongError
 from core.gallery.search import words_of
 from core.members.changes import Change
 from core.members.listing import Listed, MemberList
-from sensors.files.access import FileError
-from sensors.files.cells import NONE, SUSPENDED, DateColumn, read_suspended
-from sensors.files.columns import NAMES, REPEATABLE, Meaning, bare, guess_meanings
-from sensors.files.layout import as_on_disk, picture_called
-from sensors.files.table import Table, TableRow, read_table
+from core.members.sheet.cells import NONE, SUSPENDED, DateColumn, read_suspended
+from core.members.sheet.columns import NAMES, REPEATABLE, Meaning, bare, guess_meanings
+from core.members.sheet.table import Table, TableRow, read_table
+from core.runtime.inputs import FileError
 
 # Headings that may tell namesakes apart, or may only count the rows.
 LIKE_A_REF = re.compile(
@@ -32,6 +31,8 @@ PHOTO_FOLDERS = ("photos", "pictures", "images", "fotos")
 MAX_PATH_CHARACTERS = 1000
 USUAL_HEADINGS = '"name" and "file", or "First name" and "Last name"'
 
+FindFile = Callable[[Path, str], Path | None]  # the file in a folder that a name means, in any letter case
+
 
 @dataclass(frozen=True)
 class MemberSheet:
@@ -39,10 +40,11 @@ class MemberSheet:
 
     table: Table
     meanings: Sequence[Meaning]
+    find_file: FindFile
     photo_folder: Path | None = None
 
     @classmethod
-    def read(cls, path: Path) -> Self:
+    def read(cls, path: Path, find_file: FindFile) -> Self:
         """With the meanings that its headings suggest."""
         table = read_table(path)
         if not table.records:
@@ -53,7 +55,7 @@ class MemberSheet:
                 bare(each.cells[place]) in SUSPENDED for each in table.records
             ):
                 meanings[place] = Meaning.UNUSED
-        return cls(table, meanings)
+        return cls(table, meanings, find_file)
 
     def meaning(self, heading: str, meaning: Meaning) -> Self:
         """The same sheet with one column taken otherwise."""
@@ -175,14 +177,14 @@ class MemberSheet:
 
     def _files(self, record: TableRow, ref: str) -> list[Path]:
         if self.photo_folder and ref and not self._places[Meaning.PHOTO]:
-            file = picture_called(self.photo_folder, ref)
+            file = self.find_file(self.photo_folder, ref)
             return [file] if file and file.parent == self.photo_folder and file.is_file() else []
         return [self._file(cell.replace("\\", "/")) for cell in self._cells(record, Meaning.PHOTO)]
 
     def _file(self, name: str) -> Path:
         """Where it is, with or without its suffix, or else where it was expected."""
         for folder in self._folders:
-            if (file := picture_called(folder, name)) is not None:
+            if (file := self.find_file(folder, name)) is not None:
                 return file
         return self._folders[0] / name
 
@@ -191,8 +193,8 @@ class MemberSheet:
         if self.photo_folder is not None:
             return [self.photo_folder]
         beside = self.table.path.parent
-        inner = [] if self.table.is_manifest else [as_on_disk(beside / name) for name in PHOTO_FOLDERS]
-        return [beside, *filter(Path.is_dir, inner)]
+        inner = [] if self.table.is_manifest else [self.find_file(beside, name) for name in PHOTO_FOLDERS]
+        return [beside, *(folder for folder in inner if folder and folder.is_dir())]
 
     def _possible_namesakes(self, named: list[tuple[str, str]]) -> dict[str, str]:
         """A complaint for each lower-case name whose rows have no ref and differ in a column that looks like one."""

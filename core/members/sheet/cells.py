@@ -9,7 +9,7 @@ from typing import Literal
 from dateutil import parser
 
 from core.errors import SidelongError
-from sensors.files.columns import bare
+from core.members.sheet.columns import bare
 
 NONE = frozenset({"none", "never", "noend", "ongoing", "lifetime", "permanent"})
 BLANK = frozenset({"", "na"})

@@ -6,16 +6,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sensors.files import workbook
-from sensors.files.access import FileError
-from sensors.files.members import MemberSheet
+from core.members.sheet import workbook
+from core.runtime.inputs import FileError
+from sensors.files import read_sheet
 from tests.support.files import save_workbook
 
 HEADINGS = ["Member No", "First name", "Last name", "Photo"]
 
 
 def people_in(path):
-    return MemberSheet.read(path).listing().people
+    return read_sheet(path).listing().people
 
 
 def people_in_text(tmp_path, text):
@@ -43,7 +43,7 @@ def test_a_ref_is_read_as_the_cell_shows_it_and_other_worksheets_are_named(tmp_p
     page["A2"].number_format, page["A3"].number_format = "0000", '"M"000'
     book.save(path := tmp_path / "members.xlsx")
     assert [each.ref for each in people_in(path)] == ["0007", "M008", "009", "123456789012"]
-    assert MemberSheet.read(path).unused == ['the worksheet "Sheet"']
+    assert read_sheet(path).unused == ['the worksheet "Sheet"']
 
 
 @pytest.mark.parametrize(

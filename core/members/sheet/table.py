@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 import charset_normalizer
 
-from sensors.files.access import FileError, opened
-from sensors.files.columns import NAMES, Meaning, guess_meanings, heads_a_manifest
-from sensors.files.workbook import SAVE_AS, read_worksheets
+from core.members.sheet.columns import NAMES, Meaning, guess_meanings, heads_a_manifest
+from core.members.sheet.workbook import SAVE_AS, read_worksheets
+from core.runtime.inputs import FileError, opened
 
 TABLE_SUFFIXES = frozenset({".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods"})  # the last two, to be explained
 MAX_FILE_MB = 50

@@ -1,4 +1,4 @@
-"""The faults that any file can have before a byte of it is understood."""
+"""Opening an input file, with a clear error if it is missing, empty, unreadable or too large."""
 
 import stat
 from collections.abc import Iterator
