@@ -8,10 +8,8 @@ import numpy as np
 
 from core.errors import SidelongError
 from core.frame import Array
-from core.head import checks
 from core.head.checks.quality import Quality
 from core.head.face import Face
-from core.matching import networks, patches
 from core.matching.calibration import OUTDATED
 from core.matching.fused.compensation import Compensation
 from core.matching.fused.embedding import PROBE_CROPS, Crops, embeddings_of
@@ -26,6 +24,7 @@ from core.matching.registry import Variant
 from core.matching.stamps import stamp_of
 from core.views.rendering import nearest_view_yaw_deg
 
+TEMPLATE_VERSION = 1
 # The shape's say beside the embedding's 1, measured on RAP3DF and simulated people. The more a pair's embeddings owe
 # to an artefact, the more the shape must decide.
 SHAPE_WEIGHT, SHAPE_WEIGHT_PER_ARTEFACT = 0.3, 4.0
@@ -61,8 +60,7 @@ class FusedMatcher(Matcher):
 
     @property
     def stamp(self) -> str:
-        code = (Path(file).parent for file in (__file__, checks.__file__, networks.__file__, patches.__file__))
-        return stamp_of(*code, self._network.key, Path(self._network.ranges) if self._network.ranges else "")
+        return stamp_of(TEMPLATE_VERSION, self._network.key, Path(self._network.ranges) if self._network.ranges else "")
 
     def describe(self, captures: Sequence[Face]) -> Template:
         return {**embeddings_of(self._embedder, captures), **shape_of(captures)}

@@ -1,7 +1,6 @@
 """P²CA behind the protocol that the recogniser speaks."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +16,8 @@ from core.matching.protocol import Likeness, Matcher, Statistics, Template
 from core.matching.registry import Variant
 from core.matching.stamps import stamp_of
 from core.views.cylinder import ROWS
+
+TEMPLATE_VERSION = 1
 
 
 class Explanation(NamedTuple):
@@ -45,7 +46,7 @@ class P2caMatcher(Matcher):
 
     @property
     def stamp(self) -> str:
-        return stamp_of(Path(__file__).parent, repr(self._index.parameters))
+        return stamp_of(TEMPLATE_VERSION, repr(self._index.parameters))
 
     def describe(self, captures: Sequence[Face]) -> Template:
         return texture_of(captures, self._index.parameters)._asdict()

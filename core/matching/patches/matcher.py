@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache, partial
-from pathlib import Path
 
 import numpy as np
 
@@ -18,6 +17,7 @@ from core.matching.protocol import Likeness, Matcher, Statistics, Template
 from core.matching.registry import Variant
 from core.matching.stamps import stamp_of
 
+TEMPLATE_VERSION = 1
 SHORTLISTS = (3, 18)  # the longer one is tried if the shorter has no decisive leader
 UNPACKED_CAPTURES = 64  # of 0.4 MB each
 
@@ -32,7 +32,7 @@ class PatchMatcher(Matcher):
 
     @property
     def stamp(self) -> str:
-        return stamp_of(Path(__file__).parent)
+        return stamp_of(TEMPLATE_VERSION)
 
     def describe(self, captures: Sequence[Face]) -> Template:
         template = packed(captures)
