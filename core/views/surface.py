@@ -102,13 +102,14 @@ def _measured_depth(frame: Frame, centre_mm: float, px_per_mm: float) -> Array:
 
 
 def _mean_head_depth(frame: Frame, face: Face) -> Array:
-    points_mm = face.pose.to_camera(_bare_head().points_mm)
+    points_mm = face.pose.to_camera(bare_head().points_mm)
     vertices = np.dstack([frame.intrinsics.project(points_mm), points_mm[..., 2]])
-    return _bare_head().draw(vertices, frame.intrinsics.width, frame.intrinsics.height)[1]
+    return bare_head().draw(vertices, frame.intrinsics.width, frame.intrinsics.height)[1]
 
 
 @lru_cache(maxsize=1)
-def _bare_head() -> Surface:
+def bare_head() -> Surface:
+    """The mean head without colour, for drawing its depth."""
     points_mm = mean_head().points_mm[::2, ::2].astype(np.float32)
     return Surface(points_mm, np.zeros(points_mm.shape, np.uint8), np.ones(points_mm.shape[:2], bool), 1e6, True)
 

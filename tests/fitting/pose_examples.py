@@ -7,10 +7,9 @@ import numpy as np
 
 from core.evaluation.calibrating.degradation import degraded
 from core.head.crops import centred_origin, square_crop
-from core.head.model import mean_head
 from core.head.pose.placement import facing, from_afar
 from core.matching.fused.alignment import smooth_depth
-from core.views.surface import Surface
+from core.views.surface import Surface, bare_head
 from core.views.whole.sighting import sightings_of
 
 SIDE_PX, MM_PER_PX = 144, 2.4
@@ -58,7 +57,7 @@ def examples_of(labelled, turned_copies, rng):
 def _laid_on_mean_head(placement):
     """Every other pixel of a patch, as a point in space."""
     side, cell_mm = SIDE_PX // 2, 2 * MM_PER_PX
-    seen_mm = from_afar(mean_head().points_mm, placement.yaw_deg, placement.tilt_deg)
-    depth_mm = smooth_depth((seen_mm[..., :2] // cell_mm).astype(int) + side // 2, seen_mm[..., 2], side)
+    seen_mm = from_afar(bare_head().points_mm, placement.yaw_deg, placement.tilt_deg)
+    depth_mm = smooth_depth(seen_mm[..., :2] / cell_mm + (side - 1) / 2, seen_mm[..., 2], side)
     places_mm = (np.arange(side) - (side - 1) / 2) * cell_mm
     return np.dstack([*np.meshgrid(places_mm, places_mm), depth_mm]).astype(np.float32)

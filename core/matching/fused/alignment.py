@@ -9,11 +9,11 @@ from skimage.transform import estimate_transform
 
 from core.frame import Array
 from core.head.crops import as_complex, as_points, square_crop, warped_crop
-from core.head.model import KEYPOINTS_MM, mean_head
+from core.head.model import KEYPOINTS_MM
 from core.head.pose.placement import MIDDLE_MM, Placement, facing, from_afar
 from core.matching.networks.description import SIDE_PX
 from core.views.rendering import VIEW_DISTANCE_MM
-from core.views.surface import Surface, smoothed_within
+from core.views.surface import Surface, bare_head, smoothed_within
 
 # Where a detector's five keypoints were moved to, as nearly as a similarity could, whatever the pose.
 TRAINING_KEYPOINTS_PX = np.array([38.29 + 51.7j, 73.53 + 51.5j, 56.03 + 71.74j, 41.55 + 92.37j, 70.73 + 92.2j])
@@ -62,20 +62,18 @@ def rendered_crop(surface: Surface, yaw_deg: float, tilt_deg: float) -> Array:
 def _grid_on_mean_head(yaw_deg: int, tilt_deg: int) -> tuple[Array, float]:
     """The points of the mean head that a crop in this pose shows, and the crop's pixels per millimetre."""
     px_per_mm, middle_px = _framing(yaw_deg, tilt_deg)
-    seen_mm, cell_px = from_afar(mean_head().points_mm[::2, ::2], yaw_deg, tilt_deg), SIDE_PX / GRID_SIDE
-    cells = (as_points(middle_px + px_per_mm * as_complex(seen_mm)) + 0.5) // cell_px
+    seen_mm, cell_px = from_afar(bare_head().points_mm, yaw_deg, tilt_deg), SIDE_PX / GRID_SIDE
+    cells = (as_points(middle_px + px_per_mm * as_complex(seen_mm)) + 0.5) / cell_px - 0.5
     centres_px = (np.arange(GRID_SIDE) + 0.5) * cell_px - 0.5
     grid_mm = as_points((centres_px + 1j * centres_px[:, None] - middle_px) / px_per_mm)
-    depth_mm = smooth_depth(cells.astype(int), seen_mm[..., 2], GRID_SIDE)
+    depth_mm = smooth_depth(cells, seen_mm[..., 2], GRID_SIDE)
     return MIDDLE_MM + np.dstack([grid_mm, depth_mm]) @ facing(yaw_deg, tilt_deg), abs(px_per_mm)
 
 
 def smooth_depth(cells: Array, depths_mm: Array, side: int) -> Array:
-    """The nearest depth in each cell (column, row) of a grid. Hair and background go on from the head's outline."""
-    inside = ((cells >= 0) & (cells < side)).all(axis=-1)
-    depth_mm = np.full((side, side), VIEW_DISTANCE_MM, np.float32)
-    np.minimum.at(depth_mm, tuple(cells[inside].T[::-1]), depths_mm[inside])
-    on_head = depth_mm < VIEW_DISTANCE_MM
+    """The depth of `bare_head` on a grid, given each of its points' column and row. It goes on past the outline."""
+    drawn_mm = bare_head().draw(np.dstack([cells, VIEW_DISTANCE_MM + depths_mm]), side, side)[1]
+    on_head, depth_mm = drawn_mm > 0, drawn_mm - np.float32(VIEW_DISTANCE_MM)
     outline = on_head > cv2.erode(on_head.astype(np.uint8), np.ones((3, 3)))
     filled_mm = np.where(on_head, depth_mm, smoothed_within(depth_mm, outline, sigma_px=6))
     return cv2.GaussianBlur(filled_mm, (0, 0), GRID_BLUR)

@@ -26,12 +26,13 @@ RENDERED_POSES_DEG = tuple(product((-65.0, 65.0), (-20.0, 20.0)))  # yaw and til
 class Crops:
     """One face, framed in up to four ways. Each is cut and embedded when it is first needed."""
 
-    def __init__(self, embedder: Embedder, face: Face) -> None:
+    def __init__(self, embedder: Embedder, face: Face, *, is_stored: bool = False) -> None:
         # Cut as a stored capture is, or the two would differ by what lies beyond a profile.
         face = face.head_region(max_px=math.inf)
         colour, placement = face.frame.colour, Placement.of(face)
-        # The pose may have come from depth, which fits the head's shape. The network cares where its features show.
-        placement = placement_near(colour, placement) or placement
+        # The crops need the pose network's pose. Depth gives another, and so may the version that stored a capture.
+        if face.fitted_to_depth or is_stored:
+            placement = placement_near(colour, placement) or placement
         self._embedder, self._waiting = embedder, _crops(colour, placement, face.keypoints_px)
         self._sums: list[Array] = []
         # Mirror images are pooled, so left and right are one.
@@ -55,7 +56,8 @@ def _crops(colour: Array, placement: Placement, keypoints_px: Array | None) -> I
 
 def embeddings_of(embedder: Embedder, captures: Sequence[Face]) -> Template:
     """A template's entries. They hold nothing that was calibrated, so a new calibration needs no rebuild."""
-    crops, surface = [Crops(embedder, capture) for capture in captures], surface_of(most_frontal(captures))
+    crops = [Crops(embedder, capture, is_stored=True) for capture in captures]
+    surface = surface_of(most_frontal(captures))
     rendered = sum(embedder(rendered_crop(surface, *pose_deg)) for pose_deg in RENDERED_POSES_DEG)
     return {
         "embeddings": np.array([unit(each.embedding(ENROLMENT_CROPS)) for each in crops], np.float16),
