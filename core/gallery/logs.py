@@ -9,7 +9,6 @@ from datetime import datetime
 from enum import StrEnum
 from itertools import groupby, islice
 from operator import itemgetter
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,13 +24,10 @@ from core.gallery.search import folded, matches, words_of
 from core.gallery.storage import schema
 from core.gallery.storage.outbox import LOGS, Outbox
 from core.gallery.storage.store import Store, Writer, audit_record
-from core.runtime.outputs import write_output
-from core.runtime.tables import Cell, table_bytes
 
 PAGE_ROWS = 2500  # a choice: one query fills a list in the window
 SHORTEST_ID_PART = 8  # a choice: among 10,000 ids, so many digits next to never recur
 FEW_PEOPLE = 100  # a choice: sorting their visits takes about as long as passing over everyone else's
-VISIT_HEADINGS = ["time", "utc_offset", "name", "ref", "id", "kiosk", "checked_in", "direction"]
 VISITS = schema.visits.c
 
 
@@ -207,17 +203,6 @@ class VisitLog:
         where = VISITS.person_id.is_(None), VISITS.time_s.between(since_s, until_s)
         return list(self._visits(log_records(self._store, "visit", *where)))[::-1]
 
-    def export(self, visits: Iterable[Visit], path: Path) -> int:
-        """Returns how many were written."""
-        rows = [_cells(visit) for visit in visits]
-        self.export_table("visits", VISIT_HEADINGS, rows, path)
-        return len(rows)
-
-    def export_table(self, what: str, headings: Sequence[str], rows: Sequence[Sequence[Cell]], path: Path) -> None:
-        """Writes a spreadsheet, in place of one that the user agreed to lose. Audited, as names leave unencrypted."""
-        write_output(path, table_bytes(headings, rows, path.suffix), replace=True)
-        self._outbox.post("audit", audit_record(f"export {what}", detail=f"{what}: {len(rows)}"))
-
     def _visits(self, records: Iterable[dict[str, Any]]) -> Iterator[Visit]:
         with_id = self._roster.listing.with_id
         whose = ((record, record.get("guest") or with_id(record["person_id"])) for record in records)
@@ -274,16 +259,6 @@ def log_records(store: Store, kind: str, *conditions: ColumnElement[bool]) -> It
             with suppress(DamagedError):
                 yield store.vault.open_record(row.sealed, (kind, row.id))
         page = first.where(tuple_(log.time_s, log.id) < (rows[-1].time_s, rows[-1].id))
-
-
-def visits_csv(visits: Iterable[Visit]) -> bytes:
-    return table_bytes(VISIT_HEADINGS, map(_cells, visits), ".csv")
-
-
-def _cells(visit: Visit) -> list[str]:
-    at, person = visit.at.astimezone(), visit.person
-    who = [visit.name, person.ref or "", person.id] if person else [visit.name, "", ""]
-    return [f"{at:%Y-%m-%d %H:%M:%S}", f"{at:UTC%z}", *who, visit.kiosk, visit.means.words, visit.direction.value]
 
 
 def _audited(visit: Visit) -> tuple[str | None, str]:

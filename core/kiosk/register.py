@@ -4,10 +4,10 @@ import logging
 from contextlib import suppress
 from datetime import timedelta
 
+from core.attendance import HelpCalls, Reason, log_once
 from core.errors import SidelongError
 from core.gallery import Gallery, Person, StorageError, clock
 from core.gallery.logs import Direction, Means, Visit
-from core.kiosk.attendance import HelpCalls, Reason, log_once
 from core.kiosk.events import Events
 
 log = logging.getLogger(__name__)

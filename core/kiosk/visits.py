@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from core.kiosk.attendance import MIN_GAP_S
+from core.attendance import MIN_GAP_S
 
 
 class Presence:

@@ -10,9 +10,9 @@ import cv2
 import jinja2
 import numpy as np
 
+from core.attendance.exporting import visits_csv
 from core.frame import Array
 from core.gallery import Gallery, Person, StorageError, clock
-from core.gallery.logs import visits_csv
 from core.gallery.storage.store import audit_record
 from core.head.face import Face
 from core.members.record import iso_day, record_fields

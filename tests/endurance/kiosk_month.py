@@ -27,13 +27,13 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
+from core.attendance import MIN_GAP_S
 from core.evaluation.benchmark.population import enrol_simulated
 from core.evaluation.benchmark.processes import BYTES_PER_MB
 from core.evaluation.benchmark.simulation import Head
 from core.frame import Frame
 from core.gallery import Gallery, clock, open_gallery, set_up_backups
 from core.gallery.retention import maintenance
-from core.kiosk.attendance import MIN_GAP_S
 from core.kiosk.delivery.reports import waiting_here
 from core.recognition.recogniser import Recogniser
 from core.runtime import home

@@ -21,10 +21,10 @@ import click
 import psutil
 from sqlalchemy import Engine, column, event, func, select, table
 
+from core.attendance import log_once
 from core.evaluation.benchmark.population import capture_of, fill_gallery
 from core.gallery import Consent, Gallery, open_gallery
 from core.gallery.storage import schema
-from core.kiosk.attendance import log_once
 from core.matching.scorer import Scorer
 from core.recognition import recogniser as following
 from core.recognition.recogniser import Recogniser

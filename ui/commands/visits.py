@@ -5,10 +5,10 @@ from pathlib import Path
 
 import click
 
+from core.attendance import Hours, export_hours, export_roll_call, export_visits, hours_by_day, log_by_hand, read_today
+from core.attendance.local_time import TIME_FORMS, period
 from core.gallery import Gallery, Person, clock
 from core.gallery.logs import Direction, Visit
-from core.kiosk.attendance import Hours, export_hours, export_roll_call, hours_by_day, log_by_hand, read_today
-from core.kiosk.attendance.local_time import TIME_FORMS, period
 from ui.commands.console.options import chosen_gallery, gallery_option, json_option, replace_option
 from ui.commands.console.prompts import confirm, confirm_replacing
 from ui.commands.console.terminal import say, say_json, stamp, warn
@@ -97,7 +97,7 @@ def _report_log(
     since, until = period(first, last)
     found = gallery.visits.search(since=since, until=until, text=text)
     if file is not None:
-        say(f"Visits written to {file}: {gallery.visits.export(found, file)}.")
+        say(f"Visits written to {file}: {export_visits(gallery, found, file)}.")
         return
     for visit in found:
         if as_json:
@@ -124,8 +124,7 @@ def _report_hours(
 def _report_here(gallery: Gallery, file: Path | None, as_json: bool) -> None:
     today = read_today(gallery)
     if file is not None:
-        export_roll_call(gallery, today, file)
-        say(f"Rows written to {file}: {len(today.here) + len(today.in_doubt)}.")
+        say(f"Rows written to {file}: {export_roll_call(gallery, today, file)}.")
         return
     for each in today.here:
         since = stamp(clock.moment(each.in_s))

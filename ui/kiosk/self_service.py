@@ -6,9 +6,9 @@ from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from core.attendance import Reason
 from core.gallery import Gallery
 from core.gallery.logs import Means, Visit
-from core.kiosk.attendance import Reason
 from core.kiosk.rate_limit import RateLimit
 from core.kiosk.register import Register
 from ui.kiosk import messages

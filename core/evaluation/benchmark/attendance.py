@@ -8,11 +8,11 @@ from functools import partial
 from itertools import islice
 from operator import itemgetter
 
+from core.attendance import hours_by_day, log_once, read_today
 from core.gallery import Gallery, Newcomer
 from core.gallery.clock import DAY_S
 from core.gallery.logs import Direction, Means
 from core.gallery.storage import schema
-from core.kiosk.attendance import hours_by_day, log_once, read_today
 
 DAYS = 90  # as long as visits are kept by default
 KIOSKS, GUEST_SHARE = 4, 0.01

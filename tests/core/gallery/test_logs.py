@@ -3,6 +3,7 @@ from datetime import timedelta
 
 import pytest
 
+from core.attendance import export_visits
 from core.gallery import logs
 from core.gallery.logs import Means
 from core.gallery.storage import schema
@@ -38,7 +39,7 @@ def test_visits_are_filtered_across_pages_and_around_damage(gallery, calendar, m
 )
 def test_a_name_stays_text_in_a_spreadsheet(local, tmp_path, name, cell):
     local.visits.record(enrol_noise(local, name, ref="-5"), means=Means.HAND)
-    local.visits.export(local.visits.read(), tmp_path / "visits.csv")
+    export_visits(local, local.visits.read(), tmp_path / "visits.csv")
     text = (tmp_path / "visits.csv").read_text(encoding="utf-8")
     assert text.startswith("\ufeff")
     (row,) = csv.DictReader(text[1:].splitlines())

@@ -2,8 +2,8 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
+from core.attendance import HelpCalls, Reason
 from core.gallery import Membership, StorageError
-from core.kiosk.attendance import HelpCalls, Reason
 from core.kiosk.rate_limit import BURST
 from sensors.simulator import CAST
 from tests.support.keys import scan, send_keys, touch

@@ -7,9 +7,9 @@ from PySide6.QtPrintSupport import QPrintDialog, QPrinter
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog
 
+from core.attendance import HelpCalls, Reason, log_by_hand, log_once
 from core.gallery import open_gallery
 from core.gallery.logs import Direction
-from core.kiosk.attendance import HelpCalls, Reason, log_by_hand, log_once
 from tests.support.captures import enrol_noise
 from tests.support.custody import Calendar
 from tests.support.dialogs import column_of, open_dialog, press, shown

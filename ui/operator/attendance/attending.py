@@ -8,10 +8,10 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtPrintSupport import QPrintDialog, QPrinter
 from PySide6.QtWidgets import QDialog
 
+from core.attendance import HelpCall, HelpCalls, Today, log_by_hand, read_today
 from core.gallery import Person
 from core.gallery.logs import Direction
 from core.gallery.storage.store import audit_record
-from core.kiosk.attendance import HelpCall, HelpCalls, Today, log_by_hand, read_today
 from core.runtime.outputs import write_output
 from ui.operator.attendance.roll_call import print_roll_call, roll_call_pdf
 from ui.operator.desk import Action, Desk

@@ -6,10 +6,10 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit
 
+from core.attendance import Hours, log_by_hand
+from core.attendance.local_time import TIME_FORMS, day_of
 from core.gallery import MAX_NAME_CHARACTERS, Visit
 from core.gallery.logs import Direction
-from core.kiosk.attendance import Hours, log_by_hand
-from core.kiosk.attendance.local_time import TIME_FORMS, day_of
 from ui.operator.custody.picker import PersonPicker
 from ui.operator.desk import Desk
 from ui.operator.panels.log_table import moment

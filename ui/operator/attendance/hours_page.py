@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from core.kiosk.attendance import Day, Hours, export_hours, hours_by_day
+from core.attendance import Day, Hours, export_hours, hours_by_day
 from ui.operator.attendance.chart import DayTotal, HoursChart, short_day
 from ui.operator.attendance.exporting import export_button
 from ui.operator.attendance.filter_bar import FilterBar

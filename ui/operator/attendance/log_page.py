@@ -8,8 +8,9 @@ from pathlib import Path
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
+from core.attendance import export_visits
+from core.attendance.local_time import period
 from core.gallery import Visit
-from core.kiosk.attendance.local_time import period
 from ui.operator.attendance.exporting import export_button
 from ui.operator.attendance.filter_bar import FilterBar
 from ui.operator.desk import Desk
@@ -68,7 +69,7 @@ class LogPage(QWidget):
 
     def _export(self, path: Path) -> Callable[[], int]:
         search = self._search()
-        return lambda: self._log.export(search(), path)
+        return lambda: export_visits(self._desk.gallery, search(), path)
 
     def _ask_to_remove(self) -> None:
         if (visit := self.table.entry) is None:

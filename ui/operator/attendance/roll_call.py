@@ -5,8 +5,8 @@ from datetime import datetime
 from PySide6.QtCore import QBuffer, QRectF, Qt
 from PySide6.QtGui import QPagedPaintDevice, QPageLayout, QPainter, QPdfWriter, QPen
 
+from core.attendance import Attendee, Today
 from core.errors import SidelongError
-from core.kiosk.attendance import Attendee, Today
 from ui.widgets.theme import font
 
 POINTS_PER_INCH = 72

@@ -1,6 +1,6 @@
+from core.attendance import hours_by_day
 from core.evaluation.benchmark.attendance import fill_log, time_reports
 from core.gallery import temporary_gallery
-from core.kiosk.attendance import hours_by_day
 
 
 def test_the_generated_site_has_stays_for_every_report_to_work_on():

@@ -10,12 +10,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from core.attendance.exporting import export_table
+from core.attendance.local_time import day_of, day_start
+from core.attendance.stays import Stay, pair_up
 from core.gallery import Gallery, Person, clock
 from core.gallery.clock import DAY_S
 from core.gallery.logs import Direction, VisitColumns
 from core.gallery.roster import CLOCK_SKEW_S
-from core.kiosk.attendance.local_time import day_of, day_start
-from core.kiosk.attendance.stays import Stay, pair_up
 
 DOUBT_S = DAY_S  # a choice: for so long after a check-out was due, a roll call still mentions the person
 
@@ -70,13 +71,13 @@ def read_today(gallery: Gallery) -> Today:
     return today
 
 
-def export_roll_call(gallery: Gallery, today: Today, path: Path) -> None:
+def export_roll_call(gallery: Gallery, today: Today, path: Path) -> int:
     rows = [
         [each.name, each.ref, f"{datetime.fromtimestamp(each.in_s):%Y-%m-%d %H:%M:%S}", state]
         for state, listed in (("here", today.here), ("missing check-out", today.in_doubt))
         for each in listed
     ]
-    gallery.visits.export_table("roll call", ["name", "ref", "checked_in", "state"], rows, path)
+    return export_table(gallery, "roll call", ["name", "ref", "checked_in", "state"], rows, path)
 
 
 def _everyones_stays(gallery: Gallery, since_s: float, until_s: float) -> Iterator[tuple[Person | str, list[Stay]]]:

@@ -3,11 +3,11 @@
 from contextlib import suppress
 from datetime import datetime, timedelta
 
+from core.attendance.local_time import day_of, typed_time
 from core.errors import SidelongError
 from core.gallery import Gallery, Person, StorageError, checked_name, clock
 from core.gallery.logs import Direction, Means, Visit, kiosk_name
 from core.gallery.roster import CLOCK_SKEW_S
-from core.kiosk.attendance.local_time import day_of, typed_time
 
 MIN_GAP_S = 5.0  # a choice: a track that breaks is no new visit, whatever the setting
 

@@ -1,5 +1,5 @@
+from core.attendance import HelpCalls, Reason
 from core.gallery import open_gallery
-from core.kiosk.attendance import HelpCalls, Reason
 from tests.support.captures import enrol_noise
 from tests.support.custody import Calendar
 

@@ -10,10 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from core.attendance.exporting import export_table
+from core.attendance.local_time import FIRST_DAY, LAST_DAY, ONE_DAY, day_end, day_of, day_start
+from core.attendance.stays import REPEAT_S, Stay, Stays, pair_up
 from core.frame import Array
 from core.gallery import Gallery, Person
-from core.kiosk.attendance.local_time import FIRST_DAY, LAST_DAY, ONE_DAY, day_end, day_of, day_start
-from core.kiosk.attendance.stays import REPEAT_S, Stay, Stays, pair_up
 from core.runtime.tables import Cell
 
 DAYS_AT_ONCE = 10  # a choice: the visits around them, which are read twice, are then a small share
@@ -105,9 +106,7 @@ def hours_by_day(
 
 def export_hours(gallery: Gallery, report: Iterable[Hours], path: Path) -> int:
     """Returns the number of rows."""
-    rows = [_cells(each) for each in report]
-    gallery.visits.export_table("hours", HEADINGS, rows, path)
-    return len(rows)
+    return export_table(gallery, "hours", HEADINGS, [_cells(each) for each in report], path)
 
 
 def _cells(row: Hours) -> list[Cell]:

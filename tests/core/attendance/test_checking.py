@@ -1,6 +1,6 @@
+from core.attendance import log_by_hand, log_once, read_today
 from core.gallery import maintain, open_gallery
 from core.gallery.logs import Direction, Means
-from core.kiosk.attendance import log_by_hand, log_once, read_today
 from tests.support.captures import enrol_noise
 from tests.support.custody import Calendar
 

@@ -8,12 +8,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from core.attendance import hours_by_day
+from core.attendance.local_time import typed_time
+from core.attendance.stays import pair_up
 from core.errors import SidelongError
 from core.gallery import temporary_gallery
 from core.gallery.logs import Direction, VisitColumns
-from core.kiosk.attendance import hours_by_day
-from core.kiosk.attendance.local_time import typed_time
-from core.kiosk.attendance.stays import pair_up
 
 HOUR_S = 3600
 LONDON = ZoneInfo("Europe/London")
@@ -67,7 +67,7 @@ def test_a_night_shift_counts_the_hours_that_passed_on_the_day_that_it_began(gal
 def test_every_shift_is_counted_once_whatever_the_clock_does(change, shifts):
     zone, at = ZoneInfo(change[0]), datetime(*change[1].timetuple()[:3], tzinfo=UTC) - timedelta(days=1)
     minutes, forgotten = Counter(), set()
-    with temporary_gallery() as gallery, patch("core.kiosk.attendance.hours.DAYS_AT_ONCE", 2):
+    with temporary_gallery() as gallery, patch("core.attendance.hours.DAYS_AT_ONCE", 2):
         ada = gallery.enrol("Ada")
         for rest_minutes, shift_minutes, checks_out in shifts:
             at += timedelta(minutes=rest_minutes)

@@ -1,0 +1,25 @@
+"""Who came and went: checking in and out, who is here, their hours, and calls for help."""
+
+from core.attendance.checking import MIN_GAP_S, log_by_hand, log_once
+from core.attendance.exporting import export_visits
+from core.attendance.help_calls import HelpCall, HelpCalls, Reason
+from core.attendance.hours import Day, Hours, export_hours, hours_by_day
+from core.attendance.today import Attendee, Today, export_roll_call, read_today
+
+__all__ = [
+    "MIN_GAP_S",
+    "Attendee",
+    "Day",
+    "HelpCall",
+    "HelpCalls",
+    "Hours",
+    "Reason",
+    "Today",
+    "export_hours",
+    "export_roll_call",
+    "export_visits",
+    "hours_by_day",
+    "log_by_hand",
+    "log_once",
+    "read_today",
+]

@@ -1,0 +1,34 @@
+"""Writing the visit log and the reports on it to spreadsheets."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from core.gallery import Gallery, Visit
+from core.gallery.storage.store import audit_record
+from core.runtime.outputs import write_output
+from core.runtime.tables import Cell, table_bytes
+
+VISIT_HEADINGS = ["time", "utc_offset", "name", "ref", "id", "kiosk", "checked_in", "direction"]
+
+
+def export_table(
+    gallery: Gallery, what: str, headings: Sequence[str], rows: Sequence[Sequence[Cell]], path: Path
+) -> int:
+    """Writes a spreadsheet over any file at `path`, and returns the number of rows. Audited, as it is not encrypted."""
+    write_output(path, table_bytes(headings, rows, path.suffix), replace=True)
+    gallery.outbox.post("audit", audit_record(f"export {what}", detail=f"{what}: {len(rows)}"))
+    return len(rows)
+
+
+def export_visits(gallery: Gallery, visits: Iterable[Visit], path: Path) -> int:
+    return export_table(gallery, "visits", VISIT_HEADINGS, [_cells(visit) for visit in visits], path)
+
+
+def visits_csv(visits: Iterable[Visit]) -> bytes:
+    return table_bytes(VISIT_HEADINGS, map(_cells, visits), ".csv")
+
+
+def _cells(visit: Visit) -> list[str]:
+    at, person = visit.at.astimezone(), visit.person
+    who = [visit.name, person.ref or "", person.id] if person else [visit.name, "", ""]
+    return [f"{at:%Y-%m-%d %H:%M:%S}", f"{at:UTC%z}", *who, visit.kiosk, visit.means.words, visit.direction.value]
