@@ -10,8 +10,8 @@ from core.evaluation.benchmark.simulation import Head, Simulator
 from core.evaluation.samples import Role
 from core.frame import Frame
 from sensors.catalogue import source_named
-from sensors.feed import Outage, play
 from sensors.files import read_frame, read_manifest
+from sensors.playback import Outage, play
 from sensors.samples import ROLES
 from sensors.simulator import CAST, Actor, SimulatedPerson, SimulatedScene, render
 

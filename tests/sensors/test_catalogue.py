@@ -9,7 +9,7 @@ from PIL import Image
 from core.frame import Frame
 from sensors import webcam
 from sensors.catalogue import KINDS, available_sources, source_named
-from sensors.feed import play
+from sensors.playback import play
 from sensors.realsense import camera, devices
 from sensors.source import SourceError
 from tests.support.files import film, gradient, save_capture, wall

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from core.frame import Frame
-from sensors.feed import play
 from sensors.mounting import Mounted, SidewaysCheck
+from sensors.playback import play
 from tests.support.files import gradient
 
 

@@ -8,7 +8,7 @@ from core.frame import Frame
 from sensors import stream
 from sensors.address import PASSWORD_MARK, PASSWORD_VARIABLE
 from sensors.catalogue import source_named
-from sensors.feed import Outage, play
+from sensors.playback import Outage, play
 from tests.support.files import gradient
 from tests.support.streams import PASSWORD, RtspCamera, mjpeg_camera
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from sensors.catalogue import source_named
-from sensors.feed import play
+from sensors.playback import play
 from sensors.source import SourceError
 from tests.support.files import film, gradient
 

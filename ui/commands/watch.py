@@ -11,8 +11,8 @@ from core.recognition.tracks import Scene, Tracker
 from core.recognition.verdict import Outcome, Verdict
 from sensors.catalogue import source_named
 from sensors.dropouts import Dropouts
-from sensors.feed import Outage, play
 from sensors.mounting import Sideways, SidewaysCheck
+from sensors.playback import Outage, play
 from sensors.source import Source
 from ui.commands.console.options import chosen_gallery, gallery_option, json_option, method_option, preset_option
 from ui.commands.console.source_options import source_options

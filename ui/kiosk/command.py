@@ -13,7 +13,7 @@ from core.kiosk.costs import costs_of
 from core.kiosk.events import Listener
 from core.models.files import model_paths
 from sensors.catalogue import source_named
-from sensors.feed import play
+from sensors.playback import play
 from sensors.source import Source
 from ui.commands.console.options import chosen_gallery, gallery_location, gallery_option, json_option
 from ui.commands.console.source_options import direction_option, source_options

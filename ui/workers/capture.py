@@ -12,7 +12,7 @@ from PySide6.QtCore import QObject, QThread, Signal
 
 from core.frame import Frame
 from sensors.dropouts import Dropouts
-from sensors.feed import RETRY_EVERY_S, Outage, play
+from sensors.playback import RETRY_EVERY_S, Outage, play
 from sensors.source import Source
 from ui.workers.jobs import explain
 

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 from core.frame import Frame
-from sensors import feed
-from sensors.feed import Outage, play
+from sensors import playback
+from sensors.playback import Outage, play
 from sensors.realsense import RealSenseCamera, camera, discover, sdk
 from sensors.realsense.devices import Device, Mode
 from sensors.realsense.sdk import explained
@@ -180,7 +180,7 @@ def test_the_first_frames_are_left_to_the_exposure(bus, source, monkeypatch):
 
 def test_the_feed_survives_a_camera_that_is_absent_then_stalls_then_returns(bus, source, monkeypatch):
     for name, seconds in {"RETRY_EVERY_S": 0.01, "STALLED_AFTER_S": 0.1, "REOPEN_AFTER_S": 0.2}.items():
-        monkeypatch.setattr(feed, name, seconds)
+        monkeypatch.setattr(playback, name, seconds)
     stop = threading.Event()
     with closing(play(source, stop=stop)) as events:
         assert "No RealSense camera" in next(events).message

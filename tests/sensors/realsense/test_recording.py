@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from sensors.catalogue import source_named
-from sensors.feed import play
+from sensors.playback import play
 from sensors.source import SourceError
 from tests.support.realsense import SoftwareCamera, sdk_or_skip
 

@@ -12,8 +12,8 @@ import numpy as np
 from core.errors import SidelongError
 from core.frame import Frame
 from core.models.files import Condition, model_fault, model_status, models_folder
-from sensors.feed import Outage, play
 from sensors.files.pictures import HEIC_REMEDY
+from sensors.playback import Outage, play
 from sensors.realsense import RealSenseCamera, discover
 from sensors.source import Source
 from sensors.webcam import webcams

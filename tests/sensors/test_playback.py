@@ -5,9 +5,9 @@ import pytest
 from PIL import Image
 
 from core.frame import Frame
-from sensors import feed
-from sensors.feed import Outage, play
+from sensors import playback
 from sensors.folder import FolderSource
+from sensors.playback import Outage, play
 from sensors.source import SourceError
 from tests.support.files import gradient, save_capture, wall
 
@@ -56,7 +56,7 @@ class Camera:
 @pytest.fixture
 def clock(monkeypatch):
     clock = Clock()
-    monkeypatch.setattr(feed, "time", clock)
+    monkeypatch.setattr(playback, "time", clock)
     return clock
 
 
@@ -91,7 +91,7 @@ def test_each_outage_is_told_once_and_the_camera_comes_back(clock, script, expec
 
 def test_time_counts_the_outage(clock):
     *_, before, _, after = play(Camera(clock, "fff!!f"), stop=clock)
-    assert after.time_s - before.time_s == pytest.approx(2 * feed.RETRY_EVERY_S + 0.09)
+    assert after.time_s - before.time_s == pytest.approx(2 * playback.RETRY_EVERY_S + 0.09)
 
 
 def test_a_slow_consumer_is_not_a_stall(clock):
