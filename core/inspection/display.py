@@ -8,9 +8,9 @@ import numpy as np
 
 from core.frame import Array, Box
 from core.head.face import Face
-from core.head.geometry import SKULL_CENTRE_MM, turn
+from core.head.geometry import SKULL_CENTRE_MM
 from core.head.model import LANDMARKS_MM
-from core.head.pose.placement import Placement
+from core.head.pose.placement import Placement, facing
 from core.views.alignment import selected_patches
 from core.views.pictures import blended, marked, on_background
 from core.views.rendering import HEAD_CENTRE_MM, VIEW_DISTANCE_MM, Canvas
@@ -44,7 +44,7 @@ def _seen(view: HeadView, background: Sequence[int]) -> Array:
 
 
 class Style(NamedTuple):
-    """`clay` asks for the view without its texture. `key` tells the viewer how to read the picture."""
+    """A way to display a head. `key` is its legend, and `clay` leaves out the texture."""
 
     paint: Callable[[HeadView, Sequence[int]], Array]
     key: str
@@ -83,21 +83,10 @@ def _mark_patches(picture: Array, view: HeadView, rotation: Array) -> None:
 OVERLAYS = {"Landmarks": _mark_landmarks, "Head centre": _mark_centre, "Patches": _mark_patches}
 
 
-def turntable(yaw_deg: float, pitch_deg: float) -> Array:
-    """The rotation of a head that is turned and then tipped towards the viewer, so that it never leans."""
-    rotation: Array = turn(0, pitch_deg) @ turn(yaw_deg)
-    return rotation
-
-
-def turntable_angles(face: Face) -> tuple[float, float]:
-    """The yaw and pitch at which `turntable` shows a head from where the camera saw this one."""
-    placement = Placement.of(face)
-    return placement.yaw_deg, placement.tilt_deg
-
-
 def upright_rotation(face: Face) -> Array:
-    """The face's own rotation, less its lean in the picture."""
-    return turntable(*turntable_angles(face))
+    """The face's rotation as the camera saw it, without its lean in the picture."""
+    placement = Placement.of(face)
+    return facing(placement.yaw_deg, placement.tilt_deg)
 
 
 def probe_picture(face: Face, canvas: Canvas, background: Sequence[int]) -> Array:

@@ -23,9 +23,10 @@ from core.head.finding.finder import FaceFinder
 from core.head.geometry import HeadPose, turn
 from core.views.pictures import marked
 from core.views.raster import draw_triangles
-from core.views.rendering import VIEW_YAWS_DEG
+from core.views.rendering import VIEW_DISTANCE_MM, VIEW_YAWS_DEG
 from core.views.whole import BUST, WholeHead, whole_head
 from core.views.whole.blank import blank
+from core.views.whole.head import PIVOT_MM
 from sensors.files import read_frame
 from sensors.simulator import CAST, Lighting, SimulatedPerson, still
 from sensors.simulator.figure import figure_of
@@ -40,6 +41,12 @@ PROFILE = turn(90)
 PROFILE_LEVELS_MM = (-60.0, 75.0)  # y, from above the brows to the chin
 DISTANCES_MM = (500, 700, 900)
 STUDIO_TOLERANCE = 22  # levels by which a pixel differs from London's backdrop
+
+
+def points_of(canvas, depth_mm: Array, rotation: Array) -> Array:
+    """A whole head's view back to points in head coordinates."""
+    x, y = (np.indices(depth_mm.shape)[::-1] - canvas.centre_px[:, None, None]) * canvas.mm_per_px
+    return np.dstack([x, y, depth_mm - VIEW_DISTANCE_MM]) @ rotation + PIVOT_MM
 
 
 def wholeness(head: WholeHead) -> tuple[int, float]:
@@ -93,7 +100,7 @@ def photograph_errors_mm(front: Face, side: Face) -> list[float]:
     colour = side.frame.colour.astype(int)
     backdrop = np.median(colour[: len(colour) // 4, [0, -1]].reshape(-1, 3), axis=0)
     person = (np.abs(colour - backdrop).max(axis=-1) > STUDIO_TOLERANCE).astype(np.float32)
-    mid_plane_mm = FINE.deproject(np.full((FINE.height, FINE.width), 600.0), PROFILE)
+    mid_plane_mm = points_of(FINE, np.full((FINE.height, FINE.width), 600.0), PROFILE)
     truth = profile_line(
         cv2.remap(person, side.to_pixels(mid_plane_mm).astype(np.float32), None, cv2.INTER_LINEAR) > 0.5
     )

@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 import cv2
 import numpy as np
+from skimage.util import montage
 
 from core.enrolment import capture_from
 from core.errors import SidelongError
@@ -19,12 +20,13 @@ from core.runtime.outputs import write_output
 from core.views.pictures import marked, png_of
 from core.views.rendering import VIEW_YAWS_DEG, View
 from core.views.whole import views_of, whole_head
+from core.views.whole.mesh import glb_of
 from sensors.files import PICTURE_SUFFIXES, read_frame
 from ui.commands.console.options import chosen_gallery, gallery_option, preset_option, replace_option
 from ui.commands.console.prompts import confirm_replacing
 from ui.commands.console.terminal import say
 
-SHEET_COLUMNS = 8
+SHEET_GRID = 5, 8
 LABEL_HEIGHT_PX = 22
 BACKGROUND = (35, 43, 55)
 LABEL_COLOURS = {"real": (120, 220, 140), "rendered": (220, 220, 220), "estimated": (240, 190, 90)}
@@ -62,13 +64,11 @@ def views(subject: str, out: Path, preset: str | None, yes: bool) -> None:
     is_file = Path(subject).suffix.casefold() in PICTURE_SUFFIXES
     captures = _captures_in_file(Path(subject)) if is_file else _captures_of_person(subject)
     if suffix == ".glb":
-        from core.views.whole.mesh import glb_of  # trimesh is slow to import
-
         contents = [glb_of(whole_head(captures))]
+    elif suffix == ".png":
+        contents = [png_of(_contact_sheet(views_of(captures, preset)))]
     else:
-        rendered = views_of(captures, preset or "tuned")
-        pictures = [_sheet(rendered)] if suffix == ".png" else [part(v) for v in rendered for part in PARTS.values()]
-        contents = [png_of(picture) for picture in pictures]
+        contents = [png_of(part(view)) for view in views_of(captures, preset) for part in PARTS.values()]
     for file, content in zip(files, contents, strict=True):
         write_output(file, content, replace=True)
     say(f"Saved {'the head' if suffix == '.glb' else f'{len(VIEW_YAWS_DEG)} views'} to {out}")
@@ -90,13 +90,14 @@ def _captures_of_person(who: str) -> list[Face]:
     return list(gallery.captures(person).values())
 
 
-def _sheet(rendered: Sequence[View]) -> Array:
-    height, width = rendered[0].depth_mm.shape
-    rows, cell_height = -(-len(rendered) // SHEET_COLUMNS), height + LABEL_HEIGHT_PX
-    sheet = np.full((rows * cell_height, SHEET_COLUMNS * width, 3), BACKGROUND, np.uint8)
-    for number, view in enumerate(rendered):
-        top, left = number // SHEET_COLUMNS * cell_height, number % SHEET_COLUMNS * width
-        sheet[top : top + height, left : left + width] = marked(view, BACKGROUND)
-        label, corner = f"{round(view.yaw_deg):+d}  {view.origin}", (left + 8, top + cell_height - 7)
-        cv2.putText(sheet, label, corner, cv2.FONT_HERSHEY_SIMPLEX, 0.5, LABEL_COLOURS[view.origin], 1, cv2.LINE_AA)
+def _contact_sheet(rendered: Sequence[View]) -> Array:
+    cells = []
+    for view in rendered:
+        cell = cv2.copyMakeBorder(
+            marked(view, BACKGROUND), 0, LABEL_HEIGHT_PX, 0, 0, cv2.BORDER_CONSTANT, value=BACKGROUND
+        )
+        label, corner = f"{round(view.yaw_deg):+d}  {view.origin}", (8, len(cell) - 7)
+        cv2.putText(cell, label, corner, cv2.FONT_HERSHEY_SIMPLEX, 0.5, LABEL_COLOURS[view.origin], 1, cv2.LINE_AA)
+        cells.append(cell)
+    sheet: Array = montage(cells, fill=BACKGROUND, grid_shape=SHEET_GRID, channel_axis=-1)
     return sheet

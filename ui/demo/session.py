@@ -26,7 +26,7 @@ MERGED_NOISE = 0.5  # about what is left once a click has merged its frames
 
 @contextmanager
 def demo_desk(*, can_leave: bool = False) -> Iterator[tuple[Desk, DemoControls]]:
-    """No camera can be chosen here: whoever was enrolled with it would be lost with the temporary gallery."""
+    """The window on the simulator. It offers no camera, since anyone enrolled would be lost with the gallery."""
     with temporary_gallery() as gallery, open_desk(gallery, is_temporary=True) as desk:
         window, stage = desk.window, DemoControls()
         source = SimulatorSource(stage.scene)

@@ -1,4 +1,4 @@
-"""The demo with nobody at the controls: it works the real window, and prints whatever verdicts come."""
+"""The scripted demo: it drives the real window, prints the verdicts and saves a screenshot."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,7 +11,7 @@ from core.recognition.tracks import Scene
 from core.recognition.verdict import Outcome, Verdict
 from sensors.simulator import Attack, SimulatorSource
 from ui.commands.console.terminal import say
-from ui.demo.controls import COMPANIES, ENROLLED, VISITORS, DemoControls
+from ui.demo.controls import ENROLLED, VISITORS, DemoControls
 from ui.operator.desk import Action, Desk
 from ui.operator.wording import METHOD_NAMES, headline_of
 from ui.widgets.dialogs import Question
@@ -51,10 +51,7 @@ class Tour(Action):
             next(self._steps, None)
 
     def _play(self) -> Steps:
-        first, visitor = (
-            ENROLLED[0].name,
-            next(label for label, people in COMPANIES.items() if people == (VISITORS[0],)),
-        )
+        first, visitor = ENROLLED[0].name, f"{VISITORS[0].name} (visitor)"
         say(f"Everyone here is simulated. Method: {METHOD_NAMES[self.desk.recogniser.status.method]}.")
         for yaw_deg in 0, -45, -85:
             yield from self._present(first, yaw_deg)

@@ -1,6 +1,9 @@
 """Arrays on the screen."""
 
+from collections.abc import Sequence
+
 import cv2
+import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QBrush, QImage, QPainter, QPaintEvent, QTransform
 from PySide6.QtWidgets import QWidget
@@ -68,6 +71,13 @@ def paint_chip(painter: QPainter, corner: QPointF, text: str, colour: Colour, wi
     painter.setBrush(Colour.GROUND.q(205))
     painter.drawRoundedRect(chip, 5, 5)
     paint_text(painter, chip.adjusted(7, 0, -5, 0), text, colour, size_px=11)
+
+
+def paint_scale(painter: QPainter, bar: QRectF, colours: Array, labels: Sequence[str]) -> None:
+    """A colour bar, with the labels spread evenly down its left side."""
+    painter.drawImage(bar, to_image(colours))
+    for y, text in zip(np.linspace(bar.top(), bar.bottom(), len(labels)), labels, strict=True):
+        paint_text(painter, QRectF(bar.left() - 64, y - 8, 60, 16), text, size_px=11, align=Qt.AlignmentFlag.AlignRight)
 
 
 class PictureView(QWidget):

@@ -1,4 +1,4 @@
-"""A closed, textured head from a person's captures, for people to look at. The paper's own views are in `rendering`."""
+"""A closed, textured head from a person's captures. It is for display: no matcher uses it."""
 
 from core.views.whole.head import BUST, HeadView, WholeHead, views_of, whole_head
 

@@ -1,4 +1,4 @@
-"""The blank that every whole head starts from: the mean head, with ears and a short neck, on one grid.
+"""The blank, which is the starting mesh of every whole head: the mean head, with ears and a short neck, on one grid.
 
 Each vertex lies on a fixed ray from the skull's centre, so a head is one radius a vertex, and whatever the radii are,
 it is closed and in one piece. Rows run from the crown to the edge of the cut through the neck, and the last row is the
@@ -10,12 +10,14 @@ from functools import cache
 import cv2
 import numpy as np
 
-from core.frame import Array
+from core.frame import Array, Intrinsics
 from core.head.geometry import SKULL_CENTRE_MM
 from core.head.model import NECK_ELEVATION_DEG, bearing_deg, direction, mean_head
-from core.views.raster import grid_triangles
+from core.views.raster import draw_triangles, grid_triangles
+from core.views.rendering import Canvas
 
 ROWS, COLUMNS = 177, 241
+CLAY = np.full((2, 2, 3), (214, 208, 200), np.uint8)
 
 # Vertices crowd on the face, about 1.4 mm apart.
 _ACROSS = np.linspace(-1, 1, COLUMNS)
@@ -23,8 +25,8 @@ _AZIMUTHS_DEG = 180 * (0.55 * _ACROSS + 0.45 * _ACROSS**5)
 _DOWN = np.cumsum(np.interp(np.arange(ROWS - 1), (0, 14, 42, 125, 145, 175), (2.3, 2.3, 1, 1, 1.35, 0.7)))
 _DOWN = (_DOWN - _DOWN[0]) / (_DOWN[-1] - _DOWN[0])  # each row's share of the way from the crown to the cut
 
-# The sizes below are choices, made by eye to suit the mean head.
-_THROAT_MM = 32.0  # before the skull's centre
+# The sizes below were set by eye to suit the mean head.
+_THROAT_MM = 32.0  # in front of the skull's centre
 _CUT_DROP_MM, _CUT_SLOPE = 126.0, 0.36  # below the skull's centre; it rises towards the nape
 _EAR_CENTRE_MM, _EAR_HALF_SIZE_MM, _EAR_LEAN = (-9.0, 124.0), (30.0, 17.0), 0.22  # (y, z)
 _HAIRLINE_AZIMUTHS_DEG = (0, 20, 42, 56, 70, 80, 88, 95, 112, 124, 145, 180)
@@ -56,7 +58,7 @@ def normals_of(points_mm: Array) -> Array:
 
 
 class Blank:
-    """Every attribute has a value a vertex. `ear_mm` is how far the ears stand out from `radius_mm`."""
+    """Each array has a value for each vertex. `ear_mm` is how far the ears stand out from `radius_mm`."""
 
     def __init__(self) -> None:
         fine_deg = np.linspace(30, 89, 591)[:, None]
@@ -82,7 +84,7 @@ class Blank:
         self.normals = normals_of(self.points_mm)
         x, y, z = np.moveaxis(self.points_mm, -1, 0)
         self.ear_mm, self.ear_shade, self.near_ear = _ears(y, z)
-        # The neck does not turn with the head, and collars hide it, so depth is not asked about it.
+        # The neck does not turn with the head, and collars hide it, so its measured depth is ignored.
         self.neck = ramp(y + 0.6 * np.maximum(z - 70, 0), 88, 118) * ramp(y, 20, 70) * ramp(z, 35, 65)
         self.short_hair, self.long_hair = (
             ramp(np.interp(np.abs(_AZIMUTHS_DEG), _HAIRLINE_AZIMUTHS_DEG, line_mm) - y, -7, 7).astype(np.float32)
@@ -95,7 +97,7 @@ class Blank:
         self.uv = self.uv.reshape(-1, 2).astype(np.float32)
 
     def points(self, radius_mm: Array) -> Array:
-        """Where the grid meets itself, at the crown and down the back, the vertices are made to coincide."""
+        """The vertices for these radii. Those on the seams, at the poles and down the back, are made to coincide."""
         radius_mm = radius_mm.astype(np.float32)
         radius_mm[[0, -1]] = radius_mm[[0, -1]].mean(axis=1, keepdims=True)
         radius_mm[:, -1] = radius_mm[:, 0]
@@ -115,6 +117,17 @@ def blank() -> Blank:
     return Blank()
 
 
+def draw_grid(
+    vertices: Array, size: Canvas | Intrinsics, texture: Array = CLAY, gain: Array | float = 1.0
+) -> tuple[Array, Array]:
+    """The colour and depth pictures of a head's grid, whose vertices are given as (x px, y px, depth mm)."""
+    light = np.zeros((ROWS * COLUMNS, 2), np.float32)
+    light[:, 0] = np.ravel(gain)
+    colour, depth_mm = np.zeros((size.height, size.width, 3), np.uint8), np.zeros((size.height, size.width), np.float32)
+    draw_triangles(vertices.reshape(-1, 3), blank().triangles, blank().uv, light, texture, depth_mm, colour)
+    return colour, depth_mm
+
+
 def _towards_cut(rays: Array) -> Array:
     share: Array = rays[..., 1] + _CUT_SLOPE * rays[..., 2]
     return share
@@ -130,20 +143,16 @@ def _radius_mm(azimuth_deg: Array, elevation_deg: Array) -> Array:
 
 
 def _ears(y: Array, z: Array) -> tuple[Array, Array, Array]:
-    """A dish with a rolled rim that flares towards the back: its height, the light in its folds, and its environs."""
+    """A dish with a rolled rim that flares towards the back: its height, its shading, and the area near it."""
     down = (y - _EAR_CENTRE_MM[0]) / _EAR_HALF_SIZE_MM[0]
     back = (z - _EAR_CENTRE_MM[1] + _EAR_LEAN * (y - _EAR_CENTRE_MM[0])) / _EAR_HALF_SIZE_MM[1]
     back = back / (1 - 0.25 * np.clip(down, -1, 1))
     ring = np.hypot(down, back)
-    free = ramp(
-        back - 0.45 * down * (down < 0) + 0.3 * down * (down > 0), -0.9, 0.1
-    )  # the front grows out of the cheek
+    # The front of the ear grows out of the cheek, and the rest stands free.
+    free = ramp(back - 0.45 * down * (down < 0) + 0.3 * down * (down > 0), -0.9, 0.1)
     bowl = np.exp(-((np.hypot((down - 0.08) / 0.36, (back + 0.25) / 0.5)) ** 3))
     groove = np.exp(-(((ring - 0.68) / 0.11) ** 2)) * free * ramp(down, 0.65, 0.2)
     height_mm = (3 + 9 * ramp(back, -1, 1) - 1.5 * down) * free * (1 - 0.8 * bowl) - 3 * bowl - 2.5 * groove
     shadow = np.exp(-(((ring - 1.17) / 0.14) ** 2)) * free
     shade = 1 - 0.36 * bowl - 0.18 * groove - 0.2 * shadow
-    ear_mm, ear_shade, near_ear = (
-        each.astype(np.float32) for each in (height_mm * ramp(ring, 1.22, 0.9), shade, ramp(ring, 1.9, 1.3))
-    )
-    return blurred(ear_mm, 0.7), ear_shade, near_ear
+    return blurred(height_mm * ramp(ring, 1.22, 0.9), 0.7), shade, ramp(ring, 1.9, 1.3)

@@ -20,8 +20,8 @@ from core.head.model import KEYPOINTS_MM, MIRRORED_ORDER
 from core.views.whole.blank import COLUMNS, ROWS, blank, blurred, normals_of, ramp
 from core.views.whole.sighting import HAIR_REACH_MM, Sighting
 
-# Choices, made by eye. The process is solved on every few vertices.
-NODE_STEP = 6
+# Set by eye on London, RAP3DF and the simulator.
+NODE_STEP = 6  # the process is solved on every sixth vertex, for speed
 BENDS = ((3.0, 25.0), (2.5, 9.0))  # standard deviation in mm, and reach in degrees
 HAIR_SD_MM, HAIR_BEND = 12.0, (6.0, 12.0)
 SYMMETRY = 0.85  # the correlation of a bend with its mirror image
@@ -34,7 +34,7 @@ FRONTAL_DEG = 20.0
 # Where YuNet puts a frontal face's keypoints, from where the mean head has them; measured on London.
 DETECTOR_BIAS_MM = np.array([[-2.4, 0], [2.4, 0], [0, 9.2], [-4.1, 0], [4.1, 0]])
 LANDMARK_REACH_MM, MAX_SHIFT_MM = 22.0, 6.0
-LANDMARK_NOISE = 0.3  # the detector's variance, as a share of the variance between people; a choice
+LANDMARK_NOISE = 0.3  # the detector's variance, as a share of the variance between people
 
 _NODE_ROWS, _NODE_COLUMNS = (
     np.arange(0, count + NODE_STEP - 1, NODE_STEP).clip(max=count - 1) for count in (ROWS, COLUMNS)
@@ -122,6 +122,7 @@ def _outlined(sighting: Sighting, hair: Array) -> Array:
 
 
 def _bend(total: Array, weight: Array, hair: Array) -> Array:
+    """The Gaussian process's estimate of the head's distance from the blank, at every vertex."""
     total, weight = (blurred(each, NODE_STEP / 2.5)[_NODES].ravel() for each in (total, weight))
     known = weight > 0.02
     of_skin, of_hair = _covariances()
@@ -153,14 +154,14 @@ def _covariances() -> tuple[Array, Array]:
 def _detail(
     sightings: Sequence[Sighting], measured: Sequence[Array], radius_mm: Array, hair: Array
 ) -> tuple[Array, Array]:
-    """What the smooth shape misses where a capture saw it squarely, and how far that is trusted, from 0 to 1."""
+    """The measured depth less the smooth shape, where it faced a camera, and the confidence in that from 0 to 1."""
     base = blank()
     points_mm = base.points(blurred(radius_mm, 4))
     normals = normals_of(points_mm)
     squarely = np.array([ramp(each.facing(points_mm, normals), 0.3, 0.7) for each in sightings])
     total, weight = (np.array(measured) * squarely[:, None]).sum(axis=0) * (1 - base.neck)
     total -= weight * (radius_mm - base.radius_mm)
-    # Coarse depth is mostly noise at the scale of the lips, where the blank knows better.
+    # Coarse depth is mostly noise at the scale of the lips, so the blank's are kept.
     sigma = max(1.5, 1.2 / max(each.px_per_mm for each in sightings))
     fine, coarse = (blurred(total, s) / (blurred(weight, s) + 0.12) for s in (sigma, 2.5 * sigma))
     # Fine detail is kept about the nose, the mouth and the ears. Cheeks and hair have none that depth can show.

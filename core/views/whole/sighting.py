@@ -1,4 +1,4 @@
-"""One capture, made ready to shape and colour a whole head."""
+"""One capture, prepared for shaping and colouring a whole head."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -11,12 +11,11 @@ from core.frame import Array, Frame
 from core.head.depth import DepthMap
 from core.head.face import Face
 from core.head.geometry import HeadPose
-from core.views.raster import draw_triangles, grid_triangles
 from core.views.registration import RigidSurface
 from core.views.surface import surface_of
-from core.views.whole.blank import blank
+from core.views.whole.blank import blank, draw_grid
 
-# Choices, made by eye on London and the simulator.
+# Set by eye on London and the simulator.
 MAX_PX_PER_MM = 1.3  # as fine as the texture
 CUTOUT_PX_PER_MM = 0.3
 HAIR_REACH_MM = 45.0  # the most that hair is taken to stand out from the skull
@@ -36,10 +35,10 @@ class Sighting:
     keypoints_px: Array | None = None
 
     def to_pixels(self, head_mm: Array) -> Array:
-        return _projected(head_mm, self.frame, self.pose)[..., :2]
+        return self._projected(head_mm)[..., :2]
 
     def sample(self, picture: Array, head_mm: Array) -> Array:
-        """A picture of this frame's size at a grid of points; 0 outside it."""
+        """Sample a picture of this frame's size at a grid of points; 0 outside it."""
         return cv2.remap(picture.astype(np.float32), self.to_pixels(head_mm), None, cv2.INTER_LINEAR)
 
     def facing(self, head_mm: Array, normals: Array) -> Array:
@@ -50,11 +49,21 @@ class Sighting:
 
     def depth_of(self, head_mm: Array) -> tuple[Array, Array]:
         """The depth of each vertex of a grid, and the depth picture that the grid would give in this frame."""
-        return _depth_of(head_mm, self.frame, self.pose)
+        vertices = self._projected(head_mm)
+        return vertices[..., 2], draw_grid(vertices, self.frame.intrinsics)[1]
+
+    def _projected(self, head_mm: Array) -> Array:
+        """A grid of points as (x px, y px, depth mm). OpenCV does this several times faster than `Face.to_pixels`."""
+        lens, pose = self.frame.intrinsics, self.pose
+        camera = np.array([[lens.fx, 0, lens.cx], [0, lens.fy, lens.cy], [0, 0, 1]])
+        matrix = camera @ np.column_stack([pose.scale * pose.rotation, pose.translation_mm])
+        vertices: Array = cv2.transform(head_mm.astype(np.float32), matrix)
+        vertices[..., :2] /= np.maximum(vertices[..., 2:], 1)
+        return vertices
 
 
 def sightings_of(captures: Sequence[Face]) -> list[Sighting]:
-    """The most frontal first. Other captures with depth are laid on that one, so that their features coincide."""
+    """The most frontal first. Other captures with depth are registered to that one, so that their features coincide."""
     first, *others = sorted(captures, key=lambda face: (not face.fitted_to_depth, abs(face.pose.yaw_deg)))
     if first.fitted_to_depth and others:
         surface = RigidSurface(surface_of(first))
@@ -81,23 +90,22 @@ def _sighting_of(face: Face) -> Sighting:
 
 def _cut_out(frame: Frame, pose: HeadPose, px_per_mm: float) -> Array:
     """The person in a photograph, by GrabCut from where the blank stands."""
-    small, px_per_mm = frame.shrunk(CUTOUT_PX_PER_MM / px_per_mm), min(px_per_mm, CUTOUT_PX_PER_MM)
-    bare = (_depth_of(blank().points_mm[::2, ::2], small, pose)[1] > 0).astype(np.uint8)
+    px_per_mm, factor = min(px_per_mm, CUTOUT_PX_PER_MM), CUTOUT_PX_PER_MM / px_per_mm
+    small = Sighting(frame.shrunk(factor), pose, px_per_mm, np.empty(0))
+    bare = (small.depth_of(blank().points_mm)[1] > 0).astype(np.uint8)
     labels = np.full(bare.shape, cv2.GC_BGD, np.uint8)
     labels[cv2.dilate(bare, _disc(1.5 * HAIR_REACH_MM * px_per_mm)) > 0] = cv2.GC_PR_BGD
     with_hair = blank().points(blank().radius_mm + USUAL_HAIR_MM * blank().short_hair)
-    labels[_depth_of(with_hair[::2, ::2], small, pose)[1] > 0] = cv2.GC_PR_FGD
+    labels[small.depth_of(with_hair)[1] > 0] = cv2.GC_PR_FGD
     labels[cv2.erode(bare, _disc(14 * px_per_mm)) > 0] = cv2.GC_FGD
     # The scalp is surely the person's, which teaches GrabCut the colour of their hair.
-    scalp_px = _projected(blank().points(blank().radius_mm - SCALP_MARGIN_MM), small, pose)[blank().short_hair > 0.99][
-        :, :2
-    ]
+    scalp_px = small.to_pixels(blank().points(blank().radius_mm - SCALP_MARGIN_MM))[blank().short_hair > 0.99]
     labels[tuple(np.rint(scalp_px).astype(int).clip(0, np.array(bare.shape[::-1]) - 1).T[::-1])] = cv2.GC_FGD
-    floor = max(int(_projected(np.array([[[0, CUTOUT_FLOOR_MM, 60.0]]]), small, pose)[0, 0, 1]), 0)
+    floor = max(int(small.to_pixels(np.array([[[0, CUTOUT_FLOOR_MM, 60.0]]]))[0, 0, 1]), 0)
     if 0.05 < (bare[:floor].mean() if floor else 0) < 0.95:  # it needs samples of both kinds
         cv2.setRNGSeed(0)
         cv2.grabCut(
-            small.colour[:floor], labels[:floor], (0, 0, 0, 0), np.empty(0), np.empty(0), 2, cv2.GC_INIT_WITH_MASK
+            small.frame.colour[:floor], labels[:floor], (0, 0, 0, 0), np.empty(0), np.empty(0), 2, cv2.GC_INIT_WITH_MASK
         )
     labels[floor:] = np.where(cv2.erode(bare, _disc(7 * px_per_mm))[floor:], cv2.GC_FGD, cv2.GC_BGD)
     person = binary_fill_holes(np.isin(labels, (cv2.GC_FGD, cv2.GC_PR_FGD))).astype(np.float32)
@@ -107,22 +115,3 @@ def _cut_out(frame: Frame, pose: HeadPose, px_per_mm: float) -> Array:
 
 def _disc(radius_px: float) -> Array:
     return cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * max(round(radius_px), 1) + 1,) * 2)
-
-
-def _projected(head_mm: Array, frame: Frame, pose: HeadPose) -> Array:
-    """A grid of points as (x px, y px, depth mm)."""
-    lens = frame.intrinsics
-    camera = np.array([[lens.fx, 0, lens.cx], [0, lens.fy, lens.cy], [0, 0, 1]])
-    vertices: Array = cv2.transform(
-        head_mm.astype(np.float32), camera @ np.column_stack([pose.scale * pose.rotation, pose.translation_mm])
-    )
-    vertices[..., :2] /= np.maximum(vertices[..., 2:], 1)
-    return vertices
-
-
-def _depth_of(head_mm: Array, frame: Frame, pose: HeadPose) -> tuple[Array, Array]:
-    vertices, depth_mm = _projected(head_mm, frame, pose), np.zeros(frame.colour.shape[:2], np.float32)
-    flat, plain = vertices.reshape(-1, 3), np.zeros((vertices.size // 3, 2), np.float32)
-    texture, colour = np.zeros((2, 2, 3), np.uint8), np.zeros(frame.colour.shape, np.uint8)
-    draw_triangles(flat, grid_triangles(*head_mm.shape[:2]), plain, plain, texture, depth_mm, colour)
-    return vertices[..., 2], depth_mm

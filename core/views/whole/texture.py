@@ -1,4 +1,4 @@
-"""A whole head's colours: the captures where they saw it, the other side's next, and plain skin and hair elsewhere."""
+"""A whole head's texture: from the captures, else mirrored from the other side, else plain skin and hair."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from core.views.whole.sighting import Sighting
 
 TEXELS_PER_VERTEX = 2
 
-# Choices, made by eye.
+# Set by eye on London, RAP3DF and the simulator.
 FACING = (0.14, 0.42)  # cosines between which a picture fades in; at a slant it would be drawn out into streaks
 EDGE_MM = (1.5, 6.0)  # likewise, from the person's outline, where the background bleeds in
 HIDDEN_MM = (4.0, 9.0)  # a vertex this far behind the head's own surface is out of sight
@@ -21,7 +21,7 @@ FRONT_PREFERENCE = 4.0  # so that the features come from one picture
 SEAM_SIGMA = 7.0  # vertices over which a difference in lighting is spread
 
 
-class Colouring(NamedTuple):
+class Palette(NamedTuple):
     """A person's usual colours, and whether their hair hangs over their ears."""
 
     skin: Array
@@ -29,7 +29,7 @@ class Colouring(NamedTuple):
     long_hair: bool
 
 
-def palette_of(sighting: Sighting) -> Colouring:
+def palette_of(sighting: Sighting) -> Palette:
     base, colour = blank(), sighting.frame.colour
 
     def colours(points_mm: Array, where: Array) -> Array:
@@ -52,11 +52,11 @@ def palette_of(sighting: Sighting) -> Colouring:
 
     # Short hair shows behind the ears, and a hood below them, but only long hair is in both places.
     covered = min(share_of_hair(base.ear_mm > 4, 9), share_of_hair(base.below_ears, 17))
-    return Colouring(skin.astype(np.float32), hair.astype(np.float32), covered > 0.6)
+    return Palette(skin.astype(np.float32), hair.astype(np.float32), covered > 0.6)
 
 
-def painted(sightings: Sequence[Sighting], points_mm: Array, palette: Colouring) -> tuple[Array, Array, Array]:
-    """The texture; and for each vertex, from 0 to 1, how far its colour was seen, and how far it is a picture's."""
+def painted(sightings: Sequence[Sighting], points_mm: Array, palette: Palette) -> tuple[Array, Array, Array]:
+    """The texture; and for each vertex, from 0 to 1, `WholeHead.seen` and `WholeHead.pictured`."""
     normals = normals_of(blurred(points_mm, 2.5))
     clarity, facing = np.moveaxis(np.array([_clarity(each, points_mm, normals) for each in sightings]), 1, 0)
     pictures = [_unwrapped(each, points_mm) for each in sightings]
@@ -96,7 +96,7 @@ def _unwrapped(sighting: Sighting, points_mm: Array) -> Array:
 
 
 def _stitched(pictures: Sequence[Array], clarity: Array, merit: Array) -> Array:
-    """Two bands: lighting changes over slowly, so that no seam shows, and detail quickly, so that none is doubled."""
+    """Blend pictures in two bands: lighting gradually, so that no seam shows, and detail sharply, to avoid doubling."""
     if len(pictures) == 1 or not clarity[1:].any():
         return pictures[0]
     slow = np.array([blurred(each, SEAM_SIGMA) for each in merit]) * clarity + 1e-12
@@ -110,7 +110,7 @@ def _stitched(pictures: Sequence[Array], clarity: Array, merit: Array) -> Array:
     return stitched
 
 
-def _filling(colour: Array, pictured: Array, palette: Colouring) -> Array:
+def _filling(colour: Array, pictured: Array, palette: Palette) -> Array:
     """Plain skin and hair, which take on the pictures' colours as they come near them."""
     base, bare_ears = blank(), 0.0 if palette.long_hair else 1.0
     hair = base.long_hair + bare_ears * (base.short_hair * ramp(base.ear_mm, 3, 0.5) - base.long_hair)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import NamedTuple
 
 from core.gallery import Person
 from core.inspection.display import probe_picture
@@ -19,14 +18,6 @@ from ui.workers.jobs import Job
 LIVE_GAP_MS = 200
 CANVAS = BUST.finer(1.25)
 LIVE_CANVAS = Bust(112, 112, 2.5)
-
-
-class Portfolio(NamedTuple):
-    tiles: Sequence[Tile]
-    cards: Sequence[CaptureCard]
-
-
-NOTHING = Portfolio((), ())
 
 
 class Inspecting(Action):
@@ -56,29 +47,25 @@ class Inspecting(Action):
 
     def _start_rendering(self) -> None:
         self._preset = self.desk.recogniser.status.preset
-        self._show(NOTHING, "Rendering the views…")
+        self._show((), (), "Rendering the views…")
         self.desk.jobs.cancel("views")
         if self.person is not None and self.person.has_face:
             work = partial(self._render, self.person, self._preset)
-            self.desk.jobs.run(work, self._show, failed=partial(self._show, NOTHING), key="views")
-
-    @property
-    def _selected_id(self) -> str | None:
-        return None if self.person is None else self.person.id
+            self.desk.jobs.run(work, lambda both: self._show(*both), failed=partial(self._show, (), ()), key="views")
 
     def choose(self, person_id: str) -> None:
         self._panel.follow.setChecked(False)
         self.select(person_id)
 
     def _refresh(self) -> None:
-        self.select(self._selected_id)
+        self.select(self.person.id if self.person else None)
         if self.person is None:
             self._panel.follow.setChecked(True)
 
     def _follow(self, scene: Scene | None) -> None:
         verdict = scene.tracks[0].verdict if scene and scene.tracks and self.window.isVisible() else None
-        selected_id = self._selected_id
-        # Not from under the pointer, which may be on its way to the selected person's buttons.
+        selected_id = self.person.id if self.person else None
+        # Keep the selection while the pointer is on the panel, as it may be on its way to that person's buttons.
         free = self._panel.follow.isChecked() and not (selected_id and self._panel.underMouse())
         if verdict and verdict.person and verdict.person.id != selected_id and free:
             self.select(selected_id := verdict.person.id)
@@ -88,7 +75,7 @@ class Inspecting(Action):
             named.view_yaw_deg if named and named.id == selected_id else None,
         )
 
-    def _render(self, person: Person, preset: str, job: Job) -> Portfolio:
+    def _render(self, person: Person, preset: str, job: Job) -> tuple[list[Tile], list[CaptureCard]]:
         gallery = self.desk.gallery
         captures = gallery.captures(person)
         job.report()
@@ -98,11 +85,11 @@ class Inspecting(Action):
             for capture_id, face in captures.items()
             if (thumbnail := gallery.thumbnail(person, capture_id)) is not None
         ]
-        return Portfolio(tiles, cards)
+        return tiles, cards
 
-    def _show(self, portfolio: Portfolio, placeholder: str = "") -> None:
-        self._panel.views.show_tiles(portfolio.tiles, placeholder)
-        self._panel.captures.show_captures(portfolio.cards)
+    def _show(self, tiles: Sequence[Tile], cards: Sequence[CaptureCard], placeholder: str = "") -> None:
+        self._panel.views.show_tiles(tiles, placeholder)
+        self._panel.captures.show_captures(cards)
 
     def _look_at_live_face(self) -> None:
         if self.desk.recogniser.status.preset != self._preset:

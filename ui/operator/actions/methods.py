@@ -18,7 +18,7 @@ class Methods(Action):
         super().__init__(desk)
         self._cancel = Event()
         self._has_models = True
-        self._method = ""
+        self._method = ""  # the one that was picked, until the gallery has stored it
         self.window.header.method.activated.connect(self._choose)
         desk.feed.pipeline_failed.connect(self._offer)
         desk.every(CHECK_MS, self._check)
@@ -84,6 +84,6 @@ class Methods(Action):
 
 
 def _offer_text() -> str:
-    """A file that is there but damaged is named."""
+    """The usual offer, or the fault if a file is there but damaged."""
     simply_absent = all(status.condition is Condition.MISSING for status in model_status())
     return OFFER if simply_absent else model_fault() or OFFER

@@ -1,4 +1,4 @@
-"""The inspector's window: where its controls stand. It shows values and emits intents."""
+"""The layout of the inspector's window."""
 
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -68,7 +68,7 @@ class InspectorDialog(QDialog):
         event.accept()
 
     def _choice(self, names: Iterable[str], changed: Callable[[], object]) -> dict[str, QPushButton]:
-        """Buttons of which one is down: at first, the first."""
+        """An exclusive button group, with the first selected."""
         group, buttons = QButtonGroup(self), {name: button(name, changed) for name in names}
         for number, each in enumerate(buttons.values()):
             each.setCheckable(True)

@@ -12,13 +12,15 @@ from core.errors import SidelongError
 from core.frame import Array
 from core.gallery import Person
 from core.head.face import Face
-from core.inspection.display import probe_picture, turntable_angles
+from core.head.pose.placement import Placement
+from core.inspection.display import probe_picture
 from core.inspection.explanation import Reasons, Subject, reasons_for
 from core.inspection.saving import audit_export
 from core.recognition.tracks import Scene
 from core.recognition.verdict import Outcome, Verdict
 from core.runtime.outputs import check_output, write_output
 from core.views.whole import WholeHead
+from core.views.whole.mesh import glb_of
 from sensors.files import PICTURE_SUFFIXES, read_frame
 from ui.operator.custody.saving import choose_new_file
 from ui.operator.desk import Desk
@@ -29,7 +31,7 @@ from ui.operator.wording import headline_of
 from ui.widgets.dialogs import choose_paths, file_kinds
 from ui.workers.jobs import Job
 
-LIVE_GAP_MS, REASONS_GAP_MS = 100, 500  # recognition has first call on the processor
+LIVE_GAP_MS, REASONS_GAP_MS = 100, 500  # slow, to leave the processor to recognition
 
 
 class ComparedFace(NamedTuple):
@@ -75,7 +77,7 @@ class Inspector(QObject):
         dialog.show()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        """The kiosk hides the window, and nobody's head may stay on the screen before its visitors."""
+        """Close when the kiosk hides the window, so that its visitors see nobody's head."""
         if event.type() == QEvent.Type.Hide and not event.spontaneous():
             self.dialog.close()
         return False
@@ -89,7 +91,7 @@ class Inspector(QObject):
         self._desk.directory.listed.disconnect(self._refresh)
 
     def _run(self, key: str, work: Callable[[Job], object], done: Callable[..., object]) -> None:
-        """In place of any unfinished job with this key."""
+        """Run a job, and cancel any unfinished one with this key."""
 
         def finish(callback: Callable[..., object], outcome: object) -> None:
             del self._jobs[key]
@@ -108,7 +110,7 @@ class Inspector(QObject):
             self._show_person(person)
 
     def _refresh(self) -> None:
-        """Whoever has been erased leaves no name, face or curve here."""
+        """Drop the name, face and curve of anyone who has been erased."""
         gallery = self._desk.gallery
         if gallery.person(self.person.id) is None:
             self.dialog.close()
@@ -121,7 +123,7 @@ class Inspector(QObject):
             self._show_probe(None)
 
     def _subject(self, person: Person) -> Subject:
-        """On a job's thread."""
+        """Called on a job's thread, as it may read the gallery."""
         return self._subjects.get(person) or Subject(list(self._desk.gallery.captures(person).values()))
 
     def _show_person(self, person: Person) -> None:
@@ -194,7 +196,8 @@ class Inspector(QObject):
 
     def _match_pose(self) -> None:
         if self.probe is not None and self.dialog.follow.isChecked():
-            self.dialog.stage.turn_to(*turntable_angles(self.probe.face))
+            placement = Placement.of(self.probe.face)
+            self.dialog.stage.turn_to(placement.yaw_deg, placement.tilt_deg)
 
     def _drop_reasons(self) -> None:
         self._cancel("reasons")
@@ -227,13 +230,8 @@ class Inspector(QObject):
         self._save("head.png", lambda: content)
 
     def _save_mesh(self) -> None:
-        def mesh(head: WholeHead) -> bytes:
-            from core.views.whole.mesh import glb_of  # trimesh is slow to import
-
-            return glb_of(head)
-
         assert self._head is not None
-        self._save("head.glb", partial(mesh, self._head))
+        self._save("head.glb", partial(glb_of, self._head))
 
     def _save(self, name: str, content: Callable[[], bytes]) -> None:
         person_id = self.person.id
@@ -245,7 +243,7 @@ class Inspector(QObject):
             return f"Saved {path}. It is not encrypted."
 
         def chosen(path: Path) -> None:
-            # Unlike the other jobs, it is seen through when the dialog closes.
+            # Unlike the other jobs, it is not cancelled when the dialog closes.
             self._desk.jobs.run(partial(write, path), partial(self._tell, "good"), failed=partial(self._tell, "bad"))
 
         choose_new_file(self.dialog, "Save", name, chosen)

@@ -1,4 +1,4 @@
-"""Why it matched: the patches' distances and the likeness by yaw, beside P²CA's window and its distance by offset."""
+"""The inspector's charts: patch distances and likeness by yaw, beside P²CA's window and its distance by offset."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -14,7 +14,7 @@ from core.inspection.explanation import HEAT_SCALE, Reasons
 from core.views.rendering import VIEW_YAWS_DEG
 from ui.operator.wording import angle
 from ui.widgets.layout import row
-from ui.widgets.pictures import PictureView, paint_text, to_image
+from ui.widgets.pictures import PictureView, paint_scale
 from ui.widgets.text import ElidedLabel
 from ui.widgets.theme import Colour, font
 
@@ -38,10 +38,8 @@ class HeatMap(PictureView):
         return QRectF(0, 0, self.height(), self.height())
 
     def paint_over(self, painter: QPainter, place: QRectF, scale: float) -> None:
-        bar = QRectF(place.right() + 8, 0, 8, place.height())
-        painter.drawImage(bar, to_image(HEAT_SCALE[::-1].copy()))
-        for top, text in (0, "unlike"), (bar.bottom() - 14, "alike"):
-            paint_text(painter, QRectF(bar.right() + 5, top, 60, 14), text, Colour.MUTED, size_px=11)
+        bar = QRectF(place.right() + 44, 8, 8, place.height() - 16)
+        paint_scale(painter, bar, HEAT_SCALE[::-1].copy(), ["unlike", "alike"])
 
 
 class Plot(pyqtgraph.GraphicsLayoutWidget):  # type: ignore[misc]
@@ -107,7 +105,7 @@ class ReasonsPanel(QWidget):
         self.clear()
 
     def clear(self) -> None:
-        """Everything but the person's own texture."""
+        """Clear everything but the person's own texture."""
         self.heat.show_picture(None)
         self._show_window(None, "P²CA’s 180° texture")
         for plot in self.likeness, self.offsets:

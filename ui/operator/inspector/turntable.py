@@ -5,17 +5,18 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph
-from PySide6.QtCore import QPointF, QRectF, Qt, QTimer, Signal
+from PySide6.QtCore import QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QPainter
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from core.frame import Array
-from core.inspection.display import DEPTH_RANGE_MM, DEPTH_SCALE, OVERLAYS, STYLES, turntable
+from core.head.pose.placement import facing
+from core.inspection.display import DEPTH_RANGE_MM, DEPTH_SCALE, OVERLAYS, STYLES
 from core.views.rendering import YAW_STEP_DEG
 from core.views.whole import BUST, WholeHead
 from ui.operator.wording import angle
 from ui.widgets.layout import column
-from ui.widgets.pictures import SMOOTH, paint_chip, paint_text, to_image
+from ui.widgets.pictures import SMOOTH, paint_chip, paint_scale
 from ui.widgets.theme import Colour
 
 CANVAS = BUST.finer(2)  # about as fine as the texture
@@ -54,7 +55,7 @@ class TurningBox(pyqtgraph.ViewBox):  # type: ignore[misc]
 
 
 class CaptionedView(pyqtgraph.GraphicsView):  # type: ignore[misc]
-    """Captions that stay put while the scene is zoomed."""
+    """A graphics view with captions that stay in place while the scene is zoomed."""
 
     pose_text = key_text = ""
     has_scale = False
@@ -65,15 +66,12 @@ class CaptionedView(pyqtgraph.GraphicsView):  # type: ignore[misc]
             if text:
                 paint_chip(painter, corner, text, Colour.TEXT, area)
         if self.has_scale:
-            bar = QRectF(area.right() - 10, area.top() + 8, 10, 160)
-            painter.drawImage(bar, to_image(DEPTH_SCALE))
-            for y, depth_mm in np.linspace((bar.top(), DEPTH_RANGE_MM[0]), (bar.bottom(), DEPTH_RANGE_MM[1]), 4):
-                label = QRectF(QPointF(bar.left() - 70, y - 8), QPointF(bar.left() - 6, y + 8))
-                paint_text(painter, label, f"{depth_mm:.0f} mm", size_px=11, align=Qt.AlignmentFlag.AlignRight)
+            labels = [f"{depth_mm:.0f} mm" for depth_mm in np.linspace(*DEPTH_RANGE_MM, 4)]
+            paint_scale(painter, QRectF(area.right() - 10, area.top() + 8, 10, 160), DEPTH_SCALE, labels)
 
 
 class Turntable(QWidget):
-    """Changes are gathered and drawn once, so that a fast mouse never queues up frames."""
+    """Shows a head and a probe. Changes are drawn from a timer, so that a fast mouse never queues up frames."""
 
     turned_by_hand = Signal()
 
@@ -113,7 +111,7 @@ class Turntable(QWidget):
         self._redraw.start()
 
     def show_probe(self, picture: Array | None) -> None:
-        """A picture on `CANVAS`."""
+        """Show a probe's picture, which has the size of `CANVAS`."""
         comes_or_goes, self._probe = (picture is None) != (self._probe is None), picture
         if comes_or_goes and self._arrangement == "Beside":
             self.fit()
@@ -145,7 +143,7 @@ class Turntable(QWidget):
             self.view.pose_text = "Building the head…"
             self.head_item.clear()
         else:
-            rotation = turntable(self.yaw_deg, self.pitch_deg)
+            rotation = facing(self.yaw_deg, self.pitch_deg)
             view = self._head.view(rotation, CANVAS, clay=self._style.clay)
             picture = self._style.paint(view, BACKGROUND.rgb)
             for name in self._overlays:

@@ -19,7 +19,7 @@ from core.views.whole.blank import COLUMNS, ROWS, blank
 from core.views.whole.mesh import glb_of
 from core.views.whole.shape import DETECTOR_BIAS_MM
 from sensors.simulator import CAST, still
-from tests.figures.whole_heads import wholeness
+from tests.figures.whole_heads import points_of, wholeness
 from tests.support.captures import noise_capture
 
 BEARDED, BOBBED, BALD = CAST[:3]
@@ -61,7 +61,7 @@ def test_a_point_on_a_vertexs_ray_is_placed_at_that_vertex(row, column, radius_m
 def test_a_views_depth_gives_back_the_head_from_any_side(yaw_deg, pitch_deg):
     head, rotation = head_of(BALD), turn(yaw_deg, pitch_deg)
     view = head.view(rotation)
-    points_mm = BUST.deproject(view.depth_mm, rotation)[view.depth_mm > 0]
+    points_mm = points_of(BUST, view.depth_mm, rotation)[view.depth_mm > 0]
     row, column = np.rint(blank().place_of(points_mm)).astype(int)
     gaps_mm = np.linalg.norm(points_mm - SKULL_CENTRE_MM, axis=1) - radii_mm(head)[row, column]
     assert np.median(np.abs(gaps_mm)) < 0.6

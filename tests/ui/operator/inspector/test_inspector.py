@@ -63,7 +63,7 @@ def test_the_side_panel_follows_the_live_head_until_a_view_is_picked(desk, ada, 
     camera.frame = frame_of(CAST[0], 30)
     until(lambda: abs(views.current.tile.yaw_deg - 30) <= 5 and views.current.live is not None)
     QTest.mouseClick(views.strip, LEFT, pos=QPoint(round(views.strip.x_of(6)), 20))
-    QTest.keyClick(views, Qt.Key.Key_Left)
+    QTest.keyClick(views.strip, Qt.Key.Key_Left)
     roll_wheel(views)
     roll_wheel(views)
     scene = desk.feed.scene

@@ -1,4 +1,4 @@
-"""The feed, or why there is none and what to do instead."""
+"""The live colour and depth pictures, or a card that says why there are none."""
 
 import math
 from collections.abc import Sequence
@@ -45,8 +45,8 @@ class OutageCard(Card):
 
 
 class LivePanel(QWidget):
-    drawing_wanted = Signal(object)  # an order for the drawing thread
-    face_clicked = Signal(int)  # its track
+    drawing_wanted = Signal(object)  # views, each with the video that the drawing thread is to draw for it
+    face_clicked = Signal(int)  # the track's id
 
     def __init__(self) -> None:
         super().__init__()

@@ -12,7 +12,7 @@ from core.frame import Array, Frame
 from core.head.model import LANDMARKS_MM
 from core.recognition.tracks import TrackedFace
 from ui.operator.wording import Headline, angle, headline_of
-from ui.widgets.pictures import paint_chip, paint_text, to_image
+from ui.widgets.pictures import paint_chip, paint_scale
 from ui.widgets.theme import Colour
 from ui.widgets.video import Video
 
@@ -69,7 +69,7 @@ class MarkedVideo(Video):
         self.marks: list[Marks] = []
 
     def show_marks(self, marks: list[Marks]) -> None:
-        """The subject first. They are drawn with the next frame, which saves a painting."""
+        """Set the overlays, the subject's first. They are drawn with the next frame, which saves a repaint."""
         self.marks = marks
 
     def track_at(self, point: QPointF) -> int | None:
@@ -115,7 +115,6 @@ class DepthVideo(MarkedVideo):
     def __init__(self) -> None:
         super().__init__()
         self.range_mm = ROOM_RANGE_MM
-        self._scale = to_image(DEPTH_COLOURS[1:])
 
     def show_marks(self, marks: list[Marks]) -> None:
         super().show_marks(marks)
@@ -129,10 +128,8 @@ class DepthVideo(MarkedVideo):
 
     def picture(self, frame: Frame, size_px: tuple[int, int]) -> Array:
         assert frame.depth_mm is not None
-        depth_mm, (near_mm, far_mm) = (
-            cv2.resize(frame.depth_mm, size_px, interpolation=cv2.INTER_NEAREST),
-            self.range_mm,
-        )
+        depth_mm = cv2.resize(frame.depth_mm, size_px, interpolation=cv2.INTER_NEAREST)
+        near_mm, far_mm = self.range_mm
         levels = np.clip((depth_mm - near_mm) * (255 / (far_mm - near_mm)), 1, 255).astype(np.uint8)
         picture: Array = cv2.applyColorMap(levels * (depth_mm > 0), DEPTH_COLOURS)
         return picture
@@ -142,15 +139,10 @@ class DepthVideo(MarkedVideo):
 
     def paint_over(self, painter: QPainter) -> None:
         super().paint_over(painter)
-        place, (near_mm, far_mm) = self.area, self.range_mm
-        ground = QRectF(place.right() - 62, place.top() + 8, 54, min(place.height() - 46, 124))
+        place = self.area
+        ground = QRectF(place.right() - 82, place.top() + 8, 74, min(place.height() - 46, 124))
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(Colour.GROUND.q(205))
         painter.drawRoundedRect(ground, 5, 5)
-        bar = QRectF(ground.right() - 13, ground.top() + 26, 7, ground.height() - 36)
-        painter.drawImage(bar, self._scale)
-        for share, text in (0, near_mm), (0.5, (near_mm + far_mm) // 2), (1, far_mm):
-            beside = QRectF(ground.left(), bar.top() + share * bar.height() - 7, ground.width() - 17, 14)
-            paint_text(painter, beside, str(text), size_px=10, align=Qt.AlignmentFlag.AlignRight)
-        unit = QRectF(ground.left(), ground.top() + 3, ground.width() - 6, 14)
-        paint_text(painter, unit, "mm", Colour.MUTED, size_px=10, align=Qt.AlignmentFlag.AlignRight)
+        labels = [f"{depth_mm:.0f} mm" for depth_mm in np.linspace(*self.range_mm, 3)]
+        paint_scale(painter, ground.adjusted(61, 12, -6, -12), DEPTH_COLOURS[1:], labels)

@@ -18,7 +18,6 @@ Portraits = Callable[[str], QImage | None]
 HEADING_PX, ROW_PX = 20, 38
 THRESHOLD_SHARE = 0.4  # of a bar's length
 RIGHT = Qt.AlignmentFlag.AlignRight
-TONES = {Colour.GOOD: "good", Colour.WARNING: "warning", Colour.BAD: "bad", Colour.MUTED: "muted"}
 EXPLANATIONS = {
     Outcome.MATCH: "Recognised, and live by depth.",
     Outcome.UNKNOWN: "Nobody enrolled matches well enough.",
@@ -29,7 +28,7 @@ EXPLANATIONS = {
 
 
 def bar_share(score: float, threshold: float) -> float:
-    """Scores have no upper end, so the bar gives them less and less room."""
+    """How much of its bar a score fills. Scores have no upper limit, so the scale flattens out."""
     weighted = THRESHOLD_SHARE * max(score, 0)
     return weighted / (weighted + (1 - THRESHOLD_SHARE) * threshold)
 
@@ -124,5 +123,5 @@ class MatchesPanel(Card):
         if headline.picture != self._picture:
             self._picture = headline.picture
             self._mark.setPixmap(icon(headline.picture, headline.colour).pixmap(32))
-        self.verdict.say(headline.text, TONES[headline.colour])
+        self.verdict.say(headline.text, headline.colour.name.lower())
         self.detail.setText(detail)

@@ -3,10 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 
-import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
+from PySide6.QtWidgets import QAbstractSlider, QWidget
 
 from core.frame import Array
 from core.views.pictures import marked
@@ -22,8 +21,6 @@ THUMBNAIL_STEP = 6  # every 30°
 THUMBNAIL_PX, STRIP_PX, RULER_PX, LABEL_PX = 112, 88, 20, 16
 LIVE_PX = 64
 ORIGIN_COLOURS = {"real": Colour.GOOD, "rendered": Colour.FAINT, "estimated": Colour.WARNING}
-KEY_STEPS: dict[int, int] = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}
-WHEEL_NOTCH = 120
 
 
 class Tile:
@@ -35,16 +32,15 @@ class Tile:
         self.thumbnail = self.image.scaledToHeight(THUMBNAIL_PX, Qt.TransformationMode.SmoothTransformation)
 
 
-class ViewStrip(QWidget):
-    """A thumbnail every 30°, over a ruler with a tick for each view. Click it, or drag along it."""
-
-    chosen = Signal(int)
+class ViewStrip(QAbstractSlider):
+    """A thumbnail every 30°, over a ruler with a tick for each view. Its value is the current view's index."""
 
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__(orientation=Qt.Orientation.Horizontal, maximum=len(VIEW_YAWS_DEG) - 1, pageStep=1)
         self.tiles: Sequence[Tile] = ()
         self.matched: int | None = None
-        self.current = len(VIEW_YAWS_DEG) // 2
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setAccessibleName("Views of their head")
         self.setFixedHeight(STRIP_PX)
 
     def x_of(self, number: int) -> float:
@@ -58,7 +54,8 @@ class ViewStrip(QWidget):
         self.mouseMoveEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        self.chosen.emit(round((event.position().x() - self.x_of(0)) / self._tick_gap_px))
+        self.setSliderPosition(round((event.position().x() - self.x_of(0)) / self._tick_gap_px))
+        self.triggerAction(self.SliderAction.SliderMove)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         event.ignore()  # the panel opens the inspector
@@ -80,7 +77,7 @@ class ViewStrip(QWidget):
                 reach = 5 if is_major or stands_out else 2.5
                 middle = QPointF(x, ruler_top + RULER_PX / 2 + 1)
                 painter.drawLine(middle - QPointF(0, reach), middle + QPointF(0, reach))
-                if number == self.current:
+                if number == self.value():
                     painter.setPen(QPen(Colour.TEXT.q(), 1.5))
                     painter.setBrush(Qt.BrushStyle.NoBrush)
                     painter.drawRoundedRect(QRectF(x - 4.5, middle.y() - 8, 9, 16), 3, 3)
@@ -119,14 +116,13 @@ class ViewsPanel(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._is_pinned = False
-        self._wheel = 0
         self.strip, self.current, self.legend = ViewStrip(), CurrentView(), ElidedLabel(role="small")
         self.inspect = button("Inspect", self.inspector_wanted.emit, role="link", tip="Turn, compare and save the head")
         top = row(self.legend, self.inspect, grow=self.legend)
         self.setLayout(column(top, self.current, self.strip, grow=self.current, gap=6))
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setAccessibleName("Views of their head")
-        self.strip.chosen.connect(self._pin)
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.setFocusProxy(self.strip)
+        self.strip.actionTriggered.connect(self._pin)
 
     def show_tiles(self, tiles: Sequence[Tile], placeholder: str = "") -> None:
         origins = Counter[str](tile.origin for tile in tiles)
@@ -138,10 +134,10 @@ class ViewsPanel(QWidget):
         self._show(_number_of(0))
 
     def show_pose(self, yaw_deg: float | None, matched_yaw_deg: float | None) -> None:
-        """The live head's yaw, and that of the view that it matches if it is this person's."""
+        """Turn to the live head's yaw, and mark the view that it matched if it is this person's."""
         matched = None if matched_yaw_deg is None else _number_of(matched_yaw_deg)
-        current = self.strip.current if self._is_pinned or yaw_deg is None else _number_of(yaw_deg)
-        if (matched, current) != (self.strip.matched, self.strip.current):
+        current = self.strip.value() if self._is_pinned or yaw_deg is None else _number_of(yaw_deg)
+        if (matched, current) != (self.strip.matched, self.strip.value()):
             self.strip.matched = matched
             self._show(current)
 
@@ -157,24 +153,15 @@ class ViewsPanel(QWidget):
         self.inspect.click()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        self._wheel += event.angleDelta().y()
-        if steps := int(self._wheel / WHEEL_NOTCH):
-            self._wheel -= steps * WHEEL_NOTCH
-            self._pin(self.strip.current + steps)
+        self.strip.wheelEvent(event)
 
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in KEY_STEPS:
-            self._pin(self.strip.current + KEY_STEPS[event.key()])
-        else:
-            super().keyPressEvent(event)
-
-    def _pin(self, number: int) -> None:
+    def _pin(self) -> None:
         self._is_pinned = True
-        self._show(int(np.clip(number, 0, len(VIEW_YAWS_DEG) - 1)))
+        self._show(self.strip.sliderPosition())
         self.scrubbed.emit()
 
     def _show(self, number: int) -> None:
-        self.strip.current = number
+        self.strip.setValue(number)
         self.current.tile = self.strip.tiles[number] if self.strip.tiles else None
         self.strip.update()
         self.current.update()
