@@ -7,6 +7,7 @@ from enum import Enum, auto
 from core.gallery import Gallery, Person
 from core.head.face import Face
 from core.kiosk.challenge import TIME_TO_TURN_S, Challenge, Prompt
+from core.kiosk.scenery import SCENERY_S, STILL_S, Scenery
 from core.kiosk.zone import Place, Zone, distance_mm
 from core.recognition.tracks import Scene, TrackedFace
 from core.recognition.verdict import Outcome
@@ -64,7 +65,7 @@ class Reception:
     def __init__(self, gallery: Gallery) -> None:
         self._gallery = gallery
         self.display = Display()
-        self._challenge = Challenge()
+        self._challenge, self._scenery = Challenge(), Scenery()
         self._was_named = False
         self._noticed_s = self._attended_s = -math.inf
         self._unnamed_since_s = self._track_since_s = 0.0
@@ -74,8 +75,8 @@ class Reception:
         return Zone.of(self._gallery.settings, self.display.face)
 
     def accepts(self, face: Face) -> bool:
-        """For the tracker, so that nobody outside the zone is compared with the gallery."""
-        return self.zone.place_of(face) is Place.INSIDE
+        """Whether the tracker may compare this face with the gallery: it is in the zone, and no poster."""
+        return self.zone.place_of(face) is Place.INSIDE and self._scenery.still_s(face) < SCENERY_S
 
     def is_idle(self, now_s: float) -> bool:
         return now_s - self._noticed_s > IDLE_AFTER_S
@@ -85,8 +86,9 @@ class Reception:
 
     def see(self, scene: Scene, now_s: float) -> Display:
         zone = self.zone
-        nearest_first = sorted(scene.tracks, key=self._rank_mm)
-        places = [(track, zone.place_of(track.face)) for track in nearest_first]
+        self._scenery.follow(scene.tracks, now_s)
+        visitors = [track for track in scene.tracks if self._scenery.still_s(track.face) < SCENERY_S]
+        places = [(track, zone.place_of(track.face)) for track in sorted(visitors, key=self._rank)]
         near = [(track, place) for track, place in places if place is not Place.AWAY]
         if near:
             self._noticed_s = now_s
@@ -104,8 +106,11 @@ class Reception:
         self.display, self._was_named = display, False
         self._challenge.interrupt()
 
-    def _rank_mm(self, track: TrackedFace) -> float:
-        return distance_mm(track.face) - OVERTAKE_MM * (track.id == self.display.track_id)
+    def _rank(self, track: TrackedFace) -> tuple[bool, bool, float]:
+        """Sorts the nearest first, but faces that may be posters last, and of those the unnamed."""
+        is_still = self._scenery.still_s(track.face) >= STILL_S
+        rank_mm = distance_mm(track.face) - OVERTAKE_MM * (track.id == self.display.track_id)
+        return is_still, is_still and track.verdict.person is None, rank_mm
 
     def _attend(self, track: TrackedFace, scene: Scene, now_s: float) -> Display:
         verdict = track.verdict

@@ -1,3 +1,6 @@
+import math
+from dataclasses import replace
+
 import pytest
 
 from core.kiosk.reception import PATIENCE_S, SETTLE_S, TURNED_HINT, Display, Reception, Stage
@@ -117,3 +120,31 @@ def test_it_idles_unless_someone_is_near(reception):
     assert not reception.is_idle(1)
     reception.see(scene(track(1, distance_mm=3000)), 3)
     assert reception.is_idle(3)
+
+
+def test_a_poster_gives_way_to_a_member_and_is_then_ignored_even_after_being_hidden(reception, gallery, ada):
+    gallery.change_settings(kiosk_asks_for_turn=False)
+    poster, member = webcam_track(1, Outcome.UNKNOWN, distance_mm=600, x_mm=100), webcam_track(2, ada, x_mm=-150)
+    assert after(reception, 2, poster).stage is Stage.UNKNOWN
+    assert after(reception, 2, poster, member, start_s=2).person == ada
+    assert after(reception, 5, poster, start_s=4) == Display()
+    after(reception, 1, member, start_s=100)
+    assert reception.see(scene(replace(poster, id=3)), 102) == Display()
+    assert reception.is_idle(104)
+    assert not reception.accepts(poster.face)
+
+
+def test_a_picture_that_depth_shows_up_is_ignored_in_the_end_and_a_still_person_never(reception, ada):
+    assert after(reception, 9, track(1, Outcome.SPOOF, x_mm=100)) == Display()
+    assert after(reception, 20, track(2, Outcome.UNKNOWN), track(3, ada, distance_mm=900), start_s=9).track_id == 2
+
+
+def test_a_stranger_who_sways_keeps_their_turn(reception, ada):
+    for step in range(200):
+        stranger = webcam_track(1, Outcome.UNKNOWN, x_mm=8 * math.sin(step / 5))
+        assert (
+            reception.see(
+                scene(stranger, webcam_track(2, ada, distance_mm=900, x_mm=150 + step % 9)), step / 10
+            ).track_id
+            == 1
+        )
