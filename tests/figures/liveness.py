@@ -1,7 +1,7 @@
 """Measure the liveness check, with and without the model files.
 
-DATA holds `rap3df` and `mannequin`. Their frames should be live. The photographs of `rap3df`, put on sheets before the
-simulated camera, should not be.
+DATA holds `rap3df`, `infrared` and `mannequin`. Their frames should be live. The photographs of `rap3df`, put on sheets
+before the simulated camera, should not be.
 """
 
 from collections import Counter, defaultdict
@@ -119,11 +119,11 @@ def finders() -> dict[str, FaceFinder]:
 @click.option("--trials", default=100, show_default=True, help="Attacks of each kind at each level of noise.")
 @click.option("--seed", default=0, show_default=True)
 def main(data: Path, trials: int, seed: int) -> None:
-    rap3df, mannequin = (sorted((data / name).glob("*_color.png")) for name in ("rap3df", "mannequin"))
+    rap3df, *others = (sorted((data / name).glob("*_color.png")) for name in ("rap3df", "infrared", "mannequin"))
     for title, finder in finders().items():
         click.echo(f"\n| {title} | frames | {' | '.join(COLUMNS).lower().replace('_', ' ')} |")
         click.echo("|---" * (len(COLUMNS) + 2) + "|")
-        rows = tally_real(finder, rap3df + mannequin) | tally_attacks(finder, attacks(rap3df, trials, seed))
+        rows = tally_real(finder, sum(others, rap3df)) | tally_attacks(finder, attacks(rap3df, trials, seed))
         for name, counts in rows.items():
             click.echo(f"| {name} | {counts.total()} | {' | '.join(str(counts[column]) for column in COLUMNS)} |")
 

@@ -4,16 +4,19 @@ from enum import Enum, auto
 
 import numpy as np
 
-from core.head.checks.relief import MIN_SAMPLES, measure_relief, sample_face
+from core.head.checks.relief import MIN_SAMPLES, measure_features, measure_roundness, sample_face
 from core.head.face import Face
 
 MIN_COVERAGE = 0.5
 MIN_PX_PER_MM = 0.2  # a nose is then four pixels long
 NEAR_MM = 700.0  # beyond it, coming closer is the best cure for poor depth
 HUMAN_SIZES = (0.6, 1.6)  # of the mean head; wide, as a size from the detector's keypoints alone is rough
-MIN_LIVE_SHARE = 0.4  # of the mean head's relief; noses differ, and depth cameras smooth them
-MAX_SPOOF_SHARE = 0.3
-MIN_STANDARD_ERRORS = 5.0
+# Shares of the mean head's relief. Real faces' features measure from 0.24 to over 1, as noses and eye sockets differ
+# between people. A nose put through a print measures up to 0.57, so shallow features count only on a round face.
+STRONG_FEATURES, SHALLOW_FEATURES, NO_FEATURES = 0.6, 0.2, 0.15
+MIN_ROUNDNESS = 0.35
+# How far a measurement must lie from what it rules out: when it decides alone, and when two must agree.
+ERRORS_ALONE, ERRORS_TOGETHER = 5.0, 4.0
 
 
 class Liveness(Enum):
@@ -53,10 +56,12 @@ def check_liveness(face: Face) -> Liveness:
     size = face.pose.scale * np.median(samples.measured_mm / samples.expected_mm)
     if not HUMAN_SIZES[0] < size < HUMAN_SIZES[1]:
         return Liveness.SPOOF
-    relief = measure_relief(samples, px_per_mm=face.px_per_mm)
-    margin = MIN_STANDARD_ERRORS * relief.error
-    if face.fitted_to_depth and relief.share > max(MIN_LIVE_SHARE, margin):
+    features = measure_features(samples, px_per_mm=face.px_per_mm)
+    if face.fitted_to_depth and features.exceeds(STRONG_FEATURES, ERRORS_ALONE):
         return Liveness.LIVE
-    if relief.share < min(MAX_SPOOF_SHARE, 1 - margin):
+    if face.fitted_to_depth and features.exceeds(SHALLOW_FEATURES, ERRORS_TOGETHER):
+        if measure_roundness(samples, px_per_mm=face.px_per_mm).exceeds(MIN_ROUNDNESS, ERRORS_TOGETHER):
+            return Liveness.LIVE
+    elif features.share < min(NO_FEATURES, 1 - ERRORS_ALONE * features.error):
         return Liveness.SPOOF
     return Liveness.TOO_FAR if np.median(samples.measured_mm) > NEAR_MM else Liveness.TOO_LITTLE_DEPTH

@@ -1,8 +1,8 @@
-"""How much of a face's relief the depth shows, once everything that a bent sheet could mimic is taken away.
+"""Measures how much of a face's shape the depth shows, beyond what a bent sheet could mimic.
 
-Paper bends but does not stretch, so it stays straight along one axis, whatever it does across it. For each direction
-of that axis, the best such sheet is subtracted from both the measured depth and the mean head's. What is left of the
-mean head is its nose, sockets and chin. What is left of a real face is much the same; of a print, only noise.
+Paper bends but does not stretch, so it stays straight along one axis. For each direction of that axis, the best such
+sheet is subtracted from both the measured depth and the mean head's, and the two remainders are compared. Of a print,
+only noise remains.
 """
 
 from functools import cache
@@ -21,6 +21,7 @@ MAX_GAP_MM = 60.0  # depth this far from the face's belongs to something before 
 OCCLUDING_STEP_MM = 20.0
 MIN_SAMPLES = 40
 NOISE_CELL_PX = 5.0  # stereo noise is correlated over about this distance
+NOSE_HALF_WIDTH_MM, NOSE_LEVELS_MM = 24.0, (-35.0, 18.0)  # the mean head's nose, with a margin for the pose's error
 
 _AXES = np.radians(np.arange(0, 180, 30))
 
@@ -31,42 +32,59 @@ class Samples(NamedTuple):
     pixels: Array
     expected_mm: Array
     measured_mm: Array
+    on_nose: Array
     coverage: float
 
 
 class Relief(NamedTuple):
-    """`share` is about 1 for a face and 0 for a sheet; `error` is its standard error, from the measured scatter."""
+    """`share` is 1 for the mean head and 0 for a sheet; `error` is its standard error, from the measured scatter."""
 
     share: float
     error: float
 
+    def exceeds(self, least_share: float, standard_errors: float) -> bool:
+        """Whether the share is above `least_share`, and that many standard errors above 0."""
+        return self.share > max(least_share, standard_errors * self.error)
+
 
 def sample_face(frame: Frame, pose: HeadPose) -> Samples:
     assert frame.depth_mm is not None
-    points, normals = _face_points()
+    points, normals, on_nose = _face_points()
     points = pose.to_camera(points)
     facing = facing_cosines(points, normals @ pose.rotation.T)
     in_front = (facing > 0) & (points[:, 2] > 1)
-    points, facing = points[in_front], facing[in_front]
+    points, facing, on_nose = points[in_front], facing[in_front], on_nose[in_front]
     pixels = frame.intrinsics.project(points)
     reach_px = SAMPLE_SPACING_MM / 2 * pose.scale * frame.intrinsics.fx / abs(pose.translation_mm[2])
     columns, rows = pixels.T.copy()
     clear = (facing > MIN_FACING) & ~_hidden(columns, rows, points[:, 2].copy(), 2 * reach_px)
-    points, pixels = points[clear], pixels[clear]
+    points, pixels, on_nose = points[clear], pixels[clear], on_nose[clear]
     measured_mm = _median_depths(frame.depth_mm, pixels, max(round(0.6 * reach_px), 1))
     valid = measured_mm > 0
     if valid.any():
         ratio = measured_mm / points[:, 2]
         valid &= np.abs(ratio / np.median(ratio[valid]) - 1) * points[:, 2] < MAX_GAP_MM * pose.scale
-    return Samples(pixels[valid], points[valid, 2], measured_mm[valid], valid.sum() / max(len(valid), 1))
+    return Samples(
+        pixels[valid], points[valid, 2], measured_mm[valid], on_nose[valid], valid.sum() / max(len(valid), 1)
+    )
 
 
-def measure_relief(samples: Samples, *, px_per_mm: float) -> Relief:
-    """Against the sheet that leaves the least of it. Needs `MIN_SAMPLES`."""
+def measure_features(samples: Samples, *, px_per_mm: float) -> Relief:
+    """The relief of the nose, eye sockets and lips. The sheet may bulge too, so a balloon has none."""
+    return _relief(samples, slice(None), px_per_mm, may_bulge=True)
+
+
+def measure_roundness(samples: Samples, *, px_per_mm: float) -> Relief:
+    """How the face curves in both directions at once, leaving out the nose, which can be put through a print."""
+    return _relief(samples, ~samples.on_nose, px_per_mm, may_bulge=False)
+
+
+def _relief(samples: Samples, chosen: Array | slice, px_per_mm: float, *, may_bulge: bool) -> Relief:
+    """Measured against the sheet that leaves the least of it. Needs `MIN_SAMPLES`."""
     # In inverse depth a plane is linear in the pixels, at any tilt.
-    depths = np.column_stack([samples.expected_mm, samples.measured_mm])
+    depths = np.column_stack([samples.expected_mm, samples.measured_mm])[chosen]
     nearness = np.median(depths, axis=0) / depths - 1
-    sheets = _sheet_terms(samples.pixels)
+    sheets = _sheet_terms(samples.pixels[chosen], may_bulge=may_bulge)
     expected, measured = _left_over(sheets, nearness, np.ones(len(depths)))
     shares = _slope(expected, measured)
     # Hair, spectacles, fingers and the rim of a cut-out fit neither a face nor a sheet, and must not decide.
@@ -81,14 +99,15 @@ def measure_relief(samples: Samples, *, px_per_mm: float) -> Relief:
     return Relief(float(shares[axis]), float(error))
 
 
-def _sheet_terms(pixels: Array) -> Array:
-    """(axes, terms, samples): any smooth bend across the axis, with some twist, taper and bulge along it."""
+def _sheet_terms(pixels: Array, *, may_bulge: bool) -> Array:
+    """(axes, terms, samples): any smooth bend across the axis, with some twist and taper along it."""
     x, y = ((pixels - pixels.mean(axis=0)) / pixels.std(axis=0).max()).T
     cos, sin = np.cos(_AXES)[:, None], np.sin(_AXES)[:, None]
     across, along = cos * x + sin * y, cos * y - sin * x
     square = across * across
     bend = [np.ones_like(across), across, square, square * across, square * square]
-    return np.stack([*bend, along, along * across, along * square, along * along], axis=1)
+    bulge = [along * along] if may_bulge else []
+    return np.stack([*bend, along, along * across, along * square, *bulge], axis=1)
 
 
 def _left_over(sheets: Array, values: Array, weights: Array) -> Array:
@@ -105,13 +124,16 @@ def _slope(expected: Array, measured: Array) -> Array:
 
 
 @cache
-def _face_points() -> tuple[Array, Array]:
+def _face_points() -> tuple[Array, Array, Array]:
+    """Evenly spaced points on the mean face, their normals, and which of them are on the nose."""
     head = mean_head()
     points, normals = head.points_mm[head.is_face], head.normals[head.is_face]
     cells = np.round(points / SAMPLE_SPACING_MM)
     central_first = np.argsort(np.linalg.norm(points / SAMPLE_SPACING_MM - cells, axis=1))
     chosen = central_first[np.unique(cells[central_first], axis=0, return_index=True)[1]]
-    return points[chosen], normals[chosen]
+    x, y, _ = points[chosen].T
+    on_nose = (np.abs(x) < NOSE_HALF_WIDTH_MM) & (y > NOSE_LEVELS_MM[0]) & (y < NOSE_LEVELS_MM[1])
+    return points[chosen], normals[chosen], on_nose
 
 
 @compiled

@@ -62,9 +62,18 @@ def test_a_picture_on_a_balloon_is_a_spoof():
     assert check_liveness(taken_for_a_head(balloon, Actor(CAST[2]), sunk_mm=15)) is Liveness.SPOOF
 
 
-def test_a_nose_tip_through_a_print_does_not_make_it_live():
-    face = taken_for_a_head(sheet(PAPER, 210, bend_radius_mm=100), Actor(CAST[2]), sunk_mm=12, worn=True)
+@pytest.mark.parametrize("sunk_mm", [12, 18, 23])
+def test_a_nose_through_a_print_does_not_make_it_live(sunk_mm):
+    face = taken_for_a_head(sheet(PAPER, 210, bend_radius_mm=100), Actor(CAST[2]), sunk_mm=sunk_mm, worn=True)
     assert check_liveness(face).live is False
+
+
+def test_real_faces_with_a_low_nose_and_shallow_eye_sockets_are_live(shared, models):
+    finder = FaceFinder(FaceDetector(model_paths().detector))
+    files = sorted((shared / "data/infrared").glob("*_color.png"))[::3]
+    real = sum(tally_real(finder, files).values(), Counter())
+    assert real["SPOOF"] == 0
+    assert real["LIVE"] >= 0.97 * real.total()
 
 
 def test_a_doll_with_a_faces_relief_is_a_spoof():
