@@ -17,7 +17,7 @@ from core.frame import Array
 from core.gallery import Gallery, Person
 from core.runtime.tables import Cell
 
-DAYS_AT_ONCE = 10  # a choice: the visits around them, which are read twice, are then a small share
+DAYS_AT_ONCE = 10  # the visits around them, which are read twice, are then a small share
 HEADINGS = ["day", "name", "ref", "id", "hours", "stays", "note"]
 
 
@@ -28,6 +28,7 @@ class Hours(NamedTuple):
     person: Person
     stays: list[Stay]
     still_here: bool  # the last stay's check-out is not due yet
+    unconfirmed: bool  # a check-out is a two-way kiosk's guess
 
     @property
     def hours(self) -> float:
@@ -43,12 +44,13 @@ class Hours(NamedTuple):
 
     @property
     def flagged(self) -> bool:
-        return self.missing_check_out or self.missing_check_in
+        return self.missing_check_out or self.missing_check_in or self.unconfirmed
 
     @property
     def note(self) -> str:
         notes = {"missing check-out": self.missing_check_out, "missing check-in": self.missing_check_in}
-        return ", ".join(note for note, holds in (notes | {"still here": self.still_here}).items() if holds)
+        notes |= {"unconfirmed check-out": self.unconfirmed, "still here": self.still_here}
+        return ", ".join(note for note, holds in notes.items() if holds)
 
     @property
     def stays_in_words(self) -> str:
@@ -69,26 +71,36 @@ class Day:
     def __init__(self, day: date, people: Sequence[Person], stays: Stays, is_open: Array) -> None:
         self.day, self._people, self._stays = day, people, stays
         durations_s = stays.out_s - stays.in_s
-        self._here = set(stays.who[is_open].tolist())
-        self._flagged = np.unique(stays.who[np.isnan(durations_s) & ~is_open])
+        self._here, self._guessed = set(stays.who[is_open].tolist()), set(stays.who[stays.is_guess].tolist())
+        self._flagged = np.unique(stays.who[(np.isnan(durations_s) & ~is_open) | stays.is_guess])
         self.hours, self.flagged = float(np.nansum(durations_s)) / 3600, len(self._flagged)
 
     def rows(self, *, only_flagged: bool = False) -> Iterator[Hours]:
         """By name."""
         stays = self._stays.where(np.isin(self._stays.who, self._flagged)) if only_flagged else self._stays
         for who, theirs in groupby(stays.each(), itemgetter(0)):
-            yield Hours(self.day, self._people[who], [stay for _, stay in theirs], who in self._here)
+            yield Hours(
+                self.day, self._people[who], [stay for _, stay in theirs], who in self._here, who in self._guessed
+            )
 
 
 def hours_by_day(
-    gallery: Gallery, first: date | None = None, last: date | None = None, *, text: str = "", zone: tzinfo | None = None
+    gallery: Gallery,
+    first: date | None = None,
+    last: date | None = None,
+    *,
+    text: str = "",
+    group: str = "",
+    zone: tzinfo | None = None,
 ) -> Iterator[Day]:
     """The days on which anyone came, newest first, read as they are asked for. Guests have no hours.
 
-    `text` finds people as a search does.
+    `text` finds people as a search does, and `group` is the whole name of one.
     """
     gallery.refresh()
-    people = sorted(gallery.visits.people_matching(text).values(), key=lambda each: (each.name.casefold(), each.id))
+    people = sorted(
+        gallery.visits.people_matching(text, group).values(), key=lambda each: (each.name.casefold(), each.id)
+    )
     numbers = {person.id: number for number, person in enumerate(people)}
     person_ids = numbers if len(people) < len(gallery.roster.people) else None
     longest_s, now_s = gallery.settings.longest_stay_s, time.time()

@@ -10,7 +10,7 @@ import numpy as np
 from core.frame import Array
 from core.gallery.logs import VisitColumns
 
-REPEAT_S = 300.0  # a choice: time enough to pass a gate and then a door, or one kiosk twice
+REPEAT_S = 300.0  # time enough to pass a gate and then a door, or one kiosk twice
 
 
 class Stay(NamedTuple):
@@ -35,12 +35,13 @@ class Stays(NamedTuple):
     who: Array
     in_s: Array
     out_s: Array
+    is_guess: Array  # the check-out is a kiosk's guess
 
     def where(self, chosen: Array) -> "Stays":
         return Stays(*(column[chosen] for column in self))
 
     def each(self) -> Iterator[tuple[int, Stay]]:
-        for who, in_s, out_s in zip(*(column.tolist() for column in self), strict=True):
+        for who, in_s, out_s in zip(self.who.tolist(), self.in_s.tolist(), self.out_s.tolist(), strict=True):
             yield who, Stay(None if math.isnan(in_s) else in_s, None if math.isnan(out_s) else out_s)
 
 
@@ -56,10 +57,12 @@ def pair_up(visits: VisitColumns, numbers: Mapping[str, int], longest_stay_s: fl
 
     counts = (_gaps_s(who, time_s) > REPEAT_S) | (is_in != np.roll(is_in, 1))
     who, time_s, is_in = who[counts], time_s[counts], is_in[counts]
+    is_guess = visits.is_guess[order][counts]
 
     ends_a_stay = ~is_in & np.roll(is_in, 1) & (_gaps_s(who, time_s) <= longest_stay_s)
     paired_out_s = np.roll(np.where(ends_a_stay, time_s, np.nan), -1)
-    return Stays(who, np.where(is_in, time_s, np.nan), np.where(is_in, paired_out_s, time_s)).where(~ends_a_stay)
+    in_s, out_s = np.where(is_in, time_s, np.nan), np.where(is_in, paired_out_s, time_s)
+    return Stays(who, in_s, out_s, np.roll(ends_a_stay & is_guess, -1)).where(~ends_a_stay)
 
 
 def _gaps_s(who: Array, time_s: Array) -> Array:

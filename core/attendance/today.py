@@ -18,7 +18,7 @@ from core.gallery.clock import DAY_S
 from core.gallery.logs import Direction, VisitColumns
 from core.gallery.roster import CLOCK_SKEW_S
 
-DOUBT_S = DAY_S  # a choice: for so long after a check-out was due, a roll call still mentions the person
+DOUBT_S = DAY_S  # for so long after a check-out was due, a roll call still mentions the person
 
 
 class Attendee(NamedTuple):
@@ -87,6 +87,7 @@ def _everyones_stays(gallery: Gallery, since_s: float, until_s: float) -> Iterat
         [visit.name.casefold() for visit in signed],
         np.array([visit.at.timestamp() for visit in signed]),
         np.array([visit.direction is Direction.IN for visit in signed], bool),
+        np.zeros(len(signed), bool),
     )
     known: list[Mapping[str, Person | str]] = [gallery.roster.people]
     known.append({visit.name.casefold(): visit.name for visit in reversed(signed)})

@@ -18,7 +18,7 @@ from core.errors import SidelongError
 from core.frame import Array
 from core.gallery import clock
 from core.gallery.errors import DamagedError
-from core.gallery.person import Person, checked_name, new_id
+from core.gallery.person import Person, checked_name, new_id, tidied
 from core.gallery.roster import Roster
 from core.gallery.search import folded, matches, words_of
 from core.gallery.storage import schema
@@ -28,6 +28,7 @@ from core.gallery.storage.store import Store, Writer, audit_record
 PAGE_ROWS = 2500  # a choice: one query fills a list in the window
 SHORTEST_ID_PART = 8  # a choice: among 10,000 ids, so many digits next to never recur
 FEW_PEOPLE = 100  # a choice: sorting their visits takes about as long as passing over everyone else's
+GUESSED_OUT = "out?"
 VISITS = schema.visits.c
 
 
@@ -77,11 +78,12 @@ class Visit(NamedTuple):
 
 
 class VisitColumns(NamedTuple):
-    """Many visits, in no order, as three columns of one length."""
+    """Many visits, in no order, as columns of one length."""
 
     whose: Sequence[str]
     time_s: Array
     is_in: Array
+    is_guess: Array  # a check-out that a two-way kiosk guessed, and the visitor did not confirm
 
 
 class AuditEntry(NamedTuple):
@@ -141,12 +143,14 @@ class VisitLog:
         until: datetime | None = None,
         person: Person | None = None,
         text: str = "",
+        group: str = "",
     ) -> Iterator[Visit]:
         """Visits, newest first, read as they are asked for. `text` finds people, guests and kiosks."""
         self._roster.refresh()
         where = [VISITS.time_s >= since.timestamp()] if since else []
         where += [VISITS.time_s < until.timestamp()] if until else []
         where += [VISITS.person_id == person.id] if person else []
+        where += [_among(self.people_matching("", group))] if group else []
         if not (words := words_of(text)):
             return self._visits(log_records(self._store, "visit", *where))
         people = self.people_matching(text)
@@ -169,12 +173,19 @@ class VisitLog:
         """The first `limit` that `search` finds."""
         return list(islice(self.search(since=since, until=until, person=person, text=text), limit))
 
-    def people_matching(self, text: str) -> dict[str, Person]:
-        """By id, those who have every word of `text` in their name, ref or groups, or whose id it is part of."""
-        words = words_of(text)
+    def people_matching(self, text: str, group: str = "") -> dict[str, Person]:
+        """By id, those who have every word of `text` in their name, ref or groups, or whose id it is part of.
+
+        `group` is a whole group's name in any letter case. One that nobody is in is refused, as it may be mistyped.
+        """
+        words, people = words_of(text), list(self._roster.people.values())
+        if group:
+            wanted = tidied(group).casefold()
+            if not (people := [each for each in people if wanted in map(str.casefold, each.membership.groups)]):
+                raise SidelongError(f"Nobody is in a group called {group!r}.")
         return {
             person.id: person
-            for person in self._roster.people.values()
+            for person in people
             if not words or matches(words, _searchable(person)) or _in_id(text, person.id)
         }
 
@@ -185,12 +196,16 @@ class VisitLog:
         contend with the feed for the interpreter at every row.
         """
         whose = VISITS.person_id.is_not(None) if person_ids is None else _among(person_ids)
-        time_us, is_in = cast(VISITS.time_s * 1e6, BigInteger), case((VISITS.direction == "in", "1"), else_="0")
-        query = select(*(func.aggregate_strings(each, " ") for each in (VISITS.person_id, cast(time_us, Text), is_in)))
+        time_us, way = (
+            cast(VISITS.time_s * 1e6, BigInteger),
+            case({"in": "i", GUESSED_OUT: "g"}, value=VISITS.direction, else_="o"),
+        )
+        query = select(*(func.aggregate_strings(each, " ") for each in (VISITS.person_id, cast(time_us, Text), way)))
         (texts,) = self._store.database.rows(query.where(whose, VISITS.time_s.between(since_s, until_s)))
-        ids, times_us, are_in = (text or "" for text in texts)
+        ids, times_us, ways = (text or "" for text in texts)
         time_s = np.fromstring(times_us, np.int64, sep=" ") / 1e6
-        return VisitColumns(ids.split(), time_s, np.frombuffer(are_in[::2].encode(), "S1") == b"1")
+        letters = np.frombuffer(ways[::2].encode(), "S1")
+        return VisitColumns(ids.split(), time_s, letters == b"i", letters == b"g")
 
     def last_time_s(self, *, before_s: float) -> float | None:
         last_s: float | None = self._store.database.rows(
@@ -287,7 +302,7 @@ def _among(person_ids: Collection[str]) -> ColumnElement[bool]:
 
 def _one_of(column: ColumnElement[str], ids: Collection[str]) -> ColumnElement[bool]:
     """The ids are written into the statement, as there may be more than a database takes parameters."""
-    return column.in_(bindparam("ids", list(ids), expanding=True, literal_execute=True))
+    return column.in_(bindparam(None, list(ids), expanding=True, literal_execute=True))
 
 
 def _new_record(

@@ -25,6 +25,7 @@ FILE = click.Path(dir_okay=False, path_type=Path)
 @click.option(
     "--find", "text", default="", metavar="TEXT", help="Part of a name, ref, group, id or, in the log, a kiosk."
 )
+@click.option("--group", default="", metavar="GROUP", help="Only the members of exactly this group.")
 @click.option("--export", "--csv", "file", type=FILE, help="Write a spreadsheet: xlsx if FILE ends so, or else CSV.")
 @replace_option
 @json_option
@@ -35,26 +36,27 @@ def visits(
     since: datetime | None,
     until: datetime | None,
     text: str,
+    group: str,
     file: Path | None,
     yes: bool,
     as_json: bool,
 ) -> None:
     """The visit log, newest first; who is here; or hours."""
     if command := click.get_current_context().invoked_subcommand:
-        if any([here, hours, since, until, text, file, yes, as_json]):
+        if any([here, hours, since, until, text, group, file, yes, as_json]):
             raise click.UsageError(f"Options go after `{command}`.")
         return
     if since and until and since > until:
         raise click.UsageError("--since is later than --until.")
-    if here and (hours or since or until or text):
-        raise click.UsageError("--here lists everyone, now. It takes none of --hours, --since, --until and --find.")
+    if here and (hours or since or until or text or group):
+        raise click.UsageError("--here lists everyone, now. It takes neither --hours nor a filter.")
     gallery, first, last = chosen_gallery(), since and since.date(), until and until.date()
     if file is not None:
         confirm_replacing(file, yes=yes)
     if here:
         _report_here(gallery, file, as_json)
     else:
-        (_report_hours if hours else _report_log)(gallery, first, last, text, file, as_json)
+        (_report_hours if hours else _report_log)(gallery, first, last, text, group, file, as_json)
 
 
 @visits.command()
@@ -92,10 +94,10 @@ def remove(visit_id: str, yes: bool) -> None:
 
 
 def _report_log(
-    gallery: Gallery, first: date | None, last: date | None, text: str, file: Path | None, as_json: bool
+    gallery: Gallery, first: date | None, last: date | None, text: str, group: str, file: Path | None, as_json: bool
 ) -> None:
     since, until = period(first, last)
-    found = gallery.visits.search(since=since, until=until, text=text)
+    found = gallery.visits.search(since=since, until=until, text=text, group=group)
     if file is not None:
         say(f"Visits written to {file}: {export_visits(gallery, found, file)}.")
         return
@@ -107,9 +109,9 @@ def _report_log(
 
 
 def _report_hours(
-    gallery: Gallery, first: date | None, last: date | None, text: str, file: Path | None, as_json: bool
+    gallery: Gallery, first: date | None, last: date | None, text: str, group: str, file: Path | None, as_json: bool
 ) -> None:
-    report = (row for day in hours_by_day(gallery, first, last, text=text) for row in day.rows())
+    report = (row for day in hours_by_day(gallery, first, last, text=text, group=group) for row in day.rows())
     if file is not None:
         say(f"Rows written to {file}: {export_hours(gallery, report, file)}.")
         return
@@ -166,5 +168,6 @@ def _hours_record(each: Hours) -> dict[str, object]:
         "stays": [{"in": when(in_s), "out": when(out_s)} for in_s, out_s in each.stays],
         "missing_check_out": each.missing_check_out,
         "missing_check_in": each.missing_check_in,
+        "unconfirmed": each.unconfirmed,
         "still_here": each.still_here,
     }

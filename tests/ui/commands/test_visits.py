@@ -4,6 +4,7 @@ from datetime import date, datetime, timedelta
 import pytest
 from openpyxl import load_workbook
 
+from core.gallery import Membership
 from tests.support.commands import json_lines, run
 
 DAY = date.today() - timedelta(days=5)
@@ -62,10 +63,19 @@ def test_in_a_workbook_text_is_text_and_hours_are_numbers(gallery, tmp_path):
         (["add", "Bo", "--at", ""], 1, "not a time"),
         (["add", " ", "--guest"], 1, "empty"),
         (["remove", "v0", "--yes"], 1, "No visit"),
-        (["--here", "--hours"], 2, "takes none"),
+        (["--here", "--hours"], 2, "takes neither"),
         (["--since", "2024-01-01", "add", "Bo"], 2, "go after"),
     ],
 )
 def test_a_slip_is_refused_and_logs_nothing(gallery, arguments, code, cause):
     assert cause in run("visits", *arguments, exits=code).stderr
     assert gallery.visits.read() == []
+
+
+def test_a_group_is_matched_whole(gallery):
+    for name, groups in ("Sam Stafford", ()), ("Eva", ("Staff",)), ("Ivo", ("Staff kitchen",)):
+        gallery.enrol(name, membership=Membership(groups))
+        run("visits", "add", name)
+    for report in [], ["--hours"], ["--find", "staff"]:
+        assert [line["name"] for line in json_lines("visits", *report, "--group", "STAFF")] == ["Eva"]
+    assert "group called 'Staf'" in run("visits", "--hours", "--group", "Staf", exits=1).stderr

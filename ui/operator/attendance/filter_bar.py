@@ -1,41 +1,55 @@
 """Choosing whose visits to show, and of which days."""
 
+from collections.abc import Iterable
 from datetime import date, timedelta
 
 from PySide6.QtCore import QDate, Qt, QTimer, Signal
 from PySide6.QtGui import QTextCharFormat
 from PySide6.QtWidgets import QComboBox, QDateEdit, QWidget
 
+from core.gallery import Person
 from ui.widgets.layout import holding, row, search_field
 from ui.widgets.text import PlainLabel
 
 CHOSEN_DAYS = "Between"
 PERIODS_DAYS = {"Today": 1, "Last 7 days": 7, "Last 30 days": 30, "All": None, CHOSEN_DAYS: None}
 TYPING_MS = 150
+GROUPS_PX = 150
 
 
 class FilterBar(QWidget):
     changed = Signal()  # once the typing has paused
 
-    def __init__(self, placeholder: str, period: str) -> None:
+    def __init__(self, placeholder: str, period: str, people: Iterable[Person]) -> None:
         super().__init__()
         self.search, self.period = search_field(placeholder), QComboBox()
         self.period.setAccessibleName("Period")
         self.period.addItems(list(PERIODS_DAYS))
         self.period.setCurrentText(period)
+        self.groups = QComboBox()
+        self.groups.setAccessibleName("Group")
+        self.groups.setMaximumWidth(GROUPS_PX)
+        self.groups.addItem("All groups", "")
+        for _, group in sorted({name.casefold(): name for each in people for name in each.membership.groups}.items()):
+            self.groups.addItem(group, group)
         self.first_day, self.last_day = _day_field(-6, "First day"), _day_field(0, "Last day")
         self._fields = holding(row(self.first_day, PlainLabel("and", role="muted"), self.last_day))
-        self.setLayout(row(self.search, self.period, self._fields, grow=self.search))
+        self.setLayout(row(self.search, self.groups, self.period, self._fields, grow=self.search))
         self._fields.hide()
         self._timer = QTimer(self, singleShot=True, interval=TYPING_MS)
         self._timer.timeout.connect(self.changed)
         for edited in (
             self.search.textChanged,
+            self.groups.currentIndexChanged,
             self.period.currentTextChanged,
             self.first_day.dateChanged,
             self.last_day.dateChanged,
         ):
             edited.connect(self._take_edit)
+
+    @property
+    def group(self) -> str:
+        return str(self.groups.currentData())
 
     @property
     def days(self) -> tuple[date | None, date | None]:

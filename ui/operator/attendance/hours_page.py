@@ -30,7 +30,10 @@ class HoursPage(QWidget):
     def __init__(self, dialog: TaskDialog, desk: Desk) -> None:
         super().__init__()
         self._dialog, self._gallery = dialog, desk.gallery
-        self.filter, self.chart = FilterBar("Name, ref or group", "Last 7 days"), HoursChart()
+        self.filter, self.chart = (
+            FilterBar("Name, ref or group", "Last 7 days", desk.gallery.roster.people.values()),
+            HoursChart(),
+        )
         self.table, self.summary = LogTable(WIDTHS_PX, _cells), PlainLabel(role="muted")
         self.table.setAccessibleName("Hours by person and day")
         self.only_flagged = QCheckBox("Only those to correct")
@@ -61,8 +64,8 @@ class HoursPage(QWidget):
         self.read()
 
     def _report(self) -> Callable[[], Iterator[Day]]:
-        (first, last), text = self.filter.days, self.filter.search.text()
-        return lambda: hours_by_day(self._gallery, first, last, text=text)
+        (first, last), text, group = self.filter.days, self.filter.search.text(), self.filter.group
+        return lambda: hours_by_day(self._gallery, first, last, text=text, group=group)
 
     def _add_day(self, total: DayTotal, rows: list[Hours]) -> None:
         self.chart.add(total)

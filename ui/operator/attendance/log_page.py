@@ -32,7 +32,7 @@ class LogPage(QWidget):
     def __init__(self, dialog: TaskDialog, desk: Desk) -> None:
         super().__init__()
         self._dialog, self._desk, self._log = dialog, desk, desk.gallery.visits
-        self.filter = FilterBar("Name, ref, group or kiosk", "Today")
+        self.filter = FilterBar("Name, ref, group or kiosk", "Today", desk.gallery.roster.people.values())
         self.table, self.count = LogTable(WIDTHS_PX, _cells), PlainLabel(role="muted")
         self.table.setAccessibleName("Visits")
         self.remove = button("Remove…", self._ask_to_remove, picture="erase", tip="Take a wrong visit out of the log")
@@ -53,7 +53,9 @@ class LogPage(QWidget):
 
     def _search(self) -> Callable[[], Iterator[Visit]]:
         since, until = period(*self.filter.days)
-        return partial(self._log.search, since=since, until=until, text=self.filter.search.text())
+        return partial(
+            self._log.search, since=since, until=until, text=self.filter.search.text(), group=self.filter.group
+        )
 
     def _show_fault(self, message: str) -> None:
         self.table.show_entries([], message)
