@@ -11,6 +11,7 @@ import click
 
 from core.errors import SidelongError
 from core.runtime.garbage import collector_paused
+from core.runtime.quitting import exit_if_stuck
 from ui.commands.console.options import gallery_location, gallery_option
 from ui.commands.console.source_options import source_options
 from ui.commands.console.terminal import printable
@@ -52,6 +53,13 @@ class _LazyCommands(UserDict[str, Any]):
 
 
 class _Group(click.Group):
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        try:
+            return super().__call__(*args, **kwargs)
+        except SystemExit as leaving:
+            exit_if_stuck(int(leaving.code or 0))
+            raise
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)

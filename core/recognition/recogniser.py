@@ -20,6 +20,7 @@ from core.recognition.index import GalleryIndex, IndexedPeople
 from core.recognition.judgement import judge_face
 from core.recognition.verdict import Candidate, Outcome, Verdict
 from core.runtime.priority import give_way
+from core.runtime.quitting import finish_in_time
 from core.settings import AUTOMATIC
 
 RANKING_LENGTH = 5
@@ -95,7 +96,7 @@ class Recogniser:
             self._stop.set()
             self._unsubscribe()
         if self._thread.is_alive():
-            self._thread.join()
+            finish_in_time(self._thread.join, "the recogniser")
 
     def refresh(self, progress: Callable[[int, int], None] | None = None) -> None:
         """Catch up on this thread. `progress` hears how many templates are built, and of how many."""

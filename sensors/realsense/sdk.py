@@ -1,11 +1,10 @@
 """Loading pyrealsense2, and putting its errors into an operator's words."""
 
-import logging
 from contextlib import suppress
 from functools import cache
-from threading import Thread
 from typing import Any
 
+from core.runtime.quitting import finish_in_time
 from sensors.source import SourceError
 
 STOP_WITHIN_S = 2.0  # A choice: a sound camera stops in well under a second.
@@ -68,13 +67,7 @@ def stop_in_time(pipeline: Any) -> bool:
         with suppress(RuntimeError):  # Unplugging leaves it stopped already.
             pipeline.stop()
 
-    # The thread keeps the pipeline, whose destructor would block too, and does not hold up the program's exit.
-    stopping = Thread(target=stop, name="realsense stop", daemon=True)
-    stopping.start()
-    stopping.join(STOP_WITHIN_S)
-    if is_stuck := stopping.is_alive():
-        logging.getLogger(__name__).warning("A RealSense pipeline did not stop, and was given up.")
-    return not is_stuck
+    return finish_in_time(stop, "a RealSense pipeline to stop", limit_s=STOP_WITHIN_S)
 
 
 def explained(error: RuntimeError, subject: str) -> SourceError:

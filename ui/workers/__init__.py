@@ -1,1 +1,1 @@
-"""The threads behind a window. Each drops stale work, and each is joined before the window goes."""
+"""The threads behind a window. Each drops stale work, and each is joined, within a limit, at closing."""

@@ -8,7 +8,7 @@ from queue import SimpleQueue
 from threading import Event
 from typing import NamedTuple
 
-from PySide6.QtCore import QObject, QThread, Signal
+from PySide6.QtCore import QThread, Signal
 
 from core.frame import Frame
 from sensors.dropouts import Dropouts
@@ -32,8 +32,8 @@ class CaptureWorker(QThread):
 
     interrupted = Signal(object, str)  # the source, and why it gives no frames
 
-    def __init__(self, deliver: Callable[[TimedFrame], None], parent: QObject) -> None:
-        super().__init__(parent)
+    def __init__(self, deliver: Callable[[TimedFrame], None]) -> None:
+        super().__init__()
         self.paused = self.idle = False
         self._deliver = deliver
         self._segments = count()

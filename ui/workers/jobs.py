@@ -10,9 +10,11 @@ from PySide6.QtCore import QObject, Qt, Signal
 
 from core.errors import SidelongError
 from core.runtime.priority import give_way
+from core.runtime.quitting import finish_in_time
 
 Outcome = TypeVar("Outcome")
 THREADS = 4  # a download and an import leave room for the short jobs
+CLOSING_LIMIT_S = 120.0  # a job may be saving something that the operator asked for
 
 logger = logging.getLogger(__name__)
 
@@ -93,7 +95,7 @@ class Jobs(QObject):
         self._closed = True
         for job in self._running:
             job.cancel()
-        self._pool.shutdown()
+        finish_in_time(self._pool.shutdown, "the window's jobs", limit_s=CLOSING_LIMIT_S)
 
     def _work(
         self,

@@ -12,6 +12,7 @@ from core.recognition.recogniser import Recogniser
 from core.recognition.tracks import Scene, Tracker
 from core.recognition.verdict import Outcome, Verdict
 from core.runtime.newest import Newest
+from core.runtime.quitting import finish_in_time
 from sensors.mounting import Sideways
 from sensors.source import Source
 from ui.workers.capture import CaptureWorker, TimedFrame
@@ -62,8 +63,9 @@ class LiveFeed(QObject):
         self._gallery = recogniser.gallery
         self._frames, self._scenes = Newest[TimedFrame](), Newest[tuple[int, Scene, int]]()
         self._frame_time_s = 0.0
-        self._capture = CaptureWorker(self._pass_frame, self)
-        self._recognition = RecognitionWorker(self.tracker, recogniser.upright_turn, self._pass_scene, self)
+        # They have no parent, as Qt aborts if a thread that is stuck is destroyed with its window.
+        self._capture = CaptureWorker(self._pass_frame)
+        self._recognition = RecognitionWorker(self.tracker, recogniser.upright_turn, self._pass_scene)
         self._frame_waits.connect(self._take_frame)
         self._scene_waits.connect(self._take_scene)
         self._capture.interrupted.connect(self._take_interruption)
@@ -88,10 +90,11 @@ class LiveFeed(QObject):
 
     def close(self) -> None:
         self.source = None
+        self.observers.clear()
         self._capture.stop()
         self._recognition.requestInterruption()
-        self._capture.wait()
-        self._recognition.wait()
+        finish_in_time(self._capture.wait, "the camera")
+        finish_in_time(self._recognition.wait, "recognition")
 
     def _pass_frame(self, shot: TimedFrame) -> None:
         self._recognition.inbox.put(shot)

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 
-from PySide6.QtCore import QObject, QThread, Signal
+from PySide6.QtCore import QThread, Signal
 
 from core.frame import Frame
 from core.recognition.tracks import Scene, Tracker
@@ -23,14 +23,10 @@ class RecognitionWorker(QThread):
     failed = Signal(str)
 
     def __init__(
-        self,
-        tracker: Tracker,
-        upright_turn: Callable[[Frame], int | None],
-        deliver: Callable[[int, Scene, int], None],
-        parent: QObject,
+        self, tracker: Tracker, upright_turn: Callable[[Frame], int | None], deliver: Callable[[int, Scene, int], None]
     ) -> None:
         """`deliver` gets the segment, the scene, and the degrees clockwise that the frames lack to be upright."""
-        super().__init__(parent)
+        super().__init__()
         self.inbox = Newest[TimedFrame]()
         self._tracker, self._upright_turn, self._deliver = tracker, upright_turn, deliver
 

@@ -14,6 +14,7 @@ from core.gallery.gallery import Gallery
 from core.gallery.retention.purge import purge
 from core.gallery.storage import blocks
 from core.runtime.priority import give_way
+from core.runtime.quitting import finish_in_time
 
 log = logging.getLogger(__name__)
 
@@ -80,7 +81,7 @@ class MaintenanceThread(threading.Thread):
         self._closing.set()
         self._wake.set()
         if self.is_alive():
-            self.join()
+            finish_in_time(self.join, "maintenance")
 
     def run(self) -> None:
         give_way()

@@ -251,7 +251,7 @@ def test_a_stop_that_blocks_is_given_up_and_the_camera_is_reset(bus, source, res
         stuck.setattr(bus.rs.pipeline, "stop", lambda pipeline: (freed.wait(), stop(pipeline)))
         with pytest.raises(SourceError, match="being reset"):
             source.open()
-    [stopping] = [thread for thread in threading.enumerate() if thread.name == "realsense stop"]
+    [stopping] = [thread for thread in threading.enumerate() if "RealSense" in thread.name]
     freed.set()
     stopping.join()
     source.open()
