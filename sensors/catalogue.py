@@ -56,7 +56,10 @@ def available_sources() -> list[SourceChoice]:
 
 
 def source_named(spec: str, rotation: int | None = None) -> Mounted:
-    """Not yet opened. A camera need not be plugged in, but a file must exist. `./webcam` names a folder."""
+    """The source for a `--source` value, not yet opened.
+
+    A camera need not be plugged in, but a file must exist. `./webcam` names a folder.
+    """
     return Mounted(_made(spec), rotation)
 
 

@@ -1,4 +1,4 @@
-"""Useless frames among good ones: black, flat or all noise, or suddenly without depth."""
+"""Detects single bad frames among good ones: black, flat, all noise, or suddenly without depth."""
 
 import math
 
@@ -7,15 +7,14 @@ import numpy as np
 
 from core.frame import Array, Frame
 
-# Choices. No change of scene between two frames loses as much, and a name may outstay its face by no longer.
-LEAST_SHARE = 0.25
-BRIDGED_S = 0.5
+LEAST_SHARE = 0.25  # of the last good frame's contrast or depth; no real change of scene loses as much in a frame
+BRIDGED_S = 0.5  # bad frames are skipped for this long at most, since a name stays on screen meanwhile
 THUMBNAIL_SIZE = 16, 12  # Each of its pixels is a mean over enough samples to lose the noise.
 SAMPLED_SIZE = 160, 120
 
 
 class Dropouts:
-    """Picks out the frames that would break a track for nothing, so that they can be passed over.
+    """Tells which frames to skip, so that one bad frame does not end a track.
 
     A source that stays dark is let through after `BRIDGED_S`: the screen then shows what it sends, and names nobody.
     """

@@ -7,7 +7,7 @@ import cv2
 from core.frame import Array, Frame
 from sensors.files.pictures import LONGEST_SIDE_PX
 
-MOST_PIXEL_ASPECT = 4.0  # A choice: real formats stay within 2 to 1, and beyond this the header is damaged.
+MOST_PIXEL_ASPECT = 4.0  # Real formats stay within 2 to 1, so a larger value means a damaged header.
 
 
 def quieten_opencv() -> None:

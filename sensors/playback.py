@@ -8,8 +8,7 @@ from threading import Event
 from core.frame import Frame
 from sensors.source import EndOfRecording, Source, SourceError
 
-# Choices: a hiccup of a few frames passes unremarked, and no verdict outlives its picture by a second.
-STALLED_AFTER_S = 0.7
+STALLED_AFTER_S = 0.7  # long enough to ignore a few lost frames, and short enough to clear a verdict within a second
 REOPEN_AFTER_S = 3.0
 START_UP_S = 5.0  # A camera takes a while to give its first usable frame.
 RETRY_EVERY_S = 1.0
@@ -19,7 +18,7 @@ LOOP_GAP_S = 1 / 30
 
 @dataclass(frozen=True)
 class Outage:
-    """The frames have broken off, so any verdict is stale. The next frame means that they are back."""
+    """The source has stopped giving frames, so any verdict is stale. The outage ends with the next frame."""
 
     message: str
 
@@ -45,14 +44,14 @@ def play(
 
 
 class _Timeline:
-    """Joins the runs of a source, whose own clock may start again with each."""
+    """Keeps frame times rising when a source is reopened and its own clock starts again."""
 
     def __init__(self) -> None:
         self._latest_s: float | None = None
         self._latest_at = self._offset_s = 0.0
 
     def joined(self, run: Iterator[Frame | Outage], *, gap_s: float | None = None) -> Iterator[Frame | Outage]:
-        """The run begins `gap_s` after the last one's end or, by default, as long after it as it really did."""
+        """Shift a run's times so that it starts `gap_s` after the last run. By default, the real gap is used."""
         has_begun = False
         for event in run:
             if isinstance(event, Frame):
@@ -75,7 +74,7 @@ def _camera(source: Source, stop: Event) -> Iterator[Frame | Outage]:
 
 
 def _connection(source: Source, stop: Event) -> Iterator[Frame | Outage]:
-    """One run of a camera being open. It ends when the camera should be closed and opened again."""
+    """Open a camera and yield its frames, until it fails or stalls and must be reopened."""
     try:
         source.open()
         stalled_after_s = reopen_after_s = START_UP_S
@@ -123,7 +122,7 @@ def _one_pass(source: Source, stop: Event) -> Iterator[Frame | Outage]:
 
 
 def _paced(events: Iterator[Frame | Outage], stop: Event) -> Iterator[Frame | Outage]:
-    """Hold each frame until it is due. After a hold-up the recording goes on from where it was, with no rush."""
+    """Hold each frame until it is due. After a delay, go on at normal speed without catching up."""
     origin_s = -float("inf")
     for event in events:
         if isinstance(event, Frame):

@@ -5,7 +5,7 @@ from typing import Protocol
 from core.errors import SidelongError
 from core.frame import Frame
 
-READ_WAIT_S = 0.2  # A choice: short enough for a stall to be noticed, and a stop obeyed, at once.
+READ_WAIT_S = 0.2  # short, so that a stall or a request to stop is noticed quickly
 
 
 class SourceError(SidelongError):
@@ -33,7 +33,7 @@ class Source(Protocol):
 
     @property
     def camera_id(self) -> str | None:
-        """What tells this camera from others, once it is open. None for what is no camera. It holds no secret."""
+        """An id for this camera that holds no secret, known once it is open. None if the source is not a camera."""
 
     def open(self) -> None:
         """Start from the beginning, or raise `SourceError`."""

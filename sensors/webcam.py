@@ -47,7 +47,7 @@ def named(spec: str) -> "Webcam":
 
 
 def _camera_id(number: int) -> str:
-    """Its name if no other has it, since plugging it in again may change its number."""
+    """Identify a webcam by its name if that is unique, since plugging it in again may change its number."""
     names = webcams()
     is_unique = sys.platform == "linux" and list(names.values()).count(names.get(number, "")) == 1
     return f"webcam {names[number] if is_unique else number}"

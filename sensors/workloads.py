@@ -16,7 +16,7 @@ from sensors.samples import ROLES
 from sensors.simulator import CAST, Actor, SimulatedPerson, SimulatedScene, render
 
 FIRST_EXTRA_SEED = 1000  # above the seeds of the cast
-MAX_PHOTOGRAPHS = 200  # a choice: more do not steady the mean
+MAX_PHOTOGRAPHS = 200  # more would not make the mean time any steadier
 
 
 class NumberedPeople(Simulator):
@@ -64,6 +64,6 @@ def listed_photographs(path: Path) -> Photographs:
         raise SidelongError(f"{path}: there is no picture to identify.")
     probes = others[:: -(-len(others) // MAX_PHOTOGRAPHS)]
     probed = {row.name for row in rows if row.file in probes}
-    read_frame(probes[0])  # as above
+    read_frame(probes[0])  # a bad file is refused before anything has been measured
     title = "/".join(path.resolve().parts[-2:])
     return Photographs(title, probes, {row.name: row.file for row in portraits if row.name in probed}, read_frame)

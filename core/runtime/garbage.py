@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    """It would walk the growing heap again and again, which is a sixth of the time to load 100,000 people."""
+    """Pause garbage collection, whose repeated passes over a growing heap take a sixth of loading 100,000 people."""
     if not gc.isenabled():  # whichever thread paused it resumes it
         yield
         return

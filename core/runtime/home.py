@@ -33,7 +33,7 @@ def config_folder() -> Path:
 
 
 def key_folder() -> Path:
-    """Apart from the data, so that a copy of the gallery's folder carries no key."""
+    """The galleries' keys. It is apart from the data, so that a copy of the gallery's folder carries no key."""
     return _folder("keys", PLATFORM.user_config_path / "keys")
 
 
@@ -43,5 +43,5 @@ def state_folder() -> Path:
 
 
 def offered_backup_folder() -> Path:
-    """For an operator who has no other drive: apart from Sidelong's folders, and where their own backups reach."""
+    """The suggested folder for backups. It is in Documents, which the user's own backups are likely to cover."""
     return _folder("backups", PLATFORM.user_documents_path / "Sidelong backups")

@@ -7,14 +7,14 @@ Item = TypeVar("Item")
 
 
 class Newest(Generic[Item]):
-    """Holds only the newest item, so a slow taker never holds up the giver and never works through a backlog."""
+    """Holds only the newest item, so a slow consumer neither blocks the producer nor works through a backlog."""
 
     def __init__(self) -> None:
         self._item: Item | None = None
         self._filled = Condition()
 
     def put(self, item: Item) -> bool:
-        """Whether the slot was empty. If it was not, the taker has been told already."""
+        """Replace the item. Returns whether the slot was empty; if not, the consumer has been notified already."""
         with self._filled:
             was_empty, self._item = self._item is None, item
             self._filled.notify()

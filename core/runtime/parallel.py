@@ -9,7 +9,7 @@ from typing import TypeVar
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-MAX_THREADS = 8  # a choice: more only queue for the networks, and each may hold a decoded photograph
+MAX_THREADS = 8  # More would only queue for the networks, and each may hold a decoded photograph
 
 
 def in_parallel(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:

@@ -4,11 +4,11 @@ import os
 import sys
 from contextlib import suppress
 
-NICENESS = 10  # A choice: about a tenth of a contended core.
+NICENESS = 10  # gives about a tenth of a core that the window also wants
 
 
 def give_way() -> None:
-    """Put this thread behind the window's. Only Linux has a niceness and a policy for each thread.
+    """Lower this thread's priority below the window's. Only Linux has a niceness and a policy for each thread.
 
     A batch thread does not pre-empt another on waking, as it otherwise would whenever the window lets go of the
     interpreter.

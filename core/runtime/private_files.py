@@ -62,7 +62,7 @@ def flush_to_disk(file: IO[bytes]) -> None:
 
 
 def _flush_folder(folder: Path) -> None:
-    """Without this a power cut can lose the file's name. Windows cannot open a folder, and need not."""
+    """Sync a folder, or a power cut could lose a new file's name. Windows does not need this."""
     if os.name == "posix":
         descriptor = os.open(folder, os.O_RDONLY)
         try:

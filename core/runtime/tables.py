@@ -25,7 +25,7 @@ def table_bytes(headings: Sequence[str], rows: Iterable[Sequence[Cell]], suffix:
 
 
 def _as_csv(headings: Sequence[str], rows: Iterable[Sequence[Cell]]) -> bytes:
-    """With the byte-order mark by which Excel knows UTF-8."""
+    """CSV in UTF-8, with the byte-order mark that Excel needs to recognise it."""
     text = io.StringIO()
     table = csv.writer(text, quoting=csv.QUOTE_ALL)
     table.writerow(headings)

@@ -15,7 +15,7 @@ SETTLING_FRAMES = 30  # Auto-exposure needs about this many.
 MAX_FRAME_AGE_S = 0.5
 HALF_DEAD_AFTER_S = 1.0
 MAX_MODES_TRIED = 20
-RESET_AFTER_EMPTY_RUNS = 2  # A choice: opening again cures most stalls, and a reset costs several seconds.
+RESET_AFTER_EMPTY_RUNS = 2  # Opening again cures most stalls, and a reset costs several seconds.
 
 
 def plugged_in() -> dict[str, str]:
@@ -100,7 +100,7 @@ class RealSenseCamera:
         raise SourceError(f"{subject} plugged in. Connect it to a USB 3 port; it starts by itself.")
 
     def _configuration(self, device: Device, pipeline: Any) -> Any:
-        """Only one that resolves: starting any other freezes every thread for 15 s."""
+        """The best stream configuration that the SDK can resolve. Starting any other freezes every thread for 15 s."""
         rs = load_sdk()
         for depth, colour in device.mode_pairs()[:MAX_MODES_TRIED]:
             config = rs.config()
@@ -123,7 +123,7 @@ class RealSenseCamera:
 
 
 def _hold_frame_rate(device: Any) -> None:
-    """In dim light the colour stream would otherwise slow down, and fall out of step with depth."""
+    """Stop auto-exposure from slowing the colour stream in dim light, which would put it out of step with depth."""
     option = load_sdk().option.auto_exposure_priority
     with suppress(RuntimeError):  # A camera that refuses still works.
         for sensor in device.query_sensors():

@@ -52,7 +52,7 @@ class Device:
 
 
 def _size_shortfall(mode: Mode, wanted: tuple[int, int]) -> float:
-    """Too few pixels lose the face, while too many only cost time."""
+    """A penalty for a size other than the wanted one. Too few pixels cost more than too many."""
     ratios = math.log(mode.width / wanted[0]), math.log(mode.height / wanted[1])
     return sum(ratio if ratio > 0 else -3 * ratio for ratio in ratios)
 

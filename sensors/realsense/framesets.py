@@ -19,7 +19,7 @@ TO_RGB = {
     "uyvy": cv2.COLOR_YUV2RGB_UYVY,
     "y8": cv2.COLOR_GRAY2RGB,
 }
-MAX_SKEW_FRAMES = 2  # A choice: the two sensors are not triggered together, so one frame apart is normal.
+MAX_SKEW_FRAMES = 2  # The two sensors are not triggered together, so one frame apart is normal.
 
 
 class FramesetReader:
@@ -32,7 +32,7 @@ class FramesetReader:
         self._latest = {"colour": -1, "depth": -1}
 
     def fault_in(self, frameset: Any) -> str | None:
-        """Why this is no fresh pair, if it is not. When one stream dies, the SDK goes on sending its last frame."""
+        """What is wrong with this pair of frames, or None. When one stream dies, the SDK repeats its last frame."""
         colour, depth = frameset.get_color_frame(), frameset.get_depth_frame()
         for stream, frame in (("colour", colour), ("depth", depth)):
             # A lower number is no fault: the counter starts again when a sensor restarts.
@@ -46,7 +46,7 @@ class FramesetReader:
         return None
 
     def frame(self, frameset: Any, *, time_s: float) -> Frame:
-        """A copy of the pixels: the stream stalls if a few of the SDK's own buffers are held."""
+        """Convert a frameset, copying its pixels: the stream stalls if a few of the SDK's own buffers are held."""
         colour = frameset.get_color_frame()
         if self._lens is None:
             aligner = self._align.get_info(load_sdk().camera_info.name)

@@ -7,7 +7,7 @@ from typing import Any
 from core.runtime.quitting import finish_in_time
 from sensors.source import SourceError
 
-STOP_WITHIN_S = 2.0  # A choice: a sound camera stops in well under a second.
+STOP_WITHIN_S = 2.0  # A working camera stops in well under a second.
 
 _BUSY = "is in use by another program. Close that program; it reconnects by itself."
 _NO_ACCESS = "cannot be opened by this user. Install librealsense's 99-realsense-libusb.rules, then plug it in again."

@@ -2,20 +2,17 @@
 
 from sensors.simulator.lighting import Lighting
 from sensors.simulator.person import CAST, SimulatedPerson
-from sensors.simulator.scene import Actor, Attack, Hand, SimulatedScene, Wall, render, still
-from sensors.simulator.source import SimulatorSource, visitors
+from sensors.simulator.scene import Actor, Attack, SimulatedScene, render, still
+from sensors.simulator.source import SimulatorSource
 
 __all__ = [
     "CAST",
     "Actor",
     "Attack",
-    "Hand",
     "Lighting",
     "SimulatedPerson",
     "SimulatedScene",
     "SimulatorSource",
-    "Wall",
     "render",
     "still",
-    "visitors",
 ]

@@ -13,7 +13,7 @@ _EYE_CENTRE_MM = 31.5
 def paint_face(mean_mm: Array, person: SimulatedPerson) -> Array:
     """The colour of each point in a grid (rows, columns, 3) over the whole head, the nose in its middle column."""
     x, y, z = np.moveaxis(mean_mm, -1, 0)
-    rng = person.dice("features")
+    rng = person.rng_for("features")
     # No two eyes or mouths follow the same curve.
     x, y = x * (1 + 0.02 * _mirrored_grain(rng, x.shape, 36)), y + 0.7 * _mirrored_grain(rng, x.shape, 36)
     picture = _skin(x, y, z, person)
@@ -42,7 +42,7 @@ def _mirrored_grain(rng: np.random.Generator, shape: tuple[int, ...], size_px: f
 
 
 def _skin(x: Array, y: Array, z: Array, person: SimulatedPerson) -> Array:
-    rng, traits = person.dice("skin"), person.traits
+    rng, traits = person.rng_for("skin"), person.traits
     mottle = 0.012 * grain(rng, x.shape, 22, 22) + 0.01 * grain(rng, x.shape, 6, 6) + 0.014 * grain(rng, x.shape, 2, 2)
     picture: Array = traits.skin.astype(np.float32) * (1 + mottle[..., None])
     front = ramp(z, 95, 70)
@@ -59,7 +59,7 @@ def _skin(x: Array, y: Array, z: Array, person: SimulatedPerson) -> Array:
 
 
 def _beard(picture: Array, x: Array, y: Array, z: Array, person: SimulatedPerson) -> None:
-    rng, traits = person.dice("beard"), person.traits
+    rng, traits = person.rng_for("beard"), person.traits
     if not traits.beard:
         return
     top_mm = np.interp(x, [0, 16, 25, 33, 50, 66, 74], [50, 50, 44, 30, rng.uniform(14, 26), 2, -25])
@@ -74,7 +74,7 @@ def _beard(picture: Array, x: Array, y: Array, z: Array, person: SimulatedPerson
 
 
 def _lines(picture: Array, x: Array, y: Array, person: SimulatedPerson) -> None:
-    rng, traits = person.dice("lines"), person.traits
+    rng, traits = person.rng_for("lines"), person.traits
     x, shadow = np.abs(x), traits.skin * (0.62, 0.52, 0.5)
     fold_mm = 20 + rng.uniform(1.9, 2.6) * np.sqrt(np.maximum(y - 4, 0))
     fold = bump((x - fold_mm) / 2.6, (y - 20) / rng.uniform(12, 22)) * ramp(y, 2, 8)
@@ -86,7 +86,7 @@ def _lines(picture: Array, x: Array, y: Array, person: SimulatedPerson) -> None:
 
 
 def _nose(picture: Array, x: Array, y: Array, person: SimulatedPerson) -> None:
-    rng, skin = person.dice("nose"), person.traits.skin
+    rng, skin = person.rng_for("nose"), person.traits.skin
     x = np.abs(x)
     wing = np.hypot((x - 11.5) / 7.5, (y - 5.5) / 8)
     tint(picture, skin * (0.6, 0.46, 0.44), 0.55 * bump((wing - 1) / 0.2) * ramp(x, 11, 17) * ramp(y, -4, 4))
@@ -97,7 +97,7 @@ def _nose(picture: Array, x: Array, y: Array, person: SimulatedPerson) -> None:
 
 
 def _mouth(picture: Array, x: Array, y: Array, person: SimulatedPerson) -> None:
-    rng, traits = person.dice("mouth"), person.traits
+    rng, traits = person.rng_for("mouth"), person.traits
     along = np.abs(x) / rng.uniform(23, 28)
     below = y - (MOUTH_LEVEL_MM - 0.5 - rng.uniform(-0.5, 3.2) * along**2 + 0.7 * bump(along / 0.2))
     fullness, taper = rng.uniform(0.7, 1.4), np.maximum(1 - along**2, 0)
@@ -114,7 +114,7 @@ def _mouth(picture: Array, x: Array, y: Array, person: SimulatedPerson) -> None:
 
 
 def _eyes(picture: Array, x: Array, y: Array, person: SimulatedPerson) -> None:
-    rng, traits = person.dice("eyes"), person.traits
+    rng, traits = person.rng_for("eyes"), person.traits
     outwards = np.abs(x) - _EYE_CENTRE_MM
     along = outwards / rng.uniform(12.5, 15)
     below = y - (EYE_LEVEL_MM + 1 - rng.uniform(-0.6, 2.4) * along)
@@ -151,7 +151,7 @@ def _eyes(picture: Array, x: Array, y: Array, person: SimulatedPerson) -> None:
 
 
 def _brows(picture: Array, x: Array, y: Array, person: SimulatedPerson) -> None:
-    rng, traits = person.dice("brows"), person.traits
+    rng, traits = person.rng_for("brows"), person.traits
     inner_mm, outer_mm = rng.uniform(7, 16), rng.uniform(51, 58)
     along = np.clip((np.abs(x) - inner_mm) / (outer_mm - inner_mm), -0.2, 1.2)
     arch = np.sin(np.pi * np.clip(along, 0, 1) ** rng.uniform(1, 1.7))

@@ -100,7 +100,7 @@ def _head(person: SimulatedPerson) -> Mesh:
 
 def _ears(person: SimulatedPerson) -> list[Mesh]:
     """Each is a shallow dish with a rolled rim, hinged at its front edge. Rows run out to the rim and in behind it."""
-    rng, skin = person.dice("ears"), person.traits.skin
+    rng, skin = person.rng_for("ears"), person.traits.skin
     size, flare = rng.uniform(0.86, 1.04), rng.uniform(0.22, 0.52)
     ring = np.array([0.01, 0.2, 0.38, 0.52, 0.66, 0.8, 0.92, 1.0, 0.95, 0.6])[:, None]
     height_mm = np.array([-5, -4, -1, 2.5, 1.5, 1, 4, 1.5, -2, -16])[:, None]
@@ -118,7 +118,7 @@ def _ears(person: SimulatedPerson) -> list[Mesh]:
 
 
 def _body(person: SimulatedPerson) -> Mesh:
-    rng, traits = person.dice("body"), person.traits
+    rng, traits = person.rng_for("body"), person.traits
     build = rng.uniform(1.0, 1.08) if traits.is_masculine else rng.uniform(0.88, 0.96)
 
     def grid(rows: int, columns: int) -> Array:

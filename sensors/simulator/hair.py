@@ -24,7 +24,7 @@ _HANGS_TO_MM = {HairStyle.BOB: 62.0, HairStyle.LONG: 125.0}
 
 def above_hairline_mm(mean_mm: Array, person: SimulatedPerson) -> Array:
     """How far each point of the mean head lies inside the hair; negative on bare skin."""
-    rng, traits = person.dice("hairline"), person.traits
+    rng, traits = person.rng_for("hairline"), person.traits
     azimuth, y = bearing_deg(mean_mm)[0], mean_mm[..., 1]
     brow_mm, side = rng.uniform(-100, -86), rng.choice([-1, 1])
     temple_mm = brow_mm + (rng.uniform(-6, 6) if traits.is_masculine else rng.uniform(8, 16))
@@ -44,7 +44,7 @@ def above_hairline_mm(mean_mm: Array, person: SimulatedPerson) -> Array:
 
 
 def hair_thickness_mm(mean_mm: Array, person: SimulatedPerson) -> Array:
-    rng, style = person.dice("hair volume"), person.traits.hair_style
+    rng, style = person.rng_for("hair volume"), person.traits.hair_style
     full_mm = _THICKNESS_MM[style] * rng.uniform(0.8, 1.15)
     on_top = 0.5 + 0.5 * ramp(mean_mm[..., 1], -30, -110)
     lumps = (
@@ -56,7 +56,7 @@ def hair_thickness_mm(mean_mm: Array, person: SimulatedPerson) -> Array:
 
 
 def paint_hair(picture: Array, mean_mm: Array, person: SimulatedPerson) -> None:
-    rng, style = person.dice("hair edge"), person.traits.hair_style
+    rng, style = person.rng_for("hair edge"), person.traits.hair_style
     inside = above_hairline_mm(mean_mm, person)
     picture *= (1 - 0.015 * min(_THICKNESS_MM[style], 12) * ramp(inside, -12, 2))[..., None]
     inside += 1.3 * grain(rng, inside.shape, 9, 1.5)
@@ -76,7 +76,7 @@ def loose_hair(person: SimulatedPerson) -> list[Mesh]:
 
 
 def _strands(shape: tuple[int, ...], person: SimulatedPerson) -> Array:
-    rng, traits = person.dice("strands"), person.traits
+    rng, traits = person.rng_for("strands"), person.traits
     if traits.hair_style in (HairStyle.CURLY, HairStyle.CROPPED, HairStyle.BALD):
         sheen = 0.13 * grain(rng, shape, 2, 2) + 0.1 * grain(rng, shape, 4, 6)
     else:
@@ -96,7 +96,7 @@ def _curtain(hem_mm: float, person: SimulatedPerson) -> Array:
         azimuth, elevation
     )
     fall = np.linspace(0, 1, 13)[1:, None]
-    waves = 0.02 * grain(person.dice("curtain"), (12, 81), 8, 2) * outer * (np.arange(81) < 80)
+    waves = 0.02 * grain(person.rng_for("curtain"), (12, 81), 8, 2) * outer * (np.arange(81) < 80)
     spread = 1 + fall * waves + 0.03 * np.sin(np.pi * fall) - 0.2 * outer * fall**5
     hanging = SKULL_CENTRE_MM + (cap[-1] - SKULL_CENTRE_MM) * spread[..., None]
     hanging[..., 1] = cap[-1, :, 1] + fall * (hem_mm - 22 * ramp(np.abs(azimuth), 100, 66) - cap[-1, :, 1])

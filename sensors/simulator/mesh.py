@@ -19,7 +19,7 @@ _NEAREST_MM = 60.0
 
 @dataclass(frozen=True, eq=False)
 class Mesh:
-    """`gloss` is the brightness of a highlight, out of 255. A `luminous` surface, such as a screen, ignores lamps."""
+    """A textured triangle mesh. `gloss` is a highlight's brightness, 0 to 255. A `luminous` one ignores lamps."""
 
     points_mm: Array
     normals: Array
@@ -58,7 +58,7 @@ class Mesh:
         return cls(points_mm, normals, triangles, uv, texture, gloss, luminous)
 
     def draw(self, frame: Frame, pose: HeadPose, lamp: Lamp, *, texel_mm: float = 0.6) -> None:
-        """Add this surface to a frame. Far away a smaller texture is used, lest fine detail shimmer."""
+        """Add this surface to a frame. Far away a smaller texture is used, to avoid aliasing."""
         lens = frame.intrinsics
         assert frame.depth_mm is not None
         ambient, strength = (1.0, 0.0) if self.luminous else (lamp.ambient, lamp.strength)
@@ -77,7 +77,7 @@ class Mesh:
 
 
 def ellipsoid(centre_mm: Array, radii_mm: Array, *, steps: int = 14) -> Array:
-    """A grid for `Mesh.from_grid`."""
+    """The points of an ellipsoid, as a grid for `Mesh.from_grid`."""
     down, round_ = np.meshgrid(np.linspace(0.01, 3.13, steps), np.linspace(-np.pi, np.pi, 2 * steps), indexing="ij")
     unit = np.stack([np.sin(down) * np.sin(round_), -np.cos(down), -np.sin(down) * np.cos(round_)], axis=-1)
     points: Array = centre_mm + radii_mm * unit

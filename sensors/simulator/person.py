@@ -66,13 +66,13 @@ class SimulatedPerson:
     def name(self) -> str:
         return f"Simulated {self.label or self.seed}"
 
-    def dice(self, part: str) -> np.random.Generator:
-        """Each part has its own random numbers, so a change to one leaves the others as they were."""
+    def rng_for(self, part: str) -> np.random.Generator:
+        """A random generator for one part of the person, so that changing how one is drawn leaves the others alone."""
         return np.random.default_rng([self.seed, *part.encode()])
 
     @cached_property
     def traits(self) -> Traits:
-        rng = self.dice("traits")
+        rng = self.rng_for("traits")
         is_masculine, darkness = bool(rng.random() < 0.5), rng.random() ** 1.3
         skin = [np.interp(darkness, np.linspace(0, 1, len(_SKIN_TONES)), channel) for channel in _SKIN_TONES.T]
         choices, age = 2 if darkness > 0.45 else None, rng.random()

@@ -1,4 +1,4 @@
-"""Things that are not heads: a sheet that bears a picture, a hand and a wall."""
+"""The props of an attack: a printed sheet or a screen, and the hand that holds it."""
 
 from functools import cache
 
@@ -7,7 +7,6 @@ import numpy as np
 from core.frame import Array
 from core.head.geometry import turn
 from sensors.simulator.mesh import Mesh, ellipsoid
-from sensors.simulator.paint import grain
 
 _HAND_COLOUR = (214, 164, 134)
 # Centre and radii in mm, and lean in degrees: palm, forearm, thumb and fingers.
@@ -59,9 +58,3 @@ def hand() -> list[Mesh]:
         Mesh.from_grid((ball * radii) @ turn(0, 0, lean).T + centre, skin, gloss=20)
         for centre, radii, lean in _HAND_PARTS
     ]
-
-
-@cache
-def wall() -> Mesh:
-    plaster = np.array([196, 186, 170]) * (1 + 0.02 * grain(np.random.default_rng(0), (512, 512), 2, 2))[..., None]
-    return sheet(plaster, 3000)

@@ -1,4 +1,4 @@
-"""What stands before the simulated camera, and one frame of it."""
+"""The scene in front of the simulated camera, and rendering one frame of it."""
 
 from dataclasses import dataclass
 from enum import Enum
@@ -87,30 +87,10 @@ class Actor:
 
 
 @dataclass(frozen=True)
-class Hand:
-    distance_mm: float = 550.0
-    x_mm: float = 0.0
-    y_mm: float = 0.0
-
-    def draw(self, frame: Frame, lamp: Lamp) -> None:
-        for mesh in props.hand():
-            mesh.draw(frame, HeadPose(np.eye(3), np.array([self.x_mm, self.y_mm, self.distance_mm], float)), lamp)
-
-
-@dataclass(frozen=True)
-class Wall:
-    distance_mm: float = 800.0
-    yaw_deg: float = 0.0
-
-    def draw(self, frame: Frame, lamp: Lamp) -> None:
-        props.wall().draw(frame, HeadPose(turn(self.yaw_deg), np.array([0.0, 0.0, self.distance_mm])), lamp, texel_mm=6)
-
-
-@dataclass(frozen=True)
 class SimulatedScene:
-    """`noise` is in multiples of a D435's; 0 gives perfect depth, with no holes."""
+    """Who is in view, and how they are lit. `noise` is in multiples of a D435's; 0 gives perfect depth."""
 
-    subjects: tuple[Actor | Hand | Wall, ...] = ()
+    subjects: tuple[Actor, ...] = ()
     lighting: Lighting = Lighting.NATURAL
     noise: float = 1.0
 

@@ -32,7 +32,7 @@ _ASYMMETRY_SD_MM = 0.5
 
 def reshape(mean_mm: Array, person: SimulatedPerson) -> Array:
     """Move points (..., 3) on or near the mean head to their places on this person's head."""
-    rng = person.dice("shape")
+    rng = person.rng_for("shape")
     x, y, z = np.moveaxis(mean_mm.astype(np.float32), -1, 0)
     outwards = 2 * ramp(x, -10, 10) - 1
     shift = np.zeros((3, *x.shape), np.float32)

@@ -19,7 +19,7 @@ _STEPS = {"yaw_deg": 5.0, "pitch_deg": 3.0, "roll_deg": 3.0, "distance_mm": 25.0
 
 
 def visitors(people: Sequence[SimulatedPerson] = CAST, *, stay_s: float = 12.0, gap_s: float = 1.0) -> Script:
-    """Each in turn faces the camera, looks to both sides and leaves; the room then stays empty for `gap_s`."""
+    """A script in which each person faces the camera, looks to both sides and leaves the room empty for `gap_s`."""
 
     def scene_at(time_s: float) -> SimulatedScene:
         visit, elapsed_s = divmod(time_s, stay_s + gap_s)

@@ -25,7 +25,7 @@ _MARGIN_PX = 128  # each frame takes its noise from another place in a field thi
 
 
 def capture(perfect: Frame, *, seed: int, noise: float = 1.0, time_s: float = 0.0) -> Frame:
-    """`noise` multiplies the D435's best case; faces may show two or three times as much. At 0 nothing is spoilt."""
+    """Add a D435's noise and holes to a frame. `noise` multiplies its best case; faces may show two or three times."""
     lens = perfect.intrinsics
     assert perfect.depth_mm is not None
     colour = cv2.GaussianBlur(perfect.colour, (3, 3), 0.55)

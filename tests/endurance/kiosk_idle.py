@@ -12,9 +12,10 @@ from PySide6.QtWidgets import QApplication
 
 from core.evaluation.benchmark.population import fill_gallery
 from core.gallery import Gallery, temporary_gallery
-from sensors.simulator import Hand, SimulatedScene, SimulatorSource
+from sensors.simulator import SimulatedScene, SimulatorSource
 from sensors.simulator.source import Script
 from sensors.workloads import SIMULATOR
+from tests.support.props import Hand
 from ui.kiosk.session import open_kiosk
 from ui.widgets.application import run_window, start_application
 

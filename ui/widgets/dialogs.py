@@ -21,7 +21,7 @@ class Choice(NamedTuple):
 
 
 class Question(QDialog):
-    """Show it with `open`. Enter takes the primary choice, never a dangerous one. Without choices it only tells."""
+    """A question with a button for each choice. Show it with `open`. Enter takes the primary choice only."""
 
     def __init__(
         self, parent: QWidget, title: str, text: str, choices: Sequence[Choice] = (), *, body: QWidget | None = None

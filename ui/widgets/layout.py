@@ -14,7 +14,7 @@ Item = QWidget | QLayout | None
 
 
 def row(*items: Item, grow: Item = None, gap: int = GAP_PX, margin: int = 0) -> QBoxLayout:
-    """Spare room goes to `grow`, or to each `STRETCH`."""
+    """A horizontal layout. Spare room goes to `grow`, or to each `STRETCH`."""
     return _box(QBoxLayout.Direction.LeftToRight, items, grow, gap, margin)
 
 
@@ -44,7 +44,7 @@ def holding(layout: QLayout) -> QWidget:
 
 
 class Card(QFrame):
-    """`role` is card, bar or notice."""
+    """A framed panel. `role` is card, bar or notice."""
 
     def __init__(self, role: str = "card") -> None:
         super().__init__()
@@ -54,7 +54,7 @@ class Card(QFrame):
 def button(
     text: str, clicked: Callable[[], object] | None = None, *, role: str = "", picture: str = "", tip: str = ""
 ) -> QPushButton:
-    """`role` is primary, danger or quiet; `picture` names an icon."""
+    """A push button. `role` is primary, danger or quiet; `picture` names an icon."""
     made = QPushButton((" " if picture and text else "") + text.replace("&", "&&"))
     made.setProperty("role", role)
     made.setAutoDefault(False)

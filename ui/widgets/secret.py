@@ -14,7 +14,7 @@ def hidden_field(placeholder: str = "") -> QLineEdit:
 
 
 class NewSecret:
-    """It is typed twice, since a slip could never be found out afterwards."""
+    """Two hidden fields for a new secret. It is typed twice, since a typing error could not be found later."""
 
     def __init__(self, what: str, least: int) -> None:
         self._what, self._least = what, least

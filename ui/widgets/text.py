@@ -12,7 +12,7 @@ MAY_BREAK = "\N{ZERO WIDTH SPACE}"
 
 
 def plain_tooltip(text: str) -> str:
-    """A tooltip has no plain mode, so it is always given as markup, escaped."""
+    """Escape text for a tooltip, which has no plain-text mode."""
     return f'<p style="white-space: pre-wrap">{html.escape(text)}</p>' if text else ""
 
 
@@ -25,7 +25,7 @@ def restyle(widget: QWidget, name: str, value: str) -> None:
 
 
 class PlainLabel(QLabel):
-    """`role` is display, title, heading, muted or small."""
+    """A label that never reads its text as markup. `role` is display, title, heading, muted or small."""
 
     def __init__(self, text: str = "", *, role: str = "", wrap: bool = False) -> None:
         super().__init__()
@@ -35,11 +35,11 @@ class PlainLabel(QLabel):
         self.setText(text)
 
     def setText(self, text: str) -> None:  # noqa: N802 - Qt names it
-        """Qt wraps only between words, so one long name would push the window off the screen."""
+        """Let very long words wrap too, or one long name would push the window off the screen."""
         super().setText(LONG_RUN.sub(rf"\g<0>{MAY_BREAK}", text) if self.wordWrap() else text)
 
     def say(self, text: str, tone: str = "") -> None:
-        """`tone` is good, warning, bad or muted."""
+        """Set the text and its colour. `tone` is good, warning, bad or muted."""
         self.setText(text)
         restyle(self, "tone", tone)
 

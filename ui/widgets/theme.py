@@ -47,9 +47,9 @@ def apply_theme(application: QApplication) -> None:
     palette.setColor(QPalette.ColorRole.Highlight, Colour.SELECTED.q())
     palette.setColor(QPalette.ColorRole.PlaceholderText, Colour.FAINT.q())
     application.setPalette(palette)
-    sheet = Template((RESOURCES / "style.qss").read_text(encoding="utf-8"))
+    style = Template((RESOURCES / "style.qss").read_text(encoding="utf-8"))
     colours = {colour.name.lower(): colour.value for colour in Colour}
-    application.setStyleSheet(sheet.substitute(colours, icons=ICONS.as_posix()))
+    application.setStyleSheet(style.substitute(colours, icons=ICONS.as_posix()))
     application.setWindowIcon(icon("sidelong"))
 
 
@@ -75,7 +75,7 @@ def _drawn(name: str, colour: str) -> QPixmap:
 
 
 def font(size_px: int, *, bold: bool = False) -> QFont:
-    """For text that a widget paints itself."""
+    """The application's font at this size, for text that a widget paints itself."""
     sized = QApplication.font()
     sized.setPixelSize(size_px)
     sized.setBold(bold)

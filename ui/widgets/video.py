@@ -40,7 +40,7 @@ class Video:
         return QRectF(fitted(lens.width, lens.height, self.area, cover=self._cover).toRect())
 
     def to_area(self, pixels: Array) -> list[QPointF]:
-        """Pixels (n, 2) of the frame on show."""
+        """Convert pixels (n, 2) of the frame to points in the area."""
         assert self.frame is not None
         place, lens = self.place(), self.frame.intrinsics
         shares = (np.asarray(pixels, float) + 0.5) / (lens.width, lens.height)
@@ -82,7 +82,7 @@ class Video:
             painter.fillPath(corners, Colour.GROUND.q())
 
     def _paint_frame(self, painter: QPainter, frame: Frame, place: QRectF) -> None:
-        """OpenCV scales faster than Qt. Enlarging comes last, so a screenful of pixels is written only once."""
+        """Scale with OpenCV, which is faster than Qt. Enlarging comes last, so the large picture is written once."""
         size = (place.size() * self._pixel_ratio).toSize()
         size_px = size.width(), size.height()
         pixels = cv2.cvtColor(self.picture(frame, size_px), cv2.COLOR_RGB2BGRA)
@@ -111,7 +111,7 @@ class VideoView(QWidget, Generic[Shown]):
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
 
     def show_frame(self, frame: Frame | None, placeholder: str = "") -> None:
-        """At once. Without a frame, the placeholder says why."""
+        """Show a frame without the drawing thread, or the placeholder text if there is no frame."""
         if frame is not self.video.frame or placeholder != self.video.placeholder:
             self.video.frame, self.video.placeholder, self._drawing = frame, placeholder, None
             self.update()

@@ -21,7 +21,7 @@ IDLE_FRAME_S = 1 / 5
 
 
 class TimedFrame(NamedTuple):
-    """A segment is an unbroken run of frames. It ends with a fault or a change of source, and its verdicts with it."""
+    """A frame with its segment's number. A fault or a change of source starts a new segment, and voids verdicts."""
 
     segment: int
     frame: Frame

@@ -32,7 +32,7 @@ class Cancelled(Exception):  # noqa: N818 - a signal, as StopIteration is
 
 
 class Job:
-    """A piece of work's line to the window. Once it is cancelled, none of its callbacks is called."""
+    """A handle for cancelling a piece of work and reporting its progress. Cancelling stops its callbacks."""
 
     def __init__(self, post: Callable[["Job", Callable[[], object]], None], progress: Callable[..., object] | None):
         self.cancelled = False
@@ -42,7 +42,7 @@ class Job:
         self.cancelled = True
 
     def report(self, *progress: object) -> None:
-        """Called by the work, which ends here if it has been cancelled."""
+        """Report progress from within the work. Raises `Cancelled` if the job has been cancelled."""
         if self.cancelled:
             raise Cancelled
         if self._progress:
@@ -76,7 +76,7 @@ class Jobs(QObject):
         progress: Callable[..., object] | None = None,
         key: str = "",
     ) -> Job:
-        """`progress` gets whatever the work passes to `Job.report`. A job cancels the last one with the same key."""
+        """Start `work`, cancelling the last job with the same key. `progress` gets what it passes to `Job.report`."""
         job = Job(self._posted.emit, progress)
         if key:
             self.cancel(key)

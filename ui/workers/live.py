@@ -1,4 +1,4 @@
-"""The two threads as a window sees them: frames and scenes, never stale and never in a backlog."""
+"""The live feed: runs the capture and recognition threads, and gives the window their newest frame and scene."""
 
 import time
 from collections import deque
@@ -23,7 +23,7 @@ RATE_SPAN_S = 2.0
 
 
 class RateMeter:
-    """Events a second, lately."""
+    """Counts events per second over the last `RATE_SPAN_S`."""
 
     def __init__(self) -> None:
         self._times_s: deque[float] = deque(maxlen=256)
@@ -38,7 +38,7 @@ class RateMeter:
 
 
 class LiveFeed(QObject):
-    """Its signals arrive on the window's thread. Its owner must `close` it.
+    """Plays a source through the tracker. Its signals arrive on the window's thread. Its owner must `close` it.
 
     `observers` are called with each scene on the recognition thread, before the window gets it.
     """
@@ -74,7 +74,7 @@ class LiveFeed(QObject):
         self._recognition.start()
 
     def play(self, source: Source | None) -> None:
-        """Returns at once. A camera is reconnected by itself, and a recording loops in real time."""
+        """Switch source, without waiting. A camera is reconnected by itself, and a recording loops in real time."""
         self.source = source
         self._capture.play(source)
         self._note_turn(0)
@@ -148,7 +148,7 @@ class LiveFeed(QObject):
 
 
 def _without_the_erased(scene: Scene, gallery: Gallery) -> Scene:
-    """A scene may have been on its way while somebody in it was erased."""
+    """Drop the verdicts that name someone who was erased while the scene was being made."""
 
     def holds(verdict: Verdict) -> bool:
         named = [*verdict.candidates, *([verdict.person] if verdict.person else [])]

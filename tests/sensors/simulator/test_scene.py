@@ -7,9 +7,10 @@ from core.head.face import Face
 from core.head.finding.detector import FaceDetector
 from core.head.finding.finder import FaceFinder
 from core.models.files import model_paths
-from sensors.simulator import CAST, Actor, Attack, Hand, Lighting, SimulatedPerson, SimulatedScene, Wall, render, still
+from sensors.simulator import CAST, Actor, Attack, Lighting, SimulatedPerson, SimulatedScene, render, still
 from sensors.simulator.figure import figure_of
 from sensors.simulator.person import HairStyle
+from tests.support.props import Hand, Wall
 
 
 def test_a_seed_always_gives_the_same_frame():

@@ -3,7 +3,8 @@ import time
 import numpy as np
 import pytest
 
-from sensors.simulator import CAST, Actor, SimulatedScene, SimulatorSource, visitors
+from sensors.simulator import CAST, Actor, SimulatedScene, SimulatorSource
+from sensors.simulator.source import visitors
 
 
 def test_the_live_source_never_runs_ahead_of_the_clock_and_does_not_wait_for_a_slow_reader():

@@ -33,18 +33,18 @@ def _is_active(character: str) -> bool:
 
 
 def stamp(moment: datetime) -> str:
-    """In local time, with its offset."""
+    """A time in ISO 8601, in the local zone with its offset."""
     return moment.astimezone().isoformat(timespec="seconds")
 
 
 def say(line: str) -> None:
-    """One line of results, on standard output."""
+    """Print one line of results on standard output."""
     encoding = sys.stdout.encoding  # of a file or pipe on Windows, it lacks most scripts
     click.echo(printable(line).encode(encoding, "backslashreplace").decode(encoding))
 
 
 def warn(line: str) -> None:
-    """One line that is no result, on standard error."""
+    """Print a warning or a note on standard error."""
     click.echo(printable(line), err=True)
 
 
@@ -67,7 +67,7 @@ def with_progress(items: Iterable[Item], *, label: str, length: int | None = Non
 
 
 def logged_progress(items: Iterable[Item], *, label: str) -> Iterator[Item]:
-    """For a run that takes minutes: a log, which gets no bar, gets a line for each stage."""
+    """As `with_progress`, but print the label when standard error is a log file, which gets no bar."""
     if not sys.stderr.isatty():
         warn(label)
     return with_progress(items, label=label)

@@ -15,7 +15,7 @@ Record = dict[str, Any]
 
 
 def ready_recogniser(gallery: Gallery, *, method: str | None = None, preset: str | None = None) -> Recogniser:
-    """With every template up to date. The running command closes it when it ends."""
+    """A recogniser with every template up to date. The running command closes it when it ends."""
     recogniser = Recogniser(gallery, method=method, preset=preset)
     click.get_current_context().with_resource(closing(recogniser))
     with progress_bar("Making templates") as progress:
@@ -26,7 +26,7 @@ def ready_recogniser(gallery: Gallery, *, method: str | None = None, preset: str
 
 
 def verdict_record(face: Face | None, verdict: Verdict) -> Record:
-    """To a program, a face that is not yet decided is unknown; `hint` tells the two apart."""
+    """A verdict as JSON fields. An undecided face is reported as unknown; `hint` tells the two apart."""
     outcome = Outcome.UNKNOWN if verdict.outcome is Outcome.UNDECIDED else verdict.outcome
     record = {
         "verdict": outcome.value,
@@ -45,7 +45,7 @@ def error_record(message: str) -> Record:
 
 
 def say_record(subject: Record, record: Record, *, label: str, as_json: bool) -> None:
-    """`subject` says to a program what the verdict is about, and `label` says it to a person."""
+    """Print a verdict: as JSON with the fields of `subject`, or as a line that begins with `label`."""
     if as_json:
         say_json(subject | record)
         return

@@ -21,7 +21,7 @@ from ui.commands.console.terminal import say
 from ui.qt_libraries import has_display, require_qt
 
 TRIAL_FRAMES = 15
-LEAST_DEPTH_SHARE = 0.05  # A choice: any room gives far more, and a covered lens next to none.
+LEAST_DEPTH_SHARE = 0.05  # Any room gives far more, and a covered lens next to none.
 
 
 class Grade(StrEnum):

@@ -10,7 +10,8 @@ from core.head.finding.finder import FaceFinder
 from core.head.model import LANDMARKS_MM
 from core.models.files import model_paths
 from sensors.files import read_frame
-from sensors.simulator import CAST, Actor, Attack, Hand, SimulatedScene, Wall, render, still
+from sensors.simulator import CAST, Actor, Attack, SimulatedScene, render, still
+from tests.support.props import Hand, Wall
 
 IN_DEPTH = FaceFinder(None)
 
