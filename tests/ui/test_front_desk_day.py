@@ -43,8 +43,8 @@ class FrontDesk:
         self.desk, self.window, self.gallery = desk, desk.window, desk.gallery
         self.camera, self._calendar = SteeredCamera(frame_of()), Calendar(monkeypatch)
         monkeypatch.setattr("standardwebhooks.webhooks.datetime", CalendarTime)
-        monkeypatch.setattr("ui.kiosk.kiosk.STUCK_MS", 0)
-        monkeypatch.setattr("ui.kiosk.self_service.REPLY_MS", 50)
+        monkeypatch.setattr("core.kiosk.attendant.STUCK_S", 0)
+        monkeypatch.setattr("core.kiosk.attendant.REPLY_S", 0.05)
         monkeypatch.setattr(desk.window, "screen", lambda: None)  # which makes the one screen a spare
         desk.gallery.pin.set("2468")
         desk.feed.play(self.camera)

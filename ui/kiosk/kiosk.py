@@ -1,41 +1,39 @@
-"""Joins a live feed to the kiosk's state, its screen and the visit log."""
+"""Connects a live feed and the kiosk's screen to its attendant."""
 
 import logging
 import time
+from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QScreen
 
 from core.frame import Frame
-from core.gallery import Person, Visit
 from core.gallery.logs import Direction, Means
-from core.head.face import Face
+from core.kiosk.attendant import Attendant
 from core.kiosk.delivery import Delivery
 from core.kiosk.events import Events, Listener
-from core.kiosk.reception import Display, Reception, Stage
 from core.kiosk.register import Register
-from core.kiosk.visits import Presence
+from core.kiosk.reply import Answer, Reply
 from core.kiosk.zone import Zone
 from core.recognition.recogniser import OUT_OF_DATE_HINT, Recogniser
 from core.recognition.tracks import Scene
 from ui.kiosk.appearance.language import tr
-from ui.kiosk.messages import NO_CAMERA, OUT_OF_SERVICE, STARTING, Caption, Receipt, message_for, try_again_in
+from ui.kiosk.messages import NO_CAMERA, OUT_OF_SERVICE, STARTING, Caption, message_for, message_for_reply, try_again_in
 from ui.kiosk.screen import KioskScreen
-from ui.kiosk.self_service import SelfService
 from ui.widgets.application import dispose
 from ui.workers.jobs import Jobs, explain
 from ui.workers.live import LiveFeed
 
-CHECK_MS = 500
-STUCK_MS = 2000  # a choice: whoever only glances at the kiosk has moved on by then
+CHECK_MS = 250
 DEPTH_LOST = "The source has stopped giving depth, so liveness cannot be checked."
 
 log = logging.getLogger(__name__)
 
 
 class Kiosk(QObject):
-    """It borrows the feed until `close`, which its owner must call, and shows `screen` when its owner does.
+    """A running kiosk. Its owner shows `screen`, and must call `close` to get the feed back.
 
     With `needs_depth`, a frame without it is a fault: the operator has not agreed to do without its check of liveness.
     With `beside_desk`, the operator window goes on using the feed and the keyboard.
@@ -62,22 +60,15 @@ class Kiosk(QObject):
         self._feed, self._gallery = feed, recogniser.gallery
         self._needs_depth, self._beside_desk = needs_depth, beside_desk
         self._delivery = Delivery(self._gallery)
-        self._reception, self._events = Reception(self._gallery), Events(listener, self._delivery.tell)
+        self._events = Events(listener, self._delivery.tell)
         self._register = Register(self._gallery, self._events, direction)
-        self._service = SelfService(self.screen, self._gallery, self._register, self.jobs)
-        self._visiting, self._referred = Presence(), Presence()
+        self.attendant = Attendant(self._gallery, self._register, self._run, self._show)
         self._trouble: Caption | None = STARTING
         self._frame: Frame | None = None
-        self._greeted: tuple[str, int] | None = None
-        self._receipts: dict[str, Receipt] = {}  # of each person's last visit
-        self._is_unlocking = self._is_comparing = False
-        self._is_stuck = False
-        self._stuck_timer = QTimer(self, singleShot=True, interval=STUCK_MS)
-        self._stuck_timer.timeout.connect(lambda: self.jobs.run(lambda _: self._register.report_stuck()))
-        self._follow_service()
-        feed.tracker.set_zone(self._accepts)
-        self._service.replied.connect(self._follow_service)
-        self.screen.page_changed.connect(self._follow_service)
+        self._is_unlocking = False
+        self._show()
+        feed.tracker.set_zone(self.attendant.accepts)
+        self._connect_visitors()
         feed.scene_changed.connect(self._take_scene)
         feed.frame_arrived.connect(self._take_frame)
         feed.interrupted.connect(self._take_interruption)
@@ -85,17 +76,17 @@ class Kiosk(QObject):
         self.screen.exit_wanted.connect(partial(self.screen.show_pad, self.screen.pin_pad))
         self.screen.pin_pad.entered.connect(self._try_pin)
         timer = QTimer(self, interval=CHECK_MS)
-        timer.timeout.connect(self._check_gallery)
+        timer.timeout.connect(self._check)
         timer.start()
         liveness = needs_depth or self._gallery.settings.kiosk_asks_for_turn
         self._events.tell("started", method=recogniser.status.method, liveness=liveness)
-        self._check_gallery()
+        self._check()
 
     def close(self) -> None:
-        """Visits that are on their way to the log still get there."""
+        """Stops the kiosk, after logging the visits that are under way."""
         self._feed.tracker.set_zone(None)
         self._feed.set_idle(False)
-        self._attend_to_nobody()
+        self.attendant.attend_to_nobody()
         self.screen.hide()
         self.jobs.close()
         self._events.tell("stopped")
@@ -103,7 +94,7 @@ class Kiosk(QObject):
         dispose(self.screen)
 
     def show_fault(self, message: str) -> None:
-        """Until the next scene."""
+        """Shows "Out of service" until the next scene."""
         self._stand_down(OUT_OF_SERVICE._replace(small_print=message))
 
     def _take_interruption(self, message: str) -> None:
@@ -133,32 +124,27 @@ class Kiosk(QObject):
 
     def _stand_down(self, trouble: Caption) -> None:
         self._trouble = trouble
-        self._attend_to_nobody()
+        self.attendant.attend_to_nobody()
         self._events.follow_fault(trouble.small_print)
         self._set_idle(trouble is not STARTING)
         self._show()
 
-    def _accepts(self, face: Face) -> bool:
-        return self._is_comparing and self._reception.accepts(face)
+    def _connect_visitors(self) -> None:
+        screen, attendant = self.screen, self.attendant
+        for entered, take in (
+            (screen.number_pad.entered, partial(attendant.take_number, Means.NUMBER)),
+            (screen.reader.scanned, partial(attendant.take_number, Means.BADGE)),
+            (screen.guest_pad.entered, attendant.take_guest),
+            (screen.help_wanted, attendant.call_for_help),
+        ):
+            entered.connect(take)
+            entered.connect(screen.show_board)
+        screen.page_changed.connect(lambda: attendant.set_typing(screen.pad in (screen.number_pad, screen.guest_pad)))
+        screen.page_changed.connect(self._show)
 
-    def _follow_service(self) -> None:
-        self._is_comparing = not self._service.is_in_use
-        if not self._is_comparing:
-            self._attend_to_nobody()
-        self._show()
-
-    def _attend_to_nobody(self) -> None:
-        self._greeted = None
-        self._reception.reset()
-        self._follow(self._reception.display)
-
-    def _follow(self, display: Display) -> None:
-        self._events.follow(display)
-        was_stuck, self._is_stuck = self._is_stuck, display.stage in (Stage.UNKNOWN, Stage.UNSURE, Stage.NOT_TURNED)
-        if not self._is_stuck:
-            self._stuck_timer.stop()
-        elif not was_stuck:
-            self._stuck_timer.start()
+    def _run(self, work: Callable[[], Reply | None], done: Callable[[Any], None] | None) -> None:
+        failed = None if done is None else lambda cause: done(Reply(Answer.FAILED, cause=cause))
+        self.jobs.run(lambda _: work(), done, failed=failed)
 
     def _set_idle(self, idle: bool) -> None:
         self._feed.set_idle(idle and not self._beside_desk)
@@ -166,47 +152,21 @@ class Kiosk(QObject):
     def _attend(self, scene: Scene, now_s: float) -> None:
         self._trouble, self._frame = None, scene.frame
         self._events.follow_fault("")
-        for presence in self._visiting, self._referred:
-            presence.follow({track.id for track in scene.tracks}, now_s)
-        if self._is_comparing:
-            display = self._reception.see(scene, now_s)
-            self._set_idle(self._reception.is_idle(now_s))
-            self._follow(display)
-            self._log_arrival(display, now_s)
-        self._show()
-
-    def _log_arrival(self, display: Display, now_s: float) -> None:
-        person, track_id, gap_s = display.person, display.track_id, self._gallery.settings.visit_gap_s
-        refused = display.refused
-        if refused and track_id is not None and self._referred.arrives(refused.id, track_id, now_s, gap_s=gap_s):
-            self.jobs.run(lambda _: self._register.refer(refused, Means.FACE))
-        if person is None or track_id is None:
-            self._greeted = None
-        elif self._greeted != (person.id, track_id):
-            self._greeted = person.id, track_id
-            if self._visiting.arrives(person.id, track_id, now_s, gap_s=gap_s):
-                self._receipts[person.id] = Receipt.PENDING
-                done, failed = partial(self._take_receipt, person), partial(self._lose_visit, person.id)
-                self.jobs.run(lambda _: self._register.log_member(person, Means.FACE), done, failed=failed)
-
-    def _take_receipt(self, person: Person, visit: Visit) -> None:
-        self._receipts[person.id] = Receipt.of(visit.direction)
-        self._show()
-
-    def _lose_visit(self, person_id: str, message: str) -> None:
-        log.error("A visit was not logged. %s", message)
-        self._receipts[person_id] = Receipt.FAILED
-        self._visiting.forget(person_id)
+        self.attendant.see(scene, now_s)
+        self._set_idle(self.attendant.reception.is_idle(now_s))
         self._show()
 
     def _show(self) -> None:
-        display = self._reception.display
-        receipt = self._receipts.get(display.person.id if display.person else "", Receipt.PENDING)
-        message = self._service.reply or self._trouble or message_for(display, receipt, self._register.direction)
-        self.screen.present(message, self._frame, display)
+        attendant, direction = self.attendant, self._register.direction
+        if attendant.reply is not None:
+            message = message_for_reply(attendant.reply)
+        else:
+            message = self._trouble or message_for(attendant.display, attendant.receipt, direction)
+        self.screen.present(message, self._frame, attendant.display)
         self.shown.emit()
 
-    def _check_gallery(self) -> None:
+    def _check(self) -> None:
+        self.attendant.tick(time.monotonic())
         outage, settings = self._gallery.outage, self._gallery.settings
         self._events.follow_outage(outage or "")
         self.screen.follow_settings(settings)

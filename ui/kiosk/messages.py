@@ -1,7 +1,6 @@
 """What the kiosk says. After changing a text, run `python -m tests.support.translate`."""
 
 import math
-from enum import Enum, auto
 from typing import NamedTuple
 
 from core.gallery.logs import Direction
@@ -9,6 +8,7 @@ from core.head.checks.liveness import Liveness
 from core.head.checks.quality import Flaw
 from core.head.checks.turn import Side
 from core.kiosk.reception import TURNED_HINT, Display, Stage
+from core.kiosk.reply import Answer, Reply
 from core.recognition.verdict import CLOSE_LEADERS_HINT, LOOK_ALIKES_HINT
 from ui.kiosk.appearance.language import QT_TR_NOOP, tr
 from ui.widgets.theme import Colour
@@ -38,32 +38,24 @@ class Caption(NamedTuple):
         )
 
 
-class Receipt(Enum):
-    """What has become of the visit of the person who is being greeted."""
-
-    PENDING = auto()
-    IN = auto()
-    OUT = auto()
-    LOGGED = auto()  # which way is not known until the database is back
-    FAILED = auto()
-
-    @classmethod
-    def of(cls, direction: Direction) -> "Receipt":
-        return {Direction.IN: cls.IN, Direction.OUT: cls.OUT}.get(direction, cls.LOGGED)
-
-
 STARTING = Caption("camera", Colour.MUTED, QT_TR_NOOP("One moment…"), NUMBER_OR_DESK)
 NO_CAMERA = Caption("camera", Colour.BAD, QT_TR_NOOP("The camera is not working"), NUMBER_OR_DESK)
 NO_GALLERY = Caption("warning", Colour.BAD, QT_TR_NOOP("Waiting for the server"), TO_THE_DESK)
 OUT_OF_SERVICE = Caption("warning", Colour.BAD, QT_TR_NOOP("Out of service"), TO_THE_DESK)
-NUMBER_TAKEN = Caption(
+_THANKS = Caption(
     "badge", Colour.ACCENT, QT_TR_NOOP("Thank you"), QT_TR_NOOP("If anything is amiss, the desk will be told.")
 )
-NUMBER_TAKEN_OFFLINE = NUMBER_TAKEN._replace(detail=QT_TR_NOOP("Please also tell the desk that you are here."))
-TOO_MANY_TRIES = Caption("warning", Colour.WARNING, QT_TR_NOOP("Too many tries"), TO_THE_DESK)
-HELP_CALLED = Caption("bell", Colour.GOOD, QT_TR_NOOP("The desk has been called"), QT_TR_NOOP("Please wait here."))
-NOT_DONE = Caption("warning", Colour.WARNING, QT_TR_NOOP("Sorry, that did not work"), TO_THE_DESK)
-
+_BY_ANSWER = {
+    Answer.WORKING: STARTING._replace(picture="info", detail=""),
+    Answer.THANKED: _THANKS,
+    Answer.THANKED_OFFLINE: _THANKS._replace(detail=QT_TR_NOOP("Please also tell the desk that you are here.")),
+    Answer.TOO_MANY_TRIES: Caption("warning", Colour.WARNING, QT_TR_NOOP("Too many tries"), TO_THE_DESK),
+    Answer.DESK_CALLED: Caption(
+        "bell", Colour.GOOD, QT_TR_NOOP("The desk has been called"), QT_TR_NOOP("Please wait here.")
+    ),
+    Answer.OUT_OF_SERVICE: OUT_OF_SERVICE,
+    Answer.FAILED: Caption("warning", Colour.WARNING, QT_TR_NOOP("Sorry, that did not work"), TO_THE_DESK),
+}
 _INVITATIONS = {
     Direction.IN: QT_TR_NOOP("Check in here"),
     Direction.OUT: QT_TR_NOOP("Check out here"),
@@ -75,12 +67,11 @@ _GREETINGS = {
     Direction.BOTH: QT_TR_NOOP("Hello"),
 }
 _RECEIPTS = {
-    Receipt.PENDING: "",
-    Receipt.IN: QT_TR_NOOP("You are checked in."),
-    Receipt.OUT: QT_TR_NOOP("You are checked out."),
-    Receipt.LOGGED: QT_TR_NOOP("Your visit is recorded."),
-    Receipt.FAILED: QT_TR_NOOP("Your visit could not be recorded. Please tell the desk."),
+    Direction.IN: QT_TR_NOOP("You are checked in."),
+    Direction.OUT: QT_TR_NOOP("You are checked out."),
+    Direction.BOTH: QT_TR_NOOP("Your visit is recorded."),
 }
+_NOT_RECORDED = QT_TR_NOOP("Your visit could not be recorded. Please tell the desk.")
 _TURNS = {Side.LEFT: QT_TR_NOOP("Turn your head to the left"), Side.RIGHT: QT_TR_NOOP("Turn your head to the right")}
 _NOT_TURNED = Caption(
     "unknown",
@@ -127,7 +118,7 @@ _ADVICE = {
 }
 
 
-def message_for(display: Display, receipt: Receipt, direction: Direction = Direction.IN) -> Caption:
+def message_for(display: Display, receipt: Reply, direction: Direction = Direction.IN) -> Caption:
     if display.person is not None:
         return greeting(display.person.name, receipt, direction)
     if (prompt := display.prompt) is not None:
@@ -143,14 +134,22 @@ def message_for(display: Display, receipt: Receipt, direction: Direction = Direc
     return message._replace(small_print=advice)
 
 
-def greeting(name: str, receipt: Receipt, direction: Direction) -> Caption:
+def message_for_reply(reply: Reply) -> Caption:
+    if reply.visit is not None:
+        return greeting(reply.visit.name, reply, reply.visit.direction)
+    return _BY_ANSWER[reply.answer]._replace(wait_s=reply.wait_s, small_print=reply.cause)
+
+
+def greeting(name: str, receipt: Reply, direction: Direction) -> Caption:
     """`direction` is the kiosk's, which stands until the receipt says which way they went."""
-    direction = {Receipt.IN: Direction.IN, Receipt.OUT: Direction.OUT}.get(receipt, direction)
-    if receipt is Receipt.FAILED:
-        picture, colour = "warning", Colour.WARNING
-    else:
-        picture, colour = "leave" if direction is Direction.OUT else "good", Colour.GOOD
-    return Caption(picture, colour, name, _RECEIPTS[receipt], lead=_GREETINGS[direction])
+    if receipt.answer is Answer.FAILED:
+        return Caption("warning", Colour.WARNING, name, _NOT_RECORDED, lead=_GREETINGS[direction])
+    direction, detail = (
+        (receipt.visit.direction, _RECEIPTS[receipt.visit.direction]) if receipt.visit else (direction, "")
+    )
+    return Caption(
+        "leave" if direction is Direction.OUT else "good", Colour.GOOD, name, detail, lead=_GREETINGS[direction]
+    )
 
 
 def try_again_in(wait_s: float) -> str:

@@ -9,9 +9,10 @@ from core.head.checks.turn import Side
 from core.head.face import Face
 from core.kiosk.challenge import Prompt
 from core.kiosk.reception import Display, Stage
+from core.kiosk.reply import Reply
 from sensors.simulator import CAST, Actor, SimulatedScene, render
 from ui.kiosk.appearance.mirror import veiled
-from ui.kiosk.messages import STARTING, Receipt, message_for
+from ui.kiosk.messages import STARTING, message_for
 from ui.kiosk.screen import KioskScreen
 from ui.widgets.application import dispose
 
@@ -52,7 +53,7 @@ def test_a_picture_held_up_is_frosted_like_an_empty_room():
 def test_the_ring_fills_from_the_side_of_the_mirror_that_the_words_name(screen, side, towards):
     frame = replace(FRAME, colour=np.zeros_like(FRAME.colour))
     display = Display(Stage.TURN, 1, Face(frame, Actor(CAST[0]).pose), prompt=Prompt(side, 0.0, progress=0.4))
-    screen.present(message_for(display, Receipt.LOGGED), frame, display)
+    screen.present(message_for(display, Reply()), frame, display)
     image = screen.mirror.grab().toImage()
     row = [image.pixelColor(x, image.height() // 2).name() for x in range(image.width())]
     filled = np.flatnonzero(np.array(row) == screen.board.message.colour.q().name())

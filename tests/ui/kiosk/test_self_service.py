@@ -94,9 +94,9 @@ def test_help_is_called_by_keyboard_and_a_call_that_fails_says_so(site, monkeypa
     site.says("Sorry, that did not work Please go to the desk.")
 
 
-def test_the_desk_hears_of_a_stranger_who_stays_until_they_find_another_way(site):
+def test_the_desk_hears_of_a_stranger_who_stays_until_they_find_another_way(site, monkeypatch):
     site.gallery.enrol("Ada", ref="1040")
-    site.kiosk._stuck_timer.setInterval(0)
+    monkeypatch.setattr("core.kiosk.attendant.STUCK_S", 0)
     site.camera.frame = frame_of(CAST[3])
     assert until(lambda: calls(site)) == [(Reason.NOT_RECOGNISED, None)]
     scan(site.screen, "1040\r")

@@ -8,14 +8,16 @@ from PIL import Image
 from PySide6.QtGui import QAccessible, QColor
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLineEdit
 
+from core.gallery.logs import Direction, Means, Visit
 from core.head.checks.quality import Flaw
 from core.kiosk.reception import Display, Stage
+from core.kiosk.reply import Answer, Reply
 from core.settings import KIOSK_LANGUAGES, KIOSK_THEMES, Settings
 from tests.support.translate import update
 from tests.support.window import click, frame_of
 from ui.kiosk.appearance.language import TRANSLATIONS, tr
 from ui.kiosk.appearance.palette import Palette, contrast
-from ui.kiosk.messages import Receipt, greeting, message_for
+from ui.kiosk.messages import greeting, message_for
 from ui.kiosk.screen import KioskScreen
 from ui.widgets.application import dispose
 from ui.widgets.theme import Colour
@@ -25,7 +27,7 @@ from ui.widgets.theme import Colour
 def screen(gui):
     made = KioskScreen(QApplication.primaryScreen())
     made.showNormal()
-    made.present(message_for(Display(), Receipt.PENDING), frame_of(), Display())
+    made.present(message_for(Display(), Reply()), frame_of(), Display())
     yield made
     dispose(made)
     assert tr("Welcome") == "Welcome"
@@ -54,10 +56,12 @@ def test_no_stage_or_advice_is_left_in_english_and_a_name_is_never_translated(sc
     assert screen.board.message.headline == "Registre aquí su entrada"
     displays = [Display(stage) for stage in set(Stage) - {Stage.GREETING, Stage.TURN, Stage.NOT_TURNED}]
     for display in displays + [Display(Stage.UNKNOWN, hint=flaw.advice) for flaw in Flaw]:
-        english = message_for(display, Receipt.PENDING)
+        english = message_for(display, Reply())
         assert bool(english.small_print) == bool(display.hint)
         assert set(english[2:5]) & set(english.translated()[2:5]) <= {""}
-    assert greeting("Welcome", Receipt.OUT, None).translated()[2:6] == (
+    assert greeting(
+        "Welcome", Reply(Answer.LOGGED, Visit("v", None, "Welcome", "", Direction.OUT, Means.GUEST)), None
+    ).translated()[2:6] == (
         "Welcome",
         "Salida registrada.",
         "",

@@ -1,4 +1,4 @@
-from core.kiosk.visits import Presence
+from core.kiosk.presence import Presence
 
 
 def test_a_visit_lasts_until_they_have_been_away_for_the_gap():
