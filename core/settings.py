@@ -21,7 +21,7 @@ MAX_SITE_NAME_CHARACTERS = 60  # a choice: what one line of the kiosk holds
 MAX_NOTICE_CHARACTERS = 20_000  # a choice: several pages, and still quick to store with each person
 
 LOSSES = {
-    "consent_grace_days": "everyone whose consent expired over {} ago",
+    "consent_grace_days": "the face of everyone whose consent expired over {} ago",
     "visit_retention_days": "every visit older than {}",
 }
 

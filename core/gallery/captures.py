@@ -1,7 +1,8 @@
 """Captures: the gallery's truth, from which every view and template can be made again."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import NamedTuple, Self
 
 from sqlalchemy import select
@@ -44,6 +45,19 @@ def write_captures(writer: Writer, person_id: str, captures: Mapping[str, Packed
             "sealed": vault.seal(capture.content, ("capture", person_id, capture_id)),
         }
         writer.connection.execute(schema.captures.insert(), row)
+
+
+def move_captures(writer: Writer, from_id: str, to_id: str, capture_ids: Sequence[str]) -> list[str]:
+    """Seals these captures anew for another person. Returns their ids, without those that are damaged."""
+    vault, moved = writer.store.vault, []
+    for capture_id in capture_ids:
+        for row in writer.connection.execute(select(schema.captures).filter_by(person_id=from_id, id=capture_id)).all():
+            with suppress(DamagedError):
+                content = vault.open(row.sealed, ("capture", from_id, capture_id))
+                thumbnail = vault.open(row.thumbnail, ("thumbnail", from_id, capture_id))
+                write_captures(writer, to_id, {capture_id: PackedCapture(content, thumbnail)})
+                moved.append(capture_id)
+    return moved
 
 
 def read_captures(store: Store, person: Person) -> dict[str, bytes]:

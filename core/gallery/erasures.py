@@ -1,99 +1,183 @@
-"""Keeping erased people erased when an older copy of the gallery, or a backup, is restored.
+"""Erasing people, removing faces and merging records, so that no restore undoes it.
 
-Tombstones are lost with the database that holds them. So erasures are also listed outside it: in this machine's state
-folder, and beside the daily backups. A list is a text file with a random id, a Unix time and an action on each line.
+Each is stored as a `Decision`. Those are lost with the database that holds them, so they are also listed outside it:
+in this machine's state folder, and beside the daily backups. A line of a list is a random id, a Unix time and an
+action; a merge adds the kept id and the captures that it dropped.
 """
 
 import hashlib
 import os
 import re
 import time
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from sqlalchemy import select
 
-from core.gallery.logs import log_records
+from core.gallery import clock
+from core.gallery.captures import move_captures
+from core.gallery.decisions import Action, Decision, Decisions, DigestIndex
+from core.gallery.errors import DamagedError, NoSuchPersonError
+from core.gallery.logs import move_visits
+from core.gallery.person import MAX_CAPTURES, Person
 from core.gallery.roster import Roster
 from core.gallery.storage import schema
 from core.gallery.storage.backlog import forget_waiting
-from core.gallery.storage.database import insert_if_new
-from core.gallery.storage.store import Store
+from core.gallery.storage.store import Store, Writer
 from core.runtime.private_files import file_errors, flush_to_disk, make_private_folder
 
-ERASE, PURGE, BRING_BACK = ACTIONS = "erase", "purge", "bring back"  # as the audit log calls them
-LINE = re.compile(rf"^([a-z][0-9a-f]{{16}}) (\d+\.\d+) ({'|'.join(ACTIONS)})\s*$", re.MULTILINE)
+ID = "[a-z][0-9a-f]{16}"
+LINE = re.compile(rf"^({ID}) (\d+\.\d+) ({'|'.join(get_args(Action))})((?: {ID})*)\s*$", re.MULTILINE)
 
 
-class Decision(NamedTuple):
-    """The last word on whether someone is erased. Of two from different places, the later one counts."""
+class Former(NamedTuple):
+    """A record that has gone."""
 
-    time_s: float
-    action: str
-
-    @property
-    def erases(self) -> bool:
-        return self.action != BRING_BACK
+    at: datetime
+    kept_id: str | None  # the one that it was merged into; None if it was erased
+    same_name: bool  # false if only the ref matched
 
 
-def latest(*sources: Mapping[str, Decision]) -> dict[str, Decision]:
-    merged: dict[str, Decision] = {}
-    for source in sources:
-        merged |= {person_id: max(decision, merged.get(person_id, decision)) for person_id, decision in source.items()}
-    return merged
+class FormerPeople:
+    """Tells whether a name and ref were those of someone who has been erased or merged away. It cannot list them."""
+
+    def __init__(self, decisions: Decisions, people: Mapping[str, Person]) -> None:
+        self._decisions, self._people, self._index = decisions, people, DigestIndex(decisions)
+
+    def find(self, name: str, ref: str | None) -> Former | None:
+        if (decision := self._index.find(name, ref)) is None:
+            return None
+        kept = (each for each in self._decisions.merge_path(decision.person_id) if each in self._people)
+        return Former(clock.moment(decision.time_s), next(kept, None), decision.has_name(name))
 
 
-def listed_beside(archive: Path) -> dict[str, Decision]:
-    """From every gallery's list in the folder: one that took over from a lost gallery erases the same ids."""
-    return latest(*map(_read_list, archive.resolve().parent.glob(f"erased-{'?' * 16}.txt")))
+def erase(writer: Writer, decision: Decision) -> None:
+    """Deletes a record, damaged or not, with its captures, templates and visits."""
+    with suppress(DamagedError):
+        decision = decision.with_digests_of(writer.person(decision.person_id), writer.store.digest_key)
+    writer.delete_person(decision.person_id)
+    writer.keep_decision(decision)
+    writer.audit("erase", decision.person_id)
+
+
+def remove_face(writer: Writer, person: Person, decision: Decision) -> None:
+    """Deletes someone's captures, templates and consent. Their record and visits stay."""
+    writer.connection.execute(schema.captures.delete().filter_by(person_id=person.id))
+    writer.change_person(person, capture_ids=(), consent=None, face_removed=decision.action)
+    writer.keep_decision(decision)
+    writer.audit(decision.action, person.id)
+
+
+def merge(writer: Writer, keep_id: str, decision: Decision, decisions: Decisions) -> Person:
+    """Moves the captures and visits of the decision's record to the kept one. `decisions` include this one."""
+    keep, other = writer.person(keep_id), writer.person(decision.person_id)
+    if removal := decisions.face_removal_due(keep):
+        remove_face(writer, keep, removal)
+    keep, other = decisions.without_removed_face(keep), decisions.without_removed_face(other)
+    wanted = [each for each in other.capture_ids if each not in (*decision.dropped_captures, *keep.capture_ids)]
+    moved = move_captures(writer, other.id, keep.id, wanted[: MAX_CAPTURES - len(keep.capture_ids)])
+    visits = move_visits(writer, other.id, keep.id)
+    writer.delete_person(other.id)
+    writer.keep_decision(decision.with_digests_of(other, writer.store.digest_key))
+    writer.audit("merge", keep.id, f"from {other.id}; captures: {len(moved)}; visits: {visits}")
+    merged = keep.merged_with(other, moved)
+    return writer.change_person(merged, capture_ids=merged.capture_ids)
+
+
+def listed_beside(archive: Path) -> Decisions:
+    """From every gallery's list in the folder: one that took over from a lost gallery has the same ids."""
+    return Decisions(*map(_read_list, archive.resolve().parent.glob(f"erased-{'?' * 16}.txt")))
 
 
 class Erasures:
     def __init__(self, store: Store, roster: Roster) -> None:
         self._store, self._roster = store, roster
 
+    def stored(self) -> Decisions:
+        """The gallery's own decisions, without any that are damaged."""
+        found = []
+        for row in self._store.database.rows(select(schema.decisions)):
+            with suppress(DamagedError):
+                found.append(self._store.open_decision(row.person_id, row.subject, row.sealed))
+        return Decisions(found)
+
+    def together_with(self, *sources: Iterable[Decision]) -> Decisions:
+        """All that the gallery, this machine and these sources have decided."""
+
+        def is_outdated(decision: Decision) -> bool:
+            """A purge elsewhere says only that consent ran out there. Here it may have been renewed."""
+            person = self._roster.listing.with_id(decision.person_id)
+            return decision.action == "purge" and person is not None and not person.expired
+
+        news = Decisions(_read_list(self._own_list), *sources)
+        return Decisions(self.stored(), (each for each in news if not is_outdated(each)))
+
     def write_down(self) -> None:
-        """Brings the lists up to date with the gallery, whichever machine did the erasing."""
-        lists, backups = [self._own_list], self._roster.settings.backup_folder
+        """Brings the lists up to date with the gallery, whichever machine made the decisions."""
+        lists, backups, stored = [self._own_list], self._roster.settings.backup_folder, self.stored()
         if backups and Path(backups).is_dir():
             lists.append(Path(backups, f"erased-{self._store.gallery_id}.txt"))
-        erased = {row.id for row in self._store.database.rows(select(schema.tombstones.c.id))}
-        forget_waiting(self._store, erased)
+        forget_waiting(self._store, {each.person_id for each in stored if stored.erasure_of(each.person_id)})
         for path in lists:
-            listed = {person_id for person_id, decision in _read_list(path).items() if decision.erases}
-            unlisted, back = erased - listed, (listed - erased) & self._roster.people.keys()
-            audited = self._audited(unlisted | back)
-            news = dict.fromkeys(unlisted, Decision(time.time(), ERASE))
-            news |= {each: decision for each, decision in audited.items() if decision.erases == (each in unlisted)}
-            if news:
+            listed = Decisions(_read_list(path))
+            if news := [each for each in stored if listed.lacks(each._replace(digests=()))]:
                 _append(path, news)
 
-    def redo(self) -> int:
-        """Erases again whoever has come back with an older copy of the gallery. Returns how many."""
-        listed = _read_list(self._own_list)
-        return self.carry_out({person_id: listed[person_id] for person_id in self._present(listed)})
+    def redo(self) -> None:
+        """Carries out again what an older copy of the gallery has undone."""
+        if any(self._is_here(each.person_id) for each in _read_list(self._own_list)):
+            self.carry_out(self.together_with())
 
-    def carry_out(self, decisions: Mapping[str, Decision]) -> int:
-        """Erases people whom another record calls erased, and bars the absent ones. Returns how many were here."""
-        erasures = {person_id: decision for person_id, decision in decisions.items() if decision.erases}
-        if not erasures:
-            return 0
-        for person_id, own in self._audited(self._present(erasures)).items():
-            if not own.erases and own > erasures[person_id]:
-                del erasures[person_id]
-        # A purge elsewhere says only that consent ran out there. Here it may have been renewed.
-        for person_id, person in self._roster.people.items():
-            if person_id in erasures and erasures[person_id].action == PURGE and not person.expired:
-                del erasures[person_id]
-        with self._store.writing() as writer:
-            here = erasures.keys() & set(writer.connection.scalars(select(schema.people.c.id)))
+    def carry_out(self, decisions: Decisions, *, among: Collection[str] | None = None) -> Counter[str]:
+        """Makes the people here, or some of them, agree with the decisions. Counts what was done, by action."""
+        concerned = {each for decision in decisions for each in decisions.merge_path(decision.person_id)}
+        here = sorted(filter(self._is_here, concerned if among is None else concerned.intersection(among)))
+        done = Counter[str]()
+        for step in self._redo_erasure, self._redo_merge, self._redo_face_removal:
+            before = done.total()
             for person_id in here:
-                writer.erase_person(person_id, action=erasures[person_id].action)
-            rows = [{"id": person_id, "sequence": writer.sequence} for person_id in erasures.keys() - here]
-            insert_if_new(writer.connection, schema.tombstones, rows)
-        self._roster.refresh()
-        return len(here)
+                with suppress(NoSuchPersonError, DamagedError):
+                    done.update(filter(None, [step(decisions, person_id)]))
+            if done.total() > before:
+                self._roster.refresh()
+        return done
+
+    def keep(self, decisions: Iterable[Decision]) -> None:
+        """Stores those that the gallery lacks, so that they hold against any later import too."""
+        if news := list(filter(self.stored().lacks, decisions)):
+            with self._store.writing() as writer:
+                for decision in news:
+                    writer.keep_decision(decision)
+
+    def _redo_erasure(self, decisions: Decisions, person_id: str) -> str | None:
+        if (erasure := decisions.erasure_of(person_id)) is None:
+            return None
+        with self._store.writing() as writer:
+            erase(writer, decisions.on_record(person_id) or erasure)
+        return "erase"
+
+    def _redo_merge(self, decisions: Decisions, person_id: str) -> str | None:
+        """While the kept record is not here, as after restoring a backup from before it was made, the other stays."""
+        decision, path = decisions.on_record(person_id), decisions.merge_path(person_id)
+        keep_id = next(filter(self._roster.listing.with_id, reversed(path[1:])), None)
+        if decision is None or keep_id is None:
+            return None
+        with self._store.writing() as writer:
+            merge(writer, keep_id, decision, decisions)
+        return "merge"
+
+    def _redo_face_removal(self, decisions: Decisions, person_id: str) -> str | None:
+        if (person := self._roster.listing.with_id(person_id)) is None or not decisions.face_removal_due(person):
+            return None
+        with self._store.writing() as writer:
+            person = writer.person(person_id)  # they may just have consented again
+            if removal := decisions.face_removal_due(person):
+                remove_face(writer, person, removal)
+        return "face" if removal and person.has_face else "note"
 
     @property
     def _own_list(self) -> Path:
@@ -101,29 +185,38 @@ class Erasures:
         place = hashlib.sha256(os.fsencode(self._store.database.location.label)).hexdigest()[:16]
         return self._store.state_folder / f"erased-{place}.txt"
 
-    def _present(self, person_ids: Iterable[str]) -> set[str]:
-        return {each for each in person_ids if each in self._roster.people or each in self._roster.damaged_ids}
-
-    def _audited(self, person_ids: Collection[str]) -> dict[str, Decision]:
-        found: dict[str, Decision] = {}
-        for entry in log_records(self._store, "audit") if person_ids else ():
-            if entry["action"] in ACTIONS and entry["person_id"] in person_ids:
-                found.setdefault(entry["person_id"], Decision(entry["time_s"], entry["action"]))
-                if len(found) == len(person_ids):
-                    break
-        return found
+    def _is_here(self, person_id: str) -> bool:
+        return self._roster.listing.with_id(person_id) is not None or person_id in self._roster.damaged_ids
 
 
-def _read_list(path: Path) -> dict[str, Decision]:
-    """A person's last line counts. A line that a power cut tore is passed over."""
+def new_decision(writer: Writer, person_id: str, action: Action, *, not_before_s: float = 0.0) -> Decision:
+    """Dated now, or after the last one on its subject if the clock has been set back since."""
+    decision = Decision(person_id, action, 0.0)
+    last = writer.decision(person_id, decision.subject)
+    return decision._replace(time_s=round(max(time.time(), not_before_s, last.time_s + 0.001 if last else 0.0), 6))
+
+
+def _read_list(path: Path) -> list[Decision]:
+    """A subject's last line counts. A line that a power cut tore is passed over."""
     with file_errors("read", path):
         text = path.read_text("utf-8-sig", "replace") if path.exists() else ""
-    return {person_id: Decision(float(time_s), action) for person_id, time_s, action in LINE.findall(text)}
+    last = {}
+    for person_id, time_s, action, more in LINE.findall(text):
+        kept_id, *dropped = more.split() or [None]
+        if (action == "merge") == (kept_id is not None):
+            decision = Decision(person_id, action, float(time_s), kept_id, tuple(dropped))
+            last[person_id, decision.subject] = decision
+    return list(last.values())
 
 
-def _append(path: Path, decisions: Mapping[str, Decision]) -> None:
-    lines = "".join(f"\n{person_id} {time_s:.6f} {action}" for person_id, (time_s, action) in decisions.items())
+def _append(path: Path, decisions: Iterable[Decision]) -> None:
+    lines = [
+        " ".join(
+            filter(None, [each.person_id, f"{each.time_s:.6f}", each.action, each.kept_id, *each.dropped_captures])
+        )
+        for each in decisions
+    ]
     make_private_folder(path.parent)
     with file_errors("write", path), open(path, "ab", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-        file.write(lines.encode())
+        file.write("".join(f"\n{line}" for line in lines).encode())
         flush_to_disk(file)

@@ -1,10 +1,12 @@
 """The gallery as the rest of the program sees it."""
 
+import math
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import asdict, replace
+from datetime import timedelta
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -12,11 +14,14 @@ from sqlalchemy import select
 
 from core.errors import SidelongError, StorageError
 from core.frame import Array
-from core.gallery import clock
+from core.gallery import clock, erasures
+from core.gallery.access import Permission, require
+from core.gallery.attempts import Attempts
 from core.gallery.captures import PackedCapture, check_capture_count, read_captures, read_thumbnail, write_captures
 from core.gallery.clock import TrustedClock, longest_step_s
-from core.gallery.erasures import ERASE, Erasures
-from core.gallery.errors import DamagedError, NoSuchPersonError, OvertakenError
+from core.gallery.decisions import Decision, Decisions
+from core.gallery.erasures import Erasures, FormerPeople, new_decision
+from core.gallery.errors import DamagedError, NoSuchPersonError, OvertakenError, RefTakenError
 from core.gallery.feed import Feed
 from core.gallery.logs import AuditEntry, VisitLog, read_audit
 from core.gallery.person import (
@@ -32,12 +37,14 @@ from core.gallery.person import (
 )
 from core.gallery.pin import Pin
 from core.gallery.roster import Roster
+from core.gallery.site import SiteRecords
+from core.gallery.staff import Staff
 from core.gallery.storage import schema
 from core.gallery.storage.database import Database
 from core.gallery.storage.location import Location
 from core.gallery.storage.outbox import Outbox
 from core.gallery.storage.packing import unpack_capture
-from core.gallery.storage.store import Store, Writer
+from core.gallery.storage.store import Store, Writer, audit_record
 from core.gallery.storage.vault import create_key
 from core.gallery.templates import TemplateKind, Templates, write_template
 from core.head.face import Face
@@ -46,6 +53,7 @@ from core.runtime import home
 from core.settings import Settings
 
 KEEP_TIME_EVERY_S = 900.0  # a choice: rarer than maintenance, which then does it for a program that runs for long
+PEOPLE_AT_ONCE = 200  # in one write, so that no kiosk waits long for its turn
 NO_TEMPLATES: Mapping[TemplateKind, Template] = {}
 
 
@@ -73,7 +81,12 @@ class Gallery:
         self.outbox = Outbox(store)
         self.templates = Templates(store)
         self.visits = VisitLog(store, self.roster, self.outbox)
-        self.pin = Pin(store, self.roster, self.outbox)
+        self.clock = store.clock
+        self.site = SiteRecords(self.roster, self.changing)
+        attempts = Attempts(store.state_folder, self.record_act)
+        self.pin = Pin(self.site, attempts, self._refresh_unless_away)
+        self.staff = Staff(self.site, attempts, self._refresh_unless_away)
+        self.removals = 0  # how often this object has erased, merged or removed a face
         self.erasures = Erasures(store, self.roster)
         self._listeners: dict[object, Callable[[], None]] = {}
         self._erasures_redone_at = 0  # by the roster's count of comparisons
@@ -95,6 +108,25 @@ class Gallery:
         return self.store.database.location.label
 
     @property
+    def state_folder(self) -> Path:
+        """For what this machine keeps about this gallery."""
+        return self.store.state_folder
+
+    @property
+    def key_file(self) -> Path:
+        return self.store.key_file
+
+    @property
+    def everyone(self) -> Mapping[str, Person]:
+        """By id, at this moment. Later changes leave it as it is."""
+        return self.roster.people
+
+    @property
+    def damaged_ids(self) -> frozenset[str]:
+        """Of the records that do not open."""
+        return self.roster.damaged_ids
+
+    @property
     def settings(self) -> Settings:
         return self.roster.settings
 
@@ -113,6 +145,14 @@ class Gallery:
         if self.roster.refresh():
             self._keep_up()
             self.outbox.send()
+
+    def _refresh_unless_away(self) -> None:
+        if self.store.database.outage is None:
+            self.roster.refresh()
+
+    def sequence(self) -> int:
+        """The number of the last write, by anyone."""
+        return self.store.sequence()
 
     def keep_time(self) -> TrustedClock:
         """Moves the trusted time on by the system clock, as far as that can be believed."""
@@ -158,6 +198,16 @@ class Gallery:
         """Whoever has this ref, from memory. A name or an id finds nobody."""
         return self.roster.listing.with_ref(tidied(ref))
 
+    def with_badge(self, number: str) -> Person | None:
+        """Whose badge this is, from memory: by their badge number or, if they have none, their ref."""
+        holders = self.roster.listing.with_badge(tidied(number))
+        return holders[0] if len(holders) == 1 else None
+
+    def former_people(self) -> FormerPeople:
+        """Those who were erased or merged away, as of now."""
+        self.refresh()
+        return FormerPeople(self.erasures.stored(), self.everyone)
+
     def called(self, name: str) -> list[Person]:
         """The people of this name in any letter case, oldest first, the expired included."""
         self.refresh()
@@ -187,6 +237,10 @@ class Gallery:
     def audit(self, *, limit: int | None = None) -> list[AuditEntry]:
         """The audit log, newest first."""
         return read_audit(self.store, limit=limit)
+
+    def record_act(self, action: str, person_id: str | None = None, detail: str = "") -> None:
+        """Audits something that changes nothing here, such as an export. The entry waits if the database is away."""
+        self.outbox.post("audit", audit_record(action, person_id, detail))
 
     def enrol(
         self,
@@ -220,10 +274,12 @@ class Gallery:
                 if any(other.is_called(name) for other in unseen):
                     raise OvertakenError(f"{name} has just been enrolled elsewhere.")
                 consent = _required(new.consent, name) if captures else None
-                membership = replace(new.membership, groups=checked_groups(new.membership.groups))
+                groups, badge = checked_groups(new.membership.groups), checked_ref(new.membership.badge)
+                membership = replace(new.membership, groups=groups, badge=badge)
                 person = Person(
                     new_id("p"), name, ref, consent, clock.now(), tuple(captures), self.store.clock, membership
                 )
+                self._check_badge(person)
                 writer.add_person(person)
                 write_captures(writer, person.id, captures)
                 for kind, template in new.templates.items():
@@ -235,12 +291,18 @@ class Gallery:
     def add_captures(self, person_id: str, captures: Sequence[Face], consent: Consent | None = None) -> Person:
         """`consent` is needed, and recorded, only with someone's first face."""
         added = {new_id("c"): PackedCapture.of(face) for face in captures}
+        known = self.person(person_id)
+        withdrawal = self.erasures.stored().withdrawal_of(person_id) if known and known.face_removed else None
         with self.changing() as writer:
-            person = writer.person(person_id)
+            person = writer.person(writer.current_id(person_id) or person_id)
+            person_id = person.id
             check_capture_count(len(person.capture_ids) + len(added))
             if added and not person.has_face:
                 consent = _required(consent, person.name)
-                person = writer.change_person(person, consent=consent)
+                if withdrawal and consent.given_at <= (withdrawn_at := clock.moment(withdrawal.time_s)):
+                    # The clock was set back. By its date, the withdrawal would take this face too.
+                    consent = replace(consent, given_at=withdrawn_at + timedelta(milliseconds=1))
+                person = writer.change_person(person, consent=consent, face_removed="")
                 writer.audit("consent", person_id, "attested by the operator" if consent.attested else "")
             write_captures(writer, person_id, added)
             writer.audit("add captures", person_id, " ".join(added))
@@ -251,7 +313,7 @@ class Gallery:
             person = writer.person(person_id)
             kept = tuple(other for other in person.capture_ids if other != capture_id)
             if not kept:
-                raise SidelongError("This is the person's only capture. Add another first, or erase the person.")
+                raise SidelongError("This is the person's only capture. Add another first, or withdraw their face.")
             writer.connection.execute(schema.captures.delete().filter_by(person_id=person_id, id=capture_id))
             writer.audit("remove capture", person_id, capture_id)
             return writer.change_person(person, capture_ids=kept)
@@ -261,26 +323,110 @@ class Gallery:
             writer.audit("rename", person_id)
             return writer.change_person(writer.person(person_id), name=checked_name(name))
 
-    def renew(self, person_id: str) -> Person:
-        """A new term from now for what they agreed to, attested by the operator."""
-        with self.changing() as writer:
-            writer.audit("renew", person_id)
-            person = writer.person(person_id)
-            if person.consent is None:
-                raise SidelongError(f"{person.name} has no face here, so there is no consent to renew.")
-            return writer.change_person(person, consent=person.consent.renewed(self.settings))
+    def edit_people(self, person_ids: Sequence[str], edit: Callable[[Person], tuple[Person, Iterable[str]]]) -> int:
+        """Changes names, refs and memberships. Returns how many people were altered.
 
-    def erase(self, person_id: str) -> None:
-        """Erases someone, with their captures, templates and visits. Only their random id is kept."""
-        with self.store.writing() as writer:
-            writer.erase_person(person_id, action=ERASE)
-        self.roster.refresh()
-        with suppress(StorageError):  # maintenance tries again, and reports it
-            self.erasures.write_down()
-        self._tell_listeners()
+        `edit` gets each record as it is stored, and returns the new one with the audit log's words for the changes.
+        """
+
+        def apply(writer: Writer, person_id: str) -> bool:
+            before = writer.person(person_id)
+            after, acts = edit(before)
+            if after == before:
+                return False
+            if after.badge_number != before.badge_number:
+                self._check_badge(after)
+            writer.change_person(before, name=after.name, ref=after.ref, membership=after.membership)
+            for act in acts:
+                writer.audit(act, person_id)
+            return True
+
+        return self._for_each(person_ids, apply)
+
+    def renew(self, *person_ids: str) -> int:
+        """Starts a new term of consent, on the operator's word. Returns how many had a consent to renew."""
+
+        def renew(writer: Writer, person_id: str) -> bool:
+            person = writer.person(person_id)
+            if person.consent is not None:
+                writer.change_person(person, consent=person.consent.renewed(self.settings))
+                writer.audit("renew", person_id)
+            return person.consent is not None
+
+        return self._for_each(person_ids, renew)
+
+    def erase(self, *person_ids: str) -> int:
+        """Erases people, with their captures, templates and visits. Returns how many."""
+        require(Permission.ERASE)
+
+        def erase(writer: Writer, person_id: str) -> bool:
+            erasures.erase(writer, new_decision(writer, person_id, "erase"))
+            return True
+
+        with self._removing():
+            return self._for_each(person_ids, erase)
+
+    def withdraw(self, *person_ids: str) -> int:
+        """Erases their faces, and keeps their records and visits. Returns how many had a face."""
+        require(Permission.ERASE)
+
+        def withdraw(writer: Writer, person_id: str) -> bool:
+            person = writer.person(person_id)
+            given_s = person.consent.given_at.timestamp() if person.consent else 0.0
+            erasures.remove_face(writer, person, new_decision(writer, person_id, "withdraw", not_before_s=given_s))
+            return person.has_face
+
+        with self._removing():
+            return self._for_each(person_ids, withdraw)
+
+    def as_one_person(self, keep: Person, other: Person) -> tuple[Person, Person]:
+        """The two records as a merge would find them: a withdrawal by either takes the earlier faces of both."""
+        decisions = Decisions(self.erasures.stored(), [Decision(other.id, "merge", math.inf, keep.id)])
+        return decisions.without_removed_face(keep), decisions.without_removed_face(other)
+
+    def merge(self, keep: Person, other: Person, *, dropped_captures: Collection[str] = ()) -> Person:
+        """Moves the other's captures and visits to `keep`, as well as whatever arrives for it later."""
+        require(Permission.MERGE)
+        stored = self.erasures.stored()
+        with self._removing(), self.changing() as writer:
+            if [writer.person(each.id) for each in (keep, other)] != [keep, other]:
+                raise SidelongError("One of the two has just been changed, so they were not merged. Try again.")
+            decision = new_decision(writer, other.id, "merge")
+            decision = decision._replace(kept_id=keep.id, dropped_captures=tuple(dropped_captures))
+            return erasures.merge(writer, keep.id, decision, Decisions(stored, [decision]))
+
+    def _for_each(self, person_ids: Sequence[str], act: Callable[[Writer, str], bool]) -> int:
+        """Counts those for whom `act` is true. Of several people, one who has just been erased is passed over."""
+        person_ids, count = list(dict.fromkeys(person_ids)), 0
+        for start in range(0, len(person_ids), PEOPLE_AT_ONCE):
+            with self.changing() as writer:
+                for person_id in person_ids[start : start + PEOPLE_AT_ONCE]:
+                    try:
+                        count += act(writer, person_id)
+                    except NoSuchPersonError:
+                        if len(person_ids) == 1:
+                            raise
+        return count
+
+    @contextmanager
+    def _removing(self) -> Iterator[None]:
+        """Around writes that store decisions: lists them outside the database too."""
+        self.removals += 1
+        try:
+            yield
+        finally:
+            with suppress(StorageError):  # maintenance tries again, and reports it
+                self.erasures.write_down()
+
+    def _check_badge(self, person: Person) -> None:
+        """The database itself keeps refs apart. This keeps a badge number from naming two people."""
+        for holder in self.roster.listing.with_badge(person.badge_number) if person.badge_number else ():
+            if holder.id != person.id and (holder.membership.badge or person.membership.badge):
+                raise RefTakenError(f"{person.badge_number!r} is already the badge number of {holder.label}.")
 
     def change_settings(self, **changes: Any) -> Settings:
         """Saves only the named settings, so that two operators do not undo each other's changes."""
+        require(Permission.SETTINGS)
         with self.changing() as writer:
             try:
                 stored = writer.site_record("settings") or {}

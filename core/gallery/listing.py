@@ -16,6 +16,7 @@ class Listing:
         self._everyone: dict[str, Person] | None = None  # a copy, made when it is asked for
         self._ids_by_name: dict[str, tuple[str, ...]] = {}
         self._ids_by_ref: dict[str, tuple[str, ...]] = {}
+        self._ids_by_badge: dict[str, tuple[str, ...]] = {}  # only badges that differ from the ref
         self._revision = 0
         self._revisions: dict[str, int] = {}  # of each id's last change, oldest first
 
@@ -41,6 +42,11 @@ class Listing:
         people = self._filed(self._ids_by_ref, ref)
         return people[0] if len(people) == 1 else next((person for person in people if person.ref == ref), None)
 
+    def with_badge(self, number: str) -> list[Person]:
+        """Everyone whose badge has this number. Someone who was given no badge number has their ref as one."""
+        by_ref = self.with_ref(number)
+        return self._filed(self._ids_by_badge, number) + ([by_ref] if by_ref and not by_ref.membership.badge else [])
+
     def changed_since(self, revision: int) -> tuple[int, dict[str, Person | None]]:
         """The present revision, and who has come, gone or been altered, oldest change first. 0 brings them all."""
         with self._lock:
@@ -59,6 +65,7 @@ class Listing:
                     self._people[person_id] = person
                 _refile(self._ids_by_name, person_id, before.name if before else None, person.name if person else None)
                 _refile(self._ids_by_ref, person_id, before.ref if before else None, person.ref if person else None)
+                _refile(self._ids_by_badge, person_id, *(each and each.membership.badge for each in (before, person)))
                 self._revisions.pop(person_id, None)
                 self._revisions[person_id] = self._revision
 

@@ -4,17 +4,16 @@ import re
 import secrets
 import sys
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime, timedelta
-from functools import cache
 from typing import Annotated, Any, Self
 
 import msgspec
-import psutil
 
 from core.errors import SidelongError
 from core.gallery import clock
+from core.gallery.access import operator_name
 from core.gallery.clock import GalleryClock
 from core.gallery.errors import NoSuchPersonError
 from core.settings import MAX_NOTICE_CHARACTERS, Settings
@@ -54,17 +53,14 @@ class _PersonRecord(msgspec.Struct, omit_defaults=True):
     groups: tuple[str, ...] = ()
     member_until: date | None = None
     suspended: bool = False
+    suspended_by_sheet: bool = False
+    badge: str | None = None
+    face_removed: str = ""
 
 
 def new_id(letter: str) -> str:
     """A random id, led by a letter so that no spreadsheet takes it for a number."""
     return letter + secrets.token_hex(8)
-
-
-@cache
-def operator_name() -> str:
-    """The account that runs this program."""
-    return str(psutil.Process().username())
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,6 +87,11 @@ class Consent:
         now = clock.now()
         return cls(notice, now, now + timedelta(days=settings.consent_term_days), attested, operator_name())
 
+    @property
+    def agreed_at(self) -> datetime:
+        """When it was given or last renewed."""
+        return self.renewed_at or self.given_at
+
     def to_record(self) -> _ConsentRecord:
         term_s = self.given_at.timestamp(), self.expires_at.timestamp()
         renewed_s = self.renewed_at.timestamp() if self.renewed_at else None
@@ -116,6 +117,18 @@ class Membership:
     groups: tuple[str, ...] = ()
     until: date | None = None
     suspended: bool = False
+    suspended_by_sheet: bool = False  # a sheet may lift its own suspension, but not the desk's
+    badge: str | None = None  # where its number is not their ref
+
+    def merged_with(self, other: "Membership") -> "Membership":
+        suspensions = [each for each in (self, other) if each.suspended]
+        return Membership(
+            groups=checked_groups([*self.groups, *other.groups]),
+            until=self.until or other.until,
+            suspended=bool(suspensions),
+            suspended_by_sheet=bool(suspensions) and all(each.suspended_by_sheet for each in suspensions),
+            badge=self.badge or other.badge,
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -133,6 +146,7 @@ class Person:
     capture_ids: tuple[str, ...]
     gallery_clock: GalleryClock = field(default=SYSTEM_CLOCK, compare=False, repr=False)
     membership: Membership = Membership()
+    face_removed: str = ""  # "withdraw" or "lapse", from when that took their face until they consent again
 
     @property
     def has_face(self) -> bool:
@@ -158,13 +172,30 @@ class Person:
         """For a message: the name, with the ref that tells namesakes apart."""
         return f"{self.name} (ref {self.ref})" if self.ref else self.name
 
+    @property
+    def badge_number(self) -> str | None:
+        return self.membership.badge or self.ref
+
+    def merged_with(self, other: "Person", capture_ids: Sequence[str]) -> "Person":
+        """This record, with these of the other's captures and with whatever else it lacks."""
+        captures, consents = (*self.capture_ids, *capture_ids), filter(None, [self.consent, other.consent])
+        return replace(
+            self,
+            ref=self.ref or other.ref,
+            capture_ids=captures,
+            consent=max(consents, key=lambda each: each.expires_at) if captures else None,
+            membership=self.membership.merged_with(other.membership),
+            face_removed="" if captures else self.face_removed or other.face_removed,
+        )
+
     def is_called(self, name: str) -> bool:
         return self.name.casefold() == name.casefold()
 
     def to_record(self) -> dict[str, Any]:
         consent, member = self.consent.to_record() if self.consent else None, self.membership
         basics = self.id, self.name, self.ref, self.enrolled_at.timestamp(), self.capture_ids, consent
-        record = _PersonRecord(*basics, member.groups or (), member.until, member.suspended)
+        terms = member.groups or (), member.until, member.suspended, member.suspended_by_sheet, member.badge
+        record = _PersonRecord(*basics, *terms, self.face_removed)
         return dict(msgspec.to_builtins(record))
 
     @classmethod
@@ -175,8 +206,9 @@ class Person:
             raise msgspec.ValidationError("A face needs consent.")
         consent = Consent.from_record(record.consent) if record.consent else None
         enrolled_at = clock.moment(record.enrolled_s)
-        membership = Membership(record.groups, record.member_until, record.suspended)
-        return cls(record.id, record.name, record.ref, consent, enrolled_at, record.captures, gallery_clock, membership)
+        terms = record.groups, record.member_until, record.suspended, record.suspended_by_sheet, record.badge
+        basics = record.id, record.name, record.ref, consent, enrolled_at, record.captures
+        return cls(*basics, gallery_clock, Membership(*terms), record.face_removed)
 
 
 def checked_name(text: str, *, what: str = "name") -> str:

@@ -1,23 +1,18 @@
 """Changes to the details of one member or of many."""
 
-from collections.abc import Callable, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import Literal
 
 from core.errors import SidelongError
-from core.gallery import Gallery, Membership, NoSuchPersonError, Person, StorageError, checked_name
-from core.gallery.erasures import ERASE
+from core.gallery import Gallery, Membership, Person, checked_name
 from core.gallery.person import checked_groups, checked_ref
-from core.gallery.storage.store import Writer
-
-PEOPLE_AT_ONCE = 200  # a choice, so that no kiosk waits long for its turn to write
 
 
 @dataclass(frozen=True)
 class Change:
-    """What to make of someone's details. None leaves a detail as it is; "" takes a ref or an end away."""
+    """What to make of someone's details. None leaves a detail as it is; "" takes a ref, badge or end away."""
 
     name: str | None = None
     ref: str | None = None
@@ -26,14 +21,22 @@ class Change:
     leave: Sequence[str] = ()
     until: date | Literal[""] | None = None
     suspended: bool | None = None
+    badge: str | None = None
+    by_sheet: bool = False
 
     def membership(self, before: Membership) -> Membership:
         left = {group.casefold() for group in checked_groups(self.leave)}
         groups = checked_groups([*(before.groups if self.groups is None else self.groups), *self.join])
+        suspended = before.suspended if self.suspended is None else self.suspended
+        by_sheet = before.suspended_by_sheet
+        if self.suspended is not None:  # a sheet that repeats the desk's suspension does not make it its own
+            by_sheet = suspended and self.by_sheet and (by_sheet or not before.suspended)
         return Membership(
             tuple(group for group in groups if group.casefold() not in left),
             before.until if self.until is None else self.until or None,
-            before.suspended if self.suspended is None else self.suspended,
+            suspended,
+            by_sheet,
+            before.badge if self.badge is None else checked_ref(self.badge),
         )
 
     def details(self, person: Person) -> tuple[str, str | None, Membership]:
@@ -47,6 +50,7 @@ class Change:
         acts = {
             "rename": name != person.name and f"Renamed from {person.name} to {name}.",
             "change ref": ref != person.ref and f"Ref: {ref or 'none'} (was {person.ref or 'none'}).",
+            "change badge": after.badge != before.badge and f"Badge: {after.badge or 'the ref'}.",
             "change groups": after.groups != before.groups and f"Groups: {', '.join(after.groups) or 'none'}.",
             "change membership": after.until != before.until
             and f"Member until: {after.until or 'no end'} (was {before.until or 'no end'}).",
@@ -58,55 +62,11 @@ class Change:
 
 def change_people(gallery: Gallery, person_ids: Sequence[str], change: Change) -> int:
     """Returns how many were altered by it."""
-    if len(person_ids) > 1 and (change.name is not None or change.ref):
-        raise SidelongError("A name or a ref is given to one person at a time.")
+    if len(person_ids) > 1 and (change.name is not None or change.ref or change.badge):
+        raise SidelongError("A name, ref or badge is given to one person at a time.")
 
-    def apply(writer: Writer, person_id: str) -> bool:
-        person = writer.person(person_id)
-        if acts := change.differences(person):
-            name, ref, membership = change.details(person)
-            writer.change_person(person, name=name, ref=ref, membership=membership)
-        for act in acts:
-            writer.audit(act, person_id)
-        return bool(acts)
+    def changed(person: Person) -> tuple[Person, Iterable[str]]:
+        name, ref, membership = change.details(person)
+        return replace(person, name=name, ref=ref, membership=membership), change.differences(person)
 
-    return _for_each(gallery, person_ids, apply)
-
-
-def renew_people(gallery: Gallery, person_ids: Sequence[str]) -> int:
-    """Starts a new term of consent, on the operator's word. Returns how many had a consent to renew."""
-
-    def renew(writer: Writer, person_id: str) -> bool:
-        person = writer.person(person_id)
-        if person.consent is not None:
-            writer.change_person(person, consent=person.consent.renewed(gallery.settings))
-            writer.audit("renew", person_id)
-        return person.consent is not None
-
-    return _for_each(gallery, person_ids, renew)
-
-
-def erase_people(gallery: Gallery, person_ids: Sequence[str]) -> int:
-    def erase(writer: Writer, person_id: str) -> bool:
-        writer.erase_person(person_id, action=ERASE)
-        return True
-
-    try:
-        return _for_each(gallery, person_ids, erase)
-    finally:
-        with suppress(StorageError):  # maintenance tries again, and reports it
-            gallery.erasures.write_down()
-
-
-def _for_each(gallery: Gallery, person_ids: Sequence[str], act: Callable[[Writer, str], bool]) -> int:
-    """Of several people, one who has just been erased elsewhere is passed over."""
-    person_ids, count = list(dict.fromkeys(person_ids)), 0
-    for start in range(0, len(person_ids), PEOPLE_AT_ONCE):
-        with gallery.changing() as writer:
-            for person_id in person_ids[start : start + PEOPLE_AT_ONCE]:
-                try:
-                    count += act(writer, person_id)
-                except NoSuchPersonError:
-                    if len(person_ids) == 1:
-                        raise
-    return count
+    return gallery.edit_people(person_ids, changed)

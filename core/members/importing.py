@@ -17,10 +17,11 @@ from core.enrolment.review import REVIEW, Review
 from core.errors import SidelongError
 from core.gallery import Consent, Membership, Newcomer, OvertakenError, Person, StorageError, checked_name, clock
 from core.gallery.errors import RefTakenError
+from core.gallery.gallery import PEOPLE_AT_ONCE
 from core.gallery.person import checked_ref
 from core.gallery.search import may_be_one_name
 from core.members.account import Result, RowOutcome
-from core.members.changes import PEOPLE_AT_ONCE, Change, change_people
+from core.members.changes import Change, change_people
 from core.members.listing import Listed, MemberList
 from core.members.record import standing
 from core.runtime.parallel import in_parallel

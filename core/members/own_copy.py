@@ -13,7 +13,7 @@ import numpy as np
 from core.attendance.exporting import visits_csv
 from core.frame import Array
 from core.gallery import Gallery, Person, StorageError, clock
-from core.gallery.storage.store import audit_record
+from core.gallery.access import Permission, require
 from core.head.face import Face
 from core.members.record import iso_day, record_fields
 from core.runtime.outputs import output_file
@@ -23,6 +23,7 @@ VISITS_ON_THE_PAGE = 50  # a choice: the CSV has them all
 
 def write_own_copy(gallery: Gallery, person: Person, path: Path, *, replace: bool = False) -> None:
     """Holds nothing about anyone else. It is not encrypted, so it is audited."""
+    require(Permission.EXPORT)
     if gallery.outage is not None:
         raise StorageError(gallery.outage)
     captures, visits = list(gallery.captures(person).values()), gallery.visits.read(person=person)
@@ -41,7 +42,7 @@ def write_own_copy(gallery: Gallery, person: Person, path: Path, *, replace: boo
         for number, face in enumerate(captures, 1):
             for name, content in _files_of(face).items():
                 archive.writestr(f"pictures/{number}/{name}", content)
-    gallery.outbox.post("audit", audit_record("give copy", person.id))
+    gallery.record_act("give copy", person.id)
 
 
 def _files_of(face: Face) -> dict[str, bytes]:

@@ -4,6 +4,8 @@ from datetime import datetime
 
 from core.gallery import Person
 
+NO_FACE = {"withdraw": "Face withdrawn", "lapse": "Face purged, as consent ran out"}
+
 
 def iso_day(moment: datetime) -> str:
     return f"{moment.astimezone():%Y-%m-%d}"
@@ -19,7 +21,9 @@ def standing(person: Person) -> str:
         return "Suspended"
     if person.membership_ended:
         return "Membership ended"
-    return "Consent expired" if person.expired else "" if person.has_face else "No face"
+    if not person.has_face:
+        return NO_FACE.get(person.face_removed, "No face")
+    return "Consent expired" if person.expired else ""
 
 
 def record_fields(person: Person) -> dict[str, str]:
@@ -29,10 +33,13 @@ def record_fields(person: Person) -> dict[str, str]:
     fields = {
         "Name": person.name,
         "Ref": person.ref or "none",
+        **({"Badge": membership.badge} if membership.badge else {}),
         "Groups": ", ".join(membership.groups) or "none",
         "Membership": f"suspended; {term}" if membership.suspended else term,
         "Enrolled": iso_day(person.enrolled_at),
-        "Captures": str(len(person.capture_ids) or "none: no face is kept"),
+        "Captures": str(
+            len(person.capture_ids) or f"none: {NO_FACE.get(person.face_removed, 'no face is kept').lower()}"
+        ),
     }
     if consent is not None:
         how = "attested by" if consent.attested else "given in person, recorded by"

@@ -49,15 +49,16 @@ def add(name: str, ref: str | None, join: tuple[str, ...], until: date | Literal
 @click.command("set")
 @click.argument("who", nargs=-1, required=True)
 @click.option("--ref", help='A corrected ref, or "" for none.')
+@click.option("--badge", metavar="NUMBER", help='The number on their badge, or "" if it is their ref.')
 @group_option
 @click.option("--leave", metavar="GROUP", multiple=True, help="Take them out of this group.")
 @until_option
 @click.option("--suspend/--resume", "suspended", default=None, help="Kiosks send a suspended person to the desk.")
 @gallery_option
 def set_details(who: tuple[str, ...], **details: Any) -> None:
-    """Change the ref, groups or membership of one person or many."""
+    """Change the ref, badge, groups or membership of one person or many."""
     if (change := Change(**details)) == Change():
-        raise click.UsageError("Say what to change: --ref, --group, --leave, --until, --suspend or --resume.")
+        raise click.UsageError("Say what to change: --ref, --badge, --group, --leave, --until, --suspend or --resume.")
     gallery = chosen_gallery()
     people = find_all(gallery, who)
     change_people(gallery, [person.id for person in people], change)
@@ -71,7 +72,7 @@ def set_details(who: tuple[str, ...], **details: Any) -> None:
 @click.option("--yes", is_flag=True, help="Do not ask first. Two different faces are refused all the same.")
 @gallery_option
 def merge(keep: str, other: str, yes: bool) -> None:
-    """Give KEEP the captures and visits of OTHER, a duplicate, and erase that record."""
+    """Give KEEP the captures and visits of OTHER, a duplicate. Whatever arrives for OTHER later goes to KEEP."""
     from core.members.merging import Merge  # which loads the matchers
 
     gallery = chosen_gallery()

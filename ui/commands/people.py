@@ -1,22 +1,26 @@
 """`sidelong people`: who is in the gallery, and moving them in and out."""
 
+import sys
 from collections.abc import Sequence
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import click
 
+from core.errors import SidelongError
 from core.gallery import Gallery, Person, damage_warnings, export_archive, import_archive
-from core.gallery.archives.backups import MIN_PASSPHRASE_CHARACTERS
 from core.gallery.archives.container import check_archive
+from core.gallery.archives.importing import ErasedPerson
+from core.gallery.attempts import MIN_PASSPHRASE_CHARACTERS
 from core.gallery.search import folded, matches, words_of
-from core.members.changes import erase_people, renew_people
+from core.members.erasing import WITHDRAWAL, erasure_warning, needs_count_typed
 from core.members.filters import Filter, Reasons, searchable
 from core.members.record import consent_end, record_fields, standing
 from ui.commands import members
 from ui.commands.console.options import chosen_gallery, gallery_option, json_option, replace_option
-from ui.commands.console.prompts import ask_passphrase, confirm_replacing
-from ui.commands.console.terminal import exit_on_problems, printable, progress_bar, say, say_json, warn
+from ui.commands.console.prompts import ask_passphrase, confirm, confirm_replacing
+from ui.commands.console.terminal import exit_on_problems, printable, progress_bar, say, say_json, stamp, warn
 from ui.commands.custody import remind_of_backups
 
 REVIEWS_AT_ONCE = 50  # in one write
@@ -27,7 +31,7 @@ MAX_COLUMN_CHARACTERS = 50  # a longer cell shifts its own row only
 @click.group()
 @gallery_option
 def people() -> None:
-    """List, add, change, merge, erase, export and import people.
+    """List, add, change, merge, withdraw, erase, export and import people.
 
     WHO is an id, a ref or a name. A member sheet is imported with `sidelong enrol --manifest`.
     """
@@ -96,7 +100,7 @@ def renew(who: tuple[str, ...]) -> None:
     """Start a new term of consent to the same notice, attested by you. `set --until` renews a membership."""
     gallery = chosen_gallery()
     chosen = [person.id for person in members.find_all(gallery, who)]
-    renew_people(gallery, chosen)
+    gallery.renew(*chosen)
     renewed = list(filter(None, map(gallery.person, chosen)))
     for person in renewed:
         if person.consent:
@@ -111,14 +115,36 @@ def renew(who: tuple[str, ...]) -> None:
 def erase(who: tuple[str, ...], yes: bool) -> None:
     """Erase people, with their captures, templates and visits. If one of them is not found, nobody is erased."""
     gallery = chosen_gallery()
-    labels = {each: f"the damaged record {each}" for each in who if each in gallery.roster.damaged_ids}
+    labels = {each: f"the damaged record {each}" for each in who if each in gallery.damaged_ids}
     found = members.find_all(gallery, [each for each in who if each not in labels])
     labels |= {person.id: f"{person.name} ({person.id})" for person in found}
     if not yes:
-        click.confirm(printable(f"Erase {', '.join(labels.values())} for good?"), abort=True, err=True)
-    erase_people(gallery, list(labels))
+        warn(erasure_warning(gallery, list(labels)))
+        question = printable(f"Erase {', '.join(labels.values())}?")
+        if not needs_count_typed(gallery, list(labels)):
+            click.confirm(question, abort=True, err=True)
+        elif click.prompt(f"{question} Type {len(labels)}, their number, to go on", err=True) != str(len(labels)):
+            raise SidelongError("Nobody was erased.")
+    gallery.erase(*labels)
     for label in labels.values():
         say(f"Erased {label}.")
+
+
+@people.command()
+@click.argument("who", nargs=-1, required=True)
+@click.option("--yes", is_flag=True, help="Do not ask first.")
+@gallery_option
+def withdraw(who: tuple[str, ...], yes: bool) -> None:
+    """Erase people's faces, and keep their membership and visits. A sheet does not enrol them again unasked."""
+    gallery = chosen_gallery()
+    found = members.find_all(gallery, who)
+    if not yes:
+        warn(WITHDRAWAL)
+        question = f"Withdraw the face of {', '.join(person.label for person in found)}?"
+        confirm(question, otherwise="Nothing was changed. Answer yes, or pass --yes.")
+    gallery.withdraw(*(person.id for person in found))
+    for person in found:
+        say(f"Withdrew the face of {person.label}." if person.has_face else f"{person.label} had no face here.")
 
 
 @people.command("export")
@@ -145,21 +171,50 @@ def export_people(file: Path, only: str | None, yes: bool) -> None:
 
 @people.command("import")
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
-@click.option("--only", metavar="WHO", help="One person of the archive, even one who was erased here.")
+@click.option("--only", metavar="WHO", multiple=True, help="Only this person, even if erased. May be repeated.")
+@click.option("--with-erased", is_flag=True, help="Also bring back the erased. In a terminal, it asks which.")
+@click.option("--yes", is_flag=True, help="With --with-erased, bring back all of them without asking.")
 @click.option("--salvage", is_flag=True, help="Take what is whole from a damaged archive.")
 @gallery_option
-def import_people(file: Path, only: str | None, salvage: bool) -> None:
+def import_people(file: Path, only: tuple[str, ...], with_erased: bool, yes: bool, salvage: bool) -> None:
     """Add the people of an archive or a backup who are not here yet, and carry out its erasures.
 
     The passphrase is asked for, or taken from SIDELONG_PASSPHRASE.
     """
     check_archive(file)  # before the passphrase is asked for, or a gallery made
     gallery, passphrase = chosen_gallery(create=True), ask_passphrase(new=False)
+    run = partial(import_archive, gallery, file, passphrase, salvage=salvage)
     with progress_bar("Importing") as progress:
-        imported = import_archive(gallery, file, passphrase, only=only, salvage=salvage, progress=progress)
+        imported = run(only=only or None, progress=progress)
     say(imported.summary)
+    if imported.erased and not with_erased:
+        warn("To bring back people who were erased by mistake, add --with-erased, or name each with --only.")
+    elif chosen := _to_bring_back(imported.erased, ask=not yes and sys.stdin.isatty()):
+        with progress_bar("Bringing back") as progress:
+            imported.problems += run(only=chosen, progress=progress).problems
+        for person in filter(None, map(gallery.person, chosen)):
+            say(f"Brought back {person.label}.")
     remind_of_backups(gallery)
-    exit_on_problems(imported.problems)
+    exit_on_problems(list(dict.fromkeys(imported.problems)))
+
+
+def _to_bring_back(erased: Sequence[ErasedPerson], *, ask: bool) -> list[str]:
+    ordered = sorted(erased, key=lambda each: each.erased_at)
+    ids = [each.person.id for each in ordered]
+    if not (ids and ask):
+        return ids
+    for number, (person, erased_at) in enumerate(ordered, 1):
+        warn(f"{number:>5}  {person.label}, erased {stamp(erased_at)}")
+    answer = click.prompt("Bring back which? Give numbers such as 2 5-9, or all", default="none", err=True)
+    chosen = []
+    for part in answer.lower().replace("all", f"1-{len(ids)}").replace("none", "").replace(",", " ").split():
+        first, _, last = part.partition("-")
+        if not (
+            first.isdecimal() and (last or first).isdecimal() and 1 <= int(first) <= int(last or first) <= len(ids)
+        ):
+            raise SidelongError(f"{part!r} is not among the numbers 1 to {len(ids)}. Nobody was brought back.")
+        chosen += ids[int(first) - 1 : int(last or first)]
+    return chosen
 
 
 def _reasons(gallery: Gallery, everyone: list[Person], chosen: Filter) -> Reasons:
@@ -207,6 +262,8 @@ def _as_json(person: Person) -> dict[str, object]:
         "member_until": person.membership.until and person.membership.until.isoformat(),
         "suspended": person.membership.suspended,
         "may_enter": person.may_enter,
+        "badge": person.membership.badge,
+        "face_withdrawn": person.face_removed == "withdraw",
         "consent": consent
         and {
             "given": consent.given_at.isoformat(timespec="seconds"),

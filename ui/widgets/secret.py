@@ -5,7 +5,7 @@ from typing import Self
 from PySide6.QtWidgets import QLineEdit
 
 from core.errors import SidelongError
-from core.gallery.archives.backups import MIN_PASSPHRASE_CHARACTERS
+from core.gallery.attempts import MIN_PASSPHRASE_CHARACTERS
 from core.gallery.pin import PIN_LENGTHS
 
 

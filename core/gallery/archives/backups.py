@@ -18,14 +18,15 @@ from sqlalchemy import select
 
 from core.errors import SidelongError
 from core.gallery import clock
+from core.gallery.access import Permission, require
 from core.gallery.archives.container import ArchiveKey, write_archive
 from core.gallery.archives.exporting import Exported, Progress, gallery_records
+from core.gallery.attempts import MIN_PASSPHRASE_CHARACTERS
 from core.gallery.gallery import Gallery
 from core.gallery.storage import schema
 from core.runtime.home import full_path
 from core.runtime.private_files import UNFINISHED_SUFFIX, file_errors, make_private_folder, write_private_file
 
-MIN_PASSPHRASE_CHARACTERS = 8  # a choice: the usual least for a secret that a person picks
 OVERDUE_S = 2 * clock.DAY_S  # a choice: one daily backup missed
 TIME_FORMAT = "%Y%m%dT%H%M%SZ"
 INCOMPLETE = "-incomplete"
@@ -42,6 +43,7 @@ class Backup(NamedTuple):
 
 def set_up_backups(gallery: Gallery, folder: Path, passphrase: str) -> None:
     """Has this machine make the daily backups from now on, the first at the next maintenance."""
+    require(Permission.SETTINGS)
     if len(passphrase) < MIN_PASSPHRASE_CHARACTERS:
         raise SidelongError(f"The backups' passphrase must have at least {MIN_PASSPHRASE_CHARACTERS} characters.")
     folder, key = make_private_folder(full_path(folder)), ArchiveKey.of(passphrase)
@@ -81,7 +83,7 @@ def last_backup_at(gallery: Gallery) -> datetime | None:
 
 
 def back_up_if_due(gallery: Gallery, *, progress: Progress | None = None) -> list[str]:
-    """Backs up once a day, and after an erasure. Returns what the operator should know."""
+    """Backs up once a day, and after an erasure, merge or withdrawal. Returns what the operator should know."""
     if not gallery.settings.backup_folder:
         return []
     if not _key_file(gallery).exists():
@@ -130,8 +132,8 @@ def _back_up(gallery: Gallery, folder: Path, progress: Progress | None) -> Backu
 
 
 def _erased_since_backup(gallery: Gallery) -> bool:
-    since = schema.tombstones.c.sequence > gallery.roster.site.get("backup", {}).get("sequence", -1)
-    return bool(gallery.store.database.rows(select(schema.tombstones.c.id).where(since).limit(1)))
+    since = schema.decisions.c.sequence > gallery.roster.site.get("backup", {}).get("sequence", -1)
+    return bool(gallery.store.database.rows(select(schema.decisions.c.person_id).where(since).limit(1)))
 
 
 def _surplus(backups: list[Backup], *, kept: int) -> list[Backup]:

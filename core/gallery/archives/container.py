@@ -20,7 +20,7 @@ from core.gallery.storage.vault import SALT_BYTES, Vault, stretch
 from core.runtime.private_files import file_errors, private_file
 
 MAGIC = b"Sidelong archive"
-ARCHIVE_VERSION = 2  # the gallery's format, whose records it holds; the container is the same in both
+ARCHIVE_VERSION = 3  # the gallery's format, whose records it holds; the container is the same in all
 SCRYPT_COST = 2**17  # 128 MB. The version fixes it, so no file can ask for more.
 MAX_ARCHIVE_BYTES = 250 * 10**9
 MAX_RECORD_BYTES = 256 * 10**6  # one person with the most captures, none of which compresses
@@ -93,7 +93,8 @@ class ArchiveReader:
             self._size = path.stat().st_size
             with path.open("rb") as file:
                 file.seek(len(MAGIC))
-                if int.from_bytes(self._take(file, 2)) > ARCHIVE_VERSION:
+                self.version = int.from_bytes(self._take(file, 2))
+                if self.version > ARCHIVE_VERSION:
                     raise SidelongError(f"{path} was made by a newer Sidelong. Upgrade this one to read it.")
                 salt, self._id = self._take(file, SALT_BYTES), self._take(file, SALT_BYTES)
                 first = self._sealed_record(file, most_bytes=MAX_FIELDS_BYTES)

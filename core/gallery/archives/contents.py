@@ -5,59 +5,67 @@ The passphrase proves only that the file is as its maker wrote it, and anyone ca
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Annotated, Any, NotRequired, TypedDict
+from typing import Any, TypedDict
 
 import msgspec
 
 from core.errors import SidelongError
-from core.gallery.archives.container import SCRYPT_COST, ArchiveReader, ArchiveRecord
+from core.gallery.archives.container import ArchiveReader, ArchiveRecord
+from core.gallery.attempts import Hashed
 from core.gallery.captures import check_capture_count
-from core.gallery.erasures import ACTIONS, ERASE, Decision
+from core.gallery.decisions import Decision, from_audit_log
 from core.gallery.errors import DamagedError
 from core.gallery.person import Id, Person, checked_groups, checked_name, checked_ref
+from core.gallery.staff import StaffRecord
 from core.gallery.storage.packing import unpack_capture
 from core.gallery.storage.store import AuditRecord, VisitRecord
 from core.head.face import Face
 from core.settings import Settings
 
-Hex = Annotated[str, msgspec.Meta(pattern=r"^([0-9a-f]{2})+\Z")]
+
+class _Destination(TypedDict):
+    revision: str
+    values: dict[str, str]
 
 
-class _Pin(TypedDict):
-    salt: Hex
-    hash: Hex
-    cost: Annotated[int, msgspec.Meta(gt=1, le=SCRYPT_COST)]
-
-
-class _Site(TypedDict):
-    settings: NotRequired[dict[str, Any]]
-    pin: NotRequired[_Pin]
-
-
-CONTENT_TYPES = {"site": _Site, "erased": list[Id], "visit": list[VisitRecord], "audit": list[AuditRecord]}
+# The site's records that an archive carries, by the first word of their names.
+ARCHIVED_SITE_RECORDS: dict[str, Any] = {
+    "settings": dict[str, Any],
+    "pin": Hashed,
+    "staff": list[StaffRecord],
+    "destination": _Destination,
+    "doors": dict[str, Any],
+}
+CONTENT_TYPES = {
+    "site": dict[str, Any],
+    "decision": list[Decision],
+    "erased": list[Id],  # formats 1 and 2
+    "visit": list[VisitRecord],
+    "audit": list[AuditRecord],
+}
 
 
 @dataclass
 class Contents:
     people: list[Person] = field(default_factory=list)
-    decisions: dict[str, Decision] = field(default_factory=dict)  # who was erased, or brought back, and when
+    decisions: list[Decision] = field(default_factory=list)
+    lacks_destinations: bool = False  # the site had some, but formats 1 and 2 left them out
     problems: list[str] = field(default_factory=list)
 
 
 def survey(reader: ArchiveReader) -> Contents:
-    contents, erased, audited = Contents(), set[str](), dict[str, Decision]()
+    contents, erased, audited = Contents(), set[str](), list[dict[str, Any]]()
     for record, _ in sound_records(reader, contents.problems):
         if record.kind == "person":
             contents.people.append(Person.from_record(record.content))
+        elif record.kind == "decision":
+            contents.decisions += msgspec.convert(record.content, list[Decision])
         elif record.kind == "erased":
             erased.update(record.content)
-        elif record.kind == "audit":  # newest first
-            for entry in record.content:
-                if entry["action"] in ACTIONS:
-                    audited.setdefault(entry["person_id"], Decision(entry["time_s"], entry["action"]))
-    # The tombstones say who is erased. The audit log only adds when and how.
-    contents.decisions = dict.fromkeys(erased, Decision(0.0, ERASE))
-    contents.decisions |= {each: decision for each, decision in audited.items() if decision.erases == (each in erased)}
+        elif record.kind == "audit" and reader.version < 3:
+            audited += record.content
+    contents.decisions += from_audit_log(erased, audited)
+    contents.lacks_destinations = any(entry["action"] == "set destination" for entry in audited)
     return contents
 
 
@@ -83,6 +91,8 @@ def _captures_if_sound(record: ArchiveRecord) -> list[Face] | None:
             return [unpack_capture(packed) for packed in record.attachments] if is_sound else None
         msgspec.convert(record.content, CONTENT_TYPES[record.kind])
         if record.kind == "site":
+            for name, value in record.content.items():
+                msgspec.convert(value, ARCHIVED_SITE_RECORDS[name.partition(" ")[0]])
             Settings.from_record(record.content.get("settings", {}))
     except (SidelongError, msgspec.ValidationError, KeyError):
         return None

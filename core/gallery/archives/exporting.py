@@ -6,16 +6,15 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import select
-
 from core.errors import SidelongError, StorageError
+from core.gallery.access import Permission, require
 from core.gallery.archives.container import ArchiveKey, ArchiveReader, ArchiveRecord, is_archive, write_archive
+from core.gallery.archives.contents import ARCHIVED_SITE_RECORDS
 from core.gallery.captures import read_captures
 from core.gallery.gallery import Gallery
 from core.gallery.logs import log_records
 from core.gallery.person import Person
 from core.gallery.storage import schema
-from core.gallery.storage.store import audit_record
 from core.runtime.outputs import check_output
 
 Progress = Callable[[int, int], object]  # people done, and in all; it may raise to cancel
@@ -33,6 +32,7 @@ def export_archive(
     gallery: Gallery, path: Path, passphrase: str, *, only: Person | None = None, progress: Progress | None = None
 ) -> Exported:
     """Everyone with the logs and settings, or `only` one person with their visits."""
+    require(Permission.EXPORT)
     replaces = check_output(path, replace=True)
     if replaces:
         if not is_archive(path):
@@ -54,7 +54,7 @@ def export_archive(
             )
 
     write_archive(path.resolve(), ArchiveKey.of(passphrase), records())
-    gallery.outbox.post("audit", audit_record("export", only.id if only else None, f"people: {exported.people}"))
+    gallery.record_act("export", only.id if only else None, f"people: {exported.people}")
     return exported
 
 
@@ -76,8 +76,9 @@ def gallery_records(
         raise StorageError(gallery.outage)
     if only is None:
         exported.problems += [f"The record of {damaged} is damaged." for damaged in sorted(gallery.roster.damaged_ids)]
-        site = gallery.roster.site
-        yield ArchiveRecord("site", {name: site[name] for name in ("settings", "pin") if name in site})
+        site = gallery.site.starting_with("").items()
+        archived = {name: value for name, value in site if name.partition(" ")[0] in ARCHIVED_SITE_RECORDS}
+        yield ArchiveRecord("site", {name: value for name, value in archived.items() if value is not None})
     else:
         people = [only]
     for done, person in enumerate(people):
@@ -88,7 +89,10 @@ def gallery_records(
     yield from _batches("visit", log_records(gallery.store, "visit", *theirs))
     if only is None:
         yield from _batches("audit", log_records(gallery.store, "audit"))
-        yield from _batches("erased", (row.id for row in gallery.store.database.rows(select(schema.tombstones.c.id))))
+    decisions = gallery.erasures.stored()
+    yield from _batches(
+        "decision", (each for each in decisions if only is None or decisions.kept_id(each.person_id) == only.id)
+    )
 
 
 def _person_record(gallery: Gallery, person: Person, exported: Exported) -> Iterator[ArchiveRecord]:

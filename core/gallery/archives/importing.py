@@ -1,19 +1,24 @@
 """Bringing an archive into a gallery. Each person arrives whole, and an import that was stopped can be run again."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
+from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from sqlalchemy import Table, select
+from sqlalchemy import select
 
 from core.errors import StorageError
+from core.gallery import clock
+from core.gallery.access import Permission, require
 from core.gallery.archives.container import ArchiveReader, ArchiveRecord
-from core.gallery.archives.contents import sound_records, survey
+from core.gallery.archives.contents import Contents, sound_records, survey
 from core.gallery.archives.exporting import Progress
 from core.gallery.captures import PackedCapture, read_captures, write_captures
-from core.gallery.erasures import BRING_BACK, latest, listed_beside
+from core.gallery.decisions import Decision, Decisions
+from core.gallery.erasures import listed_beside, new_decision
 from core.gallery.errors import DamagedError, RefTakenError
 from core.gallery.gallery import Gallery
 from core.gallery.person import Person, find_person
@@ -24,27 +29,46 @@ from core.gallery.storage.store import Writer
 from core.head.face import Face
 from core.settings import Settings
 
-ROWS_PER_WRITE = 100  # of people and captures; a choice: about 15 MB, so that no kiosk waits long for its turn
+ROWS_PER_WRITE = 100  # of people and captures: about 15 MB, so that no kiosk waits long for its turn
+SITE_RECORD_NAMES = {"pin": "PIN", "destination mqtt": "MQTT", "destination webhook": "webhook", "doors": "door rules"}
+
+
+class ErasedPerson(NamedTuple):
+    person: Person
+    erased_at: datetime
 
 
 @dataclass
 class Imported:
-    """Counts of people. `erased` were left out; `removed` were here, and the archive or its folder says erased."""
+    """Counts of people. `erased` were left out. `redone` counts, by action, the decisions carried out here."""
 
     added: int = 0
     repaired: int = 0
     present: int = 0
-    erased: int = 0
-    removed: int = 0
-    settings_restored: bool = False
+    erased: list[ErasedPerson] = field(default_factory=list)
+    redone: Counter[str] = field(default_factory=Counter)
+    restored: list[str] = field(default_factory=list)  # the site's records, by name
+    lacks_destinations: bool = False
     problems: list[str] = field(default_factory=list)
 
     @property
     def summary(self) -> str:
-        others = {"Repaired": self.repaired, "Already here": self.present, "Left out as erased": self.erased}
-        others["Erased here too"] = self.removed
-        counts = [f"Imported: {self.added}.", *(f"{label}: {number}." for label, number in others.items() if number)]
-        return " ".join(counts + ["The settings were restored."] * self.settings_restored)
+        counts = {
+            "Repaired": self.repaired,
+            "Already here": self.present,
+            "Left out as erased": len(self.erased),
+            "Erased here too": self.redone["erase"],
+            "Merged as before": self.redone["merge"],
+            "Without their face, as consent was withdrawn or ran out": self.redone["face"],
+        }
+        sentences = [f"Imported: {self.added}.", *(f"{label}: {count}." for label, count in counts.items() if count)]
+        if "settings" in self.restored:
+            sentences.append("The settings were restored.")
+        if others := [SITE_RECORD_NAMES.get(name, name) for name in self.restored if name != "settings"]:
+            sentences.append(f"Restored: {', '.join(others)}.")
+        if self.lacks_destinations:
+            sentences.append("An archive of this age holds no webhook or MQTT settings, so set those again.")
+        return " ".join(sentences)
 
 
 def import_archive(
@@ -52,54 +76,77 @@ def import_archive(
     path: Path,
     passphrase: str,
     *,
-    only: str | None = None,
+    only: Sequence[str] | None = None,
     salvage: bool = False,
     progress: Progress | None = None,
 ) -> Imported:
-    """Adds an archive's people, and carries out the erasures that it, or a list beside it, records.
+    """Adds an archive's people, and carries out the decisions that it, or a list beside it, records.
 
-    `only` is an id, ref or name in the archive, and is the one way to bring back someone who was erased.
+    `only` holds ids, refs or names in the archive, and is the one way to bring back people who were erased.
     A damaged archive changes nothing, unless `salvage` asks for what is whole in it.
     `progress` counts nobody who has yet to be stored.
     """
+    require(Permission.IMPORT)
     reader = ArchiveReader(path, passphrase)
     contents = survey(reader)
     if contents.problems and not salvage:
         remedy = "Nothing was changed. Import it with the salvage option to take what is whole in it."
         raise DamagedError(" ".join([*contents.problems, remedy]))
-    chosen = None if only is None else find_person(contents.people, only)
-    imported, done = Imported(), 0
     gallery.refresh()
-    decisions = latest(contents.decisions, listed_beside(path))
+    imported, done, erasures = Imported(), 0, gallery.erasures
+    decisions = erasures.together_with(contents.decisions, listed_beside(path))
+    chosen = None if only is None else _chosen(contents, only, decisions)
     if chosen is None:
-        imported.removed = gallery.erasures.carry_out(decisions)
-    with closing(_Arrivals(gallery, imported, even_if_erased=chosen is not None)) as arrivals:
+        imported.redone += erasures.carry_out(decisions)
+    with closing(_Arrivals(gallery, imported, decisions, chosen or {})) as arrivals:
         for record, faces in sound_records(reader, imported.problems):
             if record.kind == "person":
                 if progress:
                     progress(done - arrivals.unstored, len(contents.people))
                 done += 1
-                if chosen is None or chosen.id == record.content["id"]:
+                if chosen is None or record.content["id"] in chosen:
                     arrivals.take(record, faces)
-            elif record.kind == "site" and chosen is None and not gallery.roster.people:
-                imported.settings_restored = _restore_site(gallery, record.content)
+            elif record.kind == "site" and chosen is None and not gallery.everyone:
+                imported.restored = _restore_site(gallery, record.content)
+                imported.lacks_destinations = contents.lacks_destinations
             elif record.kind in LOGS:
                 arrivals.store()  # as a visit needs its person
-                entries = [entry for entry in record.content if chosen is None or entry["person_id"] == chosen.id]
+                entries = [entry for entry in record.content if chosen is None or entry["person_id"] in chosen]
                 with gallery.store.writing() as writer:
                     write_log_records(writer, record.kind, entries)
+    gallery.refresh()
+    decisions = erasures.together_with(decisions, _with_digests(gallery, decisions, contents.people))
+    imported.redone += erasures.carry_out(decisions, among=chosen)
+    kept_ids = set(map(decisions.kept_id, chosen or ()))
+    erasures.keep(each for each in decisions if chosen is None or decisions.kept_id(each.person_id) in kept_ids)
     with gallery.changing() as writer:
         writer.audit("import archive", detail=imported.summary)
     with suppress(StorageError):  # maintenance tries again, and reports it
-        gallery.erasures.write_down()
+        erasures.write_down()
     return imported
+
+
+def _chosen(contents: Contents, whos: Sequence[str], decisions: Decisions) -> dict[str, str]:
+    """The ids of these people's records, merged ones included. Each maps to the archive's record that it ends in."""
+    by_id = {person.id: person for person in contents.people}
+    ends = {each: [step for step in decisions.merge_path(each) if step in by_id][-1] for each in by_id}
+    wanted = {ends[(by_id.get(who) or find_person(contents.people, who)).id] for who in whos}
+    return {person_id: end for person_id, end in ends.items() if end in wanted}
+
+
+def _with_digests(gallery: Gallery, decisions: Decisions, people: Sequence[Person]) -> Iterator[Decision]:
+    """A list beside the backups has no digests, so they are made from the archive's copy of the record."""
+    for person in people:
+        if (decision := decisions.on_record(person.id)) and decision.action != "bring back":
+            yield decision.with_digests_of(person, gallery.store.digest_key)
 
 
 class _Arrivals:
     """Stores an archive's people several to a write, as each write waits for the disk."""
 
-    def __init__(self, gallery: Gallery, imported: Imported, *, even_if_erased: bool) -> None:
-        self._gallery, self._imported, self._even_if_erased = gallery, imported, even_if_erased
+    def __init__(self, gallery: Gallery, imported: Imported, decisions: Decisions, chosen: Mapping[str, str]) -> None:
+        self._gallery, self._imported, self._decisions, self._chosen = gallery, imported, decisions, chosen
+        self._merged_here, self._here_before = gallery.erasures.stored(), gallery.everyone
         self._waiting: list[tuple[Person, dict[str, PackedCapture]]] = []
 
     @property
@@ -107,13 +154,19 @@ class _Arrivals:
         return len(self._waiting)
 
     def take(self, record: ArchiveRecord, faces: Sequence[Face]) -> None:
-        person, roster = Person.from_record(record.content), self._gallery.roster
+        archived, gallery = Person.from_record(record.content, self._gallery.clock), self._gallery
+        person = self._decisions.without_removed_face(archived)
         packed = map(PackedCapture, record.attachments, map(pack_thumbnail, faces))
-        captures = dict(zip(person.capture_ids, packed, strict=True))
-        if person.id in roster.people or person.id in roster.damaged_ids:
+        captures = dict(zip(person.capture_ids, packed, strict=True)) if person.has_face else {}
+        if person.id in gallery.everyone or person.id in gallery.damaged_ids:
             with self._unless_ref_is_taken(person):
-                _repair(self._gallery, person, captures, self._imported)
+                _repair(gallery, person, captures, self._imported)
+        elif any(each in self._here_before for each in self._merged_here.merge_path(person.id)):
+            self._imported.present += 1
+        elif (erasure := self._decisions.erasure_of(person.id)) and person.id not in self._chosen:
+            self._imported.erased.append(ErasedPerson(person, clock.moment(erasure.time_s)))
         else:
+            self._imported.redone["face"] += archived.has_face and not person.has_face
             self._waiting.append((person, captures))
         if sum(1 + len(theirs) for _, theirs in self._waiting) >= ROWS_PER_WRITE:
             self.store()
@@ -131,21 +184,27 @@ class _Arrivals:
         self.store()
 
     def _add(self, writer: Writer, person: Person, captures: Mapping[str, PackedCapture]) -> None:
-        def is_in(table: Table) -> bool:
-            return writer.connection.scalar(select(table.c.id).where(table.c.id == person.id)) is not None
-
-        if is_in(schema.people):
+        decisions, stored = self._decisions, writer.decision(person.id, "record")
+        if writer.connection.scalar(select(schema.people.c.id).filter_by(id=person.id)) is not None:
             self._imported.present += 1
-        elif not self._even_if_erased and is_in(schema.tombstones):
-            self._imported.erased += 1
-        else:
-            writer.add_person(person)  # first, as it refuses a ref before it writes anything
-            write_captures(writer, person.id, captures)
-            writer.audit("import", person.id)
-            if self._even_if_erased:
-                writer.connection.execute(schema.tombstones.delete().filter_by(id=person.id))
-                writer.audit(BRING_BACK, person.id)
-            self._imported.added += 1
+            return
+        if stored and stored.action == "erase" and decisions.lacks(stored):  # since the import began
+            self._imported.erased.append(ErasedPerson(person, clock.moment(stored.time_s)))
+            return
+        holder = self._gallery.with_ref(person.ref) if person.ref else None
+        if holder and decisions.kept_id(holder.id) == decisions.kept_id(person.id):
+            person = replace(person, ref=None)  # the merge that follows leaves the ref with the kept record
+        writer.add_person(person)  # first, as it refuses a ref before it writes anything
+        writer.connection.execute(schema.tombstones.delete().filter_by(id=person.id))
+        write_captures(writer, person.id, captures)
+        writer.audit("import", person.id)
+        if self._chosen.get(person.id) == person.id and (erasure := decisions.erasure_of(person.id)):
+            last_s = max(erasure.time_s, (decisions.on_record(person.id) or erasure).time_s)
+            writer.keep_decision(new_decision(writer, person.id, "bring back", not_before_s=last_s + 0.001))
+            writer.audit("bring back", person.id)
+            if withdrawal := decisions.withdrawal_of(person.id):  # it may be under the id that they were merged into
+                writer.keep_decision(withdrawal._replace(person_id=person.id))
+        self._imported.added += 1
 
     @contextmanager
     def _unless_ref_is_taken(self, person: Person) -> Iterator[None]:
@@ -179,15 +238,14 @@ def _repair(gallery: Gallery, archived: Person, packed: Mapping[str, PackedCaptu
     imported.repaired += 1
 
 
-def _restore_site(gallery: Gallery, site: Mapping[str, Any]) -> bool:
-    """Gives a gallery with nobody in it the archive's settings and PIN. What its operator has already set stays."""
+def _restore_site(gallery: Gallery, site: Mapping[str, Any]) -> list[str]:
+    """Gives a gallery with nobody in it the site's records, except what its operator has set. Returns their names."""
     defaults, here = asdict(Settings()), asdict(gallery.settings)
     archived = asdict(Settings.from_record(site.get("settings", {})))
     changes = {name: value for name, value in archived.items() if value != here[name] == defaults[name]}
     if changes:
         gallery.change_settings(**changes)
-    if site.get("pin") and not gallery.pin.is_set:
-        with gallery.changing() as writer:
-            writer.set_site_record("pin", site["pin"])
-            writer.audit("restore PIN")
-    return bool(changes)
+    missing = [name for name in sorted(site) if name != "settings" and gallery.site.get(name) is None]
+    for name in missing:
+        gallery.site.put(name, site[name], audit=(f"restore {SITE_RECORD_NAMES.get(name, name)}", ""))
+    return ["settings"] * bool(changes) + [name for name in missing if site[name]]

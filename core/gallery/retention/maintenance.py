@@ -86,13 +86,13 @@ class MaintenanceThread(threading.Thread):
     def run(self) -> None:
         give_way()
         gallery = self._gallery
-        settings, count = gallery.settings, len(gallery.roster.listing)
+        settings, removals = gallery.settings, gallery.removals
 
         def wake_if_needed() -> None:
-            nonlocal settings, count
-            if gallery.settings is not settings or len(gallery.roster.listing) < count:
+            nonlocal settings, removals
+            if gallery.settings is not settings or gallery.removals != removals:
                 self._wake.set()
-            settings, count = gallery.settings, len(gallery.roster.listing)
+            settings, removals = gallery.settings, gallery.removals
 
         unsubscribe = gallery.subscribe(wake_if_needed)
         while True:

@@ -1,4 +1,4 @@
-"""Deleting what may no longer be kept: people past their grace period, and old visits."""
+"""Deleting what may no longer be kept: faces past their grace period, and old visits."""
 
 import time
 from contextlib import suppress
@@ -6,7 +6,8 @@ from contextlib import suppress
 from sqlalchemy import select
 
 from core.gallery.clock import DAY_S, longest_step_s
-from core.gallery.erasures import PURGE
+from core.gallery.decisions import Decision
+from core.gallery.erasures import remove_face
 from core.gallery.errors import DamagedError, NoSuchPersonError
 from core.gallery.gallery import Gallery
 from core.gallery.person import Person
@@ -22,7 +23,7 @@ def purge(gallery: Gallery) -> list[str]:
     settings, (now_s, trusted_s) = gallery.settings, gallery.keep_time()
     sure_s = min(now_s, trusted_s)
     _purge_visits(gallery, sure_s - settings.visit_retention_days * DAY_S)
-    _purge_people(gallery, sure_s - settings.consent_grace_days * DAY_S)
+    _purge_faces(gallery, sure_s - settings.consent_grace_days * DAY_S)
     if abs(now_s - trusted_s) <= longest_step_s(settings):
         return []
     days, way = abs(now_s - trusted_s) / DAY_S, "ahead of" if now_s > trusted_s else "behind"
@@ -51,16 +52,17 @@ def _purge_visits(gallery: Gallery, before_s: float) -> None:
             writer.audit("purge visits", detail=f"visits: {writer.connection.execute(some).rowcount}")
 
 
-def _purge_people(gallery: Gallery, before_s: float) -> None:
-    """Erases the long expired. All get a whole grace period here, even if they arrived expired."""
+def _purge_faces(gallery: Gallery, before_s: float) -> None:
+    """Removes long-expired faces. All get a whole grace period here, even if they arrived expired."""
     people = schema.people.c
     gallery.refresh()
     expired = [person.id for person in gallery.roster.people.values() if _expired_before(person, before_s)]
     long_here = select(people.id).where(people.kept_since_s < before_s)
     for (person_id,) in gallery.store.database.rows_among(long_here, people.id, expired, batch=500):
         with suppress(NoSuchPersonError, DamagedError), gallery.changing() as writer:
-            if _expired_before(writer.person(person_id), before_s):  # unless just renewed elsewhere
-                writer.erase_person(person_id, action=PURGE)
+            person = writer.person(person_id)
+            if person.consent and _expired_before(person, before_s):  # unless just renewed elsewhere
+                remove_face(writer, person, Decision(person_id, "lapse", person.consent.agreed_at.timestamp()))
 
 
 def _expired_before(person: Person, time_s: float) -> bool:

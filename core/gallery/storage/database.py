@@ -25,6 +25,7 @@ class Database:
     def __init__(self, location: Location, *, durable: bool = True) -> None:
         self.location = location
         self.outage: str | None = None  # why the server is out of reach, while it is
+        self.upgrade_fault: str | None = None  # why the tables are still those of an earlier format
         self._failed_s = 0.0
         self._reconnecting = threading.Lock()
         if location.file is not None:
@@ -50,7 +51,9 @@ class Database:
                         connection.exec_driver_sql(self._server.WRITE_LIMITS)
                     yield connection
             except DBAPIError as error:
-                raise self._explained(error) from None
+                explained = self._explained(error)
+                is_for_want_of_upgrade = self.upgrade_fault and not writing and type(explained) is StorageError
+                raise StorageError(self.upgrade_fault) if is_for_want_of_upgrade else explained from None
 
     def table_names(self) -> list[str]:
         if self.location.file is not None and not self.location.file.exists():

@@ -72,9 +72,9 @@ class Outbox:
 def write_log_records(writer: Writer, kind: str, records: list[dict[str, Any]]) -> None:
     """Stores log entries. Leaves out those that are there already, and visits of people who are not."""
     if kind == "visit":
-        visitors = schema.people.c.id.in_({record["person_id"] for record in records})
-        known = set(writer.connection.scalars(select(schema.people.c.id).where(visitors)))
-        records = [record for record in records if record["person_id"] in known or "guest" in record]
+        now_ids = {each: each and writer.current_id(each) for each in {record["person_id"] for record in records}}
+        records = [record | {"person_id": now_ids[record["person_id"]]} for record in records]
+        records = [record for record in records if record["person_id"] or "guest" in record]
     insert_if_new(writer.connection, LOGS[kind], [writer.store.log_row(kind, record) for record in records])
 
 

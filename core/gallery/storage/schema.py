@@ -5,11 +5,14 @@ methods. Times are Unix seconds.
 A change here, or to what a sealed column holds, needs a new `FORMAT_VERSION` and an upgrade from every earlier one.
 """
 
+from typing import Any
+
 from sqlalchemy import BigInteger, Column, Double, ForeignKey, Index, Integer, LargeBinary, MetaData, Table, Text
 
+from core.gallery.decisions import Decision
 from core.gallery.storage.vault import Vault
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 SITE_MARK = "mark"  # the row of `site` that is sealed anew with any other, so that a poll need look at no more
 
 TABLES = MetaData()
@@ -18,6 +21,11 @@ TABLES = MetaData()
 def kiosk_digest(vault: Vault, kiosk: str) -> str:
     """What stands for a kiosk's name in the clear."""
     return vault.digest(f"\0kiosk {kiosk}")[:16]
+
+
+def decision_row(vault: Vault, decision: Decision, sequence: int) -> dict[str, Any]:
+    sealed = vault.seal_record(decision, ("decision", decision.person_id, decision.subject))
+    return {"person_id": decision.person_id, "subject": decision.subject, "sequence": sequence, "sealed": sealed}
 
 
 def _owner(*, primary_key: bool) -> Column[str]:
@@ -77,11 +85,21 @@ blocks = Table(
     Column("subject", Text, primary_key=True),  # people's records, or the method and stamp of their templates
     Column("sealed", LargeBinary, nullable=False),
 )
+# The ids of deleted records, from which a poll learns who has gone.
 tombstones = Table(
     "tombstones",
     TABLES,
     Column("id", Text, primary_key=True),
     Column("sequence", BigInteger, nullable=False, index=True),
+)
+# The latest erasure, merge or removal of a face for each id: see `core.gallery.decisions`.
+decisions = Table(
+    "decisions",
+    TABLES,
+    Column("person_id", Text, primary_key=True),
+    Column("subject", Text, primary_key=True),
+    Column("sequence", BigInteger, nullable=False),
+    Column("sealed", LargeBinary, nullable=False),
 )
 visits = Table(
     "visits",
@@ -104,7 +122,7 @@ audit = Table(
     Column("time_s", Double, nullable=False, index=True),
     Column("sealed", LargeBinary, nullable=False),
 )
-# The settings, the PIN's hash and the time of the last backup.
+# Small records by name, such as the settings: see `core.gallery.site`.
 site = Table(
     "site",
     TABLES,

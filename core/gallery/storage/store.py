@@ -1,7 +1,6 @@
 """A database joined to its key: opening or making one, and the transaction in which everything is written."""
 
 import secrets
-import socket
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -14,9 +13,11 @@ from filelock import FileLock
 from sqlalchemy import Connection, inspect, select
 
 from core.errors import SidelongError, StorageError
+from core.gallery.access import audited_operator
 from core.gallery.clock import GalleryClock
+from core.gallery.decisions import Decision
 from core.gallery.errors import DamagedError, NoGalleryError, NoSuchPersonError, RefTakenError
-from core.gallery.person import MAX_NAME_CHARACTERS, Id, Person, UnixTime, new_id, operator_name
+from core.gallery.person import MAX_NAME_CHARACTERS, Id, Person, UnixTime, new_id
 from core.gallery.storage import blocks, schema
 from core.gallery.storage.database import Database
 from core.gallery.storage.upgrade import upgrade
@@ -73,6 +74,11 @@ class Store:
     @property
     def state_folder(self) -> Path:
         return self._state_folder / self.gallery_id
+
+    @property
+    def digest_key(self) -> str:
+        """For the digests of those who have gone. Unlike the gallery's key, it may travel in an archive."""
+        return self.vault.digest("\0former people")[:32]
 
     def reopen(self) -> None:
         """Goes on with whichever gallery is now in this one's place, if it is whole and its key is here."""
@@ -159,6 +165,9 @@ class Store:
     def open_person(self, person_id: str, sealed: bytes) -> Person:
         return Person.from_record(self.vault.open_record(sealed, ("person", person_id)), self.clock)
 
+    def open_decision(self, person_id: str, subject: str, sealed: bytes) -> Decision:
+        return msgspec.convert(self.vault.open_record(sealed, ("decision", person_id, subject)), Decision)
+
     def log_row(self, kind: str, record: dict[str, Any]) -> dict[str, Any]:
         """The row for a visit or an audit entry."""
         row = {"id": record["id"], "time_s": record["time_s"]}
@@ -185,6 +194,17 @@ class Writer:
             raise NoSuchPersonError
         return self.store.open_person(person_id, sealed)
 
+    def current_id(self, person_id: str) -> str | None:
+        """This id, or that of the record that it was merged into. None if neither is here."""
+        tried = set()
+        while self.connection.scalar(select(schema.people.c.id).filter_by(id=person_id)) is None:
+            tried.add(person_id)
+            decision = self.decision(person_id, "record")
+            if decision is None or decision.kept_id is None or decision.kept_id in tried:
+                return None
+            person_id = decision.kept_id
+        return person_id
+
     def people_changed_after(self, sequence: int) -> list[Person]:
         people = schema.people.c
         rows = self.connection.execute(select(people.id, people.sealed).where(people.sequence > sequence))
@@ -207,12 +227,28 @@ class Writer:
             self.connection.execute(schema.templates.delete().where(schema.templates.c.person_id == person.id))
         return person
 
-    def erase_person(self, person_id: str, *, action: str) -> None:
+    def delete_person(self, person_id: str) -> None:
+        """The database deletes their captures, templates and visits with them."""
         blocks.drop(self.connection, person_id)
         if not self.connection.execute(schema.people.delete().where(schema.people.c.id == person_id)).rowcount:
             raise NoSuchPersonError
         self.connection.execute(schema.tombstones.insert(), {"id": person_id, "sequence": self.sequence})
-        self.audit(action, person_id)
+
+    def decision(self, person_id: str, subject: str) -> Decision | None:
+        query = select(schema.decisions.c.sealed).filter_by(person_id=person_id, subject=subject)
+        with suppress(DamagedError):
+            if (sealed := self.connection.scalar(query)) is not None:
+                return self.store.open_decision(person_id, subject, sealed)
+        return None
+
+    def keep_decision(self, decision: Decision) -> None:
+        """Unless a later one on its subject is stored."""
+        if decision.supersedes(self.decision(decision.person_id, decision.subject)):
+            stored = schema.decisions.delete().filter_by(person_id=decision.person_id, subject=decision.subject)
+            self.connection.execute(stored)
+            self.connection.execute(
+                schema.decisions.insert(), schema.decision_row(self.store.vault, decision, self.sequence)
+            )
 
     def site_record(self, name: str) -> Any:
         sealed = self.connection.scalar(select(schema.site.c.sealed).where(schema.site.c.id == name))
@@ -242,8 +278,7 @@ class Writer:
 
 def audit_record(action: str, person_id: str | None = None, detail: str = "") -> dict[str, Any]:
     """A new audit entry. `detail` must hold no name, not even in a file's name: the entry outlives an erasure."""
-    operator = f"{operator_name()}@{socket.gethostname()}"
-    entry = {"action": action, "person_id": person_id, "detail": detail, "operator": operator}
+    entry = {"action": action, "person_id": person_id, "detail": detail, "operator": audited_operator()}
     return {"id": new_id("a"), "time_s": time.time(), **entry}
 
 

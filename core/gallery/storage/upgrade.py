@@ -1,35 +1,69 @@
 """Bringing a gallery of an earlier format up to date.
 
-Format 2 gives sealed records fields that may be absent, so no seal is rewritten. The table of visits is rebuilt, and
-people get seats in the blocks, which maintenance then packs.
-The new number also keeps out release 0.1.0, which would let a suspended person in.
+Sealed records only gain fields that may be absent, so no seal is rewritten. Format 2 rebuilt the table of visits and
+gave people seats in the blocks. Format 3 added the table of decisions. The number also keeps out earlier releases,
+which would ignore a suspension, a withdrawal or the staff.
 """
 
+from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache, partial
 from typing import Any
 
-from sqlalchemy import Connection, column, func, select, table
+from sqlalchemy import Connection, FromClause, RowMapping, column, func, select, table
 
 from core.errors import StorageError
+from core.gallery.decisions import from_audit_log
 from core.gallery.errors import DamagedError
 from core.gallery.storage import schema
 from core.gallery.storage.database import Database
 from core.gallery.storage.vault import Vault
 
-VISITS_AT_ONCE = 5000  # a choice: little memory, and a server never sees the transaction idle for long
+ROWS_AT_ONCE = 5000  # takes little memory, and a server never sees the transaction idle for long
 
 
 def upgrade(database: Database, vault: Vault) -> None:
     """One transaction, so a crash leaves the earlier format whole. Of two programs that try at once, one does it."""
-    outdated = schema.header.update().where(schema.header.c.format_version == 1)
     try:
         with database.transaction(writing=True) as connection:
-            if connection.execute(outdated.values(format_version=2)).rowcount:
-                _rebuild_visits(connection, vault)
-                _seat_people(connection)
+            for version, step in (2, _to_format_2), (3, _to_format_3):
+                outdated = schema.header.update().where(schema.header.c.format_version == version - 1)
+                if connection.execute(outdated.values(format_version=version)).rowcount:
+                    step(connection, vault)
     except StorageError as error:
-        advice = "Open it once with an account that may alter it."
-        raise type(error)(f"{error} So it could not be upgraded to format {schema.FORMAT_VERSION}. {advice}") from None
+        database.upgrade_fault = (
+            f"{error} So it could not be upgraded to format {schema.FORMAT_VERSION}, and is unchanged. The upgrade "
+            "needs room on the disk, and an account that may alter the gallery."
+        )
+        raise type(error)(database.upgrade_fault) from None
+    database.upgrade_fault = None
+
+
+def _to_format_2(connection: Connection, vault: Vault) -> None:
+    _rebuild_visits(connection, vault)
+    _seat_people(connection)
+
+
+def _to_format_3(connection: Connection, vault: Vault) -> None:
+    schema.TABLES.create_all(connection)
+    erased = {row.id: row.sequence for row in connection.execute(select(schema.tombstones))}
+
+    def audit_entries() -> Iterator[dict[str, Any]]:
+        for rows in _pages(connection, schema.audit):
+            for row in rows:
+                with suppress(DamagedError):
+                    yield vault.open_record(row["sealed"], ("audit", row["id"]))
+
+    for decision in from_audit_log(erased, audit_entries()):
+        row = schema.decision_row(vault, decision, erased.get(decision.person_id, 0))
+        connection.execute(schema.decisions.insert(), row)
+
+
+def _pages(connection: Connection, source: FromClause) -> Iterator[list[RowMapping]]:
+    page, last_id = select(source).order_by(source.c.id).limit(ROWS_AT_ONCE), ""
+    while rows := list(connection.execute(page.where(source.c.id > last_id)).mappings()):
+        yield rows
+        last_id = rows[-1]["id"]
 
 
 def _seat_people(connection: Connection) -> None:
@@ -54,8 +88,6 @@ def _rebuild_visits(connection: Connection, vault: Vault) -> None:
             kiosk = ""
         return row | {"direction": "in", "kiosk_digest": kiosk}
 
-    page, last_id = select(old).order_by(old.c.id).limit(VISITS_AT_ONCE), ""
-    while rows := connection.execute(page.where(old.c.id > last_id)).mappings().all():
+    for rows in _pages(connection, old):
         connection.execute(schema.visits.insert(), [upgraded(dict(row)) for row in rows])
-        last_id = rows[-1]["id"]
     connection.exec_driver_sql("DROP TABLE visits_1")

@@ -1,6 +1,6 @@
 """The kinds of destination, and setting, testing and turning off each, for the window and the commands alike.
 
-Their settings are sealed in the gallery, so all its kiosks follow them. Archives leave them out.
+Their settings are sealed in the gallery, so all its kiosks follow them. Archives carry them.
 """
 
 import json

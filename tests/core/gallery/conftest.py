@@ -1,6 +1,6 @@
 import pytest
 
-from core.gallery import open_gallery, pin, temporary_gallery
+from core.gallery import attempts, open_gallery, temporary_gallery
 from core.gallery.archives import container as archive_file
 from tests.support.custody import Calendar
 from tests.support.postgresql import running_server
@@ -46,4 +46,4 @@ def calendar(monkeypatch):
 @pytest.fixture
 def quick_hashes(monkeypatch):
     monkeypatch.setattr(archive_file, "SCRYPT_COST", 16)
-    monkeypatch.setattr(pin, "SCRYPT_COST", 16)
+    monkeypatch.setattr(attempts, "SCRYPT_COST", 16)

@@ -71,7 +71,7 @@ def test_a_newer_archive_erases_here_too_but_not_someone_brought_back_since(gall
     import_archive(gallery, tmp_path / "older", PASSPHRASE)
     assert "Erased here too: 1." in import_archive(gallery, tmp_path / "newer", PASSPHRASE).summary
     assert names(gallery) == ["Ada"]
-    import_archive(gallery, tmp_path / "older", PASSPHRASE, only="Bob")
+    import_archive(gallery, tmp_path / "older", PASSPHRASE, only=["Bob"])
     import_archive(gallery, tmp_path / "newer", PASSPHRASE)
     assert names(gallery) == ["Ada", "Bob"]
 
@@ -79,12 +79,12 @@ def test_a_newer_archive_erases_here_too_but_not_someone_brought_back_since(gall
 def test_someone_brought_back_stays_through_a_restart_and_a_restore(local, folder):
     (backup,) = folder.glob("*.sidelong")
     local.erase(local.find("Bob").id)
-    import_archive(local, backup, PASSPHRASE, only="Bob")
+    import_archive(local, backup, PASSPHRASE, only=["Bob"])
     with open_gallery() as reopened:
         assert names(reopened) == restored(backup) == ["Ada", "Bob"]
 
 
-def test_a_purge_elsewhere_spares_someone_who_renewed_here(local, elsewhere, tmp_path, calendar):
+def test_a_lapse_elsewhere_spares_someone_who_renewed_here(local, elsewhere, tmp_path, calendar):
     elsewhere.change_settings(consent_term_days=1, consent_grace_days=2)
     ada, _ = enrol_noise(elsewhere, "Ada"), enrol_noise(elsewhere, "Bob")
     export_archive(elsewhere, tmp_path / "older", PASSPHRASE)
@@ -95,7 +95,7 @@ def test_a_purge_elsewhere_spares_someone_who_renewed_here(local, elsewhere, tmp
         maintain(elsewhere)
     export_archive(elsewhere, tmp_path / "newer", PASSPHRASE)
     import_archive(local, tmp_path / "newer", PASSPHRASE)
-    assert (names(elsewhere), names(local)) == ([], ["Ada"])
+    assert [person.has_face for person in elsewhere.people() + local.people()] == [False, False, True, False]
 
 
 def test_an_older_copy_of_the_file_undoes_no_erasure_and_a_scratch_copy_causes_none(local, tmp_path):

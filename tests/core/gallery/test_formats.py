@@ -11,7 +11,7 @@ from core.gallery.storage import schema
 from core.runtime.home import key_folder
 from tests.support.sample_gallery import PASSPHRASE, PIN, TEMPLATE_KIND, contents
 
-SAMPLES = [Path(__file__).parent / f"format-{version}" for version in range(1, schema.FORMAT_VERSION + 1)]
+SAMPLES = [Path(__file__).parent / f"format-{version}" for version in range(1, schema.FORMAT_VERSION)]
 
 pytestmark = pytest.mark.parametrize("sample", SAMPLES, ids=lambda sample: sample.name)
 
@@ -22,7 +22,7 @@ def assert_whole(gallery, sample):
     assert {key: found[key] for key in expected} == expected
     assert [gallery.thumbnail(person).shape for person in gallery.people() if person.has_face] == [(128, 128, 3)] * 2
     assert {"enrol", "erase", "change setting"} <= {entry.action for entry in gallery.audit()}
-    assert len(gallery.store.database.rows(schema.tombstones.select())) == 1
+    assert [each.action for each in gallery.erasures.stored()].count("erase") == 1
     assert gallery.pin.unlock(PIN)
 
 

@@ -31,6 +31,7 @@ class Editing(Action):
         panel.copy_wanted.connect(partial(self._with_selected, self._give_copy))
         panel.record_wanted.connect(partial(self._with_selected, self._show_record))
         panel.erase_wanted.connect(partial(self._with_selected, lambda person: self._selection.erase([person])))
+        panel.withdrawal_wanted.connect(partial(self._with_selected, lambda person: self._selection.withdraw([person])))
         panel.renewal_wanted.connect(partial(self._with_selected, self._renew))
         panel.captures.removal_wanted.connect(partial(self._with_selected, self._remove_capture))
         panel.captures.capture_wanted.connect(partial(self._with_selected, self._add_capture, enrolling.add_to, False))
@@ -57,10 +58,11 @@ class Editing(Action):
         choose_new_file(self.window, "Their record, pictures and visits", "your-data.zip", write)
 
     def _renew(self, person: Person) -> None:
-        self.desk.jobs.run(
-            lambda _: self.desk.gallery.renew(person.id),
-            lambda new: self.desk.announce(f"The consent of {new.name} now runs until {consent_end(new)}."),
-        )
+        def tell(_count: int) -> None:
+            if (new := self.desk.gallery.person(person.id)) and new.consent:
+                self.desk.announce(f"The consent of {new.name} now runs until {consent_end(new)}.")
+
+        self.desk.jobs.run(lambda _: self.desk.gallery.renew(person.id), tell)
 
     def _add_capture(self, person: Person, add_to: Callable[[Person, Consent | None], None], attested: bool) -> None:
         """A first face needs their consent: given before the camera, or attested for pictures."""

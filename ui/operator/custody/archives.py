@@ -1,5 +1,6 @@
 """Exporting and importing archives."""
 
+from collections.abc import Sequence
 from datetime import date
 from functools import partial
 from pathlib import Path
@@ -11,6 +12,7 @@ from core.gallery import Person, export_archive, import_archive
 from core.gallery.archives.exporting import Exported
 from core.gallery.archives.importing import Imported
 from core.runtime.home import full_path
+from ui.operator.custody.bringing_back import ask_whom_to_bring_back
 from ui.operator.custody.picker import PersonPicker
 from ui.operator.custody.saving import choose_new_file
 from ui.operator.desk import Desk
@@ -70,7 +72,7 @@ class ArchivesDialog(TaskDialog):
             "An export or a daily backup. People who are here stay as they are, unless it records their erasure.",
             ("Passphrase", self.passphrase),
             ("Only", self.only),
-            "A name, ref or id. Someone who was erased comes back only if you name them here.",
+            "A name, ref or id. People who were erased are left out, and you can then choose whom to bring back.",
             ("", self.salvage),
         )
         page.setContentsMargins(0, 16, 0, 0)
@@ -113,15 +115,23 @@ class ArchivesDialog(TaskDialog):
             self.say("Choose the archive to import.")
             return
 
+        passphrase, salvage = self.passphrase.text(), self.salvage.isChecked()
+
+        def run(only: Sequence[str] | None) -> None:
+            bring = partial(import_archive, self._gallery, passphrase=passphrase, only=only, salvage=salvage)
+            self._job = self.change(
+                lambda job: bring(full_path(file), progress=job.report), confirm, "Importing… Closing stops it."
+            )
+
         def confirm(imported: Imported) -> None:
             self.passphrase.clear()
             self._report(imported.summary, imported.problems)
+            if imported.erased or imported.lacks_destinations:
+                self.say(self.outcome.text(), "warning")
+            if imported.erased:
+                ask_whom_to_bring_back(self, imported.erased, run)
 
-        passphrase, only, salvage = self.passphrase.text(), self.only.text().strip() or None, self.salvage.isChecked()
-        bring = partial(import_archive, self._gallery, passphrase=passphrase, only=only, salvage=salvage)
-        self._job = self.change(
-            lambda job: bring(full_path(file), progress=job.report), confirm, "Importing… Closing stops it."
-        )
+        run([who] if (who := self.only.text().strip()) else None)
 
     def _report(self, summary: str, problems: list[str]) -> None:
         self.say(" ".join([summary, *problems]), "warning" if problems else "good")

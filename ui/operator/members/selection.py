@@ -4,11 +4,12 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QWidget
+from PySide6.QtWidgets import QComboBox, QLineEdit, QScrollArea, QWidget
 
 from core.frame import Array
 from core.gallery import Person
-from core.members.changes import Change, change_people, erase_people, renew_people
+from core.members.changes import Change, change_people
+from core.members.erasing import WITHDRAWAL, erasure_warning, needs_count_typed
 from core.members.merging import Merge
 from core.members.record import record_fields
 from ui.operator.desk import ERASED, MERGED, Action, Desk
@@ -37,6 +38,7 @@ class Selection(Action):
             "Suspend or resume…": self._suspend,
             "Renew consent…": self._renew,
             "Merge the two…": self._compare,
+            "Withdraw face…": self.withdraw,
             "Erase…": self.erase,
         }
         self.actions = {text: menu.addAction(text, partial(self._with_selected, act)) for text, act in acts.items()}
@@ -47,16 +49,22 @@ class Selection(Action):
     def erase(self, people: People) -> None:
         def erase() -> None:
             self._table.search.setText("")  # it may hold their name
-            self.desk.jobs.run(
-                lambda _: erase_people(self.desk.gallery, _ids(people)), lambda _: self.desk.announce(ERASED)
-            )
+            self.desk.jobs.run(lambda _: self.desk.gallery.erase(*_ids(people)), lambda _: self.desk.announce(ERASED))
 
-        captures = counted(sum(len(person.capture_ids) for person in people), "capture")
-        text = (
-            f"This erases their details, {captures}, templates and visits from every kiosk, and cannot be undone. "
-            "Older backups keep them until they are rotated out."
-        )
-        self._ask(people, "Erase {}?", text, [Choice("Erase", erase, "danger")])
+        text, choices = erasure_warning(self.desk.gallery, _ids(people)), [Choice("Erase", erase, "danger")]
+        if not needs_count_typed(self.desk.gallery, _ids(people)):
+            self._ask(people, "Erase {}?", text, choices)
+            return
+        typed = QLineEdit()
+        body = holding(form((f"Type {len(people)} to go on", typed)))
+        button = self._ask(people, "Erase {}?", text, choices, body).buttons["Erase"]
+        button.setEnabled(False)
+        typed.textChanged.connect(lambda text: button.setEnabled(text.strip() == str(len(people))))
+        typed.setFocus()
+
+    def withdraw(self, people: People) -> None:
+        withdraw = partial(self._run, lambda: self.desk.gallery.withdraw(*_ids(people)), "Withdrew the face of")
+        self._ask(people, "Withdraw the face of {}?", WITHDRAWAL, [Choice("Withdraw", withdraw, "danger")])
 
     def _with_selected(self, act: Callable[[People], None]) -> None:
         if people := self._table.people:
@@ -65,12 +73,16 @@ class Selection(Action):
     def _allow_merging(self) -> None:
         self.actions["Merge the two…"].setEnabled(len(self._table.people) == 2)
 
-    def _ask(self, people: People, title: str, text: str, choices: list[Choice], body: QWidget | None = None) -> None:
+    def _ask(
+        self, people: People, title: str, text: str, choices: list[Choice], body: QWidget | None = None
+    ) -> Question:
         who = people[0].label if len(people) == 1 else counted(len(people), "person", "people")
         if people[1:]:
             more = f" and {len(people) - NAMES_SHOWN:,} more" if people[NAMES_SHOWN:] else ""
             text = f"{', '.join(person.label for person in people[:NAMES_SHOWN])}{more}.\n\n{text}"
-        self.desk.ask(Question(self.window, title.format(who), text, choices, body=body), *_ids(people))
+        question = Question(self.window, title.format(who), text, choices, body=body)
+        self.desk.ask(question, *_ids(people))
+        return question
 
     def _change(self, people: People, change: Change) -> None:
         self._run(lambda: change_people(self.desk.gallery, _ids(people), change), "Changed")
@@ -106,7 +118,7 @@ class Selection(Action):
         self._ask(people, "Suspend or resume {}?", "A kiosk sends a suspended person to the desk.", choices)
 
     def _renew(self, people: People) -> None:
-        renew = partial(self._run, lambda: renew_people(self.desk.gallery, _ids(people)), "Renewed the consent of")
+        renew = partial(self._run, lambda: self.desk.gallery.renew(*_ids(people)), "Renewed the consent of")
         text = "You attest that each agrees to the same notice for a new term. Anyone without a face is passed over."
         self._ask(people, "Renew the consent of {}?", text, [Choice("Renew", renew, "primary")])
 
@@ -125,14 +137,19 @@ class Selection(Action):
         self.desk.jobs.run(lambda _: [self.desk.gallery.thumbnail(each) for each in (first, second)], ask)
 
     def _plan(self, keep: Person, other: Person) -> None:
-        def confirm(merge: Merge) -> None:
-            def carry_out() -> None:
-                self.desk.jobs.run(lambda _: merge.carry_out(self.desk.gallery), self._tell_merged)
+        def plan(_job: object) -> tuple[Merge, list[Array | None]]:
+            merge = Merge.planned(self.desk.gallery, keep, other)
+            return merge, [self.desk.gallery.thumbnail(other, each) for each in merge.unproven]
 
-            text, choice = f"{merge.summary} This cannot be undone.", Choice("Merge", carry_out, "danger")
-            self.desk.ask(Question(self.window, "Merge the two?", text, [choice]), keep.id, other.id)
+        self.desk.jobs.run(plan, lambda planned: self._confirm_merge(*planned))
 
-        self.desk.jobs.run(lambda _: Merge.planned(self.desk.gallery, keep, other), confirm)
+    def _confirm_merge(self, merge: Merge, dropped: list[Array | None]) -> None:
+        def carry_out() -> None:
+            self.desk.jobs.run(lambda _: merge.carry_out(self.desk.gallery), self._tell_merged)
+
+        text, choice = f"{merge.summary} This cannot be undone.", Choice("Merge", carry_out, "danger")
+        question = Question(self.window, "Merge the two?", text, [choice], body=_strip(dropped) if dropped else None)
+        self.desk.ask(question, merge.keep.id, merge.other.id)
 
     def _tell_merged(self, person: Person) -> None:
         self._select(person.id)
@@ -143,9 +160,22 @@ def _ids(people: People) -> list[str]:
     return [person.id for person in people]
 
 
+def _picture(pixels: Array | None) -> PictureView:
+    view = PictureView(PORTRAIT_PX)
+    view.show_picture(pixels)
+    return view
+
+
+def _strip(pictures: Sequence[Array | None]) -> QWidget:
+    """The captures that a merge would erase."""
+    strip = QScrollArea(widgetResizable=True)
+    strip.setWidget(holding(row(*map(_picture, pictures), STRETCH)))
+    strip.setFixedHeight(PORTRAIT_PX + 24)
+    return holding(column(PlainLabel("These captures will be erased", role="heading"), strip))
+
+
 def _card(person: Person, portrait: Array | None) -> QWidget:
-    picture, fields = PictureView(PORTRAIT_PX), record_fields(person)
-    picture.show_picture(portrait)
+    picture, fields = _picture(portrait), record_fields(person)
     shown = ("Name", "Ref", "Groups", "Membership", "Enrolled", "Captures")
     card = holding(column(picture, form(*((label, PlainLabel(fields[label], wrap=True)) for label in shown)), STRETCH))
     card.setMinimumWidth(280)

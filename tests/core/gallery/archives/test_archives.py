@@ -33,7 +33,10 @@ def archive(elsewhere, tmp_path):
 def test_everything_moves_to_a_machine_without_the_key_and_only_once(gallery, elsewhere, archive):
     assert b"Augusta" not in archive.read_bytes()
     assert archive.stat().st_mode & 0o777 == 0o600
-    assert import_archive(gallery, archive, PASSPHRASE).summary == "Imported: 3. The settings were restored."
+    assert (
+        import_archive(gallery, archive, PASSPHRASE).summary
+        == "Imported: 3. The settings were restored. Restored: PIN."
+    )
     assert import_archive(gallery, archive, PASSPHRASE).summary == "Imported: 0. Already here: 3."
     assert gallery.people() == elsewhere.people()
     assert gallery.visits.read() == elsewhere.visits.read()
@@ -57,9 +60,9 @@ def test_an_erased_person_comes_back_only_when_asked_for(gallery, archive):
     import_archive(gallery, archive, PASSPHRASE)
     for name in ("Bob", "Cy"):
         gallery.erase(gallery.find(name).id)
-    assert import_archive(gallery, archive, PASSPHRASE).erased == 2
+    assert len(import_archive(gallery, archive, PASSPHRASE).erased) == 2
     assert (names(gallery), len(gallery.visits.read())) == (["Augusta"], 1)
-    import_archive(gallery, archive, PASSPHRASE, only="bob")
+    import_archive(gallery, archive, PASSPHRASE, only=["bob"])
     assert (names(gallery), len(gallery.visits.read())) == (["Augusta", "Bob"], 2)
     gallery.erase(gallery.find("Bob").id)
     assert names(gallery) == ["Augusta"]

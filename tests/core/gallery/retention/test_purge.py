@@ -3,7 +3,11 @@ import pytest
 from core.gallery import maintain, open_gallery, trust_clock
 from core.gallery.storage import schema
 from tests.support.captures import enrol_noise
-from tests.support.custody import damage, names
+from tests.support.custody import damage
+
+
+def with_faces(gallery):
+    return [person.name for person in gallery.people() if person.has_face]
 
 
 def live_until(day, gallery, calendar, *, step=5):
@@ -24,13 +28,14 @@ def test_consent_expires_can_be_renewed_and_is_purged_after_its_grace(gallery, c
     live_until(11, gallery, calendar)
     assert set(feed.poll().removed) == {ada.id, bob.id}
     assert len(gallery.visits.read()) == 1
-    renewed = gallery.renew(ada.id)
-    assert feed.poll().changed == [renewed]
+    gallery.renew(ada.id)
+    assert feed.poll().changed == [gallery.person(ada.id)]
     live_until(39, gallery, calendar)
-    assert (names(gallery), gallery.visits.read()) == (["Ada", "Bob"], [])
+    assert (with_faces(gallery), gallery.visits.read()) == (["Ada", "Bob"], [])
     assert live_until(41, gallery, calendar) == []
-    assert names(gallery) == ["Ada"]
-    assert gallery.audit()[0][1:3] == ("purge", bob.id)
+    assert with_faces(gallery) == ["Ada"]
+    assert gallery.audit()[0][1:3] == ("lapse", bob.id)
+    assert (gallery.find("Bob").face_removed, gallery.find("Bob").may_enter) == ("lapse", True)
 
 
 @pytest.mark.parametrize("wrong_days", [4000, -15000])
@@ -67,7 +72,7 @@ def test_one_kiosk_with_a_wrong_clock_purges_nobody_however_often_it_tries(galle
     enrol_noise(gallery)
     for calendar.days in [0, 4000] * 10:
         maintain(gallery)
-    assert names(gallery) == ["Ada"]
+    assert with_faces(gallery) == ["Ada"]
 
 
 def test_someone_enrolled_under_a_clock_in_the_past_gets_a_whole_grace_period(local, calendar):
@@ -75,9 +80,9 @@ def test_someone_enrolled_under_a_clock_in_the_past_gets_a_whole_grace_period(lo
     enrol_noise(local)
     calendar.days = 0
     live_until(29, local, calendar)
-    assert names(local) == ["Ada"]
+    assert with_faces(local) == ["Ada"]
     live_until(31, local, calendar)
-    assert names(local) == []
+    assert with_faces(local) == []
 
 
 def test_purging_catches_up_by_itself_after_a_long_shutdown(local, calendar):
@@ -85,9 +90,9 @@ def test_purging_catches_up_by_itself_after_a_long_shutdown(local, calendar):
     enrol_noise(local)
     calendar.days = 40
     assert "held back" in maintain(local)[0]
-    assert names(local) == ["Ada"]
+    assert with_faces(local) == ["Ada"]
     assert live_until(80, local, calendar) == []
-    assert names(local) == []
+    assert with_faces(local) == []
 
 
 def test_the_operator_can_vouch_for_the_clock(local, calendar):
@@ -95,7 +100,7 @@ def test_the_operator_can_vouch_for_the_clock(local, calendar):
     calendar.days = 400
     trust_clock(local)
     assert maintain(local) == []
-    assert names(local) == []
+    assert with_faces(local) == []
 
 
 def test_damaged_settings_do_not_shorten_retention(local, calendar):

@@ -1,4 +1,4 @@
-"""The released sample's rows, in the released tables, on each engine."""
+"""The released samples' rows, in the released tables, on each engine."""
 
 import shutil
 import sqlite3
@@ -16,15 +16,15 @@ from core.gallery.storage.location import Location
 from core.runtime.home import key_folder
 from tests.support.custody import names, packed_ids
 
-SAMPLE = Path(__file__).parents[1] / "format-1"
 PEOPLE = ["Simulated Zoë", "Simulated 李雷"]
 
 
-@pytest.fixture
-def released(location, tmp_path):
+@pytest.fixture(params=["format-1", "format-2"])
+def released(request, location, tmp_path):
+    sample = Path(__file__).parents[1] / request.param
     key_folder().mkdir()
-    shutil.copy(next(SAMPLE.glob("*.key")), key_folder())
-    copy = shutil.copy(SAMPLE / "gallery.db", tmp_path)
+    shutil.copy(next(sample.glob("*.key")), key_folder())
+    copy = shutil.copy(sample / "gallery.db", tmp_path)
     if location is None:
         return copy
     with (
@@ -39,7 +39,8 @@ def released(location, tmp_path):
             column.type = Double() if column.name.endswith("_s") else column.type.as_generic()
         tables.create_all(target)
         for table in tables.sorted_tables:
-            target.execute(table.insert(), [row._asdict() for row in source.execute(table.select())])
+            for row in source.execute(table.select()):
+                target.execute(table.insert(), row._asdict())
     return location
 
 
@@ -58,13 +59,14 @@ def layout(location):
 
 def test_an_upgraded_gallery_is_laid_out_as_a_new_one(released, tmp_path):
     with open_gallery(released) as gallery:
-        assert names(gallery) == PEOPLE
-        assert all(person.may_enter and gallery.captures(person) for person in gallery.people())
-        assert [(visit.person.name, visit.kiosk) for visit in gallery.visits.read()] == [
+        assert all(person.may_enter and gallery.captures(person) for person in map(gallery.find, PEOPLE))
+        assert [(visit.person.name, visit.kiosk) for visit in gallery.visits.read()[-2:]] == [
             (name, "desk") for name in PEOPLE[::-1]
         ]
         gallery.erase(gallery.find("007").id)
-        left = gallery.store.database.rows(select(schema.visits.c["direction", "kiosk_digest"]))
+        left = gallery.store.database.rows(
+            select(schema.visits.c["direction", "kiosk_digest"]).filter_by(person_id=gallery.find(PEOPLE[1]).id)
+        )
         assert left == [("in", schema.kiosk_digest(gallery.store.vault, "desk"))]
     open_gallery(tmp_path / "new.db").close()
     assert layout(released) == layout(tmp_path / "new.db")
@@ -87,7 +89,9 @@ def test_an_upgrade_that_is_cut_short_changes_nothing_and_is_done_again(released
     with monkeypatch.context() as patch:
         patch.setattr(schema.TABLES, "create_all", cut_short)
         with open_gallery(released) as gallery:
-            assert names(gallery) == PEOPLE
+            assert set(names(gallery)) >= set(PEOPLE)
+            with pytest.raises(StorageError, match=r"disk is full.*could not be upgraded"):
+                gallery.former_people()
             with pytest.raises(StorageError, match=r"disk is full.*could not be upgraded"):
                 gallery.enrol("Ada")
             assert layout(released) == before

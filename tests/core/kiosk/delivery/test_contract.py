@@ -104,7 +104,7 @@ def test_someone_erased_on_another_machine_is_not_sent(gallery, ada, receiver):
         tell("visit", ada, visit="v1")
         eventually(lambda: state_of(gallery, receiver.name).waiting)
         with gallery.store.writing() as writer:  # which tells neither this roster nor this backlog
-            writer.erase_person(ada.id, action="erase")
+            writer.delete_person(ada.id)
         receiver.start()
         eventually(lambda: not waiting_here(gallery, receiver.name))
     settle(gallery, receiver)

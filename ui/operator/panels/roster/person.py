@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QStackedWidget, QTabWidget
 
 from core.gallery import Person
-from core.members.record import standing
+from core.members.record import NO_FACE, standing
 from ui.operator.panels.roster.captures import CapturesPanel
 from ui.operator.panels.roster.views import ViewsPanel
 from ui.operator.wording import day
@@ -21,6 +21,7 @@ class PersonPanel(Card):
     copy_wanted = Signal()
     erase_wanted = Signal()
     renewal_wanted = Signal()
+    withdrawal_wanted = Signal()
     record_wanted = Signal()
 
     def __init__(self) -> None:
@@ -32,6 +33,8 @@ class PersonPanel(Card):
         self.erase = button("", self.erase_wanted.emit, role="quiet", picture="erase", tip="Erase this person")
         renew_tip = "They agree to the same notice for a new term, from today"
         self.renew = button("Renew", self.renewal_wanted.emit, role="link", tip=renew_tip)
+        withdraw_tip = "Erase their face, and keep their membership and visits"
+        self.withdraw = button("Withdraw", self.withdrawal_wanted.emit, role="link", tip=withdraw_tip)
         self.record = button("", self.record_wanted.emit, role="quiet", picture="info", tip="Their record and consent")
         self.follow = QCheckBox("Follow")
         self.follow.setChecked(True)
@@ -43,7 +46,7 @@ class PersonPanel(Card):
             self.tabs.addTab(page, title)
         self.tabs.setCornerWidget(self.follow)
         top = row(self.name, self.record, self.copy, self.edit, self.erase, grow=self.name, gap=0)
-        terms = row(self.consent, self.renew, grow=self.consent)
+        terms = row(self.consent, self.renew, self.withdraw, grow=self.consent)
         nobody = PlainLabel(NOBODY_SELECTED, role="muted", wrap=True)
         nobody.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._pages = QStackedWidget()
@@ -69,12 +72,13 @@ class PersonPanel(Card):
         self.membership.say(" · ".join(filter(None, facts)), "" if person.may_enter else "warning")
         self.membership.setVisible(any(facts))
         self.renew.setVisible(person.has_face)
+        self.withdraw.setVisible(person.has_face)
         if self.tabs.isTabEnabled(0) != person.has_face:
             self.tabs.setTabEnabled(0, person.has_face)
             self.tabs.setCurrentWidget(self.views if person.has_face else self.captures)
         consent = person.consent
         if consent is None:
-            self.consent.say("No face is kept. Capture them, or add pictures.")
+            self.consent.say(NO_FACE.get(person.face_removed, "No face is kept. Capture them, or add pictures."))
         elif person.expired:
             self.consent.say(f"Consent expired {day(consent.expires_at)}: not recognised", "warning")
         else:

@@ -1,0 +1,86 @@
+"""Who is acting, and what they may do.
+
+The window sets the acting member of staff when someone signs in, and its jobs inherit that. Commands and background
+threads act as the system's account, which holds the gallery's key and so may do anything.
+"""
+
+import socket
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from enum import StrEnum
+from functools import cache
+from typing import NamedTuple
+
+import psutil
+
+from core.errors import SidelongError
+
+
+class Role(StrEnum):
+    MANAGER = "manager"
+    DESK = "desk"
+
+
+class Permission(StrEnum):
+    """What only a manager may do. The value completes "Only a manager may"."""
+
+    ERASE = "erase people or faces"
+    EXPORT = "export"
+    MERGE = "merge records"
+    IMPORT = "import"
+    SETTINGS = "change the settings"
+    DOORS = "change the doors"
+    STAFF = "change the staff"
+
+    @property
+    def refusal(self) -> str:
+        return f"Only a manager may {self}. Lock the window, and ask one to sign in."
+
+
+class Account(NamedTuple):
+    name: str
+    role: Role
+
+
+class NotAllowedError(SidelongError):
+    """The member of staff who is signed in may not do this."""
+
+
+NOBODY = Account("", Role.DESK)  # acts while the window is locked
+acting = ContextVar[Account | None]("acting", default=None)
+
+
+@contextmanager
+def acting_as(account: Account | None) -> Iterator[None]:
+    token = acting.set(account)
+    try:
+        yield
+    finally:
+        acting.reset(token)
+
+
+def may(_permission: Permission) -> bool:
+    account = acting.get()
+    return account is None or account.role is Role.MANAGER
+
+
+def require(permission: Permission) -> None:
+    if not may(permission):
+        raise NotAllowedError(permission.refusal)
+
+
+def operator_name() -> str:
+    """The member of staff who is signed in, or else the account that runs this program."""
+    return (acting.get() or NOBODY).name or _system_account()
+
+
+def audited_operator() -> str:
+    """As the audit log gives it: "Ada (kiosk@desk-pc)", or the second part alone."""
+    name, account = (acting.get() or NOBODY).name, f"{_system_account()}@{socket.gethostname()}"
+    return f"{name} ({account})" if name else account
+
+
+@cache
+def _system_account() -> str:
+    return str(psutil.Process().username())

@@ -1,0 +1,152 @@
+"""Erasures, merges and withdrawn faces, as facts that outlast any restore. None of them holds a name or a face."""
+
+import hmac
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import replace
+from typing import Any, Literal, NamedTuple
+
+from core.gallery.person import Id, Person, UnixTime
+from core.gallery.search import words_of
+
+# These are also the audit log's words. A purge is how formats 1 and 2 erased someone whose consent had run out.
+Action = Literal["erase", "purge", "merge", "bring back", "withdraw", "lapse"]
+FACE_ACTIONS = "withdraw", "lapse"
+ERASING_ACTIONS = "erase", "purge"
+DIGEST_CHARACTERS = 16  # 64 bits: among a million people, no two are likely to share a digest
+
+
+class Decision(NamedTuple):
+    """What became of someone's record or face. Of two about the same subject, the later one counts.
+
+    A withdrawal takes any face that was consented to up to `time_s`. A lapse's time is that of the agreement that
+    ran out, so it spares a consent that was renewed elsewhere.
+    """
+
+    person_id: Id
+    action: Action
+    time_s: UnixTime
+    kept_id: Id | None = None  # of a merge
+    dropped_captures: tuple[Id, ...] = ()  # of a merge
+    # Keyed digests of the ref and name, by which a sheet's row is known again. The key travels with them, as a
+    # restored gallery has a new key of its own.
+    digest_key: str = ""
+    digests: tuple[str, ...] = ()
+
+    @property
+    def subject(self) -> str:
+        return self.action if self.action in FACE_ACTIONS else "record"
+
+    def supersedes(self, other: "Decision | None") -> bool:
+        return other is None or (self.time_s, bool(self.digests)) > (other.time_s, bool(other.digests))
+
+    def has_name(self, name: str) -> bool:
+        return _digest(self.digest_key, f"name {_name_text(name)}") in self.digests
+
+    def with_digests_of(self, person: Person, key: str) -> "Decision":
+        name = _name_text(person.name)
+        texts = [f"name {name}", _ref_text(person.ref) if person.ref else f"no ref {name}"]
+        return self._replace(digest_key=key, digests=tuple(_digest(key, text) for text in texts))
+
+
+class Decisions:
+    """The latest decision on each subject, out of any number of sources."""
+
+    def __init__(self, *sources: Iterable[Decision]) -> None:
+        self._latest: dict[tuple[str, str], Decision] = {}
+        for decision in (each for source in sources for each in source):
+            if self.lacks(decision):
+                self._latest[decision.person_id, decision.subject] = decision
+        self._withdrawals: dict[str, Decision] = {}  # by kept id: they hold for every record of that person
+        for decision in self:
+            if decision.action == "withdraw":
+                kept_id = self.kept_id(decision.person_id)
+                if decision.supersedes(self._withdrawals.get(kept_id)):
+                    self._withdrawals[kept_id] = decision
+
+    def __iter__(self) -> Iterator[Decision]:
+        return iter(self._latest.values())
+
+    def lacks(self, decision: Decision) -> bool:
+        """Whether it is later than anything here on its subject."""
+        return decision.supersedes(self._latest.get((decision.person_id, decision.subject)))
+
+    def on_record(self, person_id: str) -> Decision | None:
+        return self._latest.get((person_id, "record"))
+
+    def merge_path(self, person_id: str) -> list[str]:
+        """This id, the one that it was merged into, and so on. Two sites may have merged a pair in opposite ways."""
+        path = [person_id]
+        while (decision := self.on_record(path[-1])) and decision.kept_id and decision.kept_id not in path:
+            path.append(decision.kept_id)
+        return path
+
+    def kept_id(self, person_id: str) -> str:
+        return self.merge_path(person_id)[-1]
+
+    def erasure_of(self, person_id: str) -> Decision | None:
+        """The erasure of this record, or of the one that it was merged into."""
+        decision = self.on_record(self.kept_id(person_id))
+        return decision if decision and decision.action in ERASING_ACTIONS else None
+
+    def withdrawal_of(self, person_id: str) -> Decision | None:
+        return self._withdrawals.get(self.kept_id(person_id))
+
+    def face_removal_due(self, person: Person) -> Decision | None:
+        """The withdrawal or lapse that this copy of their record does not yet show."""
+        withdrawal, lapse = self.withdrawal_of(person.id), self._latest.get((person.id, "lapse"))
+        if (consent := person.consent) is None:
+            return None if person.face_removed else withdrawal or lapse
+        if withdrawal and consent.given_at.timestamp() <= withdrawal.time_s:
+            return withdrawal
+        return lapse if lapse and person.expired and consent.agreed_at.timestamp() <= lapse.time_s else None
+
+    def without_removed_face(self, person: Person) -> Person:
+        if (removal := self.face_removal_due(person)) is None:
+            return person
+        return replace(person, capture_ids=(), consent=None, face_removed=removal.action)
+
+
+class DigestIndex:
+    """Finds the decision that a name and ref belong to: by the ref, or by the name where either side has no ref."""
+
+    def __init__(self, decisions: Iterable[Decision]) -> None:
+        self._by_key = defaultdict[str, dict[str, list[Decision]]](dict)
+        for decision in decisions:
+            for digest in decision.digests:
+                self._by_key[decision.digest_key].setdefault(digest, []).append(decision)
+
+    def find(self, name: str, ref: str | None) -> Decision | None:
+        """Of several who had one ref in turn, the one with this name, or else the last."""
+        texts = [_ref_text(ref), f"no ref {_name_text(name)}"] if ref else [f"name {_name_text(name)}"]
+        found = (
+            each for text in texts for key, known in self._by_key.items() for each in known.get(_digest(key, text), ())
+        )
+        return max(found, key=lambda each: (each.has_name(name), each.time_s), default=None)
+
+
+def from_audit_log(erased_ids: Collection[str], entries: Iterable[Mapping[str, Any]]) -> list[Decision]:
+    """The decisions of formats 1 and 2, which kept only erased ids. The audit log tells when, and which were merges."""
+    found = [Decision(person_id, "erase", 0.0) for person_id in erased_ids]
+    for entry in entries:
+        person_id, action, time_s = entry["person_id"], entry["action"], round(entry["time_s"], 6)
+        if action in (ERASING_ACTIONS if person_id in erased_ids else ["bring back"]) and person_id:
+            found.append(Decision(person_id, action, time_s))
+        elif action == "merge" and (other := re.match(r"from (\w+);", entry["detail"])) and other[1] in erased_ids:
+            # A little later than the erasure that was logged with it, even by a coarse clock.
+            found.append(Decision(other[1], "merge", round(time_s + 0.001, 6), person_id))
+    return list(Decisions(found))
+
+
+def _name_text(name: str) -> str:
+    return " ".join(sorted(words_of(name)))
+
+
+def _ref_text(ref: str) -> str:
+    """Without leading zeros, which spreadsheets drop."""
+    return f"ref {ref.casefold().lstrip('0')}"
+
+
+def _digest(key: str, text: str) -> str:
+    return hmac.digest(key.encode(), text.encode(errors="replace"), "sha256").hex()[:DIGEST_CHARACTERS]

@@ -1,0 +1,33 @@
+"""Choosing whom to bring back, of the erased people in an archive."""
+
+from collections.abc import Callable, Sequence
+
+from PySide6.QtWidgets import QListWidget, QWidget
+
+from core.gallery.archives.importing import ErasedPerson
+from ui.operator.panels.log_table import moment
+from ui.operator.wording import counted
+from ui.widgets.dialogs import Choice, Question
+from ui.widgets.layout import STRETCH, button, column, holding, row
+
+ABOUT = (
+    "Select only those who were erased by mistake: someone who asked to be erased must stay so. They come back as the "
+    "archive has them, and each is audited."
+)
+
+
+def ask_whom_to_bring_back(
+    parent: QWidget, erased: Sequence[ErasedPerson], chosen: Callable[[list[str]], None]
+) -> None:
+    """`chosen` gets their ids. The list is in order of erasure, so that one mistake is one run of lines."""
+    ordered = sorted(erased, key=lambda each: each.erased_at, reverse=True)
+    lines = QListWidget(selectionMode=QListWidget.SelectionMode.ExtendedSelection, uniformItemSizes=True)
+    lines.setAccessibleName("Erased people")
+    lines.addItems([f"{person.label}, erased {moment(erased_at)}" for person, erased_at in ordered])
+    choice = Choice("Bring back", lambda: chosen([ordered[each.row()].person.id for each in lines.selectedIndexes()]))
+    body = holding(column(lines, row(button("Select all", lines.selectAll), STRETCH)))
+    title = f"The archive has {counted(len(ordered), 'erased person', 'erased people')}"
+    question = Question(parent, title, ABOUT, [choice], body=body)
+    question.buttons[choice.text].setEnabled(False)
+    lines.itemSelectionChanged.connect(lambda: question.buttons[choice.text].setEnabled(bool(lines.selectedIndexes())))
+    question.open()
