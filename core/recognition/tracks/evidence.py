@@ -51,6 +51,8 @@ class Evidence:
 
     def __init__(self, *, chances_used: int = 0) -> None:
         self.verdict = Verdict(Outcome.UNDECIDED)
+        self.favoured_id: str | None = None  # whom the latest observation favoured, named or not
+        self._observations = 0
         self._chances_used = chances_used
         self._tries_by_revision: Counter[int] = Counter()
         self._favouring: deque[Candidate] = deque(maxlen=AGREEING_AFTER_A_SPOOF)  # one person, in a row
@@ -59,6 +61,11 @@ class Evidence:
         self._observed_s = -math.inf
         self._revision = -1
         self._best_yaw_deg = math.inf
+
+    @property
+    def has_used_a_chance(self) -> bool:
+        """Whether the track is unnamed after enough observations to have been named."""
+        return self.verdict.person is None and self._observations >= AGREEING_OBSERVATIONS
 
     def wants_observation(self, next_frame_s: float, revision: int, yaw_deg: float = 0.0) -> bool:
         """Whether this frame must be observed, given when the next is expected."""
@@ -76,8 +83,10 @@ class Evidence:
         self._best_yaw_deg = min(self._best_yaw_deg, abs(observation.yaw_deg))
         seen, threshold = observation.verdict, standard.favouring_threshold(steady=observation.steady)
         favoured = decide(seen.candidates, threshold=threshold, live=seen.live)
+        self.favoured_id = None if favoured.person is None else favoured.person.id
+        self._observations += 1
         if (named := self.verdict.person) is not None:
-            if favoured.person is not None and favoured.person.id == named.id:
+            if self.favoured_id == named.id:
                 self.verdict = favoured
                 return
             self.withdraw()

@@ -1,5 +1,6 @@
 """The live pipeline: a pose on every frame, and a search or a ranking only when one is needed."""
 
+import math
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -7,7 +8,7 @@ from itertools import count
 
 import numpy as np
 
-from core.frame import Frame
+from core.frame import Array, Frame
 from core.head.checks.continuity import SAME_FACE_CHANGE, Appearance
 from core.head.checks.turn import Turn
 from core.head.face import Face
@@ -32,7 +33,8 @@ MAX_TURN_DEG_PER_S = 150.0
 MAX_FRAME_GAP_S = 0.6  # in a longer gap, anyone could have stepped in
 COAST_S = 0.25
 SAME_HEAD_MM = 70.0
-RESTART_MEMORY_S = 5.0
+# A new track may be a stranger's old one starting again, if that ended this recently and this near.
+RESTART_MEMORY_S, RESTART_REACH_MM = 5.0, 500.0
 
 _track_ids = count(1)
 
@@ -48,8 +50,8 @@ class _Subject:
     turned_as: set[str | None] = field(default_factory=set)
 
     def follow_turn(self, face: Face) -> None:
-        """A turn vouches only for the name that it was made under, or one's own head could vouch for a photograph."""
-        person_id = None if (person := self.evidence.verdict.person) is None else person.id
+        """A turn counts only for the person favoured throughout, or one's own head could vouch for a photograph."""
+        person_id = self.evidence.favoured_id
         if person_id != self.turning_as:
             self.turn, self.turning_as = Turn(), person_id
         if person_id not in self.turned_as:
@@ -91,7 +93,7 @@ class Tracker:
     def reset(self) -> None:
         """Forget everyone in view, after a camera's fault or a change of source."""
         self._tracks: list[_Track] = []
-        self._unnamed_endings: deque[float] = deque()
+        self._unnamed_endings: deque[tuple[float, Array]] = deque()  # when and where
         self._search_schedule = SearchSchedule()
         self._last: Frame | None = None
 
@@ -180,14 +182,16 @@ class Tracker:
         return any(_is_same_head(face, track.face) for track in self._tracks)
 
     def _note_ending(self, track: _Track) -> None:
-        if track.subject.evidence.verdict.person is None:
-            self._unnamed_endings.append(track.face.frame.time_s)
+        if track.subject.evidence.has_used_a_chance:
+            self._unnamed_endings.append((track.face.frame.time_s, track.face.pose.skull_centre_mm))
 
     def _new_subject(self, face: Face) -> _Subject:
         """A stranger whose track keeps breaking must not start afresh each time."""
-        while self._unnamed_endings and face.frame.time_s - self._unnamed_endings[0] > RESTART_MEMORY_S:
+        while self._unnamed_endings and face.frame.time_s - self._unnamed_endings[0][0] > RESTART_MEMORY_S:
             self._unnamed_endings.popleft()
-        return _Subject(Evidence(chances_used=len(self._unnamed_endings)))
+        here_mm = face.pose.skull_centre_mm
+        restarts = sum(math.dist(here_mm, place_mm) < RESTART_REACH_MM for _, place_mm in self._unnamed_endings)
+        return _Subject(Evidence(chances_used=restarts))
 
 
 def _turned_deg(before: Face, now: Face, gap_s: float) -> float:

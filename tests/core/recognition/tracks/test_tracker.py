@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from core.enrolment import capture_from, enrol_person
+from core.frame import Frame
 from core.gallery import Consent
 from core.head.checks.continuity import Appearance
 from core.recognition.verdict import Candidate, Outcome, decide
@@ -194,3 +195,28 @@ def test_stepping_out_of_the_zone_does_not_renew_a_strangers_chances(stage, reco
     assert names_on(3.5) == [None] * 3
     stage.tracker.reset()
     assert names_on(3.5)[-1] == "Enrolled"
+
+
+@pytest.mark.parametrize(("x_mm", "frames", "name"), [(-300, 3, None), (-300, 2, "Enrolled"), (300, 3, "Enrolled")])
+def test_a_new_track_pays_only_for_chances_used_in_the_same_place(stage, recogniser, x_mm, frames, name):
+    person_id = next(iter(recogniser.indexed.joined))
+
+    def last_name(actor, score, frames):
+        verdict = decide([Candidate(person_id, "Enrolled", score, 0)], threshold=recogniser.status.threshold)
+        with patch.object(recogniser, "judge", return_value=verdict):
+            return shown_names(stage.show(actor, frames=frames))[-1]
+
+    last_name(Actor(STRANGER, x_mm=-300, distance_mm=1000), 0.0, frames)
+    stage.show(frames=3)
+    assert last_name(Actor(A, x_mm=x_mm, distance_mm=1000), 3.5, frames=6) == name
+
+
+@pytest.mark.parametrize(("score_in_turn", "live"), [(2.8, True), (0.0, None)])
+def test_a_turn_counts_for_whoever_was_favoured_during_it_though_not_yet_named(models, score_in_turn, live):
+    with recogniser_knowing(A, B) as recogniser:
+        stage, person_id = Stage(recogniser), next(iter(recogniser.indexed.joined))
+        for score, yaws_deg in (score_in_turn, range(48, 0, -4)), (9.0, [0] * 14):
+            verdict = decide([Candidate(person_id, "Enrolled", score, 0)], threshold=recogniser.status.threshold)
+            with patch.object(recogniser, "judge", return_value=verdict):
+                scenes = [stage.frame(Frame.webcam(still(A, yaw_deg)[0].colour)) for yaw_deg in yaws_deg]
+    assert (scenes[-1].tracks[0].verdict.name, scenes[-1].tracks[0].verdict.live) == ("Enrolled", live)
