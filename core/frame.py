@@ -110,6 +110,14 @@ class Intrinsics:
         return lens
 
 
+class Original(NamedTuple):
+    """The size of a picture as its file or camera gave it, and how far it has been turned clockwise since."""
+
+    width: int
+    height: int
+    turned_deg: int = 0
+
+
 @dataclass(frozen=True, eq=False)
 class Frame:
     """Colour, with depth unless it is a plain photograph. `time_s` is the source's own clock and never runs back."""
@@ -118,6 +126,7 @@ class Frame:
     depth_mm: Array | None
     intrinsics: Intrinsics
     time_s: float = 0.0
+    original: Original | None = None  # set once the picture has been resized or turned
 
     @classmethod
     def photograph(cls, colour: Array, *, time_s: float = 0.0) -> Self:
@@ -135,7 +144,8 @@ class Frame:
         if (rotation := _OPENCV_ROTATIONS.get(degrees_clockwise % 360)) is None:
             return self
         depth_mm = None if self.depth_mm is None else cv2.rotate(self.depth_mm, rotation)
-        return Frame(cv2.rotate(self.colour, rotation), depth_mm, intrinsics, self.time_s)
+        original = self._original._replace(turned_deg=(self._original.turned_deg + degrees_clockwise) % 360)
+        return Frame(cv2.rotate(self.colour, rotation), depth_mm, intrinsics, self.time_s, original)
 
     def cropped(self, box: Box) -> "Frame":
         """A copy, so that keeping a crop does not keep the rest of the scene."""
@@ -152,4 +162,16 @@ class Frame:
         depth_mm = None
         if self.depth_mm is not None:
             depth_mm = cv2.resize(self.depth_mm, size, interpolation=cv2.INTER_NEAREST_EXACT)
-        return Frame(colour, depth_mm, self.intrinsics.resized(*size), self.time_s)
+        return Frame(colour, depth_mm, self.intrinsics.resized(*size), self.time_s, self._original)
+
+    def box_in_original(self, box: Box) -> Box:
+        """The part of a box that is inside this frame, in the pixels of the picture before it was resized or turned."""
+        size, (width, height, turned_deg) = (self.intrinsics.width, self.intrinsics.height), self._original
+        left, top, right, bottom = np.divide(box.within(*size), size * 2).tolist()
+        for _ in range(ROTATIONS.index(turned_deg)):
+            left, top, right, bottom = top, 1 - right, bottom, 1 - left
+        return Box(round(left * width), round(top * height), round(right * width), round(bottom * height))
+
+    @property
+    def _original(self) -> Original:
+        return self.original or Original(self.intrinsics.width, self.intrinsics.height)

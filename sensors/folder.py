@@ -39,7 +39,8 @@ class FolderSource:
             raise EndOfRecording from None
         except FileError as error:
             raise SourceError(str(error)) from error
-        return replace(Frame.webcam(frame.colour) if frame.depth_mm is None else frame, time_s=number / FRAMES_PER_S)
+        lens = Frame.webcam(frame.colour).intrinsics if frame.depth_mm is None else frame.intrinsics
+        return replace(frame, intrinsics=lens, time_s=number / FRAMES_PER_S)
 
     def close(self) -> None:
         self._remaining = iter(())

@@ -1,10 +1,11 @@
 """What the sources that OpenCV reads have in common: videos, webcams and IP cameras."""
 
 import os
+from dataclasses import replace
 
 import cv2
 
-from core.frame import Array, Frame
+from core.frame import Array, Frame, Original
 from sensors.files.pictures import LONGEST_SIDE_PX
 
 MOST_PIXEL_ASPECT = 4.0  # Real formats stay within 2 to 1, so a larger value means a damaged header.
@@ -27,7 +28,8 @@ def pixel_aspect(capture: cv2.VideoCapture) -> float:
 
 def frame_from_opencv(bgr: Array, *, time_s: float, aspect: float = 1.0) -> Frame:
     """A frame with square pixels, from a picture whose pixels are `aspect` times as wide as they are high."""
+    original = Original(bgr.shape[1], bgr.shape[0])
     if aspect != 1:
         bgr = cv2.resize(bgr, None, fx=max(aspect, 1), fy=max(1 / aspect, 1))
     frame = Frame.webcam(cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB), time_s=time_s)
-    return frame.shrunk(LONGEST_SIDE_PX / max(bgr.shape))
+    return replace(frame, original=original).shrunk(LONGEST_SIDE_PX / max(bgr.shape))

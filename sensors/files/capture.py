@@ -22,7 +22,7 @@ def read_frame(path: Path) -> Frame:
     with opened(path, max_mb=pictures.MAX_FILE_MB):  # A missing file is reported ahead of its missing companions.
         others = companions(path)
     if others is None:
-        return Frame.photograph(pictures.read_photograph(path))
+        return pictures.read_photograph(path)
     return _read_capture(path, others)
 
 

@@ -4,12 +4,13 @@ import io
 import struct
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
 
-from core.frame import Array
+from core.frame import Array, Frame, Original
 from core.runtime.inputs import FileError, opened
 
 MAX_FILE_MB = 500
@@ -32,16 +33,19 @@ with suppress(ImportError):  # It is an extra, since its wheels are under the GP
 Image.MAX_IMAGE_PIXELS = None  # The limits above take its place.
 
 
-def read_photograph(path: Path) -> Array:
-    """Upright RGB, reduced to about `LONGEST_SIDE_PX` if it is larger."""
+def read_photograph(path: Path) -> Frame:
+    """Upright, and reduced to about `LONGEST_SIDE_PX` if it is larger."""
     with _decoding(path) as picture:
         _check_size(path, picture, MAX_JPEG_MEGAPIXELS if picture.format in {"JPEG", "MPO"} else MAX_MEGAPIXELS)
+        longer, shorter = sorted(picture.size, reverse=True)
         factor = min(LEAST_DRAFT_SIDE_PX / max(picture.size), 1)
         size = max(round(picture.width * factor), 1), max(round(picture.height * factor), 1)
         picture.draft(None, size)
         picture = _with_8_bit_channels(picture)
         picture.thumbnail((LONGEST_SIDE_PX, LONGEST_SIDE_PX), Image.Resampling.LANCZOS, reducing_gap=1.5)
-        return _upright_srgb(picture)
+        colour = _upright_srgb(picture)
+    original = Original(longer, shorter) if colour.shape[1] >= colour.shape[0] else Original(shorter, longer)
+    return replace(Frame.photograph(colour), original=original)
 
 
 def read_colour(path: Path) -> Array:

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from core.head.face import Face
 from sensors.simulator import CAST, Actor, SimulatedScene, render, still
 from tests.support.commands import json_lines, run
 from tests.support.files import save_capture
@@ -59,3 +60,20 @@ def test_a_line_is_printed_when_a_turn_shows_that_someone_is_live(models, tmp_pa
     save_all(folder, [render(SimulatedScene((Actor(CAST[0], yaw),))).colour for yaw in yaws])
     lines = json_lines("watch", "--source", folder)
     assert [(line["name"], line["live"]) for line in lines] == [("Ada", None), ("Ada", True)]
+
+
+@pytest.mark.parametrize(("enlarged", "turned_deg"), [(1, 0), (5, 0), (1, 90), (5, 180), (1, 270)])
+def test_the_box_is_in_the_pixels_of_the_users_own_picture(models, tmp_path, enlarged, turned_deg):
+    actor = Actor(CAST[0], x_mm=150, y_mm=-40)
+    frame = render(SimulatedScene((actor,)))
+    marked = np.zeros(frame.colour.shape[:2], np.uint8)
+    marked[Face(frame, actor.pose).box_px.slices] = 255
+    turned = (Image.fromarray(each).rotate(turned_deg, expand=True) for each in (frame.colour, marked))
+    picture, marked = (each.resize((enlarged * each.width, enlarged * each.height), Image.NEAREST) for each in turned)
+    (folder := tmp_path / "frames").mkdir()
+    for number in range(3):
+        picture.save(folder / f"{number}.jpg", quality=95)
+    left, top, right, bottom = marked.getbbox()
+    expected = pytest.approx([left, top, right - left, bottom - top], abs=15 * enlarged)
+    assert json_lines("identify", folder / "0.jpg")[0]["box"] == expected
+    assert json_lines("watch", "--source", folder, "--rotate", turned_deg)[0]["box"] == expected

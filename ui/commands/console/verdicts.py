@@ -32,12 +32,18 @@ def verdict_record(face: Face | None, verdict: Verdict) -> Record:
         "verdict": outcome.value,
         "name": verdict.name,
         "yaw": None if face is None else round(face.pose.yaw_deg, 1),
+        "box": None if face is None else _box_of(face),
         "live": verdict.live,
         "candidates": [
             {"id": each.id, "name": each.name, "score": round(each.score, 4)} for each in verdict.candidates
         ],
     }
     return record | {"hint": verdict.hint} if verdict.hint else record
+
+
+def _box_of(face: Face) -> list[int]:
+    box = face.frame.box_in_original(face.box_px)
+    return [box.left, box.top, box.width, box.height]
 
 
 def error_record(message: str) -> Record:
