@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from core.enrolment.repeats import held_captures
-from core.gallery import Person
+from core.enrolment.repeats import held_captures, not_yet_held
+from core.gallery import Gallery, Person
 from core.head.checks.quality import TO_NAME, Quality
 from core.head.face import Face, most_frontal
 from core.matching.registry import Variant
@@ -80,6 +80,13 @@ def sort_for_person(recogniser: Recogniser, person: Person, faces: Sequence[Face
         return sorting._replace(others=others + sorting.others)
     # Their captures are damaged, and only their template can speak for them.
     return Sorting([face for face in rest if face in named], others, [face for face in rest if face not in named])
+
+
+def shows(gallery: Gallery, person: Person, faces: Sequence[Face]) -> bool:
+    """True if any of the faces is one of the person's pictures, or is shown to be them."""
+    held = held_captures(gallery, person)
+    is_held = len(not_yet_held(gallery, person, faces)) < len(faces)
+    return is_held or bool(held and sort_faces(faces, held=held).theirs)
 
 
 def _is_clear(face: Face) -> bool:

@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Iterable
-from difflib import SequenceMatcher
 
 # Letters that Unicode does not take apart into a plain one and a mark, and apostrophes, which few people type.
 PLAIN_LETTERS = str.maketrans(
@@ -11,7 +10,6 @@ PLAIN_LETTERS = str.maketrans(
     | dict.fromkeys("'\u2018\u2019\u02bc")
 )
 WORD = re.compile(r"[^\s,]+")
-RESPELLING = 0.85  # a choice: the share of letters in common that one slip leaves in a short name
 
 
 def folded(text: str) -> str:
@@ -27,11 +25,3 @@ def words_of(text: str) -> list[str]:
 
 def matches(words: Iterable[str], folded_text: str) -> bool:
     return all(word in folded_text for word in words)
-
-
-def may_be_one_name(name: str, other: str) -> bool:
-    """Whether one could be a correction of the other, or a married name. A family name in common is not enough."""
-    words, others = (words_of(" ".join(reversed(each.split(",", 1)))) for each in (name, other))
-    if words[:1] == others[:1] or sorted(words) == sorted(others):
-        return True
-    return SequenceMatcher(None, "".join(words), "".join(others)).ratio() >= RESPELLING

@@ -11,7 +11,7 @@ from core.members.sheet.people import MemberSheet, tidy
 from core.runtime.inputs import FileError
 from sensors.files.layout import COLOUR_STEM, folders_in, picture_called, pictures_in
 
-MAX_FOLDER_DEPTH = 32  # a choice: far deeper than anyone sorts one person's pictures
+MAX_FOLDER_DEPTH = 32  # far deeper than anyone sorts one person's pictures
 
 
 @dataclass(frozen=True)
@@ -57,8 +57,8 @@ def read_manifest(path: Path) -> Manifest:
     return manifest
 
 
-def read_sheet(path: Path) -> MemberSheet:
-    return MemberSheet.read(path, picture_called)
+def read_sheet(path: Path, statuses: Mapping[str, bool] | None = None) -> MemberSheet:
+    return MemberSheet.read(path, picture_called, statuses)
 
 
 def _manifest_of(sheet: MemberSheet) -> Manifest:
@@ -71,8 +71,8 @@ def _manifest_of(sheet: MemberSheet) -> Manifest:
         if heading and sheet.meanings[place] not in own
     }
     for record, row in zip(table.records, sheet.rows(), strict=True):
-        if row.fault or not row.files:
-            faults.append(f"{table.place(record.line)}: {row.fault or 'the file cell is empty.'}")
+        if not row.files:
+            faults.append(f"{table.place(record.line)}: {row.fault or row.skipped or 'the file cell is empty.'}")
         extra = {heading: record.cells[place] for heading, place in others.items()}
         rows += [Row(row.name, file, row.ref, extra) for file in row.files]
     return Manifest(rows, faults)

@@ -1,5 +1,7 @@
 """Working the operator's dialogs as a user does."""
 
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog
 
 from tests.support.window import click, until
@@ -36,3 +38,8 @@ def type_twice(secret, text):
 
 def column_of(table, number):
     return [table.model().index(row, number).data() for row in range(table.model().rowCount())]
+
+
+def tick(table, row, column):
+    cell = table.visualRect(table.model().index(row, column))
+    QTest.mouseClick(table.viewport(), Qt.MouseButton.LeftButton, pos=QPoint(cell.left() + 10, cell.center().y()))

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import click
@@ -11,7 +12,7 @@ from core.enrolment.files import FileEnrolment
 from core.gallery import Consent
 from core.members.account import Result, RowOutcome, RowResult, summary
 from core.members.importing import MemberImport
-from core.members.listing import Listed, MemberList
+from core.members.listing import Answer, Listed, MemberList
 from core.members.sheet.columns import Meaning
 from core.members.sheet.people import MemberSheet
 from sensors.files import read_frame, read_manifest, read_sheet
@@ -21,6 +22,7 @@ from ui.commands.console.verdicts import ready_recogniser
 from ui.commands.custody import remind_of_backups
 
 Columns = Sequence[tuple[str, Meaning]]
+JSON_FIELDS = "row", "name", "ref", "outcome", "id", "changes", "errors", "notes"
 DONE = {RowOutcome.ADDED: "Enrolled", RowOutcome.CHANGED: "Updated", RowOutcome.UNCHANGED: "Unchanged"}
 FORESEEN = {RowOutcome.ADDED: "Would enrol", RowOutcome.CHANGED: "Would update", RowOutcome.UNCHANGED: "Unchanged"}
 
@@ -32,12 +34,19 @@ def _columns(_context: click.Context, _option: click.Parameter, texts: tuple[str
     return [(heading.strip(), Meaning(meaning.casefold())) for heading, meaning in pairs]
 
 
+def _statuses(_context: click.Context, _option: click.Parameter, texts: tuple[str, ...]) -> dict[str, bool]:
+    pairs = [text.casefold().rpartition("=")[::2] for text in texts]
+    if not all(word.strip() and meaning in ("active", "suspended") for word, meaning in pairs):
+        raise click.BadParameter("Give WORD=active or WORD=suspended.")
+    return {word.strip(): meaning == "suspended" for word, meaning in pairs}
+
+
 @click.command()
 @click.option("--consent", metavar="TEXT", help="What they consented to. You attest that they did. Needed for a face.")
 @click.option("--name", help="Enrol one person from FILE...")
 @click.option("--ref", help="With --name: the site's own unique number for them.")
 @click.option("--add-to", metavar="WHO", help="Add FILE... to someone who is enrolled: an id, a ref or a name.")
-@click.option("--manifest", type=Path, metavar="SHEET", help="Enrol or update many: an .xlsx, a CSV or a folder.")
+@click.option("--manifest", type=Path, metavar="SHEET", help="Enrol or update many: a workbook, a CSV or a folder.")
 @click.option("--photos", type=click.Path(exists=True, file_okay=False, path_type=Path), help="The sheet's photos.")
 @click.option(
     "--column",
@@ -47,6 +56,16 @@ def _columns(_context: click.Context, _option: click.Parameter, texts: tuple[str
     callback=_columns,
     help=f"What a column of the sheet holds: {', '.join(Meaning)}.",
 )
+@click.option(
+    "--status",
+    "statuses",
+    metavar="WORD=active|suspended",
+    multiple=True,
+    callback=_statuses,
+    help="What a word in the sheet's status column means.",
+)
+@click.option("--accept-renames", is_flag=True, help="A known ref with another name is the same person, renamed.")
+@click.option("--someone-new", metavar="REF", multiple=True, help="The held row with this ref, or name, is a newcomer.")
 @click.option("--dry-run", is_flag=True, help="With --manifest: say what would happen, and store nothing.")
 @json_option
 @gallery_option
@@ -60,6 +79,9 @@ def enrol(
     manifest: Path | None,
     photos: Path | None,
     columns: Columns,
+    statuses: dict[str, bool],
+    accept_renames: bool,
+    someone_new: tuple[str, ...],
     dry_run: bool,
     as_json: bool,
     files: tuple[Path, ...],
@@ -74,16 +96,17 @@ def enrol(
         raise click.UsageError("Give one of: --name NAME FILE..., --add-to WHO FILE..., --manifest SHEET.")
     if ref is not None and name is None:
         raise click.UsageError("--ref goes with --name. A manifest has a ref column instead.")
-    if (dry_run and manifest is None) or ((photos or columns) and not is_sheet):
-        raise click.UsageError("--photos, --column and --dry-run go with --manifest SHEET.")
+    if (dry_run and manifest is None) or ((photos or columns or statuses) and not is_sheet):
+        raise click.UsageError("--photos, --column, --status and --dry-run go with --manifest SHEET.")
     if name is not None and not files[0].suffix and not files[0].exists():
         raise click.UsageError(f'There is no file {files[0]}. Put a name with spaces in quotes: "{name} {files[0]}".')
-    sheet = _chosen_sheet(manifest, columns, photos) if manifest and is_sheet else None
+    sheet = _chosen_sheet(manifest, columns, statuses, photos) if manifest and is_sheet else None
     if manifest is None:
-        listing = MemberList([Listed(name or "", ref, files)])
+        listing = MemberList([Listed(name or "", ref, files)], is_typed=True)
     else:
         listing = sheet.listing() if sheet else read_manifest(manifest).listing()
-    if consent is None and not dry_run and any(listed.files for listed in listing.people):
+    listing = listing.answered(partial(_answer, accept_renames, {who.strip().casefold() for who in someone_new}))
+    if consent is None and not dry_run and listing.has_photos:
         raise click.UsageError("Missing option '--consent': say what these people agreed to.")
 
     gallery = chosen_gallery(create=add_to is None and not dry_run)
@@ -97,19 +120,34 @@ def enrol(
     else:
         results = _with_progress(MemberImport(enrolment, listing).run(attested), len(listing.people))
     rows = [row for result in results for row in _tell(result, sheet, FORESEEN if dry_run else DONE, as_json=as_json)]
+    _explain_answers(rows)
     if manifest is not None:
         warn(f"{summary(rows)}.{' Nothing was stored, and no photo was opened.' * dry_run}")
     remind_of_backups(gallery)
     click.get_current_context().exit(int(any(row.errors for row in rows)))
 
 
-def _chosen_sheet(path: Path, columns: Columns, photos: Path | None) -> MemberSheet:
-    sheet = replace(read_sheet(path), photo_folder=photos)
+def _chosen_sheet(path: Path, columns: Columns, statuses: dict[str, bool], photos: Path | None) -> MemberSheet:
+    sheet = replace(read_sheet(path, statuses), photo_folder=photos)
     for heading, meaning in columns:
         sheet = sheet.meaning(heading, meaning)
     if sheet.unused:
         warn(f"Not used: {', '.join(sheet.unused)}. --column gives a column a meaning.")
     return sheet
+
+
+def _answer(accept_renames: bool, someone_new: set[str], listed: Listed) -> Answer | None:
+    if (listed.ref or listed.name).casefold() in someone_new:
+        return Answer.SOMEONE_NEW
+    return Answer.RENAMED if accept_renames else None
+
+
+def _explain_answers(rows: Sequence[RowResult]) -> None:
+    answers = {answer for row in rows if row.outcome is RowOutcome.HELD for answer in row.answers}
+    if Answer.RENAMED in answers:
+        warn("If every held ref is the same person under a new name, pass --accept-renames.")
+    if Answer.SOMEONE_NEW in answers:
+        warn("For each held row that is someone new, pass --someone-new with its ref, or its name if it has none.")
 
 
 def _add_to(enrolment: FileEnrolment, who: str, files: Sequence[Path], consent: Consent) -> Result:
@@ -130,15 +168,15 @@ def _tell(result: Result, sheet: MemberSheet | None, verbs: dict[RowOutcome, str
     name, rows = result.listed.name, result.rows()
     place = f"{sheet.table.place(result.listed.lines[0])}: " if sheet else ""
     for error in result.errors:
-        warn(f"Refused: {place}{error}")
+        warn(f"{'Held' if result.outcome is RowOutcome.HELD else 'Refused'}: {place}{error}")
     for note in result.notes:
         warn(f"Note: {place}{note}")
     if as_json:
         for row in rows:
-            say_json({"id" if key == "person_id" else key: value for key, value in row._asdict().items()})
+            say_json({key: getattr(row, "person_id" if key == "id" else key) for key in JSON_FIELDS})
     elif result.outcome in verbs:
         line = f"{verbs[result.outcome]} {name}{f' ({result.person_id})' if result.person_id else ''}"
         say(f"{line}: {' '.join(result.changes)}" if result.changes else line)
-    elif name:
+    elif name and result.outcome is RowOutcome.REFUSED:
         warn(f"Not enrolled: {name}")
     return rows

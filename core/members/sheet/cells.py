@@ -1,4 +1,4 @@
-"""Dates and yes-or-no answers as an office types them."""
+"""Reads dates, statuses and consent as an office types them."""
 
 import re
 from collections.abc import Iterable
@@ -9,40 +9,30 @@ from typing import Literal
 from dateutil import parser
 
 from core.errors import SidelongError
-from core.members.sheet.columns import bare
+from core.members.sheet.columns import DECLINED, bare
 
 NONE = frozenset({"none", "never", "noend", "ongoing", "lifetime", "permanent"})
 BLANK = frozenset({"", "na"})
-SUSPENDED = dict.fromkeys(["active", "current", "valid", "ok"], False) | dict.fromkeys(
-    [
-        "suspended",
-        "blocked",
-        "banned",
-        "frozen",
-        "onhold",
-        "inactive",
-        "cancelled",
-        "canceled",
-        "expired",
-        "ended",
-        "left",
-    ],
-    True,
-)
-YES = dict.fromkeys(["yes", "y", "true", "1", "x", "ja", "oui", "si", "wahr", "vrai"], True) | dict.fromkeys(
-    ["no", "n", "false", "0", "nein", "non", "falsch", "faux"], False
-)
-EITHER_ORDER = re.compile(r"(\d\d?)([/ -])(\d\d?)\2\d")
+ACTIVE = frozenset({"active", "current", "valid", "ok"})
+PAUSED = frozenset({"suspended", "blocked", "banned", "frozen", "onhold", "inactive"})
+ENDED = frozenset({"cancelled", "canceled", "expired", "ended", "left", "lapsed", "former", "terminated"})
+YES = frozenset({"yes", "y", "true", "1", "ja", "oui", "si", "wahr", "vrai"})
+NO = frozenset({"no", "n", "false", "0", "nein", "non", "falsch", "faux"})
+AGREED = re.compile(r"given|signed|agreed|consented|granted|ok|[✓✔☑✅]\ufe0f?|\d+([-./])\d+\1\d+", re.IGNORECASE)
+EITHER_ORDER = re.compile(r"(\d\d?)([/ -]|\. ?)(\d\d?)\2\d")
 MAX_DATE_CHARACTERS = 60
 
 
 class DateColumn:
-    """Reads 01/02/2031 the way that the column's other dates must be read, and refuses it if they do not tell."""
+    """Reads 01/02/2031 the way that the column's other dates must be read, and refuses it if they do not tell.
+
+    With dots, the day comes first unless another date in the column has the month first.
+    """
 
     def __init__(self, cells: Iterable[str]) -> None:
         pairs = [(int(found[1]), int(found[3])) for cell in cells if (found := EITHER_ORDER.match(cell))]
-        day_first, month_first = (any(pair[place] > 12 >= pair[1 - place] for pair in pairs) for place in (0, 1))
-        self._day_first = day_first if day_first != month_first else None
+        self._has_day_first = any(first > 12 >= second for first, second in pairs)
+        self._has_month_first = any(second > 12 >= first for first, second in pairs)
         self._known: dict[str, date | Literal[""] | None] = {}  # parsing is slow, and many rows share a date
 
     def read(self, cell: str) -> date | Literal[""] | None:
@@ -52,14 +42,14 @@ class DateColumn:
         return self._known[cell]
 
     def _parsed(self, cell: str) -> date | Literal[""] | None:
-        if bare(cell) in BLANK | NONE:
+        if not cell.startswith("#") and bare(cell) in BLANK | NONE:  # "#####" is a date in too narrow a column
             return "" if bare(cell) in NONE else None
         day_first = not re.match(r"\d{4}", cell)
         if found := EITHER_ORDER.match(cell):
             first, second = int(found[1]), int(found[3])
-            if self._day_first is None and first != second and max(first, second) <= 12:
+            day_first = self._has_day_first or ("." in found[2] and not self._has_month_first)
+            if day_first == self._has_month_first and first != second and max(first, second) <= 12:
                 raise SidelongError(f'"{cell}" may have the day or the month first. Write the year first: 2031-12-31.')
-            day_first = bool(self._day_first)
         if len(cell) <= MAX_DATE_CHARACTERS and not (cell.isdigit() and len(cell) != len("YYYYMMDD")):
             with suppress(ValueError, OverflowError):
                 # dateutil takes what is missing from the default, so a whole date is one that needs none.
@@ -70,9 +60,22 @@ class DateColumn:
         raise SidelongError(f'"{cell[:MAX_DATE_CHARACTERS]}" is not a whole date. Write it as 2031-12-31.')
 
 
-def read_suspended(cell: str, heading: str) -> bool | None:
-    """None for a blank. Under a heading such as "Status", a yes could mean either."""
-    words = SUSPENDED if bare(heading).endswith(("status", "active")) else SUSPENDED | YES
-    if cell.strip("- ") and bare(cell) not in {*words, "na"}:
-        raise SidelongError(f'"{cell[:60]}" under "{heading}" is not understood. Write "active" or "suspended".')
-    return words.get(bare(cell))
+def is_blank(cell: str) -> bool:
+    return not cell.strip("-–— ") or bare(cell) == "na"
+
+
+def means_suspended(cell: str, heading: str) -> bool | None:
+    """None if the word is not known. Under a heading such as "Status", a yes could mean either."""
+    word, heading = bare(cell), bare(heading)
+    if word in ACTIVE | PAUSED | ENDED:
+        return word not in ACTIVE
+    if word in {*YES, *NO, "x"} and not heading.endswith("status"):
+        return (word in NO) == heading.endswith("active")
+    return None
+
+
+def gives_consent(cell: str, heading: str) -> bool:
+    """Only a plain yes does. Under a heading such as "Opted out", only a blank or a no does."""
+    if re.fullmatch(DECLINED, bare(heading)):
+        return not cell or bare(cell) in NO
+    return bare(cell) in YES or AGREED.fullmatch(cell) is not None

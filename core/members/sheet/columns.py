@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from enum import StrEnum
+from functools import lru_cache
 
 from core.gallery.search import folded
 
@@ -17,18 +18,24 @@ class Meaning(StrEnum):
     GROUPS = "groups"
     UNTIL = "until"
     SUSPENDED = "suspended"
+    CONSENT = "consent"
 
 
 NAMES = frozenset({Meaning.NAME, Meaning.FIRST_NAME, Meaning.LAST_NAME})
 REPEATABLE = frozenset({Meaning.UNUSED, Meaning.PHOTO, Meaning.GROUPS})
 
-_WHO = "(member|membership|staff|emp|employee|student|customer|client|person|personnel|user|payroll)"
+_PERSON = "(member|staff|emp|employee|student|customer|client|person)"
+_WHO = f"({_PERSON}|membership|personnel|user|payroll)"
 _NUMBER = "(no|nr|num|number|id|code|ref)"
 _REF = f"ref(s|erences?)?{_NUMBER}?"
 _PHOTO = "(photo|photograph|picture|pic|image|portrait|headshot|foto|bild)s?"
+_FACE = "(face|facial|facerecognition|facialrecognition|faceid|biometrics?)?"
+DECLINED = f"{_FACE}(opt(ed)?out|declined|noconsent|notconsented|consent(declined|refused|withdrawn))"
+# These hold the name only where no other column does: beside "First name", "Membership" is something else.
+LOOSE_NAMES = [f"{_PERSON}|personnel|user", f"{_WHO}s?name"]
 # Patterns of `bare` headings, the closest first. A bare "No." or "#" may only count the rows, so it is no ref.
 HEADINGS = {
-    Meaning.NAME: ["name", f"names|(full|display|{_WHO}s?)name|nom|nombre|nomcomplet|nombrecompleto", _WHO],
+    Meaning.NAME: ["name", f"names|(full|display|{_PERSON}s?)name|nom|nombre|nomcomplet|nombrecompleto"],
     Meaning.FIRST_NAME: ["(first|given|fore|christian)names?|first|vorname|prenom"],
     Meaning.LAST_NAME: ["(last|family|sur)names?|last|nachname|familienname|nomdefamille|apellidos?"],
     Meaning.REF: [
@@ -47,7 +54,12 @@ HEADINGS = {
         "(valid|paid|active)(until|to|thr(u|ough))|(contract)?(until|ends?|expir(y|es|ation))(date|on)?|leavingdate"
         "|gultigbis|datedefin|fechadefin",
     ],
-    Meaning.SUSPENDED: ["suspended|blocked|frozen|gesperrt|suspendu|suspendido", f"{_WHO}?status"],
+    Meaning.SUSPENDED: ["suspended|blocked|frozen|gesperrt|suspendu|suspendido", f"{_WHO}?status", "(is)?active"],
+    Meaning.CONSENT: [
+        f"{_FACE}consent(ed|given|signed|date)?|consent(to|for){_FACE}|einwilligung|consentement|consentimiento",
+        DECLINED,
+        "photoconsent",
+    ],
 }
 # A manifest's other columns are about its pictures, so only Sidelong's own headings count there.
 MANIFEST_HEADINGS = {
@@ -57,11 +69,13 @@ MANIFEST_HEADINGS = {
     Meaning.GROUPS: ["groups"],
     Meaning.UNTIL: ["memberuntil"],
     Meaning.SUSPENDED: ["suspended"],
+    Meaning.CONSENT: ["consent"],
 }
 
 
+@lru_cache(maxsize=1024)  # a column of statuses or groups repeats a few words
 def bare(heading: str) -> str:
-    """Without letter case, accents, spaces, punctuation and a remark in brackets."""
+    """The text without letter case, accents, spaces, punctuation and a remark in brackets."""
     text = re.sub(r"\(.*?\)", "", folded(heading[:200]))
     return re.sub(r"[\W_]", "", re.sub(r"(?<=\w)\s*#", "no", text))
 
@@ -80,4 +94,7 @@ def guess_meanings(header: Sequence[str], *, is_manifest: bool = False) -> list[
                     if meaning in REPEATABLE or words[place] == words[places[0]]:
                         meanings[place] = meaning
                 break
+    loose = [place for pattern in LOOSE_NAMES for place, word in enumerate(words) if re.fullmatch(pattern, word)]
+    if loose and NAMES.isdisjoint(meanings):
+        meanings[loose[0]] = Meaning.NAME
     return meanings

@@ -3,9 +3,11 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Self
 
@@ -13,9 +15,11 @@ from core.errors import SidelongError
 from core.gallery.search import words_of
 from core.members.changes import Change
 from core.members.listing import Listed, MemberList
-from core.members.sheet.cells import NONE, SUSPENDED, DateColumn, read_suspended
+from core.members.sheet.cells import ENDED, NONE, DateColumn, gives_consent, is_blank, means_suspended
 from core.members.sheet.columns import NAMES, REPEATABLE, Meaning, bare, guess_meanings
+from core.members.sheet.sections import Placing, placings
 from core.members.sheet.table import Table, TableRow, read_table
+from core.members.sheet.workbook.worksheet import UNSAVED_FORMULA
 from core.runtime.inputs import FileError
 
 # Headings that may tell namesakes apart, or may only count the rows.
@@ -24,8 +28,9 @@ LIKE_A_REF = re.compile(
     r"|(emp|employee|staff|student|member|person|personnel|user|customer|patient|visitor|subject)(id|no|nr)"
 )
 ABOUT_THE_PICTURE = re.compile(r"photo|picture|image|file|frame|capture|view|shot|camera|session|\b(row|line)")
-FORMULA_ERROR = re.compile(r"#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!)")
-ROUNDED_NUMBER = re.compile(r"\d[.,]\d+E\+\d+", re.IGNORECASE)
+FORMULA_ERROR = re.compile(r"#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!|SPILL!|CALC!)|Err:\d{3}")
+ROUNDED_NUMBER = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)
+KEPT_AS_TEXT = re.compile(r"""^(?:="([^"]*)"|'(\d+))$""")  # how exports keep a number's zeros: ="007" or '007
 ZERO_FRACTION = re.compile(r"^(\d+)[.,]00?$")
 PHOTO_FOLDERS = ("photos", "pictures", "images", "fotos")
 MAX_PATH_CHARACTERS = 1000
@@ -36,29 +41,32 @@ FindFile = Callable[[Path, str], Path | None]  # the file in a folder that a nam
 
 @dataclass(frozen=True)
 class MemberSheet:
-    """A table with a meaning for each column. Photos are looked for in `photo_folder`, or else beside the table."""
+    """A table with a meaning for each column. Photos are looked for in `photo_folder`, or else beside the table.
+
+    `statuses` says whether each of the site's own status words, in lower case, means suspended.
+    """
 
     table: Table
     meanings: Sequence[Meaning]
     find_file: FindFile
     photo_folder: Path | None = None
+    statuses: Mapping[str, bool] = field(default_factory=dict)
 
     @classmethod
-    def read(cls, path: Path, find_file: FindFile) -> Self:
-        """With the meanings that its headings suggest."""
+    def read(cls, path: Path, find_file: FindFile, statuses: Mapping[str, bool] | None = None) -> Self:
+        """Reads the file, and gives each column the meaning that its heading suggests."""
         table = read_table(path)
         if not table.records:
             raise FileError(path, f"the table has no rows below its headings, such as {USUAL_HEADINGS}.")
-        meanings = guess_meanings(table.header, is_manifest=table.is_manifest)
-        for place, heading in enumerate(table.header):  # a "Status" of gold and silver is about something else
-            if bare(heading).endswith("status") and not any(
-                bare(each.cells[place]) in SUSPENDED for each in table.records
-            ):
-                meanings[place] = Meaning.UNUSED
-        return cls(table, meanings, find_file)
+        sheet = cls(table, guess_meanings(table.header, is_manifest=table.is_manifest), find_file, None, statuses or {})
+        for place in sheet._places[Meaning.SUSPENDED]:  # a "Status" of gold and silver is about something else
+            heading, cells = table.header[place], {record.cells[place] for record in table.records}
+            if bare(heading).endswith("status") and all(sheet._suspends(cell, heading) is None for cell in cells):
+                sheet = sheet.meaning_at(place, Meaning.UNUSED)
+        return sheet
 
     def meaning(self, heading: str, meaning: Meaning) -> Self:
-        """The same sheet with one column taken otherwise."""
+        """A copy in which the column with this heading has this meaning."""
         places = [place for place, each in enumerate(self.table.header) if each.casefold() == heading.casefold()]
         if not places:
             raise FileError(
@@ -79,35 +87,70 @@ class MemberSheet:
         columns = [header[place] or f"column {place + 1}" for place in filled]
         return columns + [f'the worksheet "{title}"' for title in self.table.other_worksheets]
 
+    @property
+    def own_statuses(self) -> list[str]:
+        """The words in the status column that have no meaning unless `statuses` gives one."""
+        words = {
+            cell.casefold(): cell
+            for place in self._places[Meaning.SUSPENDED]
+            for cell in dict.fromkeys(self._cell(record, Meaning.SUSPENDED) for record in self.table.records)
+            if not is_blank(cell) and means_suspended(cell, self.table.header[place]) is None
+        }
+        return list(words.values())
+
     def listing(self) -> MemberList:
-        """Rows with one ref, or without a ref and with one name, are one person."""
+        """The people to import. Rows with one ref, or without a ref and with one name, are one person."""
         rows_of = defaultdict[object, list[Listed]](list)
         for row in self.rows():
-            rows_of[row.lines[0] if row.fault else (row.name, row.ref)].append(row)
-        return MemberList([_as_one(rows) for rows in rows_of.values()], self.table.is_manifest, renames=True)
+            rows_of[row.lines[0] if row.fault or row.skipped else (row.name, row.ref)].append(row)
+        return MemberList([_as_one(rows) for rows in rows_of.values()], self.table.is_manifest)
 
     def rows(self) -> list[Listed]:
-        """One for each record. No picture is opened."""
+        """One entry for each record. No picture is opened."""
         self._check_meanings()
         records = self.table.records
-        named = [(self._name(record), self._ref(record)) for record in records]
+        placed = [Placing()] * len(records) if self.table.is_manifest else list(placings(self.table.header, records))
+        named = [
+            ("", "") if placing.skipped else (self._name(record), self._ref(record))
+            for record, placing in zip(records, placed, strict=True)
+        ]
         names_by_ref = defaultdict[str, dict[str, str]](dict)
         for name, ref in named:
             if ref and name:
                 names_by_ref[ref].setdefault(name.casefold(), name)
         doubts, rows = self._possible_namesakes(named), []
-        for record, (own_name, ref) in zip(records, named, strict=True):
-            names = list(names_by_ref[ref].values())[:2] or [own_name]
+        for record, placing, (name, ref) in zip(records, placed, named, strict=True):
             try:
-                self._check(record, ref, names)
-                if not ref and own_name.casefold() in doubts:
-                    raise SidelongError(doubts[own_name.casefold()])
-                rows.append(
-                    Listed(names[0], ref or None, self._files(record, ref), self._change(record), [record.line])
-                )
+                if placing.skipped:
+                    rows.append(Listed(self._name(record), lines=[record.line], skipped=placing.skipped))
+                elif not ref and name.casefold() in doubts:
+                    raise SidelongError(doubts[name.casefold()])
+                else:
+                    names = list(islice(names_by_ref[ref].values(), 2)) or [name]
+                    rows.append(self._person(record, ref, names, placing.former))
             except SidelongError as error:
-                rows.append(Listed(own_name, ref or None, lines=[record.line], fault=str(error)))
+                rows.append(Listed(name, ref or None, lines=[record.line], fault=str(error)))
         return rows
+
+    def _person(self, record: TableRow, ref: str, names: list[str], former_heading: str) -> Listed:
+        """`names` are those that the sheet gives to the ref."""
+        self._check(record, ref, names)
+        change = self._change(record)
+        if former_heading and not (change.suspended or (change.until and change.until < date.today())):
+            raise SidelongError(
+                f'it stands under "{former_heading}", but would be free to enter. Give it an end date, or remove it.'
+            )
+        may_be_heading = bool(self._places[Meaning.REF]) and sum(map(bool, record.cells)) == 1
+        return Listed(
+            names[0],
+            ref or None,
+            self._files(record, ref),
+            change,
+            [record.line],
+            doubt="The row holds only a name. If it is a heading, remove it." if may_be_heading else "",
+            declined=self._declined(record),
+            has_left=bare(self._cell(record, Meaning.SUSPENDED)) in ENDED,
+        )
 
     @cached_property
     def _places(self) -> dict[Meaning, list[int]]:
@@ -121,7 +164,11 @@ class MemberSheet:
         return [record.cells[place] for place in self._places[meaning] if record.cells[place]]
 
     def _cell(self, record: TableRow, meaning: Meaning) -> str:
-        return "".join(self._cells(record, meaning))
+        """A cell that is merged across columns counts in each, but a name or a ref only in its first."""
+        text = "".join(self._cells(record, meaning))
+        if text or not record.covered or meaning in {*NAMES, Meaning.REF}:
+            return text
+        return "".join(record.covered.get(place, "") for place in self._places[meaning])
 
     def _check_meanings(self) -> None:
         if NAMES.isdisjoint(self.meanings):
@@ -134,15 +181,17 @@ class MemberSheet:
                 raise FileError(self.table.path, f'it has two columns headed "{heading}", or the like. Rename one.')
 
     def _name(self, record: TableRow) -> str:
-        """Beside a first or a last name, "Name" may be the other one or the whole."""
+        """Beside a first or a last name, "Name" may be the other one or the whole. Beside both, only the whole."""
         first, name, last = (self._cell(record, each) for each in (Meaning.FIRST_NAME, Meaning.NAME, Meaning.LAST_NAME))
+        if name and first and last:
+            return tidy(name if set(words_of(f"{first} {last}")) <= set(words_of(name)) else f"{first} {last}")
         if name and (first or last):
             first, last = ("" if set(words_of(part)) < set(words_of(name)) else part for part in (first, last))
         return tidy(f"{first} {name} {last}")
 
     def _ref(self, record: TableRow) -> str:
         """An export may write the number 1040 as 1040.0. A manifest's refs are text, whatever they look like."""
-        ref = tidy(self._cell(record, Meaning.REF))
+        ref = KEPT_AS_TEXT.sub(r"\1\2", tidy(self._cell(record, Meaning.REF)))
         return ref if self.table.is_manifest else ZERO_FRACTION.sub(r"\1", ref)
 
     def _check(self, record: TableRow, ref: str, names: list[str]) -> None:
@@ -151,6 +200,8 @@ class MemberSheet:
             raise SidelongError(record.fault)
         if error := next(filter(FORMULA_ERROR.fullmatch, used), None):
             raise SidelongError(f"a cell holds the error {error}.")
+        if UNSAVED_FORMULA in used:
+            raise SidelongError("a cell is a formula with no saved result. Open the file in a spreadsheet and save it.")
         if not names[0]:
             raise SidelongError("the name cell is empty.")
         if self.table.is_manifest and not self._cells(record, Meaning.PHOTO):
@@ -158,22 +209,37 @@ class MemberSheet:
         if any(len(cell) > MAX_PATH_CHARACTERS for cell in self._cells(record, Meaning.PHOTO)):
             raise SidelongError(f"the file cell is over the limit of {MAX_PATH_CHARACTERS} characters.")
         if ROUNDED_NUMBER.fullmatch(ref):
-            raise SidelongError(f"a spreadsheet has rounded the ref to {ref}. Format that column as text.")
+            raise SidelongError(f"a spreadsheet has rounded the ref to {ref}. Format it as text and type it again.")
         if len(names) > 1:
             raise SidelongError(
                 f'ref {ref} is given to both "{names[0]}" and "{names[1]}". A ref belongs to one person.'
             )
 
     def _change(self, record: TableRow) -> Change:
-        groups = self._cells(record, Meaning.GROUPS)
-        statuses = [
-            read_suspended(record.cells[place], self.table.header[place]) for place in self._places[Meaning.SUSPENDED]
-        ]
+        groups, status = self._cells(record, Meaning.GROUPS), self._cell(record, Meaning.SUSPENDED)
+        suspended = None
+        if not is_blank(status) and (suspended := self._suspends(status, self._heading(Meaning.SUSPENDED))) is None:
+            raise SidelongError(
+                f'"{status[:60]}" under "{self._heading(Meaning.SUSPENDED)}" is not understood. Say whether it means '
+                "active or suspended: above the preview, or with --status."
+            )
         return Change(
             groups=[group for group in groups if bare(group) not in NONE] if groups else None,
             until=self._dates.read(self._cell(record, Meaning.UNTIL)),
-            suspended=next(iter(statuses), None),
+            suspended=suspended,
         )
+
+    def _suspends(self, status: str, heading: str) -> bool | None:
+        return self.statuses.get(status.casefold(), means_suspended(status, heading))
+
+    def _heading(self, meaning: Meaning) -> str:
+        return self.table.header[self._places[meaning][0]]
+
+    def _declined(self, record: TableRow) -> str:
+        if not self._places[Meaning.CONSENT]:
+            return ""
+        cell, heading = self._cell(record, Meaning.CONSENT), self._heading(Meaning.CONSENT)
+        return "" if gives_consent(cell, heading) else f'"{heading}" is {repr(cell[:60]) if cell else "empty"}'
 
     def _files(self, record: TableRow, ref: str) -> list[Path]:
         if self.photo_folder and ref and not self._places[Meaning.PHOTO]:
@@ -182,7 +248,7 @@ class MemberSheet:
         return [self._file(cell.replace("\\", "/")) for cell in self._cells(record, Meaning.PHOTO)]
 
     def _file(self, name: str) -> Path:
-        """Where it is, with or without its suffix, or else where it was expected."""
+        """The photo's path, whether or not the cell has its suffix. For a missing one, where it was expected."""
         for folder in self._folders:
             if (file := self.find_file(folder, name)) is not None:
                 return file
@@ -229,4 +295,5 @@ def _as_one(rows: list[Listed]) -> Listed:
     groups = [group for each in stated for group in each] if stated else None
     change = Change(groups=groups, until=next(iter(ends), None), suspended=next(iter(suspensions), None))
     files = list(dict.fromkeys(file for row in rows for file in row.files))
-    return replace(rows[0], files=files, membership=change, lines=lines)
+    declined, has_left = max(row.declined for row in rows), any(row.has_left for row in rows)
+    return replace(rows[0], files=files, membership=change, lines=lines, declined=declined, has_left=has_left)

@@ -2,7 +2,8 @@
 
 import csv
 import io
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
@@ -12,18 +13,17 @@ from typing import NamedTuple
 import charset_normalizer
 
 from core.members.sheet.columns import NAMES, Meaning, guess_meanings, heads_a_manifest
-from core.members.sheet.workbook import SAVE_AS, read_worksheets
+from core.members.sheet.workbook import is_workbook, read_worksheets
+from core.members.sheet.workbook.worksheet import MAX_COLUMNS, MAX_ROWS, MAX_TITLE_ROWS
 from core.runtime.inputs import FileError, opened
 
-TABLE_SUFFIXES = frozenset({".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods"})  # the last two, to be explained
+TABLE_SUFFIXES = frozenset({".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods"})
 MAX_FILE_MB = 50
-MAX_TITLE_ROWS = 100
-MAX_ROWS = 200_000  # a choice: a day's enrolling, and read in seconds
 MAX_LINES = 2_500_000  # empty ones included, of which a spreadsheet may save a million
-MAX_COLUMNS = 200
 SEPARATORS = ",;\t|"
 ENCODINGS = ["utf_8", "utf_16"]  # A regional code page does not say which it is, and a guess would misspell names.
-ZIP_MAGIC, OLD_OFFICE_MAGIC = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+SPELT_CONTROL = re.compile(r"_x00[01][0-9A-F]_")  # how Excel stores a carriage return or the like; exports keep it
+NOT_MERGED: Mapping[int, str] = {}
 
 Rows = Iterable[tuple[int, list[str]]]
 
@@ -34,6 +34,9 @@ class TableRow(NamedTuple):
     """One for each heading, with the spaces around it removed."""
     fault: str | None
     """Why the cells cannot be trusted, if so."""
+    is_hidden: bool = False
+    covered: Mapping[int, str] = NOT_MERGED
+    """By column, the text of a merged cell that starts further left."""
 
 
 @dataclass(frozen=True)
@@ -53,10 +56,17 @@ class Table:
         return f"{self.path}, {'row' if self.is_workbook else 'line'} {line}"
 
 
-class _Header(NamedTuple):
-    """Of all the rows that might head the table, the one with the highest `merit` does."""
+class _Merit(NamedTuple):
+    """How much a row looks like headings. The row with the highest heads the table."""
 
-    merit: tuple[int, ...]
+    is_manifest: bool = False
+    has_names: bool = False
+    understood: int = 0
+    filled: int = 0
+
+
+class _Header(NamedTuple):
+    merit: _Merit
     line: int
     cells: list[str]
 
@@ -65,26 +75,29 @@ def read_table(path: Path) -> Table:
     """The rows below the one that looks most like headings. Empty rows, and the headings repeated, are left out."""
     with opened(path, max_mb=MAX_FILE_MB) as stream:
         content = stream.read()
-    if content.startswith(OLD_OFFICE_MAGIC):
-        raise FileError(path, f"it is in Excel's old format, or has a password. {SAVE_AS}")
-    table = _from_workbook(path, content) if content.startswith(ZIP_MAGIC) else _from_text(path, content)
+    table = _from_workbook(path, content) if is_workbook(content) else _from_text(path, content)
     if len(table.header) > MAX_COLUMNS:
         raise FileError(path, f"the table has more than the limit of {MAX_COLUMNS} columns.")
     return table
 
 
 def _from_workbook(path: Path, content: bytes) -> Table:
-    worksheets = {title: rows for title, rows in read_worksheets(path, io.BytesIO(content)).items() if rows}
+    worksheets = [each for each in read_worksheets(path, content) if each.rows]
     if not worksheets:
         raise FileError(path, "the table has no rows.")
-    headers = {title: _header_among(rows) for title, rows in worksheets.items()}
+    headers = {each: _header_among(each.rows.items()) for each in worksheets}
     # The first that lists people, as a later one may well be of those who have left.
-    title = max(headers, key=lambda each: (headers[each].merit[1], min(headers[each].merit[2], 2)))
-    header = headers[title]
-    width = max(len(_trimmed(cells)) for line, cells in worksheets[title] if line >= header.line)
+    chosen = max(headers, key=lambda each: (headers[each].merit.has_names, min(headers[each].merit.understood, 2)))
+    if chosen.is_too_long:
+        raise _too_long(path)
+    header = headers[chosen]
+    width = max(len(cells) for line, cells in chosen.rows.items() if line >= header.line)
     headings = header.cells + [""] * (width - len(header.cells))
-    records = [TableRow(line, _padded(cells, width), None) for line, cells in _below(path, header, worksheets[title])]
-    return Table(path, headings, records, True, tuple(each for each in worksheets if each != title))
+    records = [
+        TableRow(line, _padded(cells, width), None, line in chosen.hidden, chosen.covered.get(line, NOT_MERGED))
+        for line, cells in _below(path, header, chosen.rows.items())
+    ]
+    return Table(path, headings, records, True, tuple(each.title for each in worksheets if each is not chosen))
 
 
 def _from_text(path: Path, content: bytes) -> Table:
@@ -107,15 +120,16 @@ def _from_text(path: Path, content: bytes) -> Table:
 
 
 def _header_among(rows: Rows) -> _Header:
-    best = _Header((0, 0, 0, 0), 0, [])
+    best = _Header(_Merit(), 0, [])
     with suppress(csv.Error):
         for line, cells in islice(rows, MAX_TITLE_ROWS):
+            is_settled = best.merit.has_names and best.merit.understood > 2
             filled = [cell for cell in cells[:MAX_COLUMNS] if cell]
             understood = set(guess_meanings(filled)) - {Meaning.UNUSED}
-            merit = heads_a_manifest(filled), not NAMES.isdisjoint(understood), len(understood), len(filled)
+            merit = _Merit(heads_a_manifest(filled), not NAMES.isdisjoint(understood), len(understood), len(filled))
             if merit > best.merit:
                 best = _Header(merit, line, _trimmed(cells))
-            if merit[0] or (merit[1] and merit[2] > 2):
+            if merit.is_manifest or is_settled:  # one row later, as headings may take two
                 break
     return best
 
@@ -126,7 +140,7 @@ def _below(path: Path, header: _Header, rows: Rows) -> Rows:
         if line > header.line and any(cells) and [cell.casefold() for cell in _trimmed(cells)] != headings:
             if (count := count + 1) > MAX_ROWS:
                 raise _too_long(path)
-            yield line, cells
+            yield line, [SPELT_CONTROL.sub(" ", cell).strip() if "_x" in cell else cell for cell in cells]
 
 
 def _too_long(path: Path) -> FileError:

@@ -5,7 +5,7 @@ import pytest
 
 from core.enrolment.review import Review
 from core.gallery import Consent, Membership, temporary_gallery
-from core.gallery.search import matches, may_be_one_name, words_of
+from core.gallery.search import matches, words_of
 from core.members.filters import Filter, searchable
 from tests.support.captures import enrol_noise, noise_capture
 
@@ -21,21 +21,6 @@ def test_search_ignores_accents_case_and_word_order(gallery):
     for typed in "muller", "MÜLLER zoe", "Mu\u0308ller, Zoë", "oneil", "o'neil", "los m-17", "strasse":
         assert matches(words_of(typed), text), typed
     assert not matches(words_of("zoe miller"), text)
-
-
-@pytest.mark.parametrize(
-    ("name", "expected"),
-    {
-        "Smith, John": True,
-        "Smith John": True,
-        "Jon Smith": True,
-        "John Jones": True,
-        "Mary Smith": False,
-        "Bo": False,
-    }.items(),
-)
-def test_a_family_name_in_common_does_not_make_one_name(name, expected):
-    assert may_be_one_name("John Smith", name) == expected
 
 
 def test_each_filter_picks_its_people(gallery):

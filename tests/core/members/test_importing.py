@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import date
 from functools import cache
 
@@ -7,11 +8,14 @@ from core.enrolment.files import FileEnrolment
 from core.errors import SidelongError
 from core.gallery import Consent, Membership
 from core.members.account import account, summary
-from core.members.changes import Change
+from core.members.changes import Change, change_people
 from core.members.importing import MemberImport
-from core.members.listing import Listed, MemberList
+from core.members.listing import Answer, Listed, MemberList
+from core.members.merging import Merge
 from sensors.simulator import CAST, still
 from tests.support.live import enrol_portrait, recogniser_knowing
+
+ADA = "Ada Byron", "1", 1
 
 
 @cache
@@ -26,13 +30,19 @@ class Office:
     def __init__(self, recogniser, folder):
         self.recogniser, self.gallery, self._folder = recogniser, recogniser.gallery, folder
 
-    def importer(self, *rows, needs_faces=False, renames=True):
-        people = [self._listed(line, *row) for line, row in enumerate(rows, 2)]
-        self.listing = MemberList(people, needs_faces, renames)
+    def importer(self, *rows, needs_faces=False, is_typed=False, **details):
+        people = [replace(self._listed(line, *row), **details) for line, row in enumerate(rows, 2)]
+        self.listing = MemberList(people, needs_faces, is_typed)
         return MemberImport(FileEnrolment(self.recogniser, lambda path: frame_called(path.name)), self.listing)
 
     def run(self, *rows, **options):
         return list(self.importer(*rows, **options).run(Consent.given(self.gallery.settings, attested=True)))
+
+    def foretold(self, *rows, **options):
+        """The outcomes of an import, which its preview must give too."""
+        foreseen = outcomes(self.importer(*rows, **options).preview())
+        assert outcomes(self.run(*rows, **options)) == foreseen
+        return foreseen
 
     def people(self):
         return [(person.name, person.ref, len(person.capture_ids)) for person in self.gallery.people()]
@@ -55,7 +65,7 @@ def outcomes(results):
 
 def test_the_preview_stores_nothing_and_foretells_the_import_and_its_repeat(office):
     office.gallery.enrol("Cy", ref="3")
-    staff = Change(groups=["Staff"], until=date(2020, 1, 31))
+    staff = Change(groups=["Staff"], until=date(2099, 1, 31))
     rows = ("Ada", "1", "0", staff), ("Bo", "2", "missing"), ("Cy", "3", "1"), ("", "4"), ("Di",)
     for expected in ["added", "added", "changed", "refused", "added"], [*["unchanged"] * 3, "refused", "unchanged"]:
         before = office.people()
@@ -65,24 +75,79 @@ def test_the_preview_stores_nothing_and_foretells_the_import_and_its_repeat(offi
         assert [bool(result.errors) for result in results] == [False, True, False, True, False]
     assert office.people() == [("Ada", "1", 1), ("Bo", "2", 0), ("Cy", "3", 1), ("Di", None, 0)]
     ada, bo, cy, _ = office.gallery.people()
-    assert (ada.membership, bo.consent, cy.consent.attested) == (Membership(("Staff",), date(2020, 1, 31)), None, True)
+    assert (ada.membership, bo.consent, cy.consent.attested) == (Membership(("Staff",), date(2099, 1, 31)), None, True)
     assert office.recogniser.identify(frame_called("1 again"))[1].name == "Cy"
 
 
 @pytest.mark.parametrize(
-    ("name", "photo", "outcome", "expected"),
+    ("name", "photo", "answer", "outcome", "expected"),
     [
-        ("Ada Lovelace", None, "changed", ("Ada Lovelace", "1", 1)),
-        ("Mary Byron", None, "refused", ("Ada Byron", "1", 1)),
-        ("Mary Shelley", "0 again", "changed", ("Mary Shelley", "1", 2)),
-        ("Ada Lovelace", "1", "refused", ("Ada Byron", "1", 1)),
-        ("Ada Byron", "1", "refused", ("Ada Byron", "1", 1)),
+        ("Ada Biron", None, None, "changed", [("Ada Biron", "1", 1)]),
+        ("Ada Lovelace", None, None, "held", [ADA]),
+        ("Mary Shelley", "0", None, "held", [ADA]),
+        ("Ada Byron", "1", None, "refused", [ADA]),
+        ("Ada Lovelace", "0 again", Answer.RENAMED, "changed", [("Ada Lovelace", "1", 2)]),
+        ("Ada Lovelace", "1", Answer.RENAMED, "refused", [ADA]),
+        ("Mary", "1", Answer.SOMEONE_NEW, "added", [("Ada Byron", None, 1), ("Mary", "1", 1)]),
+        ("Mary", "0 again", Answer.SOMEONE_NEW, "added", [("Ada Byron", None, 1), ("Mary", "1", 0)]),
     ],
 )
-def test_a_ref_never_puts_one_persons_name_on_anothers_face(office, name, photo, outcome, expected):
+def test_a_ref_never_puts_one_persons_name_on_anothers_face(office, name, photo, answer, outcome, expected):
     office.run(("Ada Byron", "1", "0"))
-    assert outcomes(office.run((name, "1", photo))) == [outcome]
-    assert office.people() == [expected]
+    assert outcomes(office.run((name, "1", photo), answer=answer)) == [outcome]
+    assert office.people() == expected
+    office.run((name, "1", photo), answer=answer)
+    assert office.people() == expected
+
+
+def test_a_member_without_a_face_is_not_renamed_either_and_keeps_what_is_hers(office):
+    office.gallery.visits.record(ada := office.gallery.enrol("Ada", ref="1", membership=Membership(suspended=True)))
+    assert office.foretold(("Bo", "1", None, Change(groups=["Gym"]))) == ["held"]
+    assert office.gallery.people() == [ada]
+    assert office.foretold(("Bo", "1"), answer=Answer.SOMEONE_NEW) == ["added"]
+    assert [(each.name, each.may_enter) for each in office.gallery.people()] == [("Ada", False), ("Bo", True)]
+    assert [visit.name for visit in office.gallery.visits.read()] == ["Ada"]
+
+
+def test_a_ref_that_has_lost_its_zeros_makes_no_second_record(office):
+    office.run(("Ada", "0007"), ("Bo", "0008"))
+    rows = ("Ada", "7", None, Change(groups=["Gym"])), ("Cy", "8")
+    assert office.foretold(*rows, answer=Answer.RENAMED) == ["changed", "held"]
+    assert office.foretold(*rows, answer=Answer.SOMEONE_NEW) == ["unchanged", "added"]
+    assert office.people() == [("Ada", "0007", 0), ("Bo", "0008", 0), ("Cy", "8", 0)]
+
+
+@pytest.mark.parametrize(
+    "details", [{"membership": Change(until=date(2020, 1, 31))}, {"has_left": True}, {"declined": "They said no"}]
+)
+def test_no_face_is_enrolled_after_the_membership_or_without_consent(office, details):
+    for outcome in "added", "unchanged":
+        assert office.foretold(("Ada", "1", "0"), **details) == [outcome]
+    assert office.foretold(("Bo", "2", "0"), needs_faces=True, **details) == ["skipped"]
+    assert office.people() == [("Ada", "1", 0)]
+
+
+def test_an_old_sheet_undoes_no_erasure_withdrawal_merge_or_suspension(office):
+    gallery, active = office.gallery, Change(suspended=False)
+    rows = ("Ada", "1", "0"), ("Bo", "2", "1"), ("Cy", "3"), ("Cy", "33"), ("Di", "4", None, active), ("Ed",)
+    office.run(*rows)
+    gallery.erase(gallery.find("1").id, gallery.find("Ed").id)
+    gallery.withdraw(gallery.find("2").id)
+    Merge.planned(gallery, gallery.find("3"), gallery.find("33")).carry_out(gallery)
+    change_people(gallery, [gallery.find("4").id], Change(suspended=True))
+    before = gallery.people()
+    assert office.foretold(*rows, answer=Answer.RENAMED) == ["held", "held", "unchanged", "held", "held", "held"]
+    assert gallery.people() == before
+    for _ in range(2):  # the photo may still be that of the ref's erased holder
+        office.run(("Flo", "1", "0"), answer=Answer.SOMEONE_NEW)
+        assert not gallery.find("Flo").has_face
+    assert outcomes(office.run(("Bo", "2", "1"), is_typed=True)) == ["changed"]
+
+
+def test_a_sheet_lifts_its_own_suspension(office):
+    for suspended in True, False, True, False:
+        office.run(("Ada", "1", None, Change(suspended=suspended)))
+        assert office.gallery.find("1").membership.suspended is suspended
 
 
 def test_a_wrong_photo_does_not_hold_up_a_suspension(office):
@@ -96,12 +161,6 @@ def test_a_first_face_is_not_one_that_is_someone_elses(office):
     office.run(("Ada", "1", "0"), ("Bo", "2"))
     assert "shows Ada (ref 1)" in office.run(("Bo", "2", "0 again"))[0].errors[0]
     assert office.people() == [("Ada", "1", 1), ("Bo", "2", 0)]
-
-
-def test_only_a_sheet_renames_by_ref(office):
-    office.run(("Bo", "2"))
-    assert outcomes(office.run(("Ada", "2", "0"), needs_faces=True, renames=False)) == ["refused"]
-    assert office.people() == [("Bo", "2", 0)]
 
 
 def test_someone_from_the_camera_gets_their_ref_by_face_and_a_namesake_does_not(office):
@@ -137,4 +196,4 @@ def test_a_ref_that_is_taken_meanwhile_holds_up_nobody_else(office, monkeypatch)
         return enrol_many(newcomers, **options)
 
     monkeypatch.setattr(office.gallery, "enrol_many", after_a_rival)
-    assert outcomes(office.run(("Ada", "1"), ("Bo", "2"), ("Cy", "3"), renames=False)) == ["added", "refused", "added"]
+    assert outcomes(office.run(("Ada", "1"), ("Bo", "2"), ("Cy", "3"))) == ["added", "held", "added"]

@@ -27,7 +27,7 @@ def test_the_offices_workbook_is_imported_and_put_right(tmp_path):
     rows = [
         ["Members, January"],
         ["Member No", "First name", "Last name", "Photo", "Expires", "Locker"],
-        [1040.0, "Ada", "Müller", "ada_color.png", datetime(2020, 1, 31), 3],
+        [1040.0, "Ada", "Müller", "ada_color.png", datetime(2098, 1, 31), 3],
         [1041, "Bo", "Lind", "bo.jpg"],
         [1004, "Ada", "Müller", "ada_color.png"],
         [1041, "Bo", "Lind"],
@@ -57,6 +57,20 @@ def test_a_sheet_without_photos_needs_no_consent_and_its_columns_can_be_named(tm
     assert [(row["row"], row["ref"], row["outcome"]) for row in rows] == [(2, "7", "added"), (3, "8", "refused")]
     assert listed(keys=["id", "consent"]) == [(rows[0]["id"], None)]
     assert "--consent" in run("enrol", "--name", "Bo", "bo.jpg", exits=2).stderr
+
+
+def test_a_changed_name_waits_for_the_operators_answer(tmp_path):
+    sheet = tmp_path / "members.csv"
+    sheet.write_text("Ref,Name\n1,Mr John Smith\n2,Ada Byron\n")
+    run("enrol", "--manifest", sheet)
+    sheet.write_text("Ref,Name,Status\n1,Mr Peter Jones,Paid\n2,Ada Lovelace,Overdue\nTotal,2\n")
+    enrol = "enrol", "--manifest", sheet, "--status", "paid=active", "--status", "Overdue=suspended"
+    said = run(*enrol, exits=1).stderr
+    assert all(words in said for words in ("--accept-renames", "--someone-new", "3 rows: 1 skipped, 2 held"))
+    assert listed() == [("Ada Byron",), ("Mr John Smith",)]
+    run(*enrol, "--accept-renames", "--someone-new", "1")
+    people = [("Ada Lovelace", "2", False), ("Mr John Smith", None, True), ("Mr Peter Jones", "1", True)]
+    assert listed(keys=["name", "ref", "may_enter"]) == people
 
 
 def test_many_are_changed_or_erased_together_or_not_at_all():

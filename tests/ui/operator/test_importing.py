@@ -3,7 +3,7 @@ from PIL import Image
 
 from core.errors import SidelongError
 from sensors.simulator import CAST
-from tests.support.dialogs import column_of, press, shown
+from tests.support.dialogs import column_of, press, shown, tick
 from tests.support.files import save_capture, save_workbook
 from tests.support.window import all_text, click, drop, frame_of, question_in, until
 from ui.operator.actions.importing import sort_out
@@ -40,6 +40,24 @@ def test_a_sheet_is_previewed_corrected_imported_and_accounted_for(desk, gallery
     gallery.erase(bo.id)
     until(lambda: "Bo" not in repr(dialog.account.rows))
     assert not any(name in all_text(dialog) for name in ("Ada", "Bo"))
+
+
+def test_held_rows_are_answered_by_ticks_and_a_status_is_given_a_meaning(desk, gallery, tmp_path):
+    for ref, name in enumerate(["Wang Wei", "Ada Byron", "Cy"]):
+        gallery.enrol(name, ref=str(ref))
+    rows = ["Ref", "Name", "Status"], [0, "Wang Fang", "Active"], [1, "Ada Lovelace", "Overdue"], [2, "Di"]
+    drop(desk.window, save_workbook(tmp_path / "members.xlsx", rows))
+    dialog = shown(desk.window, SheetDialog)
+    table = dialog.account.table
+    until(lambda: column_of(table, 3) == ["Held (!)", "Refused (!)", "Held (!)"])
+    dialog.statuses["Overdue"].activated.emit(1)
+    until(lambda: column_of(table, 3) == ["Held (!)"] * 3)
+    tick(table, 0, 6)
+    tick(table, 1, 5)
+    until(lambda: column_of(table, 3) == ["Added (!)", "Changed (!)", "Held (!)"])
+    press(dialog, "Import", "Some rows were held")
+    people = [("Ada Lovelace", "1", False), ("Cy", "2", True), ("Wang Fang", "0", True), ("Wang Wei", None, True)]
+    assert [(each.name, each.ref, each.may_enter) for each in gallery.people()] == people
 
 
 def test_a_folder_of_people_gets_the_same_account(desk, gallery, tmp_path):

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Self
 
 from PySide6.QtWidgets import QCheckBox, QWidget
@@ -11,7 +11,7 @@ from core.enrolment.files import FileEnrolment
 from core.gallery import Consent
 from core.members.account import Result, RowResult, account, summary
 from core.members.importing import MemberImport
-from core.members.listing import MemberList
+from core.members.listing import Answer, MemberList
 from ui.operator.desk import Desk
 from ui.operator.panels.log_table import LogTable
 from ui.widgets.layout import STRETCH, column, row
@@ -19,7 +19,8 @@ from ui.widgets.task_dialog import TaskDialog
 from ui.widgets.text import PlainLabel
 from ui.workers.jobs import Job
 
-COLUMNS_PX = {"Row": 56, "Name": 190, "Ref": 90, "Result": 120, "Details": None}
+ANSWERS = {"Renamed": Answer.RENAMED, "Someone new": Answer.SOMEONE_NEW}  # by the heading of their tick boxes
+COLUMNS_PX = {"Row": 56, "Name": 190, "Ref": 90, "Result": 120, "Details": None} | dict.fromkeys(ANSWERS, 110)
 FOLDERS = re.compile(rf"^[^:]*(:\\)?[^:]*{re.escape(os.sep)}(?=[^:]*: )")  # of the file that leads a remark
 
 
@@ -41,6 +42,7 @@ class AccountView(QWidget):
         self.only_attention.toggled.connect(self._list)
         self.table.selectionModel().currentChanged.connect(self._show_details)
         desk.directory.removed.connect(self._forget)
+        self.offer_answers(())
         self._list()
 
     def show_rows(self, rows: Sequence[RowResult], lead: str, placeholder: str = "") -> None:
@@ -55,6 +57,10 @@ class AccountView(QWidget):
         shown = flagged if flagged and self.only_attention.isChecked() else self.rows
         self.table.show_entries(shown, self._placeholder)
         self._show_details()
+
+    def offer_answers(self, answers: Collection[Answer]) -> None:
+        for heading, answer in ANSWERS.items():
+            self.table.setColumnHidden(list(COLUMNS_PX).index(heading), answer not in answers)
 
     def _show_details(self) -> None:
         index = self.table.currentIndex()
@@ -101,10 +107,15 @@ class ImportDialog(TaskDialog):
             self._set_running(False)
             self.account.show_rows(account(listing, results), "Result of")
             self.account.only_attention.setChecked(True)
-            stopped = "Stopped. Import it again to carry on." if len(results) < len(listing.people) else "Done."
-            self.say(fault or stopped, "bad" if fault else "good")
+            if fault or len(results) < len(listing.people):
+                self.say(fault or "Stopped. Import it again to carry on.", "bad" if fault else "warning")
+            elif any(result.errors for result in results):
+                self.say("Done. Some rows were held or refused, in whole or in part.", "warning")
+            else:
+                self.say("Done.", "good")
 
         self._set_running(True)
+        self.account.offer_answers(())
         self.say("Importing…", "muted")
         self.run(work, end, end)
 
@@ -144,4 +155,4 @@ def _remarks(result: RowResult) -> list[str]:
 def _cells(result: RowResult) -> list[str]:
     outcome = f"{result.outcome.capitalize()}{' (!)' if result.needs_attention else ''}"
     details = " ".join(FOLDERS.sub("", remark) for remark in _remarks(result))
-    return [str(result.row or ""), result.name, result.ref or "", outcome, details]
+    return [str(result.row or ""), result.name, result.ref or "", outcome, details, *[""] * len(ANSWERS)]

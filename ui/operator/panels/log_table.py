@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 from typing import Any, Generic, TypeVar
 
-from PySide6.QtCore import QAbstractTableModel, Qt
+from PySide6.QtCore import QAbstractTableModel, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
@@ -22,9 +22,14 @@ def moment(at: datetime) -> str:
 
 
 class LogModel(QAbstractTableModel, Generic[Entry]):
+    """A cell has a tick box where `is_ticked` gives True or False for its entry and heading."""
+
+    ticked = Signal(object, str, bool)  # the entry, the heading and the new state
+
     def __init__(self, parent: QTableView, headings: Sequence[str], cells: Callable[[Entry], Sequence[str]]) -> None:
         super().__init__(parent)
         self.entries: Sequence[Entry] = ()
+        self.is_ticked: Callable[[Entry, str], bool | None] = lambda _entry, _heading: None
         self._headings, self._cells = headings, cells
 
     def rowCount(self, parent: Index = ROOT) -> int:
@@ -38,10 +43,24 @@ class LogModel(QAbstractTableModel, Generic[Entry]):
         return self._headings[section] if is_heading else None
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        if role == Qt.ItemDataRole.CheckStateRole and (is_ticked := self._tick_at(index)) is not None:
+            return Qt.CheckState.Checked if is_ticked else Qt.CheckState.Unchecked
         if role not in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole):
             return None
         text = self._cells(self.entries[index.row()])[index.column()]
         return text if role == Qt.ItemDataRole.DisplayRole else plain_tooltip(text)
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        has_box = index.isValid() and self._tick_at(index) is not None
+        return super().flags(index) | (Qt.ItemFlag.ItemIsUserCheckable if has_box else Qt.ItemFlag.NoItemFlags)
+
+    def setData(self, index: Index, value: Any, role: int = Qt.ItemDataRole.EditRole) -> bool:  # noqa: N802
+        self.ticked.emit(self.entries[index.row()], self._headings[index.column()], not self._tick_at(index))
+        self.dataChanged.emit(self.index(index.row(), 0), self.index(index.row(), len(self._headings) - 1))
+        return True
+
+    def _tick_at(self, index: Index) -> bool | None:
+        return self.is_ticked(self.entries[index.row()], self._headings[index.column()])
 
 
 class LogTable(QTableView, Generic[Entry]):

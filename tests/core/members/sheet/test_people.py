@@ -1,3 +1,4 @@
+import re
 import zipfile
 from datetime import date, datetime
 
@@ -53,6 +54,9 @@ def test_a_ref_is_read_as_the_cell_shows_it_and_other_worksheets_are_named(tmp_p
         ("1,Ada,48213,", "not a whole date"),
         ("1,Ada,March 2031,", "not a whole date"),
         ("1,Ada,,perhaps", "not understood"),
+        ("1,Ada,#####,", "not a whole date"),
+        ("1,Ada,03.01.2031,\n2,Bo,12.31.2031,?\n3,Cy,31.12.2031,?", "not understood|month first"),
+        ("1E+16,Ada,,", "rounded"),
         ("1,#N/A,,", "the error #N/A"),
         ("1.23E+11,Ada,,", "rounded"),
         ("1,Ada,,\n1,Bo,,", "given to both"),
@@ -61,7 +65,7 @@ def test_a_ref_is_read_as_the_cell_shows_it_and_other_worksheets_are_named(tmp_p
 )
 def test_a_row_that_could_be_misread_is_refused_and_the_others_are_kept(tmp_path, rows, cause):
     *refused, last = people_in_text(tmp_path, f"Ref,Name,Until,Suspended\n{rows}\n9,Zed,,\n")
-    assert {cause in each.fault for each in refused} == {True}
+    assert {bool(re.search(cause, each.fault)) for each in refused} == {True}
     assert (last.name, last.fault) == ("Zed", "")
 
 
@@ -70,10 +74,50 @@ def test_the_columns_other_dates_say_which_comes_first(tmp_path, other, until):
     assert people_in_text(tmp_path, f"Name,Expires\nAda,01/02/2031\nBo,{other}\n")[0].membership.until == until
 
 
-def test_a_workbook_that_is_cut_short_old_or_too_large_is_refused_with_the_cause(tmp_path, monkeypatch):
+@pytest.mark.parametrize(("other", "until"), [("", date(2031, 1, 3)), ("12.31.2031", date(2031, 3, 1))])
+def test_with_dots_the_day_comes_first_unless_the_column_shows_otherwise(tmp_path, other, until):
+    assert people_in_text(tmp_path, f"Name,Expires\nAda,03.01.2031\nBo,{other}\n")[0].membership.until == until
+
+
+@pytest.mark.parametrize("heading", ["Membership", "Username", "Payroll", "Display name", "Member"])
+def test_no_column_is_spliced_between_the_first_and_the_last_name(tmp_path, heading):
+    assert people_in_text(tmp_path, f"First name,{heading},Last name\nAda,Gold,Lind\n")[0].name == "Ada Lind"
+
+
+def test_only_headings_and_totals_are_skipped(tmp_path):
+    names = ["Ann Wagstaff", "Count Basie", "Total Smith", "Cher", "Junior members", "Total: 4", "Page 1 of 2"]
+    people = people_in_text(tmp_path, "\n".join(["Name", *names]))
+    assert [each.name for each in people if not each.skipped] == names[:4]
+
+
+@pytest.mark.parametrize("ref", ['="00456"', '"=""00456"""', "'00456"])
+def test_a_ref_that_an_export_marks_as_text_keeps_its_zeros(tmp_path, ref):
+    assert people_in_text(tmp_path, f"Ref,Name\n{ref},Ada\n")[0].ref == "00456"
+
+
+@pytest.mark.parametrize(
+    ("heading", "agreeing"),
+    [("Face consent", ["Yes", "2026-01-05"]), ("Opted out", ["no", ""]), ("Marketing consent", None)],
+)
+def test_a_column_says_who_has_not_consented(tmp_path, heading, agreeing):
+    cells = ["Yes", "2026-01-05", "no", "", "x", "pending"]
+    people = people_in_text(tmp_path, f"Name,{heading}\n" + "\n".join(f"A{cell},{cell}" for cell in cells))
+    assert [each.name[1:] for each in people if not each.declined] == (agreeing or cells)
+
+
+def test_a_sites_own_status_words_can_be_given_a_meaning(tmp_path):
+    (path := tmp_path / "members.csv").write_text("Name,Status\nAda,Paid\nBo,OVERDUE\nCy,Trial\n")
+    assert read_sheet(path).unused == ["Status"]
+    sheet = read_sheet(path, {"paid": False, "overdue": True})
+    assert sheet.own_statuses == ["Paid", "OVERDUE", "Trial"]
+    rows = [(each.membership.suspended, bool(each.fault)) for each in sheet.listing().people]
+    assert rows == [(False, False), (True, False), (None, True)]
+
+
+def test_a_workbook_that_is_cut_short_locked_or_too_large_is_refused_with_the_cause(tmp_path, monkeypatch):
     path = save_workbook(tmp_path / "members.xlsx", [HEADINGS, [1, "Ada"]])
     whole = path.read_bytes()
-    for content, cause in (whole[:-100], "damaged"), (b"\xd0\xcf\x11\xe0" + bytes(99), "old format"):
+    for content, cause in (whole[:-100], "damaged"), (b"\xd0\xcf\x11\xe0" + bytes(99), "has a password"):
         path.write_bytes(content)
         with pytest.raises(FileError, match=cause):
             people_in(path)

@@ -1,0 +1,117 @@
+"""Decides what a row may do. What a person asked for, or the desk decided, outranks a sheet."""
+
+from dataclasses import dataclass, field, replace
+
+from core.enrolment.files import Remarks
+from core.enrolment.identity import Match, Shared
+from core.gallery import Gallery, Membership, Person, clock
+from core.members.changes import Change
+from core.members.listing import Answer, Listed, MemberList
+from core.members.record import iso_day, standing
+
+MERGE_THEM = "If they are one person, merge the two."
+CAPTURE_THEM = "If they agree, capture them or add the picture to their record."
+FACE_REMOVED = {"withdraw": "has withdrawn their face", "lapse": "let their consent lapse"}
+
+
+@dataclass(kw_only=True)
+class Plan(Remarks):
+    """`errors` say what is held back. Without a `person` to change, the row adds someone, unless it `is_held`."""
+
+    is_held: bool = False
+    answers: tuple[Answer, ...] = ()  # those that would release the row
+    person: Person | None = None
+    change: Change = field(default_factory=Change)
+    takes_photo: bool = False
+    leaver: Person | None = None  # who gives up the row's ref
+
+
+class Planner:
+    def __init__(self, gallery: Gallery, listing: MemberList) -> None:
+        self._gallery, self._listing, self._former = gallery, listing, gallery.former_people()
+
+    def plan(self, listed: Listed, match: Match, *, has_photo: bool) -> Plan:
+        plan = Plan(person=match.same_person)
+        if plan.person is None and (reason := self._why_held(listed, match)):
+            plan.answers = tuple(Answer) if match.shared is Shared.REF else (Answer.SOMEONE_NEW,)
+            if listed.answer not in plan.answers:
+                return replace(plan, is_held=True, errors=[reason])
+            if listed.answer is Answer.RENAMED:
+                plan.person = match.person
+            elif match.shared is Shared.REF:
+                plan.leaver = match.person
+        plan.change = replace(listed.membership, by_sheet=True)
+        if plan.person is not None:
+            self._plan_change(plan, plan.person, listed)
+        before = plan.person or Person("", listed.name, None, None, clock.now(), ())
+        after = replace(before, membership=plan.change.membership(before.membership))
+        plan.takes_photo = self._may_take_photo(plan, listed, after, has_photo=has_photo)
+        if plan.person is None and self._listing.needs_faces and not plan.takes_photo:
+            plan.is_held = True
+        elif plan.person is None:
+            plan.notes += filter(None, [listed.doubt, _likeness(listed, match, has_photo=has_photo)])
+            if not after.may_enter:
+                plan.notes.append(f"{standing(after)}, so a kiosk sends them to the desk.")
+        return plan
+
+    def _why_held(self, listed: Listed, match: Match) -> str:
+        if match.person and match.shared is Shared.REF:
+            return f"Ref {listed.ref} is {match.person.name}, not {listed.name}. Is that a new name, or someone new?"
+        if match.person and match.shared is Shared.SIMILAR_REF:
+            return f"Ref {listed.ref} looks like that of {match.person.label}. Correct it, unless this is someone new."
+        if self._listing.is_typed or (former := self._former.find(listed.name, listed.ref)) is None:
+            return ""
+        kept = self._gallery.person(former.kept_id) if former.kept_id else None
+        fate = f"merged into {kept.label}" if kept else "erased"
+        whose = "This row's record" if former.same_name else f"The last record with ref {listed.ref}"
+        return f"{whose} was {fate} on {iso_day(former.at)}. Remove the row, unless this is someone new."
+
+    def _plan_change(self, plan: Plan, person: Person, listed: Listed) -> None:
+        """Letter case alone changes neither a name nor a ref."""
+        name = None if person.is_called(listed.name) else listed.name
+        plan.change = replace(plan.change, name=name, ref=None if person.ref else listed.ref)
+        if person.ref and listed.ref and person.ref.casefold() != listed.ref.casefold():
+            plan.notes.append(f"Ref {listed.ref} is taken for their ref {person.ref}, which stays.")
+        if plan.change.suspended is False and _suspended_at_the_desk(person.membership):
+            plan.change = replace(plan.change, suspended=None)
+            plan.errors.append(f"The desk suspended {person.name}, and a sheet cannot lift that. Resume them there.")
+
+    def _may_take_photo(self, plan: Plan, listed: Listed, after: Person, *, has_photo: bool) -> bool:
+        """Adds the reason to the plan if not. `after` is the person as the row would leave them."""
+        if listed.declined and after.has_face:
+            plan.notes.append(f"{listed.declined}, but a face is enrolled. If they object, withdraw it.")
+        elif listed.declined and listed.files:
+            plan.notes.append(f"{listed.declined}, so the photo was not opened.")
+        elif not has_photo or self._listing.is_typed:
+            return has_photo
+        elif after.membership_ended or listed.has_left:
+            if self._listing.needs_faces or not after.has_face:
+                plan.notes.append("The membership has ended, so the photo is not enrolled.")
+        elif not after.has_face and (reason := self._why_face_is_held(listed, after, plan.leaver)):
+            plan.errors.append(f"{reason}, so the photo is not enrolled. {CAPTURE_THEM}")
+        else:
+            return True
+        return False
+
+    def _why_face_is_held(self, listed: Listed, person: Person, leaver: Person | None) -> str:
+        """An old photo cannot be told from a new one once the face that it would be compared with is gone."""
+        for each in person, leaver:
+            if each and each.face_removed:
+                return f"{each.name} {FACE_REMOVED[each.face_removed]}"
+        former = self._former.find(listed.name, listed.ref)
+        return "Someone with this ref or name was erased" if former and former.kept_id is None else ""
+
+
+def _suspended_at_the_desk(membership: Membership) -> bool:
+    return membership.suspended and not membership.suspended_by_sheet
+
+
+def _likeness(listed: Listed, match: Match, *, has_photo: bool) -> str:
+    """A note on whom a newcomer resembles."""
+    if match.person and match.shared is Shared.FACE:
+        return f"{listed.name} has a familiar face: it matches {match.person.label}. {MERGE_THEM}"
+    if match.person is None or match.shared is not Shared.NAME:
+        return ""
+    if not (match.person.has_face and has_photo):
+        return f"{match.person.label} has the same name. {MERGE_THEM}"
+    return "" if listed.ref else f"Someone with another face is also called {listed.name}. They are now two people."
