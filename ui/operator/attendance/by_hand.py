@@ -53,7 +53,7 @@ class ByHand(Card):
     def offer_correction(self, row: Hours | None) -> None:
         """Fills in the person and the day of a flagged row. The time is the operator's to give."""
         if row is not None and row.unconfirmed:
-            self._sheet.say("The kiosk guessed this check-out. Remove it in the log, and add what happened.", "muted")
+            self._dialog.say("The kiosk guessed this check-out. Remove it in the log, and add what happened.", "muted")
         elif row is not None and row.flagged:
             stay = next(stay for stay in row.stays if None in stay)
             self.guest.clear()
