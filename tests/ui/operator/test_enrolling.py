@@ -163,7 +163,8 @@ def test_nothing_is_saved_if_the_camera_fails_during_a_capture(desk, camera, gal
 def test_another_face_does_not_ride_along_with_a_persons_own(desk, gallery):
     enrol_portrait(desk.recogniser, CAST[0], "Ada")
     (ada,) = gallery.people()
-    desk.window.findChild(Storing).add_to(ada, lambda: [portrait(CAST[0]), portrait(CAST[1])])
+    storing = desk.window.findChild(Storing)
+    storing.run(storing.add_to(ada, [portrait(CAST[0]), portrait(CAST[1])]))
     question = question_in(desk.window)
     assert "This face is not recognised as Ada" in all_text(question)
     click(question.buttons["Add only the other 1 capture"])

@@ -4,7 +4,7 @@ import zipfile
 
 from PySide6.QtWidgets import QComboBox, QFileDialog
 
-from core.gallery import Consent, Membership
+from core.gallery import Consent, Membership, Newcomer
 from sensors.simulator import CAST
 from tests.support.dialogs import press, shown
 from tests.support.live import enrol_portrait, portrait
@@ -76,16 +76,16 @@ def test_someone_is_added_without_a_face_and_given_their_data(desk, gallery, tmp
 def test_a_capture_goes_to_the_listed_member_and_never_unasked_to_another(desk, gallery):
     ada, bo, consent = gallery.enrol("Ada", ref="1"), gallery.enrol("Bo", ref="2"), Consent.given(gallery.settings)
     storing = desk.window.findChild(Storing)
-    storing.enrol("ada", consent, lambda: [portrait(CAST[0])], ref="1")
+    storing.run(storing.enrol(Newcomer("ada", [portrait(CAST[0])], consent, "1")))
     until(lambda: gallery.person(ada.id).has_face)
     assert gallery.person(ada.id).consent.notice == consent.notice
 
-    storing.enrol("Cy", consent, lambda: [portrait(CAST[1])], ref="2")
+    storing.run(storing.enrol(Newcomer("Cy", [portrait(CAST[1])], consent, "2")))
     question = question_in(desk.window)
     assert question.title.text() == "This ref is taken"
     question.reject()
     assert not gallery.person(bo.id).has_face
-    storing.enrol("Bo", consent, lambda: [portrait(CAST[1])])
+    storing.run(storing.enrol(Newcomer("Bo", [portrait(CAST[1])], consent)))
     click(question_in(desk.window).buttons["Add to that person"])
     until(lambda: gallery.person(bo.id).has_face)
     assert len(gallery.people()) == 2

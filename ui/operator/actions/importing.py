@@ -1,6 +1,6 @@
 """Enrolling from pictures, folders and member sheets, dropped or chosen."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -9,12 +9,14 @@ from PySide6.QtWidgets import QFileDialog
 
 from core.enrolment.files import Captures, FileEnrolment, Remarks
 from core.errors import SidelongError
-from core.gallery import Consent, Person
+from core.gallery import Consent, Newcomer, Person
+from core.head.face import Face
 from core.members.listing import Listed, MemberList
 from core.members.sheet.people import MemberSheet
 from core.members.sheet.table import TABLE_SUFFIXES
 from sensors.files import PICTURE_SUFFIXES, pictures_in, read_frame, read_manifest, read_sheet
 from sensors.files.layout import COLOUR_STEM, INTRINSICS_NAMES, folders_in
+from ui.operator.actions.steps import Abandon, Step
 from ui.operator.actions.storing import Storing
 from ui.operator.desk import ANYONE, Action, Desk
 from ui.operator.members.import_dialog import ImportDialog
@@ -36,7 +38,7 @@ class Offered(NamedTuple):
 
 
 def sheet_among(paths: Sequence[Path]) -> MemberSheet | None:
-    """Whatever comes with a sheet is taken to be its photos."""
+    """Reads the one sheet among the paths, if any. Whatever comes with it is taken to be its photos."""
     tables = [path for path in paths if path.suffix.casefold() in TABLE_SUFFIXES and not path.is_dir()]
     if tables[1:]:
         raise SidelongError(f"These are {len(tables)} sheets. Import one at a time.")
@@ -44,7 +46,7 @@ def sheet_among(paths: Sequence[Path]) -> MemberSheet | None:
 
 
 def sort_out(paths: Sequence[Path]) -> Offered:
-    """Whoever selects a capture's files selects its depth and intrinsics too; those are passed over."""
+    """Sorts dropped paths into people. A capture's depth and intrinsics files are passed over."""
     people: list[Listed] = []
     loose: list[Path] = []
     faults: list[str] = []
@@ -115,7 +117,7 @@ class Importing(Action):
                 self._one_person(
                     partial(self._files.captures_of_one, offered.loose),
                     offered.faults,
-                    partial(self._storing.enrol, name, consent),
+                    lambda faces: self._storing.enrol(Newcomer(name, faces, consent)),
                 )
 
         FilesQuestion(
@@ -123,23 +125,28 @@ class Importing(Action):
         ).open()
 
     def _one_person(
-        self, captures_for: Callable[[Remarks], Captures], faults: list[str], store: Callable[..., None]
+        self,
+        captures_for: Callable[[Remarks], Captures],
+        faults: list[str],
+        store: Callable[[list[Face]], Awaitable[None]],
     ) -> None:
-        remarks = Remarks(list(faults))
+        remarks, captures = Remarks(list(faults)), Captures()
 
-        def take(captures: Captures) -> None:
+        def read(go_on: Callable[[Captures], None], abandon: Abandon) -> None:
+            job = self.desk.jobs.run(lambda _: captures_for(remarks), go_on, failed=abandon)
+            self._progress.begin("import", "Reading the pictures…", job.cancel)
+
+        async def read_and_store() -> None:
+            captures.update(await Step(read))
             self._progress.withdraw("import")
             if captures:
-                store(lambda: list(captures), ended=partial(self._report, "About the pictures", remarks))
-            else:
-                self._report("None of the pictures could be used", remarks)
+                await store(list(captures))
 
-        def fail(message: str) -> None:
+        def end() -> None:
             self._progress.withdraw("import")
-            self.desk.notices.fault(message)
+            self._report("About the pictures" if captures else "None of the pictures could be used", remarks)
 
-        job = self.desk.jobs.run(lambda _: captures_for(remarks), take, failed=fail)
-        self._progress.begin("import", "Reading the pictures…", job.cancel)
+        self._storing.run(read_and_store(), end)
 
     def _report(self, title: str, remarks: Remarks) -> None:
         kinds = [("Refused", "refusal", remarks.errors), ("Note", "note", remarks.notes)]

@@ -48,7 +48,8 @@ class SheetDialog(ImportDialog):
         self._listing: MemberList | None = None
         self._answers: dict[int | None, Answer | None] = {}  # by row
         self.statuses: dict[str, QComboBox] = {}
-        self._status_area = QScrollArea(widgetResizable=True, maximumHeight=STATUSES_PX)
+        self._status_area = QScrollArea(widgetResizable=True)
+        self._status_area.setFixedHeight(STATUSES_PX)
         self.accept_renames = button("Tick all the others as renamed", self._accept_renames, role="link")
         self.meanings = [self._meaning_box(place) for place in range(len(sheet.table.header))]
         self.unused, self.folder = ElidedLabel(role="small"), ElidedLabel(role="muted")
