@@ -10,12 +10,11 @@ import click
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
-from core.evaluation.benchmark.population import fill_gallery
 from core.gallery import Gallery, temporary_gallery
 from sensors.simulator import SimulatedScene, SimulatorSource
 from sensors.simulator.source import Script
-from sensors.workloads import SIMULATOR
 from tests.support.props import Hand
+from ui.benchmark.population import fill_gallery
 from ui.kiosk.session import open_kiosk
 from ui.widgets.application import run_window, start_application
 
@@ -50,7 +49,7 @@ def measure(gallery: Gallery, room: Script, seconds: int) -> tuple[float, float]
 def main(people: int, seconds: int) -> None:
     start_application()
     with temporary_gallery() as gallery:
-        fill_gallery(gallery, SIMULATOR, people)
+        fill_gallery(gallery, people)
         for name, room in ROOMS.items():
             share, frames_per_s = measure(gallery, room, seconds)
             click.echo(f"{name}: {share:.1%} of a core, at {frames_per_s:.1f} frames a second.")

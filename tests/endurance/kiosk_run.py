@@ -17,19 +17,19 @@ import psutil
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
-from core.evaluation.benchmark.population import enrol_simulated
-from core.evaluation.benchmark.processes import BYTES_PER_MB
 from core.gallery import Gallery, temporary_gallery
 from core.recognition.recogniser import Recogniser
 from sensors.simulator import Actor, SimulatedScene
-from sensors.workloads import SIMULATOR
 from tests.endurance.kiosk_traffic import Plot, TrafficCamera, episodes
+from ui.benchmark import simulation
+from ui.benchmark.population import enrol_simulated
+from ui.benchmark.processes import BYTES_PER_MB
 from ui.kiosk.messages import NO_CAMERA, OUT_OF_SERVICE
 from ui.kiosk.screen import KioskScreen
 from ui.kiosk.session import open_kiosk
 from ui.widgets.application import run_window, start_application
 
-ENROLLED = tuple(map(SIMULATOR.person, range(12)))
+ENROLLED = tuple(map(simulation.person, range(12)))
 NAMES = {person.name for person in ENROLLED}
 VISIT_GAP_S = 20  # longer than a drop-out, and shorter than anyone's wait for their next turn
 WARM_UP_SHARE, SAMPLE_SHARE = 1 / 6, 1 / 10
@@ -118,7 +118,7 @@ def main(minutes: float, seed: int) -> None:
     camera = TrafficCamera(episodes(ENROLLED, list(Plot), seed=seed))
     with temporary_gallery() as gallery:
         with closing(Recogniser(gallery)) as recogniser:
-            enrol_simulated(recogniser, SIMULATOR, len(ENROLLED))
+            enrol_simulated(recogniser, len(ENROLLED))
             method = recogniser.status.method
         started_s = time.monotonic()
         found = leave_alone(gallery, camera, 60 * minutes)

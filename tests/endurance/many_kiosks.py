@@ -22,14 +22,14 @@ import psutil
 from sqlalchemy import Engine, column, event, func, select, table
 
 from core.attendance import log_once
-from core.evaluation.benchmark.population import capture_of, fill_gallery
 from core.gallery import Consent, Gallery, open_gallery
 from core.gallery.storage import schema
 from core.matching.scorer import Scorer
 from core.recognition import recogniser as following
 from core.recognition.recogniser import Recogniser
-from sensors.workloads import SIMULATOR
 from tests.support.postgresql import Server, running_server
+from ui.benchmark import simulation
+from ui.benchmark.population import capture_of, fill_gallery
 
 MAX_DELAY_S = 2.0
 CHANGE_EVERY_S = 3.0
@@ -106,7 +106,7 @@ def measure(server: Server, address: str, *, kiosks: int, seconds: float, visit_
             f"Loading {recogniser.status.people:,} people: {time.monotonic() - started_s:.1f} s, "
             f"{time.process_time() - used_s:.1f} s of the kiosk's processor."
         )
-        face = capture_of(recogniser, SIMULATOR.portrait(99))
+        face = capture_of(simulation.portrait(99))
         templates, people = recogniser.describe([face]), desk.people()
         visitors, leavers = people[: len(people) // 2], people[len(people) // 2 :]
         earlier = {visit.id for visit in desk.visits.read()}
@@ -170,7 +170,7 @@ def main(people: int, kiosks: int, seconds: float, visit_every_s: float) -> None
         server.stop()
         address = server.emptied_database()
         with open_gallery(address) as gallery:
-            fill_gallery(gallery, SIMULATOR, people)
+            fill_gallery(gallery, people)
             gallery.change_settings(visit_gap_s=30)  # as any site has changed some setting
         server.execute("VACUUM ANALYZE", database="postgres")  # as the server would have long since
         complaints = measure(server, address, kiosks=kiosks, seconds=seconds, visit_every_s=visit_every_s)

@@ -6,19 +6,24 @@ Without a display: xvfb-run -a -s "-screen 0 1366x768x24" python -m tests.endura
 import os
 import tempfile
 import time
+from collections.abc import Callable, Sized
 from contextlib import ExitStack
+from datetime import date, timedelta
+from functools import partial
+from itertools import islice
 
 import click
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
-from core.evaluation.benchmark.attendance import SEARCHES, fill_log, time_reports
-from core.evaluation.benchmark.population import fill_gallery
-from core.gallery import open_gallery
+from core.attendance import hours_by_day, log_once, read_today
+from core.gallery import Gallery, open_gallery
+from core.gallery.logs import Direction, Means
 from core.models.files import models_folder
 from sensors.simulator import CAST, still
-from sensors.workloads import SIMULATOR
 from tests.endurance.measure_window import BEAT_MS, TURN_YAWS_DEG, Replay
+from ui.benchmark.attendance import DAYS, FIRST_REF, fill_log
+from ui.benchmark.population import fill_gallery
 from ui.operator.assembly import open_desk
 from ui.operator.attendance.dialog import VisitsDialog
 from ui.operator.custody.audit import AuditDialog
@@ -26,6 +31,41 @@ from ui.operator.desk import Action
 from ui.widgets.application import run_window, start_application
 
 REST_S = 1.0
+LISTED_VISITS, LISTED_HOURS = 2000, 5000  # as many as the window lists
+SEARCHES = {
+    "everyone": "member",
+    "an eighth of everyone": "muller",
+    "one person": "member1234",
+    "a kiosk": "door-2",
+    "a guest": "guest 4242",
+    "nobody": "nobody",
+}
+
+
+def time_reports(gallery: Gallery) -> dict[str, float]:
+    """Seconds of processor time for each, read as the window reads it, on a gallery that `fill_log` has filled."""
+    log, someone = gallery.visits, gallery.find(str(FIRST_REF))
+
+    def hours(days: int, text: str = "") -> Sized:
+        """Every day's total, and the first rows."""
+        report = list(hours_by_day(gallery, date.today() - timedelta(days - 1), text=text))
+        return list(islice((row for day in report for row in day.rows()), LISTED_HOURS))
+
+    tasks: dict[str, Callable[[], object]] = {
+        "who is here, and today's arrivals": partial(read_today, gallery),
+        "a two-way check-in": partial(log_once, gallery, someone, direction=Direction.BOTH, means=Means.BADGE),
+        "the newest visits": partial(log.read, limit=LISTED_VISITS),
+        **{f"search for {whom}": partial(log.read, text=text, limit=LISTED_VISITS) for whom, text in SEARCHES.items()},
+        f"hours, one person, {DAYS} days": partial(hours, DAYS, SEARCHES["one person"]),
+        **{f"hours, everyone, {days} days": partial(hours, days) for days in (7, 30, DAYS)},
+    }
+    return {name: _processor_s(task) for name, task in tasks.items()}
+
+
+def _processor_s(task: Callable[[], object]) -> float:
+    started_s = time.process_time()
+    task()
+    return time.process_time() - started_s
 
 
 class Clerk(Action):
@@ -115,7 +155,7 @@ def main(people, visits, keep):
         os.environ |= {"SIDELONG_MODELS": str(models_folder()), "SIDELONG_HOME": home}
         gallery = stack.enter_context(open_gallery())
         if not gallery.roster.people:
-            fill_gallery(gallery, SIMULATOR, len(CAST))
+            fill_gallery(gallery, len(CAST))
             fill_log(gallery, people, visits)
         for name, took_s in time_reports(gallery).items():
             click.echo(f"{name:<40}{took_s:>6.2f} s of processor time")

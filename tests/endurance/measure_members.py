@@ -20,17 +20,16 @@ import click
 from PySide6.QtWidgets import QApplication
 
 from core.enrolment.review import REVIEW, Review, Reviews
-from core.evaluation.benchmark.population import fill_gallery
 from core.gallery import Membership, open_gallery
 from core.members.filters import Filter
 from core.models.files import models_folder
 from core.recognition.recogniser import Recogniser
 from sensors.files import read_manifest
 from sensors.simulator import CAST, still
-from sensors.workloads import SIMULATOR
 from tests.endurance.measure_attendance import Clerk
 from tests.endurance.measure_window import TURN_YAWS_DEG, Replay
 from tests.support.files import save_workbook
+from ui.benchmark.population import fill_gallery
 from ui.operator.assembly import open_desk
 from ui.operator.members.sheet_dialog import SheetDialog
 from ui.operator.panels.roster.people import FILTERS
@@ -72,7 +71,7 @@ class Receptionist(Clerk):
 
 def make_members(gallery, count):
     """As an import leaves them, with a few for every filter. Returns the rows of their sheet."""
-    fill_gallery(gallery, SIMULATOR, count)
+    fill_gallery(gallery, count)
     people, today = gallery.people(), date.today()
     with gallery.changing() as writer:
         for number, (person, family) in enumerate(zip(people, cycle(FAMILY_NAMES))):

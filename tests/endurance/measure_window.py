@@ -21,14 +21,14 @@ from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 from core.errors import SidelongError
-from core.evaluation.benchmark.population import fill_gallery
 from core.frame import Frame
 from core.gallery import open_gallery
 from core.models.files import models_folder
 from sensors.simulator import CAST, still
 from sensors.simulator.source import FRAMES_PER_S
 from sensors.source import EndOfRecording
-from sensors.workloads import SIMULATOR
+from ui.benchmark import simulation
+from ui.benchmark.population import fill_gallery
 from ui.operator.assembly import open_desk
 from ui.operator.desk import Action, Desk
 from ui.operator.members.sheet_dialog import SheetDialog
@@ -181,13 +181,13 @@ def measure(folder: Path, launched_s: float) -> None:
 
 def prepare(folder: Path, people: int) -> None:
     with open_gallery() as gallery:
-        fill_gallery(gallery, SIMULATOR, people)
+        fill_gallery(gallery, people)
     frames = [still(CAST[0], yaw_deg, seed=seed)[0] for seed, yaw_deg in enumerate(TURN_YAWS_DEG)]
     (folder / "frames").write_bytes(pickle.dumps(frames))
     (folder / "intrinsics.json").write_text(json.dumps(asdict(frames[0].intrinsics)), encoding="utf-8")
     rows = ["name,file"]
     for number in range(PEOPLE_TO_IMPORT):
-        person = SIMULATOR.person(len(CAST) + PEOPLE_TO_IMPORT + number)
+        person = simulation.person(len(CAST) + PEOPLE_TO_IMPORT + number)
         frame, _ = still(person)
         assert frame.depth_mm is not None
         cv2.imwrite(str(folder / f"{number}_color.png"), frame.colour[..., ::-1])

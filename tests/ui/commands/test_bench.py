@@ -1,12 +1,12 @@
 import cv2
 import pytest
 
-from core.evaluation.benchmark import comparisons, features, papers, population, simulation
-from core.evaluation.benchmark.features import Feature
-from core.evaluation.benchmark.peer import bgr
 from core.gallery import open_gallery
-from sensors.workloads import SIMULATOR
+from sensors.simulator import Actor
 from tests.support.commands import json_lines, run
+from ui.benchmark import comparisons, features, papers, population, simulation
+from ui.benchmark.features import Feature
+from ui.benchmark.peer import bgr
 from ui.commands import bench
 from ui.commands.bench import report
 
@@ -24,7 +24,7 @@ def small(monkeypatch):
 @pytest.fixture
 def frames(tmp_path):
     for number in range(5):
-        cv2.imwrite(str(tmp_path / f"{number}.jpg"), bgr(SIMULATOR.draw([simulation.Head(9)], seed=number)))
+        cv2.imwrite(str(tmp_path / f"{number}.jpg"), bgr(simulation.draw(Actor(simulation.person(9)), number=number)))
     (tmp_path / "list.csv").write_text("name,file,role\nAda,0.jpg,enrol\nAda,1.jpg,probe\nAda,2.jpg,probe\n")
     return tmp_path
 

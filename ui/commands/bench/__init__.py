@@ -9,7 +9,8 @@ from pathlib import Path
 import click
 
 from core.errors import SidelongError
-from core.evaluation.benchmark.comparisons import (
+from core.models.files import model_fault, model_paths
+from ui.benchmark.comparisons import (
     LARGE_TO_SMALL,
     Rig,
     against_gallery_size,
@@ -17,14 +18,12 @@ from core.evaluation.benchmark.comparisons import (
     on_photographs,
     on_recording,
 )
-from core.evaluation.benchmark.features import Feature, time_feature, with_starts
-from core.evaluation.benchmark.live import Figures
-from core.evaluation.benchmark.papers import papers_methods
-from core.evaluation.benchmark.population import GENERATED_NOTE
-from core.evaluation.benchmark.processes import Program
-from core.evaluation.benchmark.simulation import CAST_SIZE, STAY_S
-from core.models.files import model_fault, model_paths
-from sensors.workloads import SIMULATOR, listed_photographs, recording_at
+from ui.benchmark.features import Feature, time_feature, with_starts
+from ui.benchmark.live import Figures
+from ui.benchmark.papers import papers_methods
+from ui.benchmark.population import GENERATED_NOTE
+from ui.benchmark.real_inputs import listed_photographs, recording_at
+from ui.benchmark.simulation import CAST_SIZE, STAY_S
 from ui.commands.bench import report
 from ui.commands.console.options import json_option
 from ui.commands.console.terminal import exit_on_problems, say, say_json, with_progress
@@ -73,7 +72,7 @@ def bench(
     models = model_paths()
     if models is None:
         raise SidelongError(f"The benchmark and its peer need the model files. {model_fault()}")
-    rig = Rig(SIMULATOR, Program("app:main"), models, with_progress, people, visits)
+    rig = Rig(models, with_progress, people, visits)
     parts: dict[str, Callable[[], Figures]] = {"live": partial(against_peer, rig)}
     if source is not None:
         parts["recording"] = partial(on_recording, rig, recording_at(source))
@@ -81,7 +80,7 @@ def bench(
         parts["photographs"] = partial(on_photographs, rig, [listed_photographs(path) for path in photographs])
     usual = [*parts, *(["gallery-size"] if large_gallery else [])]
     parts["gallery-size"] = partial(against_gallery_size, rig, large_gallery or USUAL_LARGE_GALLERY)
-    parts["papers"] = partial(papers_methods, SIMULATOR, with_progress, visits=visits)
+    parts["papers"] = partial(papers_methods, with_progress, visits=visits)
     features = with_starts(_commands())
     names = [*parts, *(feature.name for feature in features)]
     chosen = _beginning_with(only, names) if only else names if everything else usual
@@ -93,17 +92,17 @@ def bench(
         figures |= parts[name]()
         show(["", *report.PARTS[name](figures)])
     if features := [feature for feature in features if feature.name in chosen]:
-        figures["features"] = _timed(features, rig, show)
+        figures["features"] = _timed(features, show)
     if as_json:
         say_json(figures)
     exit_on_problems([f"{name}: {row['error']}" for name, row in figures.get("features", {}).items() if "error" in row])
 
 
-def _timed(features: Sequence[Feature], rig: Rig, show: Callable[[Sequence[str]], None]) -> Figures:
+def _timed(features: Sequence[Feature], show: Callable[[Sequence[str]], None]) -> Figures:
     rows = {}
     show(["", *report.FEATURE_HEADING])
     for feature in features:
-        rows[feature.name] = time_feature(feature, rig.simulator, rig.program)
+        rows[feature.name] = time_feature(feature)
         show([report.feature_line(feature.name, rows[feature.name])])
     return rows
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from core.evaluation.benchmark.live import Figures
+from ui.benchmark.live import Figures
 
 MAX_GROWTH = 12  # in time, for ten times the input
 FEATURE_HEADING = (

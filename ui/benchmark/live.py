@@ -4,47 +4,47 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import Any, TypeVar
+from statistics import fmean
+from typing import Any
 
 import numpy as np
 
 from core.enrolment import OneClickCapture, enrol_person, familiar_face
-from core.evaluation.benchmark.simulation import FRAMES_PER_S, Head, Simulator
 from core.frame import Frame
 from core.gallery import Consent
 from core.recognition.recogniser import Recogniser
 from core.recognition.tracks import Tracker
 from core.views.rendering import render_views
+from sensors.simulator import Actor
+from ui.benchmark.simulation import FRAMES_PER_S, draw, person, stream
 
 WARM_UP_FRAMES = 5
 IDLE_FRAMES_PER_S = 5
 
 Figures = dict[str, Any]
-Given = TypeVar("Given")
-Result = TypeVar("Result")
 
 
 class Laps:
-    """Times a call again and again, by the clock and by the processor."""
+    """Times each block that is run `with` it, by the clock and by the processor."""
 
     def __init__(self) -> None:
         self.each_ms: list[float] = []
-        self._used_s = 0.0
+        self.each_cpu_ms: list[float] = []
 
-    def time(self, function: Callable[[Given], Result], argument: Given) -> Result:
-        used_s, started = time.process_time(), time.perf_counter()
-        result = function(argument)
-        self.each_ms.append(1000 * (time.perf_counter() - started))
-        self._used_s += time.process_time() - used_s
-        return result
+    def __enter__(self) -> None:
+        self._used_s, self._started_s = time.process_time(), time.perf_counter()
+
+    def __exit__(self, *_: object) -> None:
+        self.each_ms.append(1000 * (time.perf_counter() - self._started_s))
+        self.each_cpu_ms.append(1000 * (time.process_time() - self._used_s))
 
     @property
     def mean_ms(self) -> float:
-        return sum(self.each_ms) / len(self.each_ms)
+        return fmean(self.each_ms)
 
     @property
     def mean_cpu_ms(self) -> float:
-        return 1000 * self._used_s / len(self.each_ms)
+        return fmean(self.each_cpu_ms)
 
 
 @dataclass
@@ -55,7 +55,7 @@ class _Visit:
 
 
 class LiveRun:
-    """Is shown a stream's frames with their truth, and keeps the times and the names that were given."""
+    """Runs a tracker on frames whose person is known, and records its times and the names that it gives."""
 
     def __init__(self, recogniser: Recogniser) -> None:
         self._tracker = Tracker(recogniser)
@@ -67,7 +67,8 @@ class LiveRun:
         if not self._visits or self._visits[-1].name != name:
             self._visits.append(_Visit(name))
         visit = self._visits[-1]
-        scene = self._laps.time(self._tracker.process, frame)
+        with self._laps:
+            scene = self._tracker.process(frame)
         names = [track.verdict.name for track in scene.tracks if track.verdict.name]
         visit.spent_ms.append(self._laps.each_ms[-1])
         self._wrong += any(given != name for given in names)
@@ -97,19 +98,17 @@ class LiveRun:
         }
 
 
-def warmed_up(recogniser: Recogniser, simulator: Simulator) -> LiveRun:
+def warmed_up(recogniser: Recogniser) -> LiveRun:
     """A fresh run, after a throw-away one has loaded the networks and the compiled loops."""
     rehearsal = LiveRun(recogniser)
-    for shot in islice(simulator.stream(1), WARM_UP_FRAMES):
+    for shot in islice(stream(1), WARM_UP_FRAMES):
         rehearsal.show(*shot)
     return LiveRun(recogniser)
 
 
-def enrolment_ms(
-    recogniser: Recogniser, simulator: Simulator, person: int, clock: Callable[[], float] = time.perf_counter
-) -> float:
+def enrolment_ms(recogniser: Recogniser, number: int, clock: Callable[[], float] = time.perf_counter) -> float:
     """From the click to a stored, matchable person and their 37 views, with the wait for the camera's frames."""
-    frames = (simulator.draw([Head(person)], seed=n, time_s=n / FRAMES_PER_S) for n in range(2 * FRAMES_PER_S))
+    frames = (draw(Actor(person(number)), number=n) for n in range(2 * FRAMES_PER_S))
     tracker = Tracker(recogniser)
     capture = OneClickCapture(tracker.process(next(frames)))
     total_s = 0.0
@@ -121,17 +120,17 @@ def enrolment_ms(
     started_s = clock()
     captures = capture.captures()
     familiar_face(recogniser, captures)
-    person_id = enrol_person(recogniser, simulator.name(person), captures, Consent.given(recogniser.gallery.settings))
+    person_id = enrol_person(recogniser, person(number).name, captures, Consent.given(recogniser.gallery.settings))
     render_views(captures)
     total_s += clock() - started_s
     recogniser.gallery.erase(person_id)
     return 1000 * total_s
 
 
-def idle_core_share(recogniser: Recogniser, simulator: Simulator, *, duration_s: float) -> float:
+def idle_core_share(recogniser: Recogniser, *, duration_s: float) -> float:
     """Of one core, with an empty room in view and the gallery being followed. No camera or screen is counted."""
     count = round(duration_s * IDLE_FRAMES_PER_S)
-    frames = [simulator.draw([], seed=n, time_s=n / IDLE_FRAMES_PER_S) for n in range(IDLE_FRAMES_PER_S + count)]
+    frames = [draw(number=n * FRAMES_PER_S // IDLE_FRAMES_PER_S) for n in range(IDLE_FRAMES_PER_S + count)]
     tracker = Tracker(recogniser)
     for frame in frames[:IDLE_FRAMES_PER_S]:  # a room that is new to it is searched several times
         tracker.process(frame)

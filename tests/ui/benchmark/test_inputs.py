@@ -4,19 +4,18 @@ from pathlib import Path
 
 import pytest
 
-from core.evaluation.benchmark import population
-from core.evaluation.benchmark.features import FEATURES, PLACEHOLDER, command_line
-from core.evaluation.benchmark.inputs import Inputs
 from core.recognition.recogniser import Recogniser
 from sensors.files import read_frame, read_manifest
-from sensors.workloads import SIMULATOR
 from tests.support.commands import run
+from ui.benchmark import population
+from ui.benchmark.features import FEATURES, PLACEHOLDER, command_line
+from ui.benchmark.inputs import Inputs
 
 
 @pytest.fixture
 def inputs(tmp_path):
     with ExitStack() as stack:
-        yield Inputs(SIMULATOR, 2, tmp_path, stack)
+        yield Inputs(2, tmp_path, stack)
 
 
 @pytest.mark.parametrize("row", [row for row in FEATURES if isinstance(row.work, str)], ids=lambda row: row.name)

@@ -12,7 +12,7 @@ from core.models.files import ModelPaths
 
 DETECTION_THRESHOLD = 0.5
 DIMENSIONS = 128
-LONGEST_SIDE_PX = 640  # a choice: nobody who wanted speed would search a large picture whole
+LONGEST_SIDE_PX = 640  # nobody who wanted speed would search a large picture whole
 
 
 class Peer:
@@ -53,5 +53,5 @@ class Peer:
 
 
 def bgr(frame: Frame) -> Array:
-    """As OpenCV has it from a camera, and as it wants it for a file."""
+    """The frame's colour in OpenCV's order of channels."""
     return cv2.cvtColor(frame.colour, cv2.COLOR_RGB2BGR)

@@ -7,12 +7,14 @@ from itertools import islice
 import numpy as np
 
 from core.enrolment import capture_from, enrol_person
-from core.evaluation.benchmark.simulation import CAST_SIZE, Head, Simulator
 from core.frame import Frame
 from core.gallery import Consent, Gallery, Newcomer, TemplateKind
 from core.head.face import Face
+from core.head.finding.finder import FaceFinder
 from core.matching.protocol import Template
+from core.models.files import model_paths
 from core.recognition.recogniser import Recogniser
+from ui.benchmark.simulation import CAST_SIZE, person, portrait
 
 MODELS_FOR_GENERATED = 8
 PEOPLE_PER_TRANSACTION = 200
@@ -22,18 +24,21 @@ GENERATED_NOTE = (
 )
 
 
-def capture_of(recogniser: Recogniser, frame: Frame) -> Face:
-    return capture_from(recogniser.finder, frame)[0]
+def capture_of(frame: Frame) -> Face:
+    return capture_from(FaceFinder.using(model_paths()), frame)[0]
 
 
-def enrol_simulated(recogniser: Recogniser, simulator: Simulator, people: int) -> None:
-    consent = Consent.given(recogniser.gallery.settings, attested=True)
-    for person in range(people):
-        enrol_person(recogniser, simulator.name(person), [capture_of(recogniser, simulator.portrait(person))], consent)
+def enrol(recogniser: Recogniser, name: str, capture: Face) -> str:
+    return enrol_person(recogniser, name, [capture], Consent.given(recogniser.gallery.settings, attested=True))
+
+
+def enrol_simulated(recogniser: Recogniser, people: int) -> None:
+    for number in range(people):
+        enrol(recogniser, person(number).name, capture_of(portrait(number)))
 
 
 def generated_templates(models: Sequence[Template]) -> Iterator[Template]:
-    """Without end. Each costs what a real one does to store and to search."""
+    """An endless supply of templates. Each costs what a real one does to store and to search."""
     random = np.random.default_rng(0)
     while True:
         for model in models:
@@ -42,19 +47,14 @@ def generated_templates(models: Sequence[Template]) -> Iterator[Template]:
             yield {**model, **{key: each[..., order] for key, each in shuffled.items()}}
 
 
-def simulated_captures(gallery: Gallery, simulator: Simulator, heads: Iterable[Head]) -> list[Face]:
-    with closing(Recogniser(gallery)) as recogniser:
-        return [capture_of(recogniser, simulator.draw([head])) for head in heads]
-
-
-def fill_gallery(gallery: Gallery, simulator: Simulator, people: int, *, method: str | None = None) -> None:
+def fill_gallery(gallery: Gallery, people: int, *, method: str | None = None) -> None:
     """Enrol the cast, then generated people up to this many, with templates for this method or the one in force."""
     with closing(Recogniser(gallery, method=method)) as recogniser:
-        enrol_simulated(recogniser, simulator, min(people, CAST_SIZE))
+        enrol_simulated(recogniser, min(people, CAST_SIZE))
         if people <= CAST_SIZE:
             return
-        portraits = [capture_of(recogniser, simulator.portrait(CAST_SIZE + n)) for n in range(MODELS_FOR_GENERATED)]
-        described = [recogniser.describe([portrait]) for portrait in portraits]
+        portraits = [capture_of(portrait(CAST_SIZE + n)) for n in range(MODELS_FOR_GENERATED)]
+        described = [recogniser.describe([capture]) for capture in portraits]
     (kind,) = described[0]
     token = Face(portraits[0].frame.shrunk(0.15), portraits[0].pose)
     templates = generated_templates([each[kind] for each in described])
@@ -62,7 +62,7 @@ def fill_gallery(gallery: Gallery, simulator: Simulator, people: int, *, method:
 
 
 def enrol_copies(gallery: Gallery, copies: Iterable[tuple[Face, Mapping[TemplateKind, Template]]], count: int) -> None:
-    """Generated people, from a capture and the templates of each."""
+    """Enrol generated people, from a capture and the templates of each."""
     consent = Consent.given(gallery.settings, attested=True)
     newcomers = (
         Newcomer(f"Generated {number}", [capture], consent, None, templates)

@@ -10,12 +10,12 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from core.errors import SidelongError
-from core.evaluation.benchmark.inputs import Inputs
-from core.evaluation.benchmark.live import Figures, enrolment_ms
-from core.evaluation.benchmark.processes import Cost, Program
-from core.evaluation.benchmark.simulation import CAST_SIZE, Simulator
 from core.inspection.explanation import Subject, reasons_for
 from core.recognition.recogniser import Recogniser
+from ui.benchmark.inputs import Inputs
+from ui.benchmark.live import Figures, enrolment_ms
+from ui.benchmark.processes import Cost, command_cost
+from ui.benchmark.simulation import CAST_SIZE
 
 GROWTH = 10  # from the small input to the large
 PLACEHOLDER = re.compile(r"\{(\w+):?(.*)\}(.*)")
@@ -38,7 +38,7 @@ def _click(inputs: Inputs) -> Cost:
     assert inputs.gallery is not None
     with closing(Recogniser(inputs.gallery)) as recogniser:
         recogniser.refresh()
-        click_ms = partial(enrolment_ms, recogniser, inputs.simulator, CAST_SIZE)
+        click_ms = partial(enrolment_ms, recogniser, CAST_SIZE)
         click_ms()  # the window has long been running
         return Cost(click_ms(time.perf_counter) / 1000, click_ms(time.process_time) / 1000)
 
@@ -95,23 +95,23 @@ def with_starts(commands: Iterable[str]) -> list[Feature]:
     return [*FEATURES, *(Feature(f"start-{command}", f"{command} --help") for command in commands)]
 
 
-def time_feature(feature: Feature, simulator: Simulator, program: Program) -> Figures:
+def time_feature(feature: Feature) -> Figures:
     """A row that fails says why, so that it costs a long run no more than that row."""
     sizes = (feature.size, GROWTH * feature.size) if feature.size else (0,)
     try:
-        runs = [{"size": size, **_cost(feature, size, simulator, program)._asdict()} for size in sizes]
+        runs = [{"size": size, **_cost(feature, size)._asdict()} for size in sizes]
     except SidelongError as error:
         return {"unit": feature.unit, "error": str(error)}
     return {"unit": feature.unit, **dict(zip(("small", "large"), runs, strict=False))}
 
 
-def _cost(feature: Feature, size: int, simulator: Simulator, program: Program) -> Cost:
+def _cost(feature: Feature, size: int) -> Cost:
     with TemporaryDirectory(prefix="sidelong-") as folder, ExitStack() as stack:
-        inputs = Inputs(simulator, size, Path(folder), stack)
+        inputs = Inputs(size, Path(folder), stack)
         if callable(feature.work):
             return feature.work(inputs)
         words = list(command_line(feature.work, inputs))
-        return program.cost(words, inputs.gallery)
+        return command_cost(words, inputs.gallery)
 
 
 def command_line(template: str, inputs: Inputs) -> Iterator[str]:

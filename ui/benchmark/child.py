@@ -1,4 +1,4 @@
-"""The other end of `processes.Program`. It imports next to nothing, since the command's start is being timed."""
+"""Runs a command in a process that `processes` started. It imports little, since the start is being timed."""
 
 import pickle
 import sys

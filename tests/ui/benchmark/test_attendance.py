@@ -1,6 +1,6 @@
 from core.attendance import hours_by_day
-from core.evaluation.benchmark.attendance import fill_log, time_reports
 from core.gallery import temporary_gallery
+from ui.benchmark.attendance import fill_log
 
 
 def test_the_generated_site_has_stays_for_every_report_to_work_on():
@@ -8,4 +8,3 @@ def test_the_generated_site_has_stays_for_every_report_to_work_on():
         fill_log(gallery, people=20, visits=400)
         assert len(gallery.visits.read()) >= 395  # a check-out that is still to come is left out
         assert 4 < sum(day.hours for day in hours_by_day(gallery)) / 200 < 6
-        assert "hours, everyone, 90 days" in time_reports(gallery)

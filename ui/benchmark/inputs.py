@@ -15,22 +15,15 @@ import cv2
 import numpy as np
 from openpyxl import Workbook
 
-from core.evaluation.benchmark.attendance import fill_log
-from core.evaluation.benchmark.peer import bgr
-from core.evaluation.benchmark.population import enrol_copies, fill_gallery, simulated_captures
-from core.evaluation.benchmark.processes import PASSPHRASE
-from core.evaluation.benchmark.simulation import (
-    CAST_SIZE,
-    FRAMES_PER_S,
-    TURN_DEG,
-    Head,
-    Simulator,
-    stream_length,
-    turning,
-)
 from core.frame import Array, Frame
 from core.gallery import Consent, Gallery, export_archive, temporary_gallery
 from core.head.face import Face
+from sensors.simulator import Actor
+from ui.benchmark.attendance import fill_log
+from ui.benchmark.peer import bgr
+from ui.benchmark.population import capture_of, enrol_copies, fill_gallery
+from ui.benchmark.processes import PASSPHRASE
+from ui.benchmark.simulation import CAST_SIZE, FRAMES_PER_S, TURN_DEG, draw, person, portrait, stream_length, turning
 
 # Neighbours turn by less than someone alone, and stand in two rows, the upper one behind the lower.
 GROUP_TURN_DEG, PER_ROW, APART_MM = 30, 4, 290
@@ -42,19 +35,19 @@ VISITS_PER_MEMBER = 100
 class Inputs:
     """Makes inputs of one `size` in `folder`, and gives their paths. A gallery lasts as long as `stack`."""
 
-    def __init__(self, simulator: Simulator, size: int, folder: Path, stack: ExitStack) -> None:
-        self.simulator, self.size, self._folder, self._stack = simulator, size, folder, stack
+    def __init__(self, size: int, folder: Path, stack: ExitStack) -> None:
+        self.size, self._folder, self._stack = size, folder, stack
         self.gallery: Gallery | None = None  # the last one that was made
 
     def out(self) -> Path:
-        """A name that is not taken."""
+        """A path that nothing is at yet."""
         return Path(mkdtemp(dir=self._folder)) / "out"
 
     def portraits(self, height: str = "480") -> Path:
         """A folder with a JPEG of each of `size` people. A `height` of 3000 makes 12 megapixels."""
         folder = self._new_folder()
-        for person in range(self.size):
-            _write_picture(folder / f"Person {person}.jpg", self._photograph(person), int(height))
+        for number in range(self.size):
+            _write_picture(folder / f"Person {number}.jpg", _jpeg_of(number, 0), int(height))
         return folder
 
     def files(self, height: str = "480") -> list[Path]:
@@ -62,7 +55,7 @@ class Inputs:
 
     def file(self) -> Path:
         """One RGB-D capture."""
-        return self._recorded(iter([self.simulator.draw([Head(0, PROBE_YAWS_DEG[0])])])) / "0_color.png"
+        return self._recorded(iter([portrait(0, PROBE_YAWS_DEG[0])])) / "0_color.png"
 
     def sheet(self) -> Path:
         """A workbook that lists `portraits`."""
@@ -76,10 +69,10 @@ class Inputs:
     def manifest(self) -> Path:
         """A CSV of `size` people, with a portrait and two turned pictures of each."""
         folder, rows = self._new_folder(), [("name", "file")]
-        for person in range(self.size):
+        for number in range(self.size):
             for yaw_deg in 0, *PROBE_YAWS_DEG:
-                rows.append((f"Person {person}", f"{person}_{yaw_deg}.jpg"))
-                (folder / rows[-1][1]).write_bytes(self._photograph(person, yaw_deg))
+                rows.append((f"Person {number}", f"{number}_{yaw_deg}.jpg"))
+                (folder / rows[-1][1]).write_bytes(_jpeg_of(number, yaw_deg))
         with (path := folder / "people.csv").open("w", newline="", encoding="utf-8") as table:
             csv.writer(table).writerows(rows)
         return path
@@ -103,23 +96,22 @@ class Inputs:
         return folder
 
     def empty(self) -> str:
-        """A gallery of nobody."""
+        """An empty gallery."""
         return self._new_gallery().label
 
     def crowd(self, people: str = "", method: str | None = None) -> str:
         """A gallery of `people`, or else of `size`, with templates but only token captures."""
-        fill_gallery(gallery := self._new_gallery(), self.simulator, int(people or self.size), method=method)
+        fill_gallery(gallery := self._new_gallery(), int(people or self.size), method=method)
         return gallery.label
 
     def captured(self) -> str:
         """A gallery of `size` people with a whole RGB-D capture each, and no templates."""
-        gallery = self._new_gallery()
-        faces = simulated_captures(gallery, self.simulator, [Head(person) for person in range(CAST_SIZE)])
+        gallery, faces = self._new_gallery(), [capture_of(portrait(number)) for number in range(CAST_SIZE)]
         enrol_copies(gallery, ((face, {}) for face in cycle(faces)), self.size)
         return gallery.label
 
     def archive(self) -> Path:
-        """Of `captured`."""
+        """An export of the gallery that `captured` makes."""
         self.captured()
         assert self.gallery is not None
         export_archive(self.gallery, path := self.out(), PASSPHRASE)
@@ -133,7 +125,7 @@ class Inputs:
 
     def captures(self) -> list[Face]:
         yaws_deg = 0, *np.linspace(-TURN_DEG, TURN_DEG, self.size - 1)
-        return simulated_captures(self._new_gallery(), self.simulator, [Head(0, yaw_deg) for yaw_deg in yaws_deg])
+        return [capture_of(portrait(0, yaw_deg)) for yaw_deg in yaws_deg]
 
     def visited(self) -> str:
         """A gallery whose log has `size` visits."""
@@ -147,14 +139,11 @@ class Inputs:
     def _new_folder(self) -> Path:
         return self.out().parent
 
-    def _photograph(self, person: int, yaw_deg: int = 0) -> bytes:
-        return _jpeg_of(self.simulator, Head(person, yaw_deg))
-
     def _visit(self, faces: int) -> Iterator[Frame]:
-        """It can be played in a loop."""
-        heads, turn_deg = ([Head(0)], TURN_DEG) if faces == 1 else (_group(faces), GROUP_TURN_DEG)
+        """The frames of one visit, which can be played in a loop."""
+        actors, turn_deg = ([Actor(person(0))], TURN_DEG) if faces == 1 else (list(_group(faces)), GROUP_TURN_DEG)
         for step in range(stream_length(1)):
-            yield self.simulator.draw([turning(head, step, turn_deg) for head in heads], seed=step)
+            yield draw(*(turning(actor, step, turn_deg) for actor in actors), number=step)
 
     def _recorded(self, frames: Iterator[Frame]) -> Path:
         folder = self._new_folder()
@@ -167,8 +156,8 @@ class Inputs:
 
 
 @lru_cache(maxsize=2000)  # a new person is slow to make, and several rows want the same ones
-def _jpeg_of(simulator: Simulator, head: Head) -> bytes:
-    return cv2.imencode(".jpg", bgr(simulator.draw([head], seed=head.person)))[1].tobytes()
+def _jpeg_of(number: int, yaw_deg: int) -> bytes:
+    return cv2.imencode(".jpg", bgr(draw(Actor(person(number), yaw_deg), number=number)))[1].tobytes()
 
 
 def _write_picture(path: Path, jpeg: bytes, height: int) -> None:
@@ -186,9 +175,8 @@ def _widened(picture: Array, height: int) -> Array:
     return cv2.copyMakeBorder(picture, 0, 0, margin, margin, cv2.BORDER_REFLECT)
 
 
-def _group(faces: int) -> list[Head]:
-    places = (divmod(person, PER_ROW) for person in range(faces))
-    return [
-        Head(person, 0, 0, APART_MM * (column - (PER_ROW - 1) / 2), *ROWS_MM[row])
-        for person, (row, column) in enumerate(places)
-    ]
+def _group(faces: int) -> Iterator[Actor]:
+    for number in range(faces):
+        row, column = divmod(number, PER_ROW)
+        y_mm, distance_mm = ROWS_MM[row]
+        yield Actor(person(number), x_mm=APART_MM * (column - (PER_ROW - 1) / 2), y_mm=y_mm, distance_mm=distance_mm)
