@@ -26,7 +26,7 @@ class Remarks:
 
 
 class FileEnrolment:
-    """For any thread. `read` gives a file's frame."""
+    """Turns files into captures, on any thread. `read` gives a file's frame."""
 
     def __init__(self, recogniser: Recogniser, read: Callable[[Path], Frame]) -> None:
         self.recogniser, self._read = recogniser, read
@@ -47,7 +47,7 @@ class FileEnrolment:
         return captures
 
     def captures_of_one(self, files: Sequence[Path], remarks: Remarks) -> Captures:
-        """Those that are shown to be of one person. None if there are two, as nothing says whose the name is."""
+        """The captures that are shown to be of one person. Empty if they show two, as either might bear the name."""
         if not (captures := self.captures_in(files, remarks)):
             return {}
         theirs, others, unproven = sort_faces(list(captures))
@@ -69,9 +69,10 @@ class FileEnrolment:
         return {face: captures[face] for face in theirs}
 
     def add_to(self, person: Person, captures: Captures, consent: Consent, remarks: Remarks) -> int | None:
-        """How many were added, or None if none was shown to be theirs. `consent` is recorded only with a first face.
+        """Adds the captures that are shown to be the person's, and counts the new ones. None if none is theirs.
 
         Whoever a capture shows will be named as this person, so none is added if one shows someone else.
+        `consent` is recorded only with a first face.
         """
         recogniser = self.recogniser
         fresh = not_yet_held(recogniser.gallery, person, list(captures))

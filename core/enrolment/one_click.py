@@ -19,7 +19,7 @@ def clicked_face(scene: Scene) -> Face:
 
 
 def frame_merit(face: Face, yaw_deg: float) -> float:
-    """Higher for a sharper, more level face that is nearer the wanted yaw. Ten degrees are worth much sharpness."""
+    """Higher for a sharper, more level face that is nearer the wanted yaw. The angle counts for most."""
     quality = Quality.of(face)
     return quality.sharpness - (abs(quality.yaw_deg - yaw_deg) + 0.5 * abs(quality.pitch_deg)) / 100
 
@@ -40,7 +40,7 @@ class OneClickCapture:
         return self.progress >= 1
 
     def add(self, scene: Scene) -> None:
-        """Only frames of the clicked track are used, and a track ends when its face changes."""
+        """Keeps the scene's face if it is steady. Raises if the clicked track has ended, as it does on a new face."""
         if self.done or scene.frame is self._last_frame:
             return
         scene, self._last_frame = scene.picking(self.track_id), scene.frame
@@ -55,6 +55,6 @@ class OneClickCapture:
         self.progress = min(max(len(self._faces) / FRAMES_TO_MERGE, elapsed_s / MAX_DURATION_S), 1.0)
 
     def captures(self) -> list[Face]:
-        """Merges, which takes a moment."""
+        """The best frame, with the depth of all of them averaged. Too slow for the window's thread."""
         anchor = max(self._faces, key=lambda face: frame_merit(face, 0.0))
         return [merge_depth(anchor, [face for face in self._faces if face is not anchor])]

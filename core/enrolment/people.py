@@ -35,17 +35,13 @@ def capture_from(finder: FaceFinder, frame: Frame) -> tuple[Face, list[str]]:
 
 
 def lookalikes(recogniser: Recogniser, captures: Sequence[Face]) -> list[Candidate]:
-    """Who these captures may be already. Unlike a verdict, it speaks up when two people are equally likely."""
+    """Everyone whom the captures match, best first. Unlike a verdict, it lists two who are equally likely."""
     threshold = recogniser.status.threshold
     return [each for each in recogniser.rank(most_frontal(captures)) if each.score >= threshold]
 
 
-def familiar_face(recogniser: Recogniser, captures: Sequence[Face]) -> Candidate | None:
-    return next(iter(lookalikes(recogniser, captures)), None)
-
-
 def described(recogniser: Recogniser, newcomer: Newcomer) -> Newcomer:
-    """With the template that makes them matchable as soon as they are stored."""
+    """The newcomer with their template, so that they can be matched as soon as they are stored."""
     frontal_first = sorted(newcomer.captures, key=lambda face: face.off_frontal_deg)  # the first gives the thumbnail
     return newcomer._replace(captures=frontal_first, templates=recogniser.describe(frontal_first))
 

@@ -41,7 +41,7 @@ class Verifier:
         self._can_exclude &= any(map(_is_clear, captures))
 
     def pair_score(self, face: Face) -> float:
-        """0 for a face that cannot be compared, or is too poor to be named."""
+        """The face's pair score with the person: 0 if it cannot be compared, or is too poor to be named."""
         if Quality.of(face).flaws(TO_NAME):
             return 0.0
         return max((score.value for score in self._scorer.rank(face, limit=1, threshold=SAME_PERSON)), default=0.0)

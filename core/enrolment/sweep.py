@@ -15,11 +15,11 @@ ENOUGH_YAW_DEG = 60  # further round, a person can no longer see the gauge
 MAX_DURATION_S = 40.0
 MAX_ABSENCE_S = 4.0
 OBSERVATIONS_TO_VOUCH = 5
-NEIGHBOUR_SCORE = 2.0  # a second guard, behind the track's own; a harder one would cost real profiles
+NEIGHBOUR_SCORE = 2.0  # the pair score between adjacent views; a higher one would lose real profiles
 
 
 class SweepCapture:
-    """Starts as one click does, and goes on while the person turns.
+    """Takes a frontal capture as one click does, and then side views while the person turns.
 
     A head in profile is easily lost. Frames of the track that then follows are set aside until it has faced the
     camera and matched the frontal capture.
@@ -44,7 +44,7 @@ class SweepCapture:
         return 1.0 if self.done else sum(self.filled.values()) / len(SWEEP_YAWS_DEG)
 
     def finish(self) -> None:
-        """Stop with the angles that there are."""
+        """Ends the sweep with the angles that it has so far."""
         self.done = True
 
     def add(self, scene: Scene) -> None:

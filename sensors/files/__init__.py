@@ -1,4 +1,4 @@
-"""Pictures, RGB-D captures and lists of people, as they lie on disk."""
+"""Reads pictures and RGB-D captures, and finds them for the people in a folder or a sheet."""
 
 from sensors.files.capture import read_frame
 from sensors.files.layout import PICTURE_SUFFIXES, pictures_in

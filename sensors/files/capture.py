@@ -1,4 +1,4 @@
-"""One file, with whatever belongs to it, as a frame."""
+"""Reads a photograph, or an RGB-D capture with its depth and intrinsics, as a frame."""
 
 from pathlib import Path
 
@@ -14,7 +14,7 @@ from sensors.files.layout import Companions, companions
 NEAREST_SCENE_MM = 150
 FARTHEST_SCENE_MM = 6000
 SATURATED = 65535
-UNIT_SAMPLE_STEP = 17  # a choice: sorting every pixel took a tenth of the time to read a capture
+UNIT_SAMPLE_STEP = 17  # sorting every pixel took a tenth of the time to read a capture
 
 
 def read_frame(path: Path) -> Frame:

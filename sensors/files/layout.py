@@ -61,7 +61,7 @@ class FolderListing:
 
 
 def listing(folder: Path) -> FolderListing:
-    """Remembered until the folder changes, so that reading each of its files does not list them all again."""
+    """Lists a folder. The result is cached until the folder changes, since every file that is read needs it."""
     try:
         status = folder.stat()
         if abs(time.time() - status.st_mtime) < STAMP_TICK_S:
@@ -177,7 +177,7 @@ def _intrinsics_file(picture: Path, folder: Path) -> Path:
 
 
 def _is_marked_hidden(path: Path) -> bool:
-    """By Windows or macOS, where a name does not show it."""
+    """True if Windows or macOS hides it by a flag, and not by its name."""
     status = path.stat()
     on_windows = getattr(status, "st_file_attributes", 0) & stat.FILE_ATTRIBUTE_HIDDEN
     return bool(on_windows or getattr(status, "st_flags", 0) & stat.UF_HIDDEN)

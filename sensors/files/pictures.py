@@ -34,7 +34,7 @@ Image.MAX_IMAGE_PIXELS = None  # The limits above take its place.
 
 
 def read_photograph(path: Path) -> Frame:
-    """Upright, and reduced to about `LONGEST_SIDE_PX` if it is larger."""
+    """Reads a photograph upright, and reduced to about `LONGEST_SIDE_PX` if it is larger."""
     with _decoding(path) as picture:
         _check_size(path, picture, MAX_JPEG_MEGAPIXELS if picture.format in {"JPEG", "MPO"} else MAX_MEGAPIXELS)
         longer, shorter = sorted(picture.size, reverse=True)
@@ -93,7 +93,7 @@ def _check_size(path: Path, picture: Image.Image, max_megapixels: int) -> None:
 
 
 def _with_8_bit_channels(picture: Image.Image) -> Image.Image:
-    """Pillow cannot resample palettes or deep greys, and its own conversion would clip the latter to white."""
+    """Converts palettes and deep greys, which Pillow cannot resample. Its own conversion clips deep greys to white."""
     if picture.mode in {"L", "RGB", "CMYK", "LA", "RGBA"}:
         return picture
     if not picture.mode.startswith(("I", "F")):

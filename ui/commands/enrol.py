@@ -15,7 +15,8 @@ from core.members.importing import MemberImport
 from core.members.listing import Answer, Listed, MemberList
 from core.members.sheet.columns import Meaning
 from core.members.sheet.people import MemberSheet
-from sensors.files import read_frame, read_manifest, read_sheet
+from sensors.files import read_frame, read_sheet
+from sensors.files.manifest import people_in_folder
 from ui.commands.console.options import chosen_gallery, gallery_option, json_option
 from ui.commands.console.terminal import say, say_json, warn, with_progress
 from ui.commands.console.verdicts import ready_recogniser
@@ -104,7 +105,7 @@ def enrol(
     if manifest is None:
         listing = MemberList([Listed(name or "", ref, files)], is_typed=True)
     else:
-        listing = sheet.listing() if sheet else read_manifest(manifest).listing()
+        listing = sheet.listing() if sheet else MemberList(people_in_folder(manifest))
     listing = listing.answered(partial(_answer, accept_renames, {who.strip().casefold() for who in someone_new}))
     if consent is None and not dry_run and listing.has_photos:
         raise click.UsageError("Missing option '--consent': say what these people agreed to.")

@@ -1,4 +1,4 @@
-"""The people in a table, given what its columns mean."""
+"""Turns the rows of a table into people, given what its columns mean."""
 
 import re
 import unicodedata
@@ -190,7 +190,7 @@ class MemberSheet:
         return tidy(f"{first} {name} {last}")
 
     def _ref(self, record: TableRow) -> str:
-        """An export may write the number 1040 as 1040.0. A manifest's refs are text, whatever they look like."""
+        """The ref, without the ".0" that an export adds to a number. In a manifest, that is part of the ref."""
         ref = KEPT_AS_TEXT.sub(r"\1\2", tidy(self._cell(record, Meaning.REF)))
         return ref if self.table.is_manifest else ZERO_FRACTION.sub(r"\1", ref)
 

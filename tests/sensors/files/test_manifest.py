@@ -5,14 +5,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.errors import SidelongError
-from sensors.files import read_manifest
+from sensors.files import read_manifest, read_sheet
 from tests.support.files import save_capture, wall
 
 CLEAN = "name,file,ref\nZoë Müller,a.jpg,007\nAda,photos/b.jpg,\n"
 
 
 def people_in(manifest):
-    return [(each.name, each.ref, each.files) for each in manifest.people()]
+    files = {}
+    for row in manifest.rows:
+        files.setdefault((row.name, row.ref), {})[row.file] = None
+    return [(*person, list(paths)) for person, paths in files.items()]
 
 
 def manifest_of(folder, text, encoding="utf-8"):
@@ -54,8 +57,9 @@ def test_a_table_as_spreadsheets_save_it_gives_the_same_people(tmp_path, text, e
 
 
 def test_rows_are_grouped_by_ref_and_otherwise_by_name(tmp_path):
-    manifest = manifest_of(tmp_path, "name,file,ref\nAda,a,1\nAda,b,2\nBo,c,\nADA,d,1\nBo,e,\nBo,e,\n,f,2\n")
-    people = [(name, ref, [file.name for file in files]) for name, ref, files in people_in(manifest)]
+    manifest_of(tmp_path, "name,file,ref\nAda,a,1\nAda,b,2\nBo,c,\nADA,d,1\nBo,e,\nBo,e,\n,f,2\n")
+    listed = read_sheet(tmp_path / "people.csv").listing().people
+    people = [(each.name, each.ref, [file.name for file in each.files]) for each in listed]
     assert people == [("Ada", "1", ["a", "d"]), ("Ada", "2", ["b", "f"]), ("Bo", None, ["c", "e"])]
 
 
@@ -68,7 +72,7 @@ def test_namesakes_are_not_merged_across_a_column_that_looks_like_a_ref(tmp_path
 
 @pytest.mark.parametrize("heading", ["yaw", "Photo no.", "image_id", "notes", "valid"])
 def test_a_column_about_the_picture_splits_nobody(tmp_path, heading):
-    assert len(manifest_of(tmp_path, f"name,file,{heading}\nAda,a,1\nAda,b,2\n").people()[0].files) == 2
+    assert len(manifest_of(tmp_path, f"name,file,{heading}\nAda,a,1\nAda,b,2\n").rows) == 2
 
 
 def test_too_many_rows_or_levels_are_refused(tmp_path, monkeypatch):

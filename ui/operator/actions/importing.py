@@ -14,8 +14,9 @@ from core.head.face import Face
 from core.members.listing import Listed, MemberList
 from core.members.sheet.people import MemberSheet
 from core.members.sheet.table import TABLE_SUFFIXES
-from sensors.files import PICTURE_SUFFIXES, pictures_in, read_frame, read_manifest, read_sheet
-from sensors.files.layout import COLOUR_STEM, INTRINSICS_NAMES, folders_in
+from sensors.files import PICTURE_SUFFIXES, pictures_in, read_frame, read_sheet
+from sensors.files.layout import INTRINSICS_NAMES, folders_in
+from sensors.files.manifest import name_of, people_in_folder
 from ui.operator.actions.steps import Abandon, Step
 from ui.operator.actions.storing import Storing
 from ui.operator.desk import ANYONE, Action, Desk
@@ -30,7 +31,7 @@ NAMES_SHOWN = 4
 
 
 class Offered(NamedTuple):
-    """`loose` are the pictures, if nothing says who is in them. `people` then has each named after its file."""
+    """What was dropped. If nothing says who is in the pictures, they are `loose`, and each is also in `people`."""
 
     people: list[Listed]
     loose: list[Path]
@@ -59,17 +60,14 @@ def sort_out(paths: Sequence[Path]) -> Offered:
         elif path.is_dir() and not folders_in(path) and (own := pictures_in(path)):
             people.append(Listed(path.name, None, own))
         elif path.is_dir():
-            manifest = read_manifest(path)
-            people += manifest.people()
-            faults += manifest.faults
+            found = people_in_folder(path)
+            people += [each for each in found if not each.fault]
+            faults += [each.fault for each in found if each.fault]
         elif path.name.casefold() not in INTRINSICS_NAMES:
             faults.append(f"{path}: this is no picture, folder or sheet. An archive is imported under Archives.")
     if not people and not loose:
         raise SidelongError(faults[0] if faults else f"{paths[0]}: there are no pictures here.")
-    named = [
-        Listed(match[1] if (match := COLOUR_STEM.fullmatch(each.stem)) else each.stem, None, [each]) for each in loose
-    ]
-    return Offered(people + named, [] if people else loose, faults)
+    return Offered(people + [Listed(name_of(each), None, [each]) for each in loose], [] if people else loose, faults)
 
 
 class Importing(Action):

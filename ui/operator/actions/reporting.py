@@ -7,7 +7,7 @@ REPORT_MS = 500
 
 
 class Reporting(Action):
-    """Without a maintenance the gallery is temporary, and has no backups to report."""
+    """Keeps the status bar current. `maintenance` is None for a temporary gallery, which has no backups."""
 
     def __init__(self, desk: Desk, maintenance: MaintenanceThread | None) -> None:
         super().__init__(desk)

@@ -14,7 +14,7 @@ NEEDS_MODELS = "Without depth, finding a face needs the model files. Download th
 
 
 def measure_ahead(scene: Scene) -> object:
-    """A scene keeps these once they are worked out, and that must happen on the recognition thread."""
+    """Computes the scene's cached values on the recognition thread, so that the window's thread need not."""
     return scene.guidance, [(track.face.nose_tip_mm, track.face.box_px) for track in scene.tracks]
 
 

@@ -11,13 +11,13 @@ from ui.operator.desk import Action, Desk
 from ui.operator.wording import counted
 from ui.workers.jobs import Job
 
-REVIEWS_AT_ONCE = 10  # a choice: about half a second's work
+REVIEWS_AT_ONCE = 10  # about half a second's work
 PAUSE_MS = 200
-READ_AHEAD_AFTER_MS = 5000  # a choice: once the start is over
+READ_AHEAD_AFTER_MS = 5000  # by then the window has finished starting
 
 
 class Filtering(Action):
-    """It answers at once with what is known. Faces that lack a review get one while such a filter is chosen."""
+    """Filters by what is known at once. Faces without a review get one for as long as the filter needs reviews."""
 
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
@@ -31,7 +31,7 @@ class Filtering(Action):
         read_ahead.start(READ_AHEAD_AFTER_MS)
 
     def _read_reviews(self) -> None:
-        """So that the first filter need not wait for them. It reports any fault when it meets it."""
+        """Loads the reviews early, so that the first filter need not wait. That filter reports any fault."""
         self.desk.jobs.run(lambda _: self._reviews.load(self._everyone()), failed=lambda _: None)
 
     def _everyone(self) -> list[Person]:

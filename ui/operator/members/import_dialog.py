@@ -72,7 +72,7 @@ class AccountView(QWidget):
 
 
 class ImportDialog(TaskDialog):
-    """Show it with `show`: it does not block the window, so the rows that it flags can be put right beside it."""
+    """Runs an import and reports each row. Use `show`, so that flagged rows can be put right beside it."""
 
     def __init__(self, desk: Desk, files: FileEnrolment, title: str, text: str) -> None:
         super().__init__(desk.window, desk.jobs, title, text)
@@ -132,7 +132,7 @@ class ImportDialog(TaskDialog):
 
 
 def _without(rows: Sequence[RowResult], person_ids: set[str]) -> Sequence[RowResult]:
-    """Their rows stay, to keep the count, but nothing names them."""
+    """The rows with these people's names removed. Their rows stay, to keep the count."""
     if not (names := {each.name for each in rows if each.person_id in person_ids}):
         return rows
     naming = re.compile("|".join(map(re.escape, names)))

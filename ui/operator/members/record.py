@@ -86,7 +86,7 @@ class DetailsDialog(TaskDialog):
         return texts | {"until": self.last_day.until, "suspended": self.suspended.isChecked()}
 
     def _save(self) -> None:
-        """Only what was altered here, so that another operator's change to something else stands."""
+        """Saves only the fields that were altered, so that another operator's change to the others stands."""
         gallery, person, name, ref = self._desk.gallery, self._person, self.name.text(), self.ref.text()
         change = Change(**{key: value for key, value in self._typed().items() if value != self._shown[key]})
 

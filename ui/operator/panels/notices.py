@@ -49,7 +49,7 @@ class Notices(QWidget):
         self.tell("fault", text, tone="bad")
 
     def begin(self, subject: str, text: str, cancel: Callable[[], None]) -> None:
-        """A notice that `advance` moves on."""
+        """Shows a notice with a progress bar, which `advance` moves."""
 
         def stop() -> None:
             self.withdraw(subject)

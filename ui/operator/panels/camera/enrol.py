@@ -24,7 +24,7 @@ def notice_box(text: str = "") -> QPlainTextEdit:
 
 
 class EnrolPanel(Card):
-    """One line until a name is typed or a capture begins. Then it opens, with the consent notice."""
+    """The enrolment form. It is one line until a name is typed, and then opens to show the consent notice."""
 
     opened = Signal(bool)
     capture_wanted = Signal()
@@ -85,7 +85,7 @@ class EnrolPanel(Card):
         return self._form.isHidden()
 
     def show_notice(self, text: str) -> None:
-        """Agreement to another text does not carry over."""
+        """Shows the consent notice. A new text clears the tick."""
         if text != self.notice_text:
             self.notice_text = text
             self.notice.setPlainText(text)
@@ -97,7 +97,7 @@ class EnrolPanel(Card):
             self._refresh()
 
     def show_step(self, text: str, progress: float | None, *, sweeping: bool = False) -> None:
-        """A step without a measure of progress can no longer be cancelled."""
+        """Shows a capture's progress in place of the form. With None for `progress`, it cannot be cancelled."""
         self.step.setText(text)
         self.bar.setMaximum(0 if progress is None else 100)
         self.bar.setValue(round(100 * (progress or 0)))
@@ -119,14 +119,14 @@ class EnrolPanel(Card):
         self._refresh()
 
     def clear(self) -> None:
-        """For the next person, who has agreed to nothing yet."""
+        """Empties the form and the tick for the next person."""
         self.name.setText("")
         self.ref.setText("")
         self.consent.setChecked(False)
         self.notice.verticalScrollBar().setValue(0)
 
     def show_subject(self, track_id: int | None) -> None:
-        """A tick belongs to the face that would be captured, or to the first to come, and passes to no other."""
+        """Ties the consent tick to the first face that is seen with it, and clears it if another takes its place."""
         if not self.consent.isChecked() or self.busy or track_id is None:
             return
         if self._agreeing_track is None:

@@ -97,7 +97,7 @@ class PersonRow(QStyledItemDelegate):
 
 
 class PeopleTable(QTableView):
-    """A QListView would ask the model about every row to lay itself out. The owner places the `search` field."""
+    """The list of people. Its owner places `search`. It is a table, as a QListView would measure every row."""
 
     chosen = Signal(str)
     listed = Signal()
@@ -147,14 +147,14 @@ class PeopleTable(QTableView):
         return people[0] if len(people) == 1 else None
 
     def show_people(self, entries: Sequence[Entry]) -> None:
-        """They must be in order."""
+        """Lists the entries, which must be sorted."""
         self.everyone = entries
         scrolled_px = self.verticalScrollBar().value()
         self._list()
         self.verticalScrollBar().setValue(scrolled_px)
 
     def show_only(self, reasons: Mapping[str, str] | None) -> None:
-        """Those whom a filter picks, each with its reason, or with None everyone."""
+        """Lists only the people in `reasons`, each with their reason. None lists everyone."""
         if reasons != self._model.reasons:
             self._model.reasons = reasons
             self.show_people(self.everyone)
