@@ -24,7 +24,7 @@ from core.gallery import Membership, open_gallery
 from core.members.filters import Filter
 from core.models.files import models_folder
 from core.recognition.recogniser import Recogniser
-from sensors.files import read_manifest
+from sensors.files import read_sheet
 from sensors.simulator import CAST, still
 from tests.endurance.measure_attendance import Clerk
 from tests.endurance.measure_window import TURN_YAWS_DEG, Replay
@@ -121,7 +121,7 @@ def lists(people):
 @click.option("--people", default=1000, show_default=True)
 def enrolling(manifest, people):
     """One photograph each of the people in MANIFEST: a tenth of them, and then all. The start is included."""
-    listed = read_manifest(manifest).people()[:people]
+    listed = read_sheet(manifest).listing().people[:people]
     click.echo(f"{'Photographs':>12}{'s':>8}{'processor s':>13}{'cores':>7}{'enrolled':>10}")
     for count in len(listed) // 10, len(listed):
         with tempfile.TemporaryDirectory() as folder:

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from core.enrolment import OneClickCapture, enrol_person, familiar_face
+from core.enrolment import OneClickCapture, enrol_person, lookalikes
 from core.frame import Frame
 from core.gallery import Consent
 from core.recognition.recogniser import Recogniser
@@ -119,7 +119,7 @@ def enrolment_ms(recogniser: Recogniser, number: int, clock: Callable[[], float]
         total_s += max(clock() - started_s, 1 / FRAMES_PER_S)
     started_s = clock()
     captures = capture.captures()
-    familiar_face(recogniser, captures)
+    lookalikes(recogniser, captures)
     person_id = enrol_person(recogniser, person(number).name, captures, Consent.given(recogniser.gallery.settings))
     render_views(captures)
     total_s += clock() - started_s
