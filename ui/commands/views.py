@@ -1,5 +1,6 @@
 """`sidelong views`."""
 
+import textwrap
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from pathlib import Path
@@ -19,15 +20,16 @@ from core.recognition.recogniser import Recogniser
 from core.runtime.outputs import write_output
 from core.views.pictures import marked, png_of
 from core.views.rendering import VIEW_YAWS_DEG, View
-from core.views.whole import views_of, whole_head
+from core.views.whole import MEAN_PROFILE, views_of, whole_head
 from core.views.whole.mesh import glb_of
 from sensors.files import PICTURE_SUFFIXES, read_frame
 from ui.commands.console.options import chosen_gallery, gallery_option, preset_option, replace_option
 from ui.commands.console.prompts import confirm_replacing
-from ui.commands.console.terminal import say
+from ui.commands.console.terminal import say, warn
 
 SHEET_GRID = 5, 8
 LABEL_HEIGHT_PX = 22
+FONT = cv2.FONT_HERSHEY_SIMPLEX, 0.5
 BACKGROUND = (35, 43, 55)
 LABEL_COLOURS = {"real": (120, 220, 140), "rendered": (220, 220, 220), "estimated": (240, 190, 90)}
 
@@ -72,6 +74,8 @@ def views(subject: str, out: Path, preset: str | None, yes: bool) -> None:
     for file, content in zip(files, contents, strict=True):
         write_output(file, content, replace=True)
     say(f"Saved {'the head' if suffix == '.glb' else f'{len(VIEW_YAWS_DEG)} views'} to {out}")
+    if not any(capture.fitted_to_depth for capture in captures):
+        warn(f"{MEAN_PROFILE}.")
 
 
 def _captures_in_file(file: Path) -> list[Face]:
@@ -97,7 +101,11 @@ def _contact_sheet(rendered: Sequence[View]) -> Array:
             marked(view, BACKGROUND), 0, LABEL_HEIGHT_PX, 0, 0, cv2.BORDER_CONSTANT, value=BACKGROUND
         )
         label, corner = f"{round(view.yaw_deg):+d}  {view.origin}", (8, len(cell) - 7)
-        cv2.putText(cell, label, corner, cv2.FONT_HERSHEY_SIMPLEX, 0.5, LABEL_COLOURS[view.origin], 1, cv2.LINE_AA)
+        cv2.putText(cell, label, corner, *FONT, LABEL_COLOURS[view.origin], 1, cv2.LINE_AA)
         cells.append(cell)
+    if any(view.origin == "estimated" for view in rendered):
+        cells.append(np.full_like(cell, BACKGROUND))
+        for number, line in enumerate(textwrap.wrap(MEAN_PROFILE, 18), 4):
+            cv2.putText(cells[-1], line, (8, 20 * number), *FONT, LABEL_COLOURS["estimated"], 1, cv2.LINE_AA)
     sheet: Array = montage(cells, fill=BACKGROUND, grid_shape=SHEET_GRID, channel_axis=-1)
     return sheet

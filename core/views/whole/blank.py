@@ -86,6 +86,8 @@ class Blank:
         self.ear_mm, self.ear_shade, self.near_ear = _ears(y, z)
         # The neck does not turn with the head, and collars hide it, so its measured depth is ignored.
         self.neck = ramp(y + 0.6 * np.maximum(z - 70, 0), 88, 118) * ramp(y, 20, 70) * ramp(z, 35, 65)
+        self.throat = ramp(y, 78, 90) * ramp(z, 52, 68) * ramp(z, 115, 90)
+        self.sides = ramp(z, 45, 65) * ramp(y, -60, -40) * ramp(np.abs(x), 35, 50)
         self.short_hair, self.long_hair = (
             ramp(np.interp(np.abs(_AZIMUTHS_DEG), _HAIRLINE_AZIMUTHS_DEG, line_mm) - y, -7, 7).astype(np.float32)
             for line_mm in (_SHORT_HAIRLINE_MM, _LONG_HAIRLINE_MM)

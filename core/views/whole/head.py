@@ -28,6 +28,7 @@ from core.views.whole.texture import painted, palette_of
 
 PIVOT_MM = np.array([0.0, -30.0, 114.0])  # the middle of a head with its hair and neck
 TOWARDS_LAMP = np.array([-0.3, -0.45, -0.84])  # in the viewer's axes
+MEAN_PROFILE = "No depth: the profile is the mean head's"  # shown wherever an estimated head is
 
 
 class Bust(Canvas):

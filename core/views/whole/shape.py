@@ -18,7 +18,7 @@ from core.frame import Array
 from core.head.geometry import SKULL_CENTRE_MM
 from core.head.model import KEYPOINTS_MM, MIRRORED_ORDER
 from core.views.whole.blank import COLUMNS, ROWS, blank, blurred, normals_of, ramp
-from core.views.whole.sighting import HAIR_REACH_MM, Sighting
+from core.views.whole.sighting import HAIR_REACH_MM, Sighting, padding_of
 
 # Set by eye on London, RAP3DF and the simulator.
 NODE_STEP = 6  # the process is solved on every sixth vertex, for speed
@@ -30,6 +30,8 @@ SKIN_REACH_MM = 22.0  # a point further than this from the blank's skin is a col
 OUTLINE_REACH_MM = (-12.0, 5.0)  # of a photograph's cheek or jaw from the blank's; further out is hair behind it
 OUTLINE_WEIGHT = 0.3
 SAMPLES_PER_MM = 0.75
+NOSE_CENTRE_MM, NOSE_HALF_SIZE_MM = (0, -10), (20, 30)  # (x, y)
+COARSE_PX_PER_MM = (0.6, 0.45)
 FRONTAL_DEG = 20.0
 # Where YuNet puts a frontal face's keypoints, from where the mean head has them; measured on London.
 DETECTOR_BIAS_MM = np.array([[-2.4, 0], [2.4, 0], [0, 9.2], [-4.1, 0], [4.1, 0]])
@@ -50,9 +52,13 @@ def fitted_radii(sightings: Sequence[Sighting], long_hair: bool) -> tuple[Array,
     with_depth = [each for each in sightings if each.frame.depth_mm is not None]
     measured = [_measured(each, hair) for each in with_depth] or [_outlined(each, hair) for each in sightings]
     total, weight = np.sum(measured, axis=0) * (1 - base.near_ear * bare_ears) * (1 - base.neck)
-    radius_mm = base.radius_mm + _bend(total, weight, hair) * (1 - base.neck)
+    bend_mm = _bend(total, weight, hair) * (1 - base.neck)
     if not with_depth:
-        return radius_mm, base.ear_mm * bare_ears
+        # An outline is mostly hair. A cheek that widened with it would be painted with the ear and hair beside it.
+        return base.radius_mm + np.minimum(
+            bend_mm, bend_mm * ramp(blurred(hair, 9), 0.2, 0.95)
+        ), base.ear_mm * bare_ears
+    radius_mm = base.radius_mm + bend_mm
     detail_mm, trust = _detail(with_depth, measured, radius_mm, hair)
     return radius_mm + detail_mm, base.ear_mm * bare_ears * (1 - trust)
 
@@ -93,6 +99,10 @@ def _measured(sighting: Sighting, hair: Array) -> Array:
     # Past the blank's own outline, depth shows mostly its own error at an edge, unless hair hangs there.
     hanging = ramp(blurred(hair, 8), 0.05, 0.3) * ramp(base.points_mm[..., 1], -60, -25)
     weight *= np.maximum(ramp(sighting.facing(base.points_mm, base.normals), 0.0, 0.3), hanging).ravel()[vertex]
+    # Coarse depth flattens the nose, so there the blank's is kept.
+    weight *= 1 - ramp(np.linalg.norm((head_mm[:, :2] - NOSE_CENTRE_MM) / NOSE_HALF_SIZE_MM, axis=1), 1.3, 1) * ramp(
+        sighting.px_per_mm, *COARSE_PX_PER_MM
+    )
     sums = [np.bincount(vertex, each, ROWS * COLUMNS).reshape(ROWS, COLUMNS) for each in (weight * out_mm, weight)]
     return np.array(sums, np.float32)
 
@@ -108,7 +118,7 @@ def _outlined(sighting: Sighting, hair: Array) -> Array:
     steps = np.linspace(0.7, 1.6, 91, dtype=np.float32)
     along_px = centre_px + steps[:, None] * spokes_px[:, None]
     bare, person = (
-        cv2.remap(mask.astype(np.uint8) + 1, along_px, None, cv2.INTER_NEAREST)
+        cv2.remap((mask.astype(np.uint8) + 1) * ~padding_of(sighting.frame), along_px, None, cv2.INTER_NEAREST)
         for mask in (sighting.depth_of(base.points_mm)[1] > 0, sighting.person)
     )
     blank_ends, person_ends = ((inside == 2).cumprod(axis=1).sum(axis=1).clip(max=90) for inside in (bare, person))

@@ -11,6 +11,7 @@ from core.frame import Array, Frame
 from core.head.depth import DepthMap
 from core.head.face import Face
 from core.head.geometry import HeadPose
+from core.head.model import on_face
 from core.views.registration import RigidSurface
 from core.views.surface import surface_of
 from core.views.whole.blank import blank, draw_grid
@@ -21,6 +22,9 @@ CUTOUT_PX_PER_MM = 0.3
 HAIR_REACH_MM = 45.0  # the most that hair is taken to stand out from the skull
 USUAL_HAIR_MM = 22.0  # where GrabCut starts
 SCALP_MARGIN_MM = 8.0  # a bald head may be this much smaller than the blank
+PADDING_LEVELS = 2.0  # the standard deviation of a row of padding, after JPEG
+BACKDROP_LEVELS = 20  # how far a plain backdrop varies in colour
+PERSON_LABELS = cv2.GC_FGD, cv2.GC_PR_FGD
 CUTOUT_FLOOR_MM = 75.0  # y; lower down are the shoulders, whose skin would teach GrabCut that skin is background
 
 
@@ -40,6 +44,11 @@ class Sighting:
     def sample(self, picture: Array, head_mm: Array) -> Array:
         """Sample a picture of this frame's size at a grid of points; 0 outside it."""
         return cv2.remap(picture.astype(np.float32), self.to_pixels(head_mm), None, cv2.INTER_LINEAR)
+
+    def inside_mm(self, head_mm: Array) -> Array:
+        """How far inside the person's outline each point of a grid appears."""
+        inside_px = cv2.distanceTransform(np.pad(self.person, 1).astype(np.uint8), cv2.DIST_L2, 3)[1:-1, 1:-1]
+        return self.sample(inside_px - 0.5, head_mm) / self.px_per_mm
 
     def facing(self, head_mm: Array, normals: Array) -> Array:
         """The cosine between each normal and the line to the lens."""
@@ -71,6 +80,14 @@ def sightings_of(captures: Sequence[Face]) -> list[Sighting]:
     return [_sighting_of(face) for face in (first, *others)]
 
 
+def padding_of(frame: Frame) -> Array:
+    """The pixels of any plain bars that were added round a tightly cropped photograph."""
+    grey = cv2.cvtColor(frame.colour, cv2.COLOR_RGB2GRAY)
+    plain_rows, plain_columns = (grey.std(axis=axis) < PADDING_LEVELS for axis in (1, 0))
+    padding: Array = plain_rows[:, None] | plain_columns
+    return padding
+
+
 def _laid_on(surface: RigidSurface, scale: float, face: Face) -> Face:
     depth = DepthMap.around(face.frame, face.pose.skull_centre_mm)
     return replace(face, pose=surface.pose_on(depth, replace(face.pose, scale=scale)))
@@ -82,7 +99,8 @@ def _sighting_of(face: Face) -> Sighting:
         keypoints_px = face.keypoints_px
         if keypoints_px is not None:
             keypoints_px = frame.intrinsics.project(face.frame.intrinsics.deproject(keypoints_px, 1.0))
-        return Sighting(frame, face.pose, px_per_mm, _cut_out(frame, face.pose, px_per_mm), keypoints_px)
+        person = _cut_out(frame, face.pose, px_per_mm) & ~padding_of(frame)
+        return Sighting(frame, face.pose, px_per_mm, person, keypoints_px)
     measured = cv2.morphologyEx((frame.depth_mm > 0).astype(np.uint8), cv2.MORPH_CLOSE, _disc(5 * px_per_mm))
     # Colour that was registered to depth is pure black where its camera could not see.
     return Sighting(frame, face.pose, px_per_mm, binary_fill_holes(measured) & frame.colour.any(axis=-1))
@@ -93,24 +111,40 @@ def _cut_out(frame: Frame, pose: HeadPose, px_per_mm: float) -> Array:
     px_per_mm, factor = min(px_per_mm, CUTOUT_PX_PER_MM), CUTOUT_PX_PER_MM / px_per_mm
     small = Sighting(frame.shrunk(factor), pose, px_per_mm, np.empty(0))
     bare = (small.depth_of(blank().points_mm)[1] > 0).astype(np.uint8)
-    labels = np.full(bare.shape, cv2.GC_BGD, np.uint8)
-    labels[cv2.dilate(bare, _disc(1.5 * HAIR_REACH_MM * px_per_mm)) > 0] = cv2.GC_PR_BGD
-    with_hair = blank().points(blank().radius_mm + USUAL_HAIR_MM * blank().short_hair)
-    labels[small.depth_of(with_hair)[1] > 0] = cv2.GC_PR_FGD
-    labels[cv2.erode(bare, _disc(14 * px_per_mm)) > 0] = cv2.GC_FGD
-    # The scalp is surely the person's, which teaches GrabCut the colour of their hair.
-    scalp_px = small.to_pixels(blank().points(blank().radius_mm - SCALP_MARGIN_MM))[blank().short_hair > 0.99]
-    labels[tuple(np.rint(scalp_px).astype(int).clip(0, np.array(bare.shape[::-1]) - 1).T[::-1])] = cv2.GC_FGD
+    labels = _first_labels(small, bare)
     floor = max(int(small.to_pixels(np.array([[[0, CUTOUT_FLOOR_MM, 60.0]]]))[0, 0, 1]), 0)
-    if 0.05 < (bare[:floor].mean() if floor else 0) < 0.95:  # it needs samples of both kinds
+    if floor and 0.05 < np.isin(labels[:floor], PERSON_LABELS).mean() < 0.95:  # it needs samples of both kinds
         cv2.setRNGSeed(0)
-        cv2.grabCut(
-            small.frame.colour[:floor], labels[:floor], (0, 0, 0, 0), np.empty(0), np.empty(0), 2, cv2.GC_INIT_WITH_MASK
-        )
+        colour = small.frame.colour[:floor]
+        cv2.grabCut(colour, labels[:floor], (0, 0, 0, 0), np.empty(0), np.empty(0), 2, cv2.GC_INIT_WITH_MASK)
     labels[floor:] = np.where(cv2.erode(bare, _disc(7 * px_per_mm))[floor:], cv2.GC_FGD, cv2.GC_BGD)
-    person = binary_fill_holes(np.isin(labels, (cv2.GC_FGD, cv2.GC_PR_FGD))).astype(np.float32)
+    person = binary_fill_holes(np.isin(labels, PERSON_LABELS)).astype(np.float32)
     smooth: Array = cv2.resize(cv2.GaussianBlur(person, (0, 0), 0.8), frame.colour.shape[1::-1]) > 0.5
     return smooth
+
+
+def _first_labels(sighting: Sighting, bare: Array) -> Array:
+    """GrabCut's starting labels, from `bare`, the mask of the blank in the picture."""
+    base, colour, px_per_mm = blank(), sighting.frame.colour, sighting.px_per_mm
+    labels = np.full(bare.shape, cv2.GC_BGD, np.uint8)
+
+    def mark_as_person(points_mm: Array, where: Array) -> None:
+        x, y = np.rint(sighting.to_pixels(points_mm)[where]).astype(int).clip(0, np.array(bare.shape[::-1]) - 1).T
+        labels[y, x] = cv2.GC_FGD
+
+    labels[cv2.dilate(bare, _disc(1.5 * HAIR_REACH_MM * px_per_mm)) > 0] = cv2.GC_PR_BGD
+    labels[sighting.depth_of(base.points(base.radius_mm + USUAL_HAIR_MM * base.short_hair))[1] > 0] = cv2.GC_PR_FGD
+    labels[cv2.erode(bare, _disc(14 * px_per_mm)) > 0] = cv2.GC_FGD
+    # Marking the scalp teaches GrabCut the colour of the hair.
+    mark_as_person(base.points(base.radius_mm - SCALP_MARGIN_MM), base.short_hair > 0.99)
+    # A head can be smaller than its pose says, so before a plain backdrop only the face may have that colour.
+    edges = np.s_[: len(colour) // 2 + 1, [0, -1]]
+    like_backdrop = np.abs(colour - np.median(colour[edges], axis=(0, 1))).max(axis=-1) < BACKDROP_LEVELS
+    if like_backdrop[edges].mean() > 0.85:
+        labels[like_backdrop & (labels != cv2.GC_BGD)] = cv2.GC_PR_BGD
+        mark_as_person(base.points(base.radius_mm - 14), on_face(base.points_mm))
+    labels[padding_of(sighting.frame)] = cv2.GC_BGD
+    return labels
 
 
 def _disc(radius_px: float) -> Array:

@@ -13,7 +13,7 @@ from core.frame import Array
 from core.head.pose.placement import facing
 from core.inspection.display import DEPTH_RANGE_MM, DEPTH_SCALE, OVERLAYS, STYLES
 from core.views.rendering import YAW_STEP_DEG
-from core.views.whole import BUST, WholeHead
+from core.views.whole import BUST, MEAN_PROFILE, WholeHead
 from ui.operator.wording import angle
 from ui.widgets.layout import column
 from ui.widgets.pictures import SMOOTH, paint_chip, paint_scale
@@ -149,8 +149,8 @@ class Turntable(QWidget):
             for name in self._overlays:
                 OVERLAYS[name](picture, view, rotation)
             self.head_item.setImage(picture, autoLevels=False)
-            shape = "estimated from photographs" if self._head.estimated else "measured"
-            self.view.pose_text = f"yaw {angle(self.yaw_deg)}   pitch {angle(self.pitch_deg)}   shape {shape}"
+            shape = MEAN_PROFILE if self._head.estimated else "Shape measured"
+            self.view.pose_text = f"yaw {angle(self.yaw_deg)}   pitch {angle(self.pitch_deg)}   {shape}"
         self.view.viewport().update()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

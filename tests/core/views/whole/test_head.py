@@ -32,7 +32,7 @@ def face_of(person, yaw_deg=0):
 
 def photograph_of(person):
     face = face_of(person)
-    return Face(Frame(face.frame.colour, None, face.frame.intrinsics), face.pose)
+    return Face(Frame(face.frame.colour.copy(), None, face.frame.intrinsics), face.pose)
 
 
 @cache
@@ -102,6 +102,42 @@ def test_no_background_is_painted_onto_a_photographs_head():
     head = whole_head([Face(Frame(colour, None, frame.intrinsics), pose).head_region()])
     assert head.estimated
     assert np.mean(head.texture[..., 1] > head.texture[..., 0]) < 0.001
+
+
+def test_no_padding_is_painted_onto_the_scalp_of_a_tight_crop():
+    face = photograph_of(BALD)
+    face.frame.colour[: round(face.to_pixels(np.array([0, -75.0, 40]))[1])] = 128
+    texture = whole_head([face]).texture.astype(int)
+    assert np.mean(texture[..., 0] - texture[..., 2] < 15) < 0.02  # skin is redder than it is blue
+
+
+def test_thick_hair_does_not_widen_a_photographs_cheeks():
+    head, (x, y, z) = whole_head([photograph_of(BEARDED)]), np.moveaxis(blank().points_mm, -1, 0)
+    out_mm = radii_mm(head) - blank().radius_mm
+    assert out_mm[y < -110].mean() > 6
+    assert out_mm[(np.abs(y) < 15) & (np.abs(x) > 55) & (z < 75)].max() < 1
+
+
+def test_overexposed_skin_is_not_filled_in_yellow():
+    face = photograph_of(BEARDED)
+    face.frame.colour[:] = np.clip(face.frame.colour * (1.5, 1.5, 1.2), 0, 255)
+    red, green, blue = whole_head([face]).texture[::2, ::2][blank().below_ears].mean(axis=0)
+    assert green < (red + blue) / 2 + 3
+
+
+def test_a_dark_throat_leaves_no_streaks_on_the_neck():
+    face = photograph_of(BALD)
+    face.frame.colour[round(face.to_pixels(np.array([0, 90.0, 70]))[1]) :] = (12, 10, 10)
+    brightness = whole_head([face]).texture[::2, ::2].mean(axis=-1)
+    assert brightness[blank().points_mm[..., 1] > 98].min() > 0.6 * brightness[blank().cheeks].mean()
+
+
+def test_coarse_depth_that_has_lost_the_nose_still_gives_one():
+    frame, pose = still(BALD, distance_mm=1800, noise=0)
+    flattened_mm = np.where(frame.depth_mm > 0, np.maximum(frame.depth_mm, pose.translation_mm[2] + 12), 0)
+    head = whole_head([Face(replace(frame, depth_mm=flattened_mm.astype(np.float32)), pose, fitted_to_depth=True)])
+    _, y, z = head.points_mm[:, COLUMNS // 2].T
+    assert z[np.abs(y - 28) < 4].mean() - z.min() > 9
 
 
 def test_a_photographs_landmarks_move_the_features():

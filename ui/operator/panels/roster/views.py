@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QAbstractSlider, QWidget
 from core.frame import Array
 from core.views.pictures import marked
 from core.views.rendering import VIEW_YAWS_DEG, View, nearest_view_yaw_deg
+from core.views.whole import MEAN_PROFILE
 from ui.operator.wording import angle
 from ui.widgets.layout import button, column, row
 from ui.widgets.pictures import SMOOTH, fitted, paint_chip, paint_picture, paint_text, to_image
@@ -90,6 +91,7 @@ class CurrentView(QWidget):
         super().__init__()
         self.tile: Tile | None = None
         self.live: Array | None = None
+        self.is_estimated = False
         self.setMinimumHeight(140)
         self.setToolTip("Hatched parts are filled in. Double-click to inspect.")
 
@@ -102,6 +104,8 @@ class CurrentView(QWidget):
                 return
             inside = area.adjusted(8, 8, -8, -8)
             paint_chip(painter, inside.topLeft(), f"{angle(tile.yaw_deg)} · {tile.origin}", Colour.TEXT, inside)
+            if self.is_estimated:
+                paint_chip(painter, inside.bottomLeft(), MEAN_PROFILE, Colour.WARNING, inside)
             if self.live is not None:
                 corner = QRectF(inside.right() - LIVE_PX, inside.top(), LIVE_PX, LIVE_PX)
                 paint_picture(painter, corner, to_image(self.live))
@@ -129,6 +133,7 @@ class ViewsPanel(QWidget):
         self.legend.setText(
             " · ".join(f"{origins[kind]} {kind}" for kind in ORIGIN_COLOURS if kind in origins) or placeholder
         )
+        self.current.is_estimated = "estimated" in origins
         self.inspect.setEnabled(bool(tiles))
         self.strip.tiles, self.strip.matched, self._is_pinned = tiles, None, False
         self._show(_number_of(0))
