@@ -39,6 +39,7 @@ COMMANDS = {
     "models": "ui.commands.machine.models:models",
     "people": "ui.commands.people:people",
     "settings": "ui.commands.custody:settings",
+    "staff": "ui.commands.staff:staff",
     "views": "ui.commands.views:views",
     "visits": "ui.commands.visits:visits",
     "watch": "ui.commands.watch:watch",

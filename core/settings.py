@@ -67,6 +67,7 @@ class Settings:
         str, Meta(max_length=MAX_SITE_NAME_CHARACTERS, description=f"at most {MAX_SITE_NAME_CHARACTERS} characters")
     ] = ""
     offline_minutes: Annotated[int, Meta(ge=0, le=10_080)] = 240  # how long people are named without the database
+    lock_after_minutes: Annotated[int, Meta(ge=1, le=480)] = 5  # without input, at a site with staff
     backup_folder: str = ""  # empty for no daily backup
     backups_kept: Annotated[int, Meta(ge=2, le=365)] = 14
 

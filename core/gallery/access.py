@@ -42,6 +42,10 @@ class Account(NamedTuple):
     name: str
     role: Role
 
+    @property
+    def is_manager(self) -> bool:
+        return self.role is Role.MANAGER
+
 
 class NotAllowedError(SidelongError):
     """The member of staff who is signed in may not do this."""
@@ -62,7 +66,7 @@ def acting_as(account: Account | None) -> Iterator[None]:
 
 def may(_permission: Permission) -> bool:
     account = acting.get()
-    return account is None or account.role is Role.MANAGER
+    return account is None or account.is_manager
 
 
 def require(permission: Permission) -> None:

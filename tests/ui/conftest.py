@@ -49,7 +49,7 @@ def gallery(home):
 @pytest.fixture
 def asks_for_backups(gui, monkeypatch):
     """Keeps that dialog out of the way of tests about something else."""
-    monkeypatch.setattr("ui.operator.custody.safeguarding.backups_undecided", lambda _: False)
+    monkeypatch.setattr("ui.operator.staff.safeguarding.Safeguarding._next_step", lambda _: "")
 
 
 @pytest.fixture

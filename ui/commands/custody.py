@@ -103,6 +103,8 @@ def backups(folder: Path | None, declined: bool) -> None:
     folder = folder or Path(gallery.settings.backup_folder or offered_backup_folder())
     warn(f"Backups go to {folder}. Only their passphrase restores them, so keep it away from this computer.")
     set_up_backups(gallery, folder, ask_passphrase(new=True))
+    if gallery.staff.is_undecided:
+        warn("Next, name a manager: `sidelong staff add NAME --role manager`, or `sidelong staff none` to go without.")
     _maintain_and_report(gallery)
 
 
@@ -118,7 +120,7 @@ def remind_of_backups(gallery: Gallery) -> None:
 def _maintain_and_report(gallery: Gallery) -> None:
     warnings, last = maintain(gallery), last_backup_at(gallery)
     say(f"Gallery: {gallery.label}")
-    say(f"Key: {gallery.store.key_file}")
+    say(f"Key: {gallery.key_file}")
     say(f"Last backup: {'none' if last is None else stamp(last)}")
     if not warnings:
         remind_of_backups(gallery)

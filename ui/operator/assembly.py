@@ -16,8 +16,9 @@ from ui.operator.actions.storing import Storing
 from ui.operator.actions.watching import Watching
 from ui.operator.attendance.attending import Attending
 from ui.operator.custody.delivering import Delivering
-from ui.operator.custody.safeguarding import Safeguarding
 from ui.operator.desk import Desk
+from ui.operator.staff.locking import Locking
+from ui.operator.staff.safeguarding import Safeguarding
 
 
 @contextmanager
@@ -28,7 +29,7 @@ def open_desk(gallery: Gallery, *, is_temporary: bool = False) -> Iterator[Desk]
         maintenance = None if is_temporary else stack.enter_context(MaintenanceThread(gallery))
         desk = stack.enter_context(closing(Desk(recogniser)))
         if not is_temporary:
-            Safeguarding(desk)
+            Safeguarding(desk, stack.enter_context(closing(Locking(desk))))
         Watching(desk)
         Delivering(desk)
         Attending(desk)

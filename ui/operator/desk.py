@@ -4,9 +4,11 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QObject, QTimer
 
+from core.gallery.access import Permission, may
 from core.recognition.recogniser import Recogniser
 from ui.operator.directory import Directory
 from ui.operator.window import OperatorWindow
+from ui.operator.withholding import Withholding
 from ui.widgets.application import dispose
 from ui.widgets.dialogs import Question
 from ui.widgets.drawing import DrawingWorker
@@ -24,6 +26,7 @@ class Desk:
         self.recogniser, self.gallery = recogniser, recogniser.gallery
         self.window = OperatorWindow(lambda person_id: self.directory.portrait(person_id))
         self.notices = self.window.notices
+        self.withholding = Withholding(self.window)
         self.jobs = Jobs(self.window)
         self.directory: Directory = Directory(self.gallery, self.jobs, self.window)
         self.feed = LiveFeed(recogniser, self.window)
@@ -41,6 +44,12 @@ class Desk:
         timer = QTimer(self.window, interval=interval_ms)
         timer.timeout.connect(action)
         timer.start()
+
+    def allows(self, permission: Permission) -> bool:
+        """Says so if it does not, before any question is asked. The gallery itself refuses the act too."""
+        if not may(permission):
+            self.notices.fault(permission.refusal)
+        return may(permission)
 
     def announce(self, text: str) -> None:
         """Good news, which goes by itself."""

@@ -16,6 +16,7 @@ from ui.operator.panels.header import Header
 from ui.operator.panels.notices import Notices
 from ui.operator.panels.roster.people import PeoplePanel
 from ui.operator.panels.roster.person import PersonPanel
+from ui.operator.panels.sign_in import SignInPanel
 from ui.operator.panels.status import StatusBar
 from ui.widgets.layout import column, holding, row
 
@@ -37,27 +38,56 @@ class OperatorWindow(QMainWindow):
         self.people.table.setAccessibleName("People")
         self.today, self.help = TodayPanel(), HelpStrip()
 
-        beside = holding(column(self.enrol, self.today, grow=self.today))
+        self._beside_matches = column(self.enrol, self.today, grow=self.today)
+        beside = holding(self._beside_matches)
         pair = row(self.matches, beside)
         for half in self.matches, beside:
             half.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
             half.setMinimumWidth(300)
-        self.enrol.opened.connect(self.today.setHidden)
+        self.enrol.opened.connect(self._make_room_to_enrol)
         self._centre = column(self.notices, self.live, pair)
         self._centre.setStretchFactor(self.live, 100)
         self._centre.setStretchFactor(pair, 1)
         body = row(self.people, self._centre, self.person, margin=10)
         body.setStretchFactor(self._centre, 2)
         body.setStretchFactor(self.person, 1)
-        self.setCentralWidget(holding(column(self.help, self.header, body, grow=body, gap=0)))
+        self.sign_in = SignInPanel()
+        self._beside_sign_in = row(self.sign_in, margin=10)
+        self._unlocked, self._locked = (
+            holding(column(self.header, body, grow=body, gap=0)),
+            holding(self._beside_sign_in),
+        )
+        pages = column(self._unlocked, self._locked)
+        self.setCentralWidget(holding(column(self.help, pages, grow=pages, gap=0)))
+        self._locked.hide()
+        self._is_enrolling = False
         self.setStatusBar(self.status)
         self.resize(self.screen().availableSize().shrunkBy(FRAME).boundedTo(SIZE))
         self.enrol.name.setFocus()
         QShortcut(QKeySequence("Ctrl+Q"), self).activated.connect(self.close)
         QShortcut(QKeySequence.StandardKey.Find, self).activated.connect(self.people.search.setFocus)
 
+    def show_locked(self, locked: bool) -> None:
+        """Locked, it shows only the calls for help, who is here and the roll call."""
+        if locked != self._locked.isHidden():
+            return
+        (self._beside_sign_in if locked else self._beside_matches).addWidget(self.today, 1)
+        self.today.setVisible(locked or not self._is_enrolling)
+        self.today.check_out.setEnabled(not locked)
+        self._unlocked.setVisible(not locked)
+        self._locked.setVisible(locked)
+        self.setAcceptDrops(not locked)
+        if locked:
+            self.sign_in.show_outcome("")
+        else:
+            self.enrol.name.setFocus()
+
     def add_under_feed(self, widget: QWidget) -> None:
         self._centre.insertWidget(self._centre.indexOf(self.live) + 1, widget)
+
+    def _make_room_to_enrol(self, is_enrolling: bool) -> None:
+        self._is_enrolling = is_enrolling
+        self.today.setHidden(is_enrolling and self._locked.isHidden())
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from functools import partial
 from typing import Any, TypeVar
 
@@ -83,7 +84,8 @@ class Jobs(QObject):
             self._keyed[key] = job
         if not self._closed:
             self._running.add(job)
-            self._pool.submit(self._work, job, work, done, failed or self.failed.emit)
+            # In a copy of the context, so that the work is done as whoever is signed in now.
+            self._pool.submit(copy_context().run, self._work, job, work, done, failed or self.failed.emit)
         return job
 
     def cancel(self, key: str) -> None:

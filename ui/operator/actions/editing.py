@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from core.gallery import Consent, Person
+from core.gallery.access import Permission
 from core.members.own_copy import write_own_copy
 from core.members.record import consent_end
 from ui.operator.actions.enrolling import Enrolling
@@ -55,7 +56,8 @@ class Editing(Action):
                 lambda _: self.desk.announce(f"Wrote {path.name}. It is not encrypted: hand it over, then delete it."),
             )
 
-        choose_new_file(self.window, "Their record, pictures and visits", "your-data.zip", write)
+        if self.desk.allows(Permission.EXPORT):
+            choose_new_file(self.window, "Their record, pictures and visits", "your-data.zip", write)
 
     def _renew(self, person: Person) -> None:
         def tell(_count: int) -> None:

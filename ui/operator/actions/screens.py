@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QChildEvent, QEvent, QObject, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QScreen
-from PySide6.QtWidgets import QApplication, QDialog
+from PySide6.QtWidgets import QApplication
 
 from core.errors import SidelongError
+from core.gallery.access import Permission
 from core.kiosk.costs import costs_of
 from core.recognition.tracks import Scene
 from ui.kiosk.briefing import Briefing, has_depth
@@ -26,7 +27,7 @@ DIALOGS = {
     "Archives": ArchivesDialog,
     "Settings": SettingsDialog,
 }
-WITHHELD = Qt.WidgetAttribute.WA_DontShowOnScreen
+PERMISSIONS = {"Doors": Permission.DOORS, "Archives": Permission.EXPORT, "Settings": Permission.SETTINGS}
 
 
 class Screens(Action):
@@ -43,13 +44,9 @@ class Screens(Action):
             self.kiosk.close()
             self.kiosk = None
 
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        """An import may end while the kiosk is up, and its report holds names."""
-        if isinstance(event, QChildEvent) and event.polished() and isinstance(dialog := event.child(), QDialog):
-            dialog.setAttribute(WITHHELD)
-        return False
-
     def _open(self, title: str) -> None:
+        if title in PERMISSIONS and not self.desk.allows(PERMISSIONS[title]):
+            return
         if title in DIALOGS:
             DIALOGS[title](self.desk).open()
             return
@@ -94,16 +91,11 @@ class Screens(Action):
         self.kiosk.screen.setVisible(True)
         if not beside_desk:
             self._observers, feed.observers = feed.observers, []
-            self.window.installEventFilter(self)
             self.window.hide()
+            self.desk.withholding.begin("kiosk")
 
     def _leave_kiosk(self) -> None:
-        self.window.removeEventFilter(self)
         self.window.show()
         self.close()
         self.desk.feed.observers, self._observers = self._observers + self.desk.feed.observers, []
-        for dialog in self.window.findChildren(QDialog):
-            if dialog.testAttribute(WITHHELD):
-                dialog.hide()
-                dialog.setAttribute(WITHHELD, False)
-                dialog.open()
+        self.desk.withholding.end("kiosk")

@@ -123,6 +123,7 @@ class SettingsDialog(TaskDialog):
             "How long people are still named while a shared gallery’s server is down.",
             *self.pin.lines,
             f"For leaving the kiosk screen. {pin}",
+            ("Lock the desk after", self._number("lock_after_minutes", " minutes")),
         )
 
     def _backups(self) -> QLayout:

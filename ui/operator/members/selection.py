@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QScrollArea, QWidget
 
 from core.frame import Array
 from core.gallery import Person
+from core.gallery.access import Permission
 from core.members.changes import Change, change_people
 from core.members.erasing import WITHDRAWAL, erasure_warning, needs_count_typed
 from core.members.merging import Merge
@@ -47,6 +48,9 @@ class Selection(Action):
         self._table.selection_changed.connect(self._allow_merging)
 
     def erase(self, people: People) -> None:
+        if not self.desk.allows(Permission.ERASE):
+            return
+
         def erase() -> None:
             self._table.search.setText("")  # it may hold their name
             self.desk.jobs.run(lambda _: self.desk.gallery.erase(*_ids(people)), lambda _: self.desk.announce(ERASED))
@@ -63,6 +67,8 @@ class Selection(Action):
         typed.setFocus()
 
     def withdraw(self, people: People) -> None:
+        if not self.desk.allows(Permission.ERASE):
+            return
         withdraw = partial(self._run, lambda: self.desk.gallery.withdraw(*_ids(people)), "Withdrew the face of")
         self._ask(people, "Withdraw the face of {}?", WITHDRAWAL, [Choice("Withdraw", withdraw, "danger")])
 
@@ -123,6 +129,8 @@ class Selection(Action):
         self._ask(people, "Renew the consent of {}?", text, [Choice("Renew", renew, "primary")])
 
     def _compare(self, people: People) -> None:
+        if not self.desk.allows(Permission.MERGE):
+            return
         first, second = sorted(people, key=lambda person: person.enrolled_at)
 
         def ask(portraits: list[Array | None]) -> None:

@@ -1,0 +1,120 @@
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QDialog
+
+from core.gallery.access import NOBODY, Role, acting, acting_as
+from tests.support.captures import enrol_noise
+from tests.support.dialogs import column_of, open_dialog, shown, type_twice
+from tests.support.window import click, question_in, until
+from ui.operator.staff.dialogs import NewAccountDialog, OwnPassphraseDialog, StaffDialog
+from ui.operator.staff.locking import Locking
+from ui.widgets.dialogs import Question
+
+PASSPHRASES = {"Meg": "the manager's", "Dan": "the desk's own"}
+
+
+@pytest.fixture
+def gallery(gallery, monkeypatch):
+    monkeypatch.setattr("core.gallery.attempts.SCRYPT_COST", 16)
+    monkeypatch.setattr("ui.operator.staff.locking.CHECK_MS", 20)
+    gallery.staff.add("Meg", Role.MANAGER, PASSPHRASES["Meg"])
+    gallery.staff.add("Dan", Role.DESK, PASSPHRASES["Dan"])
+    gallery.visits.record(enrol_noise(gallery, "Ada"))
+    return gallery
+
+
+def sign_in(desk, name):
+    form = desk.window.sign_in
+    form.name.setCurrentText(name)
+    form.passphrase.setText(PASSPHRASES[name])
+    click(form.enter)
+    until(lambda: acting.get().name == name)
+
+
+def select_ada(desk):
+    until(lambda: desk.window.people.table.found)
+    desk.window.people.table.chosen.emit(desk.gallery.find("Ada").id)
+    until(desk.window.person.erase.isVisible)
+
+
+def test_it_starts_locked_and_shows_only_who_is_here(desk):
+    window = desk.window
+    assert until(lambda: column_of(window.today.table, 0)) == ["Ada"]
+    assert (window.today.roll_call.isVisible(), window.today.check_out.isEnabled()) == (True, False)
+    assert not any(
+        [window.people.isVisible(), window.header.isVisible(), window.live.isVisible(), window.acceptDrops()]
+    )
+    window.sign_in.passphrase.setText("a guess")
+    click(window.sign_in.enter)
+    until(lambda: "wrong" in window.sign_in.outcome.text())
+    assert (acting.get(), window.sign_in.passphrase.text()) == (NOBODY, "")
+    sign_in(desk, "Dan")
+    assert all(each.isVisible() for each in (window.people, window.today))
+
+
+def test_the_desk_is_refused_and_the_audit_log_names_the_manager(desk, gallery):
+    window = desk.window
+    sign_in(desk, "Dan")
+    select_ada(desk)
+    screens = [window.header.screens[title] for title in ("Settings", "Archives", "Doors")]
+    for button in *screens, window.person.erase, window.person.withdraw, window.person.copy:
+        desk.notices.withdraw("fault")
+        click(button)
+        assert "Only a manager" in desk.notices.shown["fault"].label.text()
+    assert not [each for each in window.findChildren(QDialog) if each.isVisible()]
+    click(window.findChild(Locking).lock_now)
+    sign_in(desk, "Meg")
+    click(window.person.withdraw)
+    click(question_in(window).buttons["Withdraw"])
+    until(lambda: "Face withdrawn" in window.person.consent.text())
+    assert (gallery.audit()[0].action, gallery.audit()[0].operator.partition(" (")[0]) == ("withdraw", "Meg")
+
+
+def test_left_alone_it_locks_and_keeps_a_dialog_only_for_the_same_person(desk):
+    locking = desk.window.findChild(Locking)
+    sign_in(desk, "Meg")
+    settings, closed = open_dialog(desk, "Settings"), []
+    settings.rejected.connect(lambda: closed.append(True))
+    locking._used_s -= 200
+    QTest.keyClick(until(QApplication.focusWindow), Qt.Key.Key_Shift)
+    locking._used_s -= 200
+    locking._check()
+    assert settings.isVisible()
+    locking._used_s -= 101
+    until(lambda: acting.get() == NOBODY)
+    late = Question(settings, "A job has ended", "It names Ada.")
+    late.open()
+    until(lambda: not (settings.isVisible() or late.isVisible() or QApplication.activeModalWidget()))
+    sign_in(desk, "Meg")
+    assert (settings.isVisible(), late.isVisible(), closed) == (True, True, [])
+    locking.lock()
+    sign_in(desk, "Dan")
+    assert (closed, QApplication.activeModalWidget()) == ([True], None)
+
+
+def test_a_manager_keeps_the_staff_and_whoever_is_removed_is_locked_out(desk, gallery):
+    locking = desk.window.findChild(Locking)
+    sign_in(desk, "Meg")
+    click(locking.staff)
+    staff = shown(desk.window, StaffDialog)
+    click(staff.buttons["Add…"])
+    new = shown(staff, NewAccountDialog)
+    new.name.setText("Zoë")
+    type_twice(new.passphrase, "eight or more")
+    click(new.buttons["Add"])
+    until(lambda: column_of(staff.table, 1) == ["Desk", "Manager", "Desk"])
+    staff.table.selectRow(1)
+    click(staff.buttons["Change role"])
+    until(lambda: "must include a manager" in staff.outcome.text())
+    locking.lock()
+
+    sign_in(desk, "Dan")
+    click(locking.staff)
+    own = shown(desk.window, OwnPassphraseDialog)
+    type_twice(own.passphrase, "something new")
+    click(own.buttons["Change"])
+    until(lambda: "wrong" in own.outcome.text())
+    with acting_as(None):
+        gallery.staff.remove("Dan")
+    until(lambda: acting.get() == NOBODY)

@@ -1,0 +1,99 @@
+"""`sidelong staff`: who may sign in at the window."""
+
+import os
+
+import click
+
+from core.errors import SidelongError
+from core.gallery.access import Role
+from ui.commands.console.options import chosen_gallery, gallery_option, json_option
+from ui.commands.console.prompts import confirm
+from ui.commands.console.terminal import say, say_json, warn
+
+PASSPHRASE_VARIABLE = "SIDELONG_STAFF_PASSPHRASE"  # not the archives' variable: the desk must not learn that one
+ROLE = click.Choice([role.value for role in Role], case_sensitive=False)
+
+
+@click.group()
+@gallery_option
+def staff() -> None:
+    """Keep the list of staff who may sign in at the window, as manager or desk.
+
+    Nobody signs in to the commands: whoever can use this system account holds the gallery's key, and may do anything.
+    A passphrase is asked for, or taken from SIDELONG_STAFF_PASSPHRASE.
+    """
+
+
+@staff.command("list")
+@json_option
+@gallery_option
+def list_staff(as_json: bool) -> None:
+    """Everyone on the staff, with their role."""
+    accounts = chosen_gallery().staff.accounts
+    for account in accounts:
+        if as_json:
+            say_json(account._asdict())
+        else:
+            say(f"{account.role:9}{account.name}")
+    if not accounts and not as_json:
+        warn("There are no staff accounts, so anyone at the window may do anything.")
+
+
+@staff.command()
+@click.argument("name")
+@click.option("--role", type=ROLE, default="desk", show_default=True, help="The first must be a manager.")
+@gallery_option
+def add(name: str, role: str) -> None:
+    """Add someone. From then on the window asks who is there."""
+    account = chosen_gallery(create=True).staff.add(name, Role(role), _ask_passphrase())
+    say(f"Added {account.name}, {account.role}.")
+
+
+@staff.command()
+@click.argument("name")
+@gallery_option
+def remove(name: str) -> None:
+    """Remove someone. A window at which they are signed in locks."""
+    chosen_gallery().staff.remove(name)
+    say(f"Removed {name}.")
+
+
+@staff.command("role")
+@click.argument("name")
+@click.argument("role", type=ROLE)
+@gallery_option
+def set_role(name: str, role: str) -> None:
+    """Give someone another role."""
+    chosen_gallery().staff.set_role(name, Role(role))
+    say(f"The role of {name} is now {role}.")
+
+
+@staff.command("passphrase")
+@click.argument("name")
+@gallery_option
+def reset_passphrase(name: str) -> None:
+    """Replace a forgotten passphrase. This is audited."""
+    chosen_gallery().staff.set_passphrase(name, _ask_passphrase())
+    say(f"{name} has a new passphrase.")
+
+
+@staff.command("none")
+@click.option("--yes", is_flag=True, help="Do not ask first.")
+@gallery_option
+def go_without(yes: bool) -> None:
+    """Remove every account, and be reminded no more. This is audited."""
+    gallery = chosen_gallery()
+    if not yes:
+        question = "Anyone at the window can then erase people and export every face. Go without staff accounts?"
+        confirm(question, otherwise="Nothing was changed. Answer yes, or pass --yes.")
+    gallery.staff.go_without()
+    say("There are no staff accounts.")
+
+
+def _ask_passphrase() -> str:
+    try:
+        return os.environ.get(PASSPHRASE_VARIABLE) or str(
+            click.prompt("Their passphrase", hide_input=True, confirmation_prompt=True, err=True)
+        )
+    except click.Abort:
+        raise SidelongError(f"No passphrase was given. Type it, or set {PASSPHRASE_VARIABLE}.") from None

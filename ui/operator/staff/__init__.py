@@ -1,0 +1,1 @@
+"""Signing in, the lock, and the list of staff."""
