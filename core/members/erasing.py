@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from core.gallery import Gallery, last_backup_at
+from core.gallery import Gallery
+from core.gallery.archives.backups import lasting_backup_at
 
 MANY = 5  # from so many on, nobody reads every name in the question
 WITHDRAWAL = (
@@ -19,11 +20,11 @@ def needs_count_typed(gallery: Gallery, person_ids: Sequence[str]) -> bool:
 def erasure_warning(gallery: Gallery, person_ids: Sequence[str]) -> str:
     """What goes, and whether there is a way back."""
     what = "This erases their details, captures, templates and visits from every kiosk."
-    if (backed_up_at := last_backup_at(gallery)) is None:
+    if (backed_up_at := lasting_backup_at(gallery)) is None:
         return f"{what} There is no backup, so it cannot be undone."
     newer = sum(person.enrolled_at > backed_up_at for person in filter(None, map(gallery.person, person_ids)))
     if newer == len(person_ids):
-        return f"{what} They were added after the last backup, so it cannot be undone."
+        return f"{what} They were added after the last daily backup, so it cannot be undone."
     way_back = (
         f"Restoring a backup leaves them out. Until the backup of {backed_up_at.astimezone():%Y-%m-%d %H:%M} is "
         "rotated out, importing it can bring back those whom you choose, as they were then."

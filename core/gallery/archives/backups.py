@@ -82,6 +82,14 @@ def last_backup_at(gallery: Gallery) -> datetime | None:
     return None if last is None else clock.moment(last["time_s"])
 
 
+def lasting_backup_at(gallery: Gallery) -> datetime | None:
+    """When the newest backup was made that another one today would not replace."""
+    if (last := gallery.site.get("backup")) is None:
+        return None
+    is_of_today = last["time_s"] // clock.DAY_S == time.time() // clock.DAY_S
+    return clock.moment(last.get("first_of_day_s", last["time_s"]) if is_of_today else last["time_s"])
+
+
 def back_up_if_due(gallery: Gallery, *, progress: Progress | None = None) -> list[str]:
     """Backs up once a day, and after an erasure, merge or withdrawal. Returns what the operator should know."""
     if not gallery.settings.backup_folder:
@@ -125,9 +133,10 @@ def _back_up(gallery: Gallery, folder: Path, progress: Progress | None) -> Backu
     for old in _surplus(backups, kept=gallery.settings.backups_kept):
         with suppress(PermissionError):  # on Windows, while it is being read; it goes next time
             old.path.unlink()
-    with gallery.changing() as writer:
-        writer.set_site_record("backup", {"time_s": now.timestamp(), "sequence": sequence})
-        writer.audit("backup", detail=f"people: {exported.people}")
+    lasting = lasting_backup_at(gallery)
+    first_s = (lasting if lasting and lasting.date() == now.date() else now).timestamp()
+    record = {"time_s": now.timestamp(), "first_of_day_s": first_s, "sequence": sequence}
+    gallery.site.put("backup", record, audit=("backup", f"people: {exported.people}"))
     return backups[-1]
 
 

@@ -116,6 +116,7 @@ def test_erasing_everyone_is_deliberate_and_can_be_undone_by_choice(local, backu
     monkeypatch.setenv("SIDELONG_PASSPHRASE", PASSPHRASE)
     local.merge(local.find("007"), local.find("Ada"))
     before, cy = state(local), local.enrol("Cy")
+    maintain(local)  # this one has Cy, but the next of the day takes its place
     assert "cannot be undone" in erasure_warning(local, [cy.id])
     refused = run("people", "erase", "007", "8", "Cy", input="y\n", exits=1)
     assert "Restoring a backup leaves them out" in refused.stderr

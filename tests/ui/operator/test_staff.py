@@ -76,8 +76,9 @@ def test_left_alone_it_locks_and_keeps_a_dialog_only_for_the_same_person(desk):
     sign_in(desk, "Meg")
     settings, closed = open_dialog(desk, "Settings"), []
     settings.rejected.connect(lambda: closed.append(True))
+    until(lambda: QApplication.focusWindow() is settings.windowHandle())
     locking._used_s -= 200
-    QTest.keyClick(until(QApplication.focusWindow), Qt.Key.Key_Shift)
+    QTest.keyClick(settings.windowHandle(), Qt.Key.Key_Shift)
     locking._used_s -= 200
     locking._check()
     assert settings.isVisible()
