@@ -53,6 +53,7 @@ class Settings:
     consent_term_days: Annotated[int, Meta(ge=1, le=3650)] = 365
     consent_grace_days: Annotated[int, Meta(ge=1, le=365)] = 30  # from expiry to purge
     visit_retention_days: Annotated[int, Meta(ge=1, le=3650)] = 90
+    hours_warning_days: Annotated[int, Meta(ge=0, le=365)] = 14  # before unexported hours are deleted; 0 for never
     visit_gap_s: Annotated[int, Meta(ge=0, le=86_400)] = 60  # someone who is back sooner is on the same visit
     longest_stay_hours: Annotated[int, Meta(ge=1, le=72)] = 16  # a double shift; after it, a check-out is missing
     kiosk_zone_far_mm: Annotated[int, Meta(ge=400, le=3000)] = 1200

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from typing import Any
 
@@ -19,9 +19,16 @@ NEEDS_SPELLING = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|_(?=x[0-9
 COLUMN_CHARACTERS = 20
 
 
-def table_bytes(headings: Sequence[str], rows: Iterable[Sequence[Cell]], suffix: str) -> bytes:
-    """The content of a file with that suffix: a workbook for .xlsx, and CSV for any other."""
-    return _as_xlsx(headings, rows) if suffix.casefold() == ".xlsx" else _as_csv(headings, rows)
+def table_bytes(
+    headings: Sequence[str], rows: Iterable[Sequence[Cell]], suffix: str, **further: Iterable[Sequence[Cell]]
+) -> bytes:
+    """The content of a file with that suffix: a workbook for .xlsx, and CSV for any other.
+
+    Only a workbook has the `further` worksheets, which are given by title and begin with their headings.
+    """
+    if suffix.casefold() == ".xlsx":
+        return _as_xlsx({"Sidelong": [headings, *rows], **further})
+    return _as_csv(headings, rows)
 
 
 def _as_csv(headings: Sequence[str], rows: Iterable[Sequence[Cell]]) -> bytes:
@@ -34,25 +41,26 @@ def _as_csv(headings: Sequence[str], rows: Iterable[Sequence[Cell]]) -> bytes:
     return text.getvalue().encode("utf-8-sig")
 
 
-def _as_xlsx(headings: Sequence[str], rows: Iterable[Sequence[Cell]]) -> bytes:
+def _as_xlsx(worksheets: Mapping[str, Iterable[Sequence[Cell]]]) -> bytes:
     from openpyxl import Workbook  # slow to import, and seldom needed
     from openpyxl.cell import WriteOnlyCell
     from openpyxl.utils import get_column_letter
 
     def as_text(text: str) -> Any:
-        cell = WriteOnlyCell(sheet, NEEDS_SPELLING.sub(lambda found: f"_x{ord(found[0]):04X}_", text))
+        cell = WriteOnlyCell(page, NEEDS_SPELLING.sub(lambda found: f"_x{ord(found[0]):04X}_", text))
         cell.data_type = "s"  # or "=1+1" would be a formula
         return cell
 
-    rows = list(rows)
-    if len(rows) >= MAX_XLSX_ROWS:
-        raise SidelongError(f"{len(rows):,} rows are more than an xlsx sheet holds. Choose fewer days, or CSV.")
+    tables = {title: list(rows) for title, rows in worksheets.items()}
+    if (most := max(map(len, tables.values()))) > MAX_XLSX_ROWS:
+        raise SidelongError(f"{most:,} rows are more than an xlsx sheet holds. Choose fewer days, or CSV.")
     book, content = Workbook(write_only=True), io.BytesIO()
-    sheet = book.create_sheet("Sidelong")
-    sheet.freeze_panes = "A2"
-    for number in range(len(headings)):
-        sheet.column_dimensions[get_column_letter(number + 1)].width = COLUMN_CHARACTERS
-    for row in headings, *rows:
-        sheet.append([(as_text(cell) if cell else None) if isinstance(cell, str) else cell for cell in row])
+    for title, rows in tables.items():
+        page = book.create_sheet(title)
+        page.freeze_panes = "A2"
+        for number in range(len(rows[0])):
+            page.column_dimensions[get_column_letter(number + 1)].width = COLUMN_CHARACTERS
+        for row in rows:
+            page.append([(as_text(cell) if cell else None) if isinstance(cell, str) else cell for cell in row])
     book.save(content)
     return content.getvalue()

@@ -97,6 +97,7 @@ class SettingsDialog(TaskDialog):
             ("Consent lasts", self._number("consent_term_days", " days")),
             ("Purge after expiry", self._number("consent_grace_days", " days")),
             ("Keep visits for", self._number("visit_retention_days", " days")),
+            ("Warn of unexported hours", self._number("hours_warning_days", " days ahead")),
         )
 
     def _attendance(self) -> QLayout:
