@@ -17,9 +17,10 @@ THUMBNAIL_PX = 96
 
 
 class Mistake(NamedTuple):
-    """`picture` is the address of a thumbnail that holds its own data, or empty."""
+    """`gallery` is the field of `Attempt` that held the answer. `picture` is a thumbnail as a data URL, or empty."""
 
     sample: Sample
+    gallery: str
     answer: Answer
     cause: str
     picture: str
@@ -32,23 +33,19 @@ class Mistakes(NamedTuple):
 
 def mistakes_in(attempts: Sequence[Attempt], *, faces: bool) -> dict[str, Mistakes]:
     """Probes that got another's name, the surest first, and enrolled people who got none, the furthest off first."""
-    misnamed = [
-        (each.sample, answer)
-        for each in attempts
-        if (
-            answer := next((one for one in (each.stranger, each.whole, each.member) if one and one.is_other_name), None)
-        )
-    ]
-    missed = [
-        (each.sample, each.member) for each in attempts if each.member and each.member.outcome is not Outcome.MATCH
-    ]
-    misnamed.sort(key=lambda pair: -(pair[1].score or 0))
-    missed.sort(key=lambda pair: (pair[1].own_score is not None, pair[1].own_score))
+    misnamed, missed = [], []
+    for each in attempts:
+        answers = {"stranger": each.stranger, "whole": each.whole, "member": each.member}
+        misnamed += [(each.sample, gallery, one) for gallery, one in answers.items() if one and one.is_other_name][:1]
+        if each.member and each.member.outcome is not Outcome.MATCH:
+            missed.append((each.sample, "member", each.member))
+    misnamed.sort(key=lambda found: -(found[2].score or 0))
+    missed.sort(key=lambda found: (found[2].own_score is not None, found[2].own_score))
     return {
         kind: Mistakes(
             [
-                Mistake(sample, answer, _cause(sample, answer), _thumbnail(sample) if faces else "")
-                for sample, answer in some[:MAX_LISTED]
+                Mistake(sample, gallery, answer, _cause(sample, answer), _thumbnail(sample) if faces else "")
+                for sample, gallery, answer in some[:MAX_LISTED]
             ],
             len(some),
         )

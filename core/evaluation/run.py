@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from core.errors import SidelongError
 from core.evaluation.metrics import Metrics, measure
@@ -42,10 +43,29 @@ class Evaluation:
     probes: int
     failed_to_enrol: Rate | None
     failed_to_find: Rate | None
+    without_depth: int  # faces, enrolled or probed, that have the mean head's shape
     faults: list[str]
     refusals: list[str]
     methods: dict[str, MethodResult]
     experiments: dict[str, list[ResultTable]]  # by paper
+
+    @property
+    def depth_warning(self) -> str:
+        if not self.without_depth:
+            return ""
+        return (
+            f"{self.without_depth:,} of these pictures have no depth, so the mean head stands in for their shape. "
+            "The rendering paper's figures are for measured shapes."
+        )
+
+
+class Run(NamedTuple):
+    """An evaluation's figures, with each method's attempts and the galleries that they were made on."""
+
+    evaluation: Evaluation
+    attempts: dict[str, list[Attempt]]
+    study: Study
+    trials: dict[str, Trial]
 
 
 def evaluate(
@@ -55,17 +75,18 @@ def evaluate(
     false_match_rate: float,
     experiments: bool,
     progress: Progress,
-) -> tuple[Evaluation, dict[str, list[Attempt]]]:
-    """The figures, and each method's attempts. A paper's experiments are run if its method is among `variants`."""
+) -> Run:
+    """Try every probe with every method. A paper's experiments are run if its method is among `variants`."""
     models, threshold = model_paths(), threshold_for(false_match_rate)
     finder = FaceFinder.using(models)
     study = begin_study(sample_set, finder, progress)
     _require_work(study, sample_set)
     trials = {variant.method.name: Trial(study, variant, threshold, progress) for variant in variants}
     attempts: dict[str, list[Attempt]] = {method: [] for method in trials}
-    faceless = []
+    faceless, without_depth = [], sum(not face.fitted_to_depth for some in study.captures.values() for face in some)
     for sighting in study.find_probes(finder, progress, keep=MAX_KEPT_PROBES if experiments else 0):
         faceless.append((sighting.sample.person, sighting.face is None))
+        without_depth += sighting.face is not None and not sighting.face.fitted_to_depth
         for method, trial in trials.items():
             attempts[method].append(trial.attempt(sighting))
     papers = [PAPERS[method] for method in PAPERS if method in trials and study.known_probes]
@@ -79,6 +100,7 @@ def evaluate(
         probes=len(study.to_probe),
         failed_to_enrol=rate((person, person not in study.captures) for person in study.people),
         failed_to_find=rate(faceless),
+        without_depth=without_depth,
         faults=[*sample_set.faults, *study.faults.values()],
         refusals=study.refusals,
         methods={
@@ -89,7 +111,7 @@ def evaluate(
         },
         experiments={title: run(study, progress) for title, run in papers},
     )
-    return evaluation, attempts
+    return Run(evaluation, attempts, study, trials)
 
 
 def _require_work(study: Study, sample_set: SampleSet) -> None:

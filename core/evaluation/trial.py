@@ -8,7 +8,7 @@ from core.head.face import Face
 from core.matching.registry import Variant
 from core.matching.scorer import Scorer
 from core.recognition.judgement import judge_face
-from core.recognition.verdict import Candidate, Outcome
+from core.recognition.verdict import Candidate, Outcome, Verdict
 
 RANKS = 10
 
@@ -39,9 +39,9 @@ class Attempt(NamedTuple):
 
     sample: Sample
     yaw_deg: float | None
-    whole: Answer | None
-    member: Answer | None
-    stranger: Answer | None
+    whole: Answer | None = None
+    member: Answer | None = None
+    stranger: Answer | None = None
 
 
 class Trial:
@@ -58,26 +58,33 @@ class Trial:
         for which, half in enumerate(self._halves):
             half.update({person: each for person, each in templates.items() if self._places[person] % 2 == which})
 
+    def galleries_for(self, person: str) -> dict[str, Scorer]:
+        """The galleries that this person's probes meet, by the field of `Attempt` that holds each one's answer."""
+        if (place := self._places.get(person)) is None:
+            return {"stranger": self._whole}
+        if not self._halves:
+            return {"whole": self._whole, "member": self._whole}
+        others = {"stranger": self._halves[1 - place % 2]} if len(self._places) > 1 else {}
+        return {"whole": self._whole, "member": self._halves[place % 2], **others}
+
     def attempt(self, sighting: FoundProbe) -> Attempt:
         sample, face = sighting
-        probe = face and self._whole.matcher.observe(face)
+        galleries, probe = self.galleries_for(sample.person), face and self._whole.matcher.observe(face)
+        answers = {
+            scorer: Answer() if face is None else _answer(self.verdict(scorer, face, probe), sample.person)
+            for scorer in dict.fromkeys(galleries.values())
+        }
+        return Attempt(sample, sighting.yaw_deg, **{field: answers[scorer] for field, scorer in galleries.items()})
 
-        def answer(scorer: Scorer) -> Answer:
-            return Answer() if face is None else self._answer(scorer, sample.person, face, probe)
-
-        whole, place = answer(self._whole), self._places.get(sample.person)
-        if place is None:
-            return Attempt(sample, sighting.yaw_deg, None, None, whole)
-        if not self._halves:
-            return Attempt(sample, sighting.yaw_deg, whole, whole, None)
-        stranger = answer(self._halves[1 - place % 2]) if len(self._places) > 1 else None
-        return Attempt(sample, sighting.yaw_deg, whole, answer(self._halves[place % 2]), stranger)
-
-    def _answer(self, scorer: Scorer, person: str, face: Face, probe: object) -> Answer:
+    def verdict(self, scorer: Scorer, face: Face, probe: object) -> Verdict:
+        """One gallery's verdict on a face. `probe` is the method's observation of it."""
         scores = scorer.rank_probe(probe, limit=RANKS, threshold=self._threshold)
         candidates = [Candidate(each.person_id, each.person_id, each.value, each.view_yaw_deg) for each in scores]
-        outcome = judge_face(face, candidates, threshold=self._threshold).outcome
-        if not scores:
-            return Answer(outcome)
-        own = ((rank, each.value) for rank, each in enumerate(scores, 1) if each.person_id == person)
-        return Answer(outcome, scores[0].person_id, scores[0].value, *next(own, (None, None)))
+        return judge_face(face, candidates, threshold=self._threshold)
+
+
+def _answer(verdict: Verdict, person: str) -> Answer:
+    if not (ranking := verdict.candidates):
+        return Answer(verdict.outcome)
+    own = ((rank, each.score) for rank, each in enumerate(ranking, 1) if each.id == person)
+    return Answer(verdict.outcome, ranking[0].id, ranking[0].score, *next(own, (None, None)))

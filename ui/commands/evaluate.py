@@ -71,7 +71,7 @@ def evaluate(
     out = out or Path(f"evaluation-{datetime.now():%Y%m%d-%H%M%S}")
     _require_writable(out)
     confirm_replacing(*(out / name for name in report.FILES), yes=yes)
-    evaluation, attempts = run.evaluate(
+    evaluation, attempts, *_ = run.evaluate(
         sample_set,
         variants=variants,
         false_match_rate=false_match_rate,

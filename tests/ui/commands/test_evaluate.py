@@ -56,6 +56,7 @@ def test_it_writes_three_files_with_both_papers_tables_and_names_stay_text(folde
     page = (tmp_path / "out/evaluation.html").read_text(encoding="utf-8")
     assert all(text in page for text in (*tables, ">tuned</th>", "rap3df", "&lt;b&gt;gone.png"))
     assert "<b>gone" not in page
+    assert "have no depth" not in page
     assert "the file could not be read" in page
     assert {address[:14] for address in re.findall(r'(?:src|href)="([^"]*)', page)} == {"data:image/svg", "#faults"}
     scores = scores_in(tmp_path / "out")
@@ -123,6 +124,17 @@ def test_what_cannot_work_is_refused_before_the_long_part(folder, tmp_path):
     assert "model files" in run("evaluate", "simulator", "--method", "fused", exits=1).stderr
     assert "1<=x<=1000" in run("evaluate", "simulator:0", exits=2).stderr
     assert "goes with the simulator" in run("evaluate", folder, "--five-views", exits=2).stderr
+
+
+def test_a_report_on_photographs_says_beside_the_papers_figures_that_they_have_no_depth(shared, models, tmp_path):
+    rows = [(shared / f"data/london/{who}_0{view}.jpg", who, "", "") for who in ("001", "002") for view in (3, 4)]
+    (figures,) = json_lines("evaluate", manifest(tmp_path, "two.csv", rows), "--method", "cov+lbp", "--out", tmp_path)
+    assert figures["without_depth"] == 4
+    assert "4 of these pictures have no depth" in (tmp_path / "evaluation.html").read_text(encoding="utf-8")
+
+
+def test_a_command_that_uses_one_method_refuses_two():
+    assert "uses one method" in run("identify", "--method", "lbp", "--method", "p2ca", "a.png", exits=2).stderr
 
 
 def test_p2ca_knows_real_people_in_a_second_sitting(shared, models, tmp_path):

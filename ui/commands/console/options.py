@@ -15,6 +15,12 @@ _GALLERY_KEY = "sidelong.gallery"
 _METHOD = click.Choice(list(METHODS), case_sensitive=False)
 
 
+def _only_method(_context: click.Context, _option: click.Parameter, methods: tuple[str, ...]) -> str | None:
+    if len(set(methods)) > 1:
+        raise click.BadParameter("this command uses one method. `sidelong evaluate` and the inspector compare several.")
+    return methods[0] if methods else None
+
+
 def _remember_gallery(context: click.Context, _option: click.Parameter, location: str | None) -> None:
     if location is not None:
         context.meta[_GALLERY_KEY] = location
@@ -31,6 +37,8 @@ gallery_option = click.option(
 method_option = click.option(
     "--method",
     type=_METHOD,
+    multiple=True,  # only to notice a repeat, of which click would keep the last
+    callback=_only_method,
     help="Default: the gallery's setting, or else fused with the model files and cov+lbp without.",
 )
 methods_option = partial(click.option, "--method", "methods", multiple=True, type=_METHOD)  # takes its own `help`
