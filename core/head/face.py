@@ -7,6 +7,7 @@ from functools import cache, cached_property
 import numpy as np
 
 from core.frame import Array, Box, Frame
+from core.head.depth import DepthMap, clean_depth
 from core.head.geometry import SKULL_CENTRE_MM, HeadPose
 from core.head.model import LANDMARKS_MM, mean_head
 
@@ -63,8 +64,6 @@ class Face:
     @cached_property
     def clean_head(self) -> Frame:
         """The head's box, with its depth filtered and the background's depth removed."""
-        from core.head.depth import clean_depth  # here, so that opening a gallery does not load numba
-
         crop = self.frame.cropped(self.head_box_px)
         if crop.depth_mm is None or not self.fitted_to_depth:
             return replace(crop, depth_mm=None)
@@ -74,8 +73,6 @@ class Face:
     @cached_property
     def nose_tip_mm(self) -> Array:
         """The measured point that stands out furthest near the fitted nose; a chin or a cap may be nearer the lens."""
-        from core.head.depth import DepthMap, clean_depth
-
         if not self.fitted_to_depth:
             return self.pose.translation_mm
         box = Box.about(self.to_pixels(np.zeros(3)), NOSE_SEARCH_RADIUS_MM * self.px_per_mm)

@@ -5,13 +5,16 @@ elevation grows downwards, as y does.
 """
 
 import json
-from functools import cache
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
 
 import numpy as np
-import scipy  # loads scipy.interpolate on first use, which a command that only lists people never makes
+import scipy  # loads scipy.interpolate on first use, which identifying a photograph never makes
 
 from core.frame import Array
 from core.head.geometry import SKULL_CENTRE_MM
+from core.runtime.cache import cached
 from resources import RESOURCES
 
 MEAN_HEAD_FILE = RESOURCES / "mean-head.json"
@@ -61,11 +64,12 @@ class MeanHead:
     """The spline, and its samples on a grid of elevations (rows) by azimuths (columns), about 2 mm apart."""
 
     def __init__(self, control_mm: Array) -> None:
-        self._spline = scipy.interpolate.NdBSpline(KNOTS_DEG, control_mm, _DEGREE)
+        self._control_mm = control_mm
         self.azimuths_deg = np.linspace(-180, 180, 301)
         self.elevations_deg = np.linspace(-89, NECK_ELEVATION_DEG, 130)
-        across, down = spline_basis(self.azimuths_deg, self.elevations_deg)
-        radius_mm = down @ control_mm.T @ across.T
+        # Cached, because importing SciPy's splines takes a quarter of a start.
+        sampled = cached("mean-head", [Path(__file__), repr(control_mm.tolist())], lambda: self._sampled().tobytes())
+        radius_mm = np.frombuffer(sampled).reshape(len(self.elevations_deg), -1)
         self.points_mm = SKULL_CENTRE_MM + radius_mm[..., None] * direction(
             self.azimuths_deg, self.elevations_deg[:, None]
         )
@@ -77,6 +81,15 @@ class MeanHead:
         angles = np.broadcast_arrays(np.abs(azimuth_deg), np.clip(elevation_deg, -90, NECK_ELEVATION_DEG))
         radius: Array = self._spline(np.stack(angles, axis=-1))
         return radius
+
+    def _sampled(self) -> Array:
+        across, down = spline_basis(self.azimuths_deg, self.elevations_deg)
+        radius_mm: Array = down @ self._control_mm.T @ across.T
+        return radius_mm
+
+    @cached_property
+    def _spline(self) -> Any:
+        return scipy.interpolate.NdBSpline(KNOTS_DEG, self._control_mm, _DEGREE)
 
 
 def on_face(head_mm: Array) -> Array:

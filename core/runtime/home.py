@@ -42,6 +42,11 @@ def state_folder() -> Path:
     return _folder("state", PLATFORM.user_state_path / "state")
 
 
+def cache_folder() -> Path:
+    """What only makes a start quicker, such as compiled networks."""
+    return _folder("cache", PLATFORM.user_cache_path)
+
+
 def offered_backup_folder() -> Path:
     """The suggested folder for backups. It is in Documents, which the user's own backups are likely to cover."""
     return _folder("backups", PLATFORM.user_documents_path / "Sidelong backups")

@@ -9,7 +9,7 @@ import numpy as np
 
 from core.frame import Array
 from core.head.crops import as_complex
-from core.models.runtime import CompiledGraph, read_graph
+from core.models.runtime import CompiledGraph, load_network
 
 STRIDES_PX = (8, 16, 32)  # of its three grids of cells
 CROP_SIDE_PX = 128  # the size at which it is called most often, and which gets a faster graph of its own
@@ -76,7 +76,7 @@ class YuNet:
 @lru_cache(maxsize=1)
 def _graphs(path: Path) -> tuple[CompiledGraph, CompiledGraph]:
     """Shared by every detector in the process, since loading takes a moment."""
-    for_crops, for_any_size = (CompiledGraph(read_graph(path, (1, 3, side, side))) for side in (CROP_SIDE_PX, -1))
+    for_crops, for_any_size = (load_network(path, (1, 3, side, side)) for side in (CROP_SIDE_PX, -1))
     return for_crops, for_any_size
 
 

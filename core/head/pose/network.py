@@ -14,7 +14,7 @@ import numpy as np
 from core.frame import ROTATIONS, Array
 from core.head.crops import centred_origin, square_crop
 from core.head.pose.placement import NETWORK_FILE, Placement
-from core.models.runtime import CompiledGraph, read_graph
+from core.models.runtime import CompiledGraph, load_network
 
 SIDE_PX, MM_PER_PX = 64, 3.2
 # Choices. The network is at its best within a step of this length, in millimetres, per cent and degrees together.
@@ -52,4 +52,4 @@ def _settled(colour: Array, guess: Placement) -> tuple[float, Placement]:
 
 @cache
 def _graph() -> CompiledGraph:
-    return CompiledGraph(read_graph(NETWORK_FILE, (1, 1, SIDE_PX, SIDE_PX)))
+    return load_network(NETWORK_FILE, (1, 1, SIDE_PX, SIDE_PX))

@@ -5,7 +5,6 @@ from functools import cache
 
 import cv2
 import numpy as np
-from skimage.transform import estimate_transform
 
 from core.frame import Array
 from core.head.crops import as_complex, as_points, square_crop, warped_crop
@@ -93,6 +92,5 @@ def _framing(yaw_deg: float, tilt_deg: float) -> tuple[complex, complex]:
 
 def _onto_training_keypoints(keypoints: Array) -> tuple[complex, complex]:
     """The step and origin of the nearest similarity, which is crop = step * keypoint + origin."""
-    similarity = estimate_transform("similarity", as_points(keypoints), as_points(TRAINING_KEYPOINTS_PX))
-    step, _, origin = as_complex(similarity.params.T).tolist()
+    step, origin = np.polyfit(keypoints, TRAINING_KEYPOINTS_PX, deg=1).tolist()
     return step, origin

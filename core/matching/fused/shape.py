@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cache
 
 import numpy as np
-from scipy.special import ndtri_exp
+import scipy  # loads scipy.special on first use, which identifying a photograph never makes
 
 from core.frame import Array
 from core.head.face import HEAD_CENTRE_OFFSET_MM, Face, most_frontal
@@ -48,7 +48,7 @@ def shape_z_scores(probe: RegisteredProbe, templates: Mapping[str, Template], co
     if not len(likeness.people):
         return {}
     pair_scores = np.maximum(_calibration().pair_scores_of(likeness), MIN_PAIR_SCORE)
-    return dict(zip(likeness.people, (-ndtri_exp(-pair_scores * np.log(10))).tolist(), strict=True))
+    return dict(zip(likeness.people, (-scipy.special.ndtri_exp(-pair_scores * np.log(10))).tolist(), strict=True))
 
 
 @cache

@@ -1,10 +1,10 @@
 """Everyone's vectors in one matrix for the front and one for the side, and a probe's likeness to them."""
 
 from collections.abc import Iterable, Mapping
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtri
 
 from core.frame import Array
 from core.matching.fused.compensation import SIDE_YAW_DEG, Compensation
@@ -156,5 +156,6 @@ def _rivals_excess(z_scores: Array, gallery_size: int) -> float:
     """
     count = min(gallery_size // 4, MAX_RIVALS)
     rivals = np.sort(z_scores)[-2 : -count - 2 : -1]
-    expected = -ndtri((np.arange(2, count + 2) - 0.375) / (gallery_size + 0.25))  # Blom's order statistics
+    shares = (np.arange(2, count + 2) - 0.375) / (gallery_size + 0.25)  # Blom's order statistics
+    expected = -np.array([NormalDist().inv_cdf(share) for share in shares.tolist()])
     return max(float((rivals - expected).sum() / (count + 2)), 0.0)

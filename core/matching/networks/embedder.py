@@ -7,19 +7,24 @@ import cv2
 import numpy as np
 
 from core.frame import Array
+from core.matching.networks import quantisation
 from core.matching.networks.description import SIDE_PX, Network
-from core.matching.networks.quantisation import quantise
-from core.models.runtime import CompiledGraph, read_graph
+from core.models.runtime import Graph, load_network
 
 INPUT_SHAPE = 1, 3, SIDE_PX, SIDE_PX
 
 
 class Embedder:
     def __init__(self, network: Network) -> None:
-        graph = read_graph(Path(network.file), INPUT_SHAPE)
-        if network.ranges is not None:
-            quantise(graph, np.load(network.ranges))
-        self._network, self._graph = network, CompiledGraph(graph, concurrent=True)
+        def to_integers(graph: Graph) -> None:
+            if network.ranges is not None:
+                quantisation.quantise(graph, np.load(network.ranges))
+
+        inputs = [Path(file) for file in (quantisation.__file__, network.ranges) if file]
+        self._network = network
+        self._graph = load_network(
+            Path(network.file), INPUT_SHAPE, concurrent=True, edit=to_integers, edit_inputs=inputs
+        )
 
     def __call__(self, crop: Array) -> Array:
         """The embedding of an RGB crop, at the length that the network gives it."""

@@ -5,7 +5,6 @@ from typing import Self
 
 import cv2
 import numpy as np
-from scipy.special import entr
 
 from core.frame import Array
 from core.matching.patches.covariance import patch_covariances, whiteners
@@ -71,7 +70,8 @@ class Description:
         return float(_ENTROPY_OF_COUNT[self.histograms[self.usable]].sum(axis=-1).mean())
 
 
-_ENTROPY_OF_COUNT = entr(np.arange(PATCH_SIZE_PX**2 + 1) / PATCH_SIZE_PX**2)
+_SHARES = np.arange(1, PATCH_SIZE_PX**2 + 1) / PATCH_SIZE_PX**2
+_ENTROPY_OF_COUNT = np.append(0, -_SHARES * np.log(_SHARES))
 
 
 def _normalised(grey: Array, seen: Array) -> Array:
