@@ -27,6 +27,7 @@ COMMANDS = {
     "backups": "ui.commands.custody:backups",
     "bench": "ui.commands.bench:bench",
     "calibrate": "ui.commands.calibrate:calibrate",
+    "cameras": "ui.commands.machine.cameras:cameras",
     "demo": "ui.demo.command:demo",
     "destinations": "ui.commands.destinations:destinations",
     "doctor": "ui.commands.machine.doctor:doctor",
@@ -67,7 +68,7 @@ class _Group(click.Group):
         except SidelongError as error:
             raise click.ClickException(printable(str(error), keep_lines=True)) from error
         except click.UsageError as error:
-            from sensors.address import may_hold_password
+            from sensors.ip.address import may_hold_password
 
             # click repeats the words that it cannot place. A bare command's help comes this way too.
             if not isinstance(error, click.exceptions.NoArgsIsHelpError) and may_hold_password(error.message):
@@ -89,7 +90,7 @@ class _Group(click.Group):
 @gallery_option
 @click.version_option(package_name="sidelong")
 @click.pass_context
-def main(context: click.Context, source: str | None, rotate: int | None) -> None:
+def main(context: click.Context, source: str | None, rotate: int | None, flip: bool | None) -> None:
     """Enrol a face with one click on an RGB-D camera; recognise it live from any side.
 
     Without a command, opens the operator window.
@@ -97,8 +98,9 @@ def main(context: click.Context, source: str | None, rotate: int | None) -> None
     if context.invoked_subcommand is None:
         from ui.launch import run_operator
 
-        context.exit(run_operator(source, rotate, gallery_location()))
-    given = {name: value for name, value in {"source": source, "rotate": rotate}.items() if value is not None}
+        context.exit(run_operator(source, rotate, flip, gallery_location()))
+    options = {"source": source, "rotate": rotate, "flip": flip}
+    given = {name: value for name, value in options.items() if value is not None}
     context.default_map = {context.invoked_subcommand: given}
 
 

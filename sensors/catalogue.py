@@ -2,12 +2,15 @@
 
 import os
 from collections.abc import Callable, Collection, Mapping
+from dataclasses import replace
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import NamedTuple, cast
 
-from sensors.address import MALFORMED, PASSWORD_MARK, PASSWORD_VARIABLE, SCHEMES, Address, may_hold_password
+from core.gallery import Gallery
 from sensors.files.layout import PICTURE_SUFFIXES
+from sensors.ip import saved
+from sensors.ip.address import MALFORMED, PASSWORD_VARIABLE, PORTS, Address, may_hold_password
 from sensors.mounting import Mounted
 from sensors.source import Source, SourceError
 
@@ -20,6 +23,7 @@ class Kind(NamedTuple):
 
     `make` and `find` are "module:name", so that a kind's libraries load only when it is used. `make` takes the path,
     or else the whole value, and gives a `Source`. `find` gives the labels of the cameras that are plugged in, by value.
+    With `needs_gallery`, `make` also takes a function that gives the gallery.
     """
 
     usage: str
@@ -27,12 +31,14 @@ class Kind(NamedTuple):
     words: Collection[str] = ()
     suffixes: Collection[str] = ()
     find: str | None = None
+    needs_gallery: bool = False
 
 
 KINDS = (
     Kind("realsense[:SERIAL]", "sensors.realsense:named", ["realsense"], find="sensors.realsense:plugged_in"),
     Kind("webcam[:N]", "sensors.webcam:named", ["webcam"], find="sensors.webcam:plugged_in"),
-    Kind("an rtsp:// or http(s):// address", "sensors.stream:Stream", SCHEMES),
+    Kind("camera:NAME", "sensors.ip.camera:saved_in", [saved.WORD], needs_gallery=True),
+    Kind("an rtsp:// or http(s):// address", "sensors.ip.camera:at_address", PORTS),
     Kind("simulator", "sensors.catalogue:_simulator", ["simulator"]),
     Kind("a .bag or .db3 file", "sensors.realsense:RealSenseRecording", suffixes=[".bag", ".db3"]),
     Kind("a video", "sensors.video:VideoSource", suffixes=VIDEO_SUFFIXES),
@@ -55,33 +61,45 @@ def available_sources() -> list[SourceChoice]:
     return sorted(found, key=lambda choice: not choice.has_depth)
 
 
-def source_named(spec: str, rotation: int | None = None) -> Mounted:
+def _no_gallery() -> Gallery:
+    raise SourceError("A saved camera cannot be used here.")
+
+
+def source_named(
+    spec: str, rotation: int | None = None, flip: bool | None = None, *, gallery: Callable[[], Gallery] = _no_gallery
+) -> Mounted:
     """The source for a `--source` value, not yet opened.
 
-    A camera need not be plugged in, but a file must exist. `./webcam` names a folder.
+    A camera need not be plugged in, but a file must exist. `./webcam` names a folder. `gallery` is called only when a
+    saved camera is opened.
     """
-    return Mounted(_made(spec), rotation)
+    return Mounted(_made(spec, gallery), rotation, flip)
 
 
-def storable_spec(spec: str) -> str:
-    """The value as a file may keep it: valid, with no password, and the same from any folder."""
-    if _made(spec).is_recording:
+def storable_spec(spec: str, gallery: Callable[[], Gallery]) -> str:
+    """The value as a file may keep it: valid, the same from any folder, and without a secret.
+
+    Any part of an address may be a secret, so the address is saved in the gallery, and its name there is returned.
+    """
+    if _made(spec, gallery).is_recording:
         return str(Path(spec).expanduser().absolute())
-    if _word(spec) in SCHEMES and Address(spec).holds_password:
-        raise SourceError(
-            f"The camera's password would be written to a file. Write {PASSWORD_MARK} in its place, and set "
-            f"{PASSWORD_VARIABLE} for the kiosk's account."
-        )
-    return spec
+    if _word(spec) not in PORTS:
+        return spec
+    address, opened = Address(spec), gallery()
+    name = saved.name_for(opened, address)
+    before = saved.saved_cameras(opened).get(name, saved.Connection(""))
+    password = (before.password or os.environ.get(PASSWORD_VARIABLE, "")) if address.takes_password else ""
+    return saved.save_camera(opened, replace(before, address=address.text, password=password), name)
 
 
 def _word(spec: str) -> str:
     return spec.partition(":")[0].strip().casefold()
 
 
-def _made(spec: str) -> Source:
+def _made(spec: str, gallery: Callable[[], Gallery] = _no_gallery) -> Source:
     if kind := next((kind for kind in KINDS if _word(spec) in kind.words), None):
-        return cast(Source, resolve_name(kind.make)(spec))
+        make = resolve_name(kind.make)
+        return cast(Source, make(spec, gallery) if kind.needs_gallery else make(spec))
     path, suffix = _recording(spec)
     return cast(Source, resolve_name(next(kind for kind in KINDS if suffix in kind.suffixes).make)(path))
 

@@ -1,27 +1,49 @@
-"""Cameras that are mounted on their side or upside down: turning their frames upright, and noticing the need."""
+"""Cameras that are mounted on their side or send a mirror image: putting their frames right, and noticing the need."""
 
 import hashlib
 import math
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, Self
+
+import cv2
 
 from core.frame import ROTATIONS, Frame
 from core.runtime import home
 from sensors.source import Source, SourceError
 
-# Choices. A check costs up to four face detections, and a camera that was seen to be upright seldom moves.
+# A check costs up to four face detections, and a camera that was seen to be upright seldom moves.
 CHECK_EVERY_S = 2.0
 CHECK_UPRIGHT_EVERY_S = 30.0
 
 
-class Mounted:
-    """A source with its frames turned by `rotation`, which is remembered for a camera. None takes what was."""
+class Mounting(NamedTuple):
+    """Frames are turned clockwise by `rotation` degrees and then, with `flip`, mirrored left to right."""
 
-    def __init__(self, source: Source, rotation: int | None = None) -> None:
-        self._source, self._unsaved = source, rotation
-        self.rotation = rotation or 0
+    rotation: int = 0
+    flip: bool = False
+
+    def turned(self, degrees_clockwise: int) -> "Mounting":
+        """The mounting whose frames are turned that much further."""
+        return self._replace(rotation=(self.rotation + (-1 if self.flip else 1) * degrees_clockwise) % 360)
+
+    def apply(self, frame: Frame) -> Frame:
+        frame = frame.rotated(self.rotation)
+        if not self.flip:
+            return frame
+        lens = replace(frame.intrinsics, cx=frame.intrinsics.width - 1 - frame.intrinsics.cx)
+        depth_mm = None if frame.depth_mm is None else cv2.flip(frame.depth_mm, 1)
+        return replace(frame, colour=cv2.flip(frame.colour, 1), depth_mm=depth_mm, intrinsics=lens)
+
+
+class Mounted:
+    """A source with its frames turned and flipped. Both are remembered for a camera; None keeps what was."""
+
+    def __init__(self, source: Source, rotation: int | None = None, flip: bool | None = None) -> None:
+        self._source, self._unsaved = source, (rotation, flip)
+        self.mounting = Mounting(rotation or 0, bool(flip))
         self.is_recording, self.has_depth = source.is_recording, source.has_depth
 
     @property
@@ -35,43 +57,46 @@ class Mounted:
     def open(self) -> None:
         self._source.open()
         if camera_id := self._source.camera_id:  # Only now is it known which camera "any camera" is.
-            if self._unsaved is not None:
-                _remember(camera_id, self._unsaved)
-            self.rotation, self._unsaved = _remembered(camera_id), None
+            before, (rotation, flip) = _remembered(camera_id), self._unsaved
+            self.mounting = Mounting(
+                before.rotation if rotation is None else rotation, before.flip if flip is None else flip
+            )
+            if self.mounting != before:
+                _remember(camera_id, self.mounting)
+            self._unsaved = None, None
 
     def read(self) -> Frame | None:
         frame = self._source.read()
-        return frame and frame.rotated(self.rotation)
+        return frame and self.mounting.apply(frame)
 
     def close(self) -> None:
         self._source.close()
 
 
-def _rotation_file(camera_id: str) -> Path:
-    """A file for each camera, so that two programs never write over each other's."""
+def _mounting_file(camera_id: str) -> Path:
+    """Each camera has its own file, so that two programs never write over each other's. It reads "90" or "90 flip"."""
     return home.config_folder() / "rotations" / hashlib.sha256(camera_id.encode()).hexdigest()[:16]
 
 
-def _remembered(camera_id: str) -> int:
+def _remembered(camera_id: str) -> Mounting:
     with suppress(OSError, ValueError):
-        if (rotation := int(_rotation_file(camera_id).read_bytes())) in ROTATIONS:
-            return rotation
-    return 0
+        rotation, *flags = _mounting_file(camera_id).read_bytes().split()
+        if int(rotation) in ROTATIONS:
+            return Mounting(int(rotation), b"flip" in flags)
+    return Mounting()
 
 
-def _remember(camera_id: str, rotation: int) -> None:
-    if rotation == _remembered(camera_id):
-        return
-    path = _rotation_file(camera_id)
+def _remember(camera_id: str, mounting: Mounting) -> None:
+    path = _mounting_file(camera_id)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(b"%d\n" % rotation)
+        path.write_bytes(b"%d%s\n" % (mounting.rotation, b" flip" if mounting.flip else b""))
     except OSError as error:
         raise SourceError(f"Cannot keep the camera's rotation in {path.parent} ({error.strerror}).") from error
 
 
-def rotation_of(source: Source | None) -> int:
-    return source.rotation if isinstance(source, Mounted) else 0
+def mounting_of(source: Source | None) -> Mounting:
+    return source.mounting if isinstance(source, Mounted) else Mounting()
 
 
 class Sideways(NamedTuple):
@@ -82,7 +107,7 @@ class Sideways(NamedTuple):
 
     @classmethod
     def of(cls, source: Source | None, turn: int) -> Self | None:
-        return cls(turn, (rotation_of(source) + turn) % 360) if turn else None
+        return cls(turn, mounting_of(source).turned(turn).rotation) if turn else None
 
     @property
     def fault(self) -> str:

@@ -10,7 +10,7 @@ NO_DISPLAY = (
 )
 
 
-def run_operator(source_spec: str | None, rotation: int | None, gallery_location: str | None) -> int:
+def run_operator(source_spec: str | None, rotation: int | None, flip: bool | None, gallery_location: str | None) -> int:
     if not has_display():
         raise SidelongError(NO_DISPLAY)
     require_qt()
@@ -21,8 +21,8 @@ def run_operator(source_spec: str | None, rotation: int | None, gallery_location
     application = start_application()
     with logging_to_file(), open_gallery(gallery_location) as gallery:
         while True:
-            with operator_desk(gallery, source_spec, lambda: application.exit(ELSEWHERE), rotation) as desk:
+            with operator_desk(gallery, source_spec, lambda: application.exit(ELSEWHERE), rotation, flip) as desk:
                 wants_demo = run_window(desk.window, desk.notices.fault) == ELSEWHERE
             if not (wants_demo and run_demo(can_leave=True) == ELSEWHERE):
                 return 0
-            rotation = None  # A camera has remembered it, or another that was chosen since.
+            rotation = flip = None  # The camera remembers them, and they may have been changed since.

@@ -7,14 +7,15 @@ import pytest
 from PIL import Image
 
 from core.frame import Frame
+from core.gallery import temporary_gallery
 from sensors import webcam
-from sensors.catalogue import KINDS, available_sources, source_named
+from sensors.catalogue import KINDS, available_sources, source_named, storable_spec
 from sensors.playback import play
 from sensors.realsense import camera, devices
 from sensors.source import SourceError
 from tests.support.files import film, gradient, save_capture, wall
 from tests.support.realsense import Bus, SoftwareCamera
-from tests.support.streams import mjpeg_camera
+from tests.support.streams import http_camera
 
 
 @pytest.mark.parametrize(
@@ -27,7 +28,13 @@ def test_a_camera_can_be_named_before_it_is_plugged_in(spec, label):
 
 
 @pytest.fixture
-def example(kind, tmp_path, monkeypatch):
+def gallery():
+    with temporary_gallery() as opened:
+        yield opened
+
+
+@pytest.fixture
+def example(kind, tmp_path, monkeypatch, gallery):
     """A `--source` value of this kind, with something behind it. A new kind needs a case here."""
     small = {"depth": [(160, 120, 30)], "colour": [(160, 120, 30)]}
     match [*kind.words, *kind.suffixes][0]:
@@ -41,9 +48,9 @@ def example(kind, tmp_path, monkeypatch):
             video, real_capture = film(tmp_path / "a.avi", "MJPG", moving=True), cv2.VideoCapture
             monkeypatch.setattr(cv2, "VideoCapture", lambda _number: real_capture(str(video)))
             yield "webcam:0"
-        case "rtsp":
-            with mjpeg_camera(monkeypatch) as served:
-                yield served.address
+        case "rtsp" | "camera" as word:
+            with http_camera() as served:
+                yield served.address if word == "rtsp" else storable_spec(served.address, lambda: gallery)
         case ".bag":
             SoftwareCamera(**small).record(tmp_path / "a.db3", [(None, None)] * 5)
             yield str(tmp_path / "a.db3")
@@ -58,8 +65,8 @@ def example(kind, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("kind", KINDS, ids=lambda kind: kind.usage)
-def test_every_kind_keeps_the_contract(kind, example):
-    source = source_named(example, 90)
+def test_every_kind_keeps_the_contract(kind, example, gallery):
+    source = source_named(example, 90, gallery=lambda: gallery)
     source.close()
     for _ in range(2):
         with closing(play(source)) as events:

@@ -3,8 +3,8 @@ from contextlib import closing
 import numpy as np
 import pytest
 
-from core.frame import Frame
-from sensors.mounting import Mounted, SidewaysCheck
+from core.frame import Frame, Intrinsics
+from sensors.mounting import Mounted, Mounting, Sideways, SidewaysCheck
 from sensors.playback import play
 from tests.support.files import gradient
 
@@ -33,6 +33,31 @@ def quarters_turned(camera_id, rotation=None):
 def test_a_rotation_is_remembered_for_that_camera_alone_until_it_is_changed():
     assert [quarters_turned("door", 90), quarters_turned("door"), quarters_turned("desk")] == [1, 1, 0]
     assert [quarters_turned("door", 0), quarters_turned("door")] == [0, 0]
+
+
+def test_a_flip_is_remembered_apart_from_the_rotation():
+    def shown(rotation=None, flip=None):
+        with closing(play(Mounted(Camera("door"), rotation, flip))) as events:
+            return next(events).colour
+
+    assert np.array_equal(shown(flip=True), np.fliplr(gradient()))
+    assert np.array_equal(shown(90), np.fliplr(np.rot90(gradient(), -1)))
+    assert np.array_equal(shown(flip=False), np.rot90(gradient(), -1))
+
+
+def test_a_flip_mirrors_the_points_in_space():
+    depth_mm = np.random.default_rng(0).uniform(500, 900, (4, 6)).astype(np.float32)
+    frame = Frame(np.zeros((4, 6, 3), np.uint8), depth_mm, Intrinsics(6, 4, 9, 9, 1.25, 2))
+    flipped = Mounting(flip=True).apply(frame)
+    mirrored = np.fliplr(frame.intrinsics.point_cloud(depth_mm)) * (-1, 1, 1)
+    assert flipped.intrinsics.point_cloud(flipped.depth_mm) == pytest.approx(mirrored)
+
+
+@pytest.mark.parametrize("flip", [False, True])
+def test_the_rotation_that_is_advised_turns_the_picture_upright(flip):
+    source, frame = Mounted(Camera(None), 180, flip), Frame.webcam(gradient())
+    advised = Mounting(Sideways.of(source, 90).rotation, flip)
+    assert np.array_equal(advised.apply(frame).colour, source.mounting.apply(frame).rotated(90).colour)
 
 
 def test_what_is_no_camera_is_turned_but_not_remembered():

@@ -1,4 +1,4 @@
-"""An IP camera on loopback, from GStreamer's RTSP server: `rtsp_server.py PICTURE PORT USER PASSWORD`.
+"""An IP camera on loopback, from GStreamer's RTSP server: `rtsp_server.py PICTURE PORT USER PASSWORD [PEM]`.
 
 It sends one JPEG for ever as H.264, and prints its port. It runs on Debian's own Python, which has the bindings.
 """
@@ -8,9 +8,9 @@ import sys
 import gi
 
 gi.require_versions({"Gst": "1.0", "GstRtsp": "1.0", "GstRtspServer": "1.0"})
-from gi.repository import GLib, Gst, GstRtsp, GstRtspServer  # noqa: E402
+from gi.repository import Gio, GLib, Gst, GstRtsp, GstRtspServer  # noqa: E402
 
-picture, port, user, password = sys.argv[1:]
+picture, port, user, password, *certificate = sys.argv[1:]
 Gst.init(None)
 factory = GstRtspServer.RTSPMediaFactory()
 factory.set_launch(
@@ -26,6 +26,8 @@ factory.set_permissions(permissions)
 token.set_string("media.factory.role", "viewer")
 guard.set_supported_methods(GstRtsp.RTSPAuthMethod.DIGEST)
 guard.add_digest(user, password, token)
+if certificate:
+    guard.set_tls_certificate(Gio.TlsCertificate.new_from_file(*certificate))
 server = GstRtspServer.RTSPServer(address="127.0.0.1", service=port)
 server.set_auth(guard)
 server.get_mount_points().add_factory("/door", factory)

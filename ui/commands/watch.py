@@ -28,13 +28,15 @@ _NO_FACE = verdict_record(None, Verdict(Outcome.NO_FACE))
 @preset_option
 @json_option
 @gallery_option
-def watch(source: str, rotate: int | None, method: str | None, preset: str | None, as_json: bool) -> None:
+def watch(
+    source: str, rotate: int | None, flip: bool | None, method: str | None, preset: str | None, as_json: bool
+) -> None:
     """Run the live pipeline without a window.
 
     Prints a line whenever a face's verdict or liveness changes. A recording is processed frame by frame to its end; a
     camera is followed until Ctrl+C. Exits with 1 if a frame of a recording could not be read.
     """
-    camera = source_named(source, rotate)
+    camera = source_named(source, rotate, flip, gallery=chosen_gallery)
     recogniser = ready_recogniser(chosen_gallery(), method=method, preset=preset)
     recogniser.start()
     failed = False

@@ -35,14 +35,20 @@ NO_PIN = "No PIN is set, so nobody could leave the kiosk. Set one with `sidelong
 @gallery_option
 @click.pass_context
 def kiosk(
-    context: click.Context, source: str, rotate: int | None, direction: str | None, yes: bool, as_json: bool
+    context: click.Context,
+    source: str,
+    rotate: int | None,
+    flip: bool | None,
+    direction: str | None,
+    yes: bool,
+    as_json: bool,
 ) -> None:
     """Greet people and log their visits on a public screen.
 
     It fills the screen until the operator's PIN is typed; Esc or the padlock asks for it.
     """
     if context.invoked_subcommand is not None:
-        context.default_map = {"autostart": {"source": source, "rotate": rotate, "direction": direction}}
+        context.default_map = {"autostart": {"source": source, "rotate": rotate, "flip": flip, "direction": direction}}
         return
     if not has_display():
         raise SidelongError(NO_DISPLAY)
@@ -52,7 +58,7 @@ def kiosk(
     from ui.kiosk.waiting import wait_for_gallery
     from ui.widgets.application import logging_to_file, start_application
 
-    camera = source_named(source, rotate)
+    camera = source_named(source, rotate, flip, gallery=lambda: gallery)
     with_depth = has_depth(camera, _first_frame(camera) if camera.is_recording else None)
     costs = costs_of(has_models=model_paths() is not None, has_depth=with_depth)
     for cost in costs:

@@ -15,15 +15,19 @@ from ui.operator.desk import Desk
 
 @contextmanager
 def operator_desk(
-    gallery: Gallery, source_spec: str | None, start_demo: Callable[[], object], rotation: int | None = None
+    gallery: Gallery,
+    source_spec: str | None,
+    start_demo: Callable[[], object],
+    rotation: int | None = None,
+    flip: bool | None = None,
 ) -> Iterator[Desk]:
     """Playing, and ready to be shown where it was left."""
-    source = None if source_spec is None else source_named(source_spec, rotation)
+    source = None if source_spec is None else source_named(source_spec, rotation, flip, gallery=lambda: gallery)
     preferences = QSettings(str(home.config_folder() / "window.ini"), QSettings.Format.IniFormat)
     with open_desk(gallery) as desk:
         sources = Sources(desk, preferences, start_demo)
         if source is None:
-            sources.resume(rotation)
+            sources.resume(rotation, flip)
         else:
             sources.play(source, spec=str(source_spec))
         if isinstance(geometry := preferences.value("geometry"), QByteArray):

@@ -10,7 +10,8 @@ from ui.operator.session import operator_desk
 
 def test_an_unplugged_camera_clears_the_verdict_and_comes_back_by_itself(gui, gallery, monkeypatch):
     camera, wishes = SteeredCamera(frame_of(CAST[0])), []
-    monkeypatch.setattr(sources, "source_named", {"realsense": camera, "webcam:0": SteeredCamera(frame_of())}.get)
+    cameras = {"realsense": camera, "webcam:0": SteeredCamera(frame_of())}
+    monkeypatch.setattr(sources, "source_named", lambda spec, *_, **__: cameras[spec])
     monkeypatch.setattr(sources, "available_sources", lambda: [SourceChoice("webcam:0", "Built-in", False)])
     with operator_desk(gallery, None, lambda: wishes.append("demo")) as desk:
         window, outage = desk.window, desk.window.live.outage

@@ -3,12 +3,11 @@ from contextlib import closing
 
 import numpy as np
 from PIL import Image
-from PySide6.QtWidgets import QLineEdit
 
-from sensors.address import PASSWORD_VARIABLE
 from sensors.files import pictures_in
-from tests.support.streams import PASSWORD, RtspCamera
-from tests.support.window import all_text, click, question_in, until
+from tests.support.streams import PASSWORD, RtspCamera, http_camera
+from tests.support.window import all_text, click, until
+from ui.operator.actions.ip_camera_dialog import IpCameraDialog
 from ui.operator.session import operator_desk
 
 
@@ -16,8 +15,8 @@ def shows(desk, shape):
     return until(lambda: (frame := desk.window.live.frame) and frame.colour.shape[:2] == shape)
 
 
-def test_a_sideways_ip_camera_is_turned_with_a_click_and_remembered_without_its_password(
-    gui, gallery, asks_for_backups, shared, models, home, tmp_path, monkeypatch
+def test_a_sideways_ip_camera_is_turned_with_a_click_and_remembered_with_its_password_sealed(
+    gui, gallery, asks_for_backups, shared, models, home, tmp_path
 ):
     upright = np.asarray(Image.open(shared / "data/nuaa/04/live-3-6/00.jpg"))
     with closing(RtspCamera(tmp_path, np.rot90(upright))) as camera:
@@ -26,23 +25,31 @@ def test_a_sideways_ip_camera_is_turned_with_a_click_and_remembered_without_its_
             picker = desk.window.header.source
             until(lambda: picker.findText("Use an IP camera…") > 0)
             picker.activated.emit(picker.findText("Use an IP camera…"))
-            question = question_in(desk.window)
-            address, password = question.findChildren(QLineEdit)
-            address.setText(f"rtsp://admin@127.0.0.1:{camera.port}/door")
-            password.setText(PASSWORD)
-            click(question.buttons["Connect"])
+            dialog = until(lambda: desk.window.findChild(IpCameraDialog))
+            dialog.address.setText(f"rtsp://admin@127.0.0.1:{camera.port}/door")
+            dialog.password.setText(PASSWORD)
+            click(dialog.buttons["Connect"])
             click(until(lambda: desk.notices.shown.get("sideways")).buttons["Turn it upright"])
             shows(desk, upright.shape[:2])
             assert "sideways" not in desk.notices.shown
             assert "hunter" not in all_text(desk.window) + picker.currentText()
         assert not [path for path in home.rglob("*") if path.is_file() and b"hunter" in path.read_bytes()]
 
-        monkeypatch.setenv(PASSWORD_VARIABLE, PASSWORD)
         with operator_desk(gallery, None, list) as desk:
             desk.window.show()
             shows(desk, upright.shape[:2])
             click(desk.window.header.rotate)
             shows(desk, upright.shape[1::-1])
+
+
+def test_an_address_that_was_kept_unsealed_moves_into_the_gallery(gui, gallery, asks_for_backups, home):
+    (preferences := home / "config/window.ini").parent.mkdir(exist_ok=True)
+    with http_camera() as camera:
+        preferences.write_text(f"[General]\nsource={camera.address}/hunter2\naddress={camera.address}/hunter2\n")
+        with operator_desk(gallery, None, list) as desk:
+            desk.window.show()
+            shows(desk, (48, 64))
+    assert "hunter2" not in preferences.read_text()
 
 
 def test_cuts_that_clear_the_tick_bring_the_advice_to_pause(gui, gallery, asks_for_backups, shared, models, tmp_path):

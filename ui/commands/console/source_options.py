@@ -9,7 +9,9 @@ from core.settings import KIOSK_DIRECTIONS
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
-SOURCES = "realsense[:SERIAL], webcam[:N], an rtsp:// or http(s):// address, simulator, a recording or a folder."
+SOURCES = (
+    "realsense[:SERIAL], webcam[:N], camera:NAME, an rtsp:// or http(s):// address, simulator, a recording or a folder."
+)
 
 direction_option = click.option(
     "--direction",
@@ -19,11 +21,14 @@ direction_option = click.option(
 
 
 def source_options(**source_settings: Any) -> Callable[[Command], Command]:
-    """Passes `source` and `rotate`. The settings, such as a default, are those of `--source`."""
+    """Passes `source`, `rotate` and `flip`. The settings, such as a default, are those of `--source`."""
     source = click.option("--source", metavar="S", show_default=True, help=SOURCES, **source_settings)
     rotate = click.option(
         "--rotate",
         type=click.Choice([0, 90, 180, 270]),
         help="Turn the picture clockwise by these degrees. It is remembered for a camera.",
     )
-    return lambda command: source(rotate(command))
+    flip = click.option(
+        "--flip/--no-flip", default=None, help="Mirror the picture left to right. It is remembered for a camera."
+    )
+    return lambda command: source(rotate(flip(command)))

@@ -1,1 +1,1 @@
-"""The commands that set up and check this machine, and touch no gallery."""
+"""The commands that set up and check this machine and its cameras."""

@@ -6,7 +6,7 @@ from core.errors import SidelongError
 from core.gallery.storage.location import Location
 from core.runtime.desktop import Files, install, invocation, this_desktop, uninstall
 from sensors.catalogue import storable_spec
-from ui.commands.console.options import gallery_location, gallery_option
+from ui.commands.console.options import chosen_gallery, gallery_location, gallery_option
 from ui.commands.console.source_options import direction_option, source_options
 from ui.commands.console.terminal import say
 
@@ -18,12 +18,17 @@ switch_argument = click.argument("switch", type=click.Choice(["on", "off"], case
 @source_options(default="realsense")
 @direction_option
 @gallery_option
-def autostart(switch: str, source: str, rotate: int | None, direction: str | None) -> None:
+def autostart(switch: str, source: str, rotate: int | None, flip: bool | None, direction: str | None) -> None:
     """Start the kiosk whenever this user logs in, and again if it fails."""
     if switch == "off":
         _remove(this_desktop().autostart(invocation()))
         return
-    options = ["--source", storable_spec(source), *([] if rotate is None else ["--rotate", str(rotate)])]
+    options = [
+        "--source",
+        storable_spec(source, chosen_gallery),
+        *([] if rotate is None else ["--rotate", str(rotate)]),
+    ]
+    options += [] if flip is None else ["--flip" if flip else "--no-flip"]
     options += ["--direction", direction] if direction else []
     _write(this_desktop().autostart(invocation("kiosk", "--yes", *options, *_gallery_options())))
     say("The kiosk starts at the next login, if a PIN is set: `sidelong kiosk reset-pin`.")

@@ -4,17 +4,16 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import QSettings
-from PySide6.QtWidgets import QFileDialog, QLineEdit
+from PySide6.QtWidgets import QFileDialog
 
-from sensors.address import Address
-from sensors.catalogue import RECORDING_SUFFIXES, SourceChoice, available_sources, source_named
-from sensors.mounting import Sideways, rotation_of
-from sensors.source import Source, SourceError
+from core.gallery.staff import acting_as
+from sensors.catalogue import RECORDING_SUFFIXES, SourceChoice, available_sources, source_named, storable_spec
+from sensors.ip.saved import WORD, saved_cameras
+from sensors.mounting import Sideways, mounting_of
+from sensors.source import Source
+from ui.operator.actions.ip_camera_dialog import IpCameraDialog
 from ui.operator.desk import Action, Desk
-from ui.widgets.dialogs import Choice, Question, choose_paths, file_kinds
-from ui.widgets.layout import holding
-from ui.widgets.secret import hidden_field
-from ui.widgets.task_dialog import form
+from ui.widgets.dialogs import Choice, choose_paths, file_kinds
 
 DEFAULT_SOURCE = "realsense"  # it waits for a camera; a webcam has no depth to check, so it is only offered
 LOOK_AGAIN_MS = 3000
@@ -36,12 +35,18 @@ class Sources(Action):
         self.window.header.rotate.show()
         self._look_for_cameras()
 
-    def resume(self, rotation: int | None = None) -> None:
-        """The camera that was chosen last."""
-        self.choose(str(self._preferences.value("source", DEFAULT_SOURCE)), rotation)
+    def resume(self, rotation: int | None = None, flip: bool | None = None) -> None:
+        """Play the camera that was chosen last."""
+        spec = str(self._preferences.value("source", DEFAULT_SOURCE))
+        self._preferences.remove("address")  # Version 0.2.0 kept addresses here, unsealed.
+        if "://" in spec:
+            self.desk.jobs.run(lambda _: self._seal(spec), self._choose_camera)
+        else:
+            self.choose(spec, rotation, flip)
 
-    def choose(self, spec: str, rotation: int | None = None) -> None:
-        self.desk.jobs.run(lambda _: source_named(spec, rotation), partial(self.play, spec=spec), key="source")
+    def choose(self, spec: str, rotation: int | None = None, flip: bool | None = None) -> None:
+        make = partial(source_named, spec, rotation, flip, gallery=lambda: self.desk.gallery)
+        self.desk.jobs.run(lambda _: make(), partial(self.play, spec=spec), key="source")
 
     def play(self, source: Source, *, spec: str) -> None:
         self._spec = spec
@@ -53,39 +58,31 @@ class Sources(Action):
         self.desk.feed.play(source)
         self._offer()
 
+    def _seal(self, address: str) -> str:
+        with acting_as(None):  # It was this machine's camera already, whoever is signed in.
+            return storable_spec(address, lambda: self.desk.gallery)
+
     def _choose_camera(self, spec: str) -> None:
         self._preferences.setValue("source", spec)
         self.choose(spec)
 
     def _rotate_a_quarter(self) -> None:
         if self._spec:
-            self.choose(self._spec, (rotation_of(self.desk.feed.source) + 90) % 360)
+            self.choose(self._spec, *mounting_of(self.desk.feed.source).turned(90))
+
+    def _flip(self) -> None:
+        mounting = mounting_of(self.desk.feed.source)
+        self.choose(self._spec, mounting.rotation, not mounting.flip)
 
     def _offer_rotation(self, sideways: Sideways | None) -> None:
         if sideways is None:
             self.desk.notices.withdraw("sideways")
         else:
-            turn = Choice("Turn it upright", partial(self.choose, self._spec, sideways.rotation), "primary")
-            self.desk.notices.tell("sideways", sideways.fault, turn, tone="bad")
+            turn = partial(self.choose, self._spec, sideways.rotation, mounting_of(self.desk.feed.source).flip)
+            self.desk.notices.tell("sideways", sideways.fault, Choice("Turn it upright", turn, "primary"), tone="bad")
 
     def _ask_for_address(self) -> None:
-        address, password = QLineEdit(placeholderText="rtsp://admin@192.168.1.64/stream1"), hidden_field()
-        address.setText(str(self._preferences.value("address", "")))
-        connect = Choice("Connect", lambda: self._choose_address(address.text(), password.text()), "primary")
-        fields = holding(form(("Address", address), ("Password", password)))
-        text = "Its address is remembered on this machine. Its password is not."
-        Question(self.window, "Use an IP camera", text, [connect], body=fields).open()
-
-    def _choose_address(self, typed: str, password: str) -> None:
-        try:
-            address = Address(typed, asks_password=bool(password))
-        except SourceError as error:
-            self.desk.notices.fault(str(error))
-            return
-        if not address.holds_password:
-            self._preferences.setValue("address", typed)
-            self._preferences.setValue("source", address.text)
-        self.choose(address.revealed(password) if password else address.text)
+        IpCameraDialog(self.desk, self._choose_camera).open()
 
     def _open(self, mode: QFileDialog.FileMode, kinds: str = "") -> None:
         choose_paths(self.window, "Play a recording", lambda paths: self.choose(str(paths[0])), mode=mode, kinds=kinds)
@@ -112,6 +109,7 @@ class Sources(Action):
         recording = Choice("Open a recording…", partial(self._open, QFileDialog.FileMode.ExistingFile, kinds))
         folder = Choice("Open a folder of frames…", partial(self._open, QFileDialog.FileMode.Directory))
         stream = Choice("Use an IP camera…", self._ask_for_address)
+        flip = Choice("Flip the picture left to right", self._flip)
         demo = Choice("Try the demo", self._start_demo, "primary")
         others = [camera for camera in self._cameras if camera.spec != self._spec]
         cameras = [
@@ -120,9 +118,12 @@ class Sources(Action):
             )
             for each in others
         ]
+        saved = {f"{WORD}:{name}": name for name in sorted(saved_cameras(self.desk.gallery))}
+        saved.pop(self._spec, None)
+        cameras += [Choice(f"{name} (IP camera)", partial(self._choose_camera, spec)) for spec, name in saved.items()]
         if self._spec != DEFAULT_SOURCE:
             cameras.append(Choice("Any RealSense camera", partial(self._choose_camera, DEFAULT_SOURCE)))
-        self.window.header.source.show_choices(source.label, [*cameras, stream, recording, folder, demo])
+        self.window.header.source.show_choices(source.label, [*cameras, stream, recording, folder, flip, demo])
         nearest = (
             [cameras[0]._replace(text=f"Use the {'depth camera' if others[0].has_depth else 'webcam'}")]
             if others

@@ -8,7 +8,10 @@ import pytest
 from click.testing import CliRunner
 
 from app import main
+from core.gallery import open_gallery
 from core.runtime import desktop
+from sensors.ip.address import Address
+from sensors.ip.saved import saved_camera
 
 
 @pytest.fixture(autouse=True)
@@ -59,19 +62,31 @@ def test_macos_restarts_a_kiosk_that_failed_but_not_one_that_was_left(account, m
     assert (agent["ProgramArguments"][-1], agent["KeepAlive"]) == ("realsense", {"SuccessfulExit": False})
 
 
-def test_windows_takes_an_address_as_it_stands(account, monkeypatch):
+def test_windows_takes_a_path_as_it_stands(account, tmp_path, monkeypatch):
     pretend(monkeypatch, "win32", r"C:\My Apps\python.exe")
-    sidelong("kiosk", "autostart", "on", "--source", "rtsp://a%20b:{password}@127.0.0.1/?c=1&d=2")
+    (frames := tmp_path / "100% & more").mkdir()
+    sidelong("kiosk", "autostart", "on", "--source", str(frames), "--flip")
     script = files_in(account)[".cmd"].read_bytes()
     assert b'\r\n"C:\\My Apps\\python.exe" ' in script
-    assert b' "rtsp://a%%20b:{password}@127.0.0.1/?c=1&d=2"\r\n' in script
+    assert b'100%% & more" "--flip"\r\n' in script
 
 
-@pytest.mark.parametrize(
-    "option", [("--source", "rtsp://a:hunter2@127.0.0.1/"), ("--gallery", "postgresql://a:hunter2@127.0.0.1/faces")]
-)
-def test_a_password_is_never_written(account, option):
-    result = sidelong("kiosk", "autostart", "on", *option)
+@pytest.mark.parametrize("address", ["rtsp://a:hunter2@{}/", "rtsp://a:{{password}}@{}/", "rtsps://{}/hunter2"])
+def test_a_cameras_address_goes_into_the_gallery_and_its_name_into_the_entry(account, monkeypatch, address):
+    pretend(monkeypatch, "darwin")
+    monkeypatch.setenv("SIDELONG_CAMERA_PASSWORD", "hunter2")
+    assert sidelong("kiosk", "autostart", "on", "--source", address.format("127.0.0.1")).exit_code == 0
+    entry = files_in(account)[".plist"].read_bytes()
+    assert plistlib.loads(entry)["ProgramArguments"][-1] == "camera:127.0.0.1"
+    assert b"hunter2" not in entry
+    monkeypatch.delenv("SIDELONG_CAMERA_PASSWORD")
+    with open_gallery() as gallery:
+        camera = saved_camera(gallery, "127.0.0.1")
+    assert "hunter2" in Address(camera.address).url(camera.password)
+
+
+def test_a_gallerys_password_is_never_written(account):
+    result = sidelong("kiosk", "autostart", "on", "--gallery", "postgresql://a:hunter2@127.0.0.1/faces")
     assert (result.exit_code, files_in(account)) == (1, {})
     assert "password would be written" in result.stderr
     assert "hunter2" not in result.output

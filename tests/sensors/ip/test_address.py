@@ -1,11 +1,9 @@
-from contextlib import suppress
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sensors.address import Address
 from sensors.catalogue import source_named
+from sensors.ip.address import Address
 from sensors.source import SourceError
 from tests.support.commands import run
 
@@ -30,8 +28,6 @@ def test_no_part_of_a_password_is_shown_however_it_is_written(form, middle, end)
     except SourceError as error:
         shown = str(error)
     assert end not in shown
-    with suppress(SourceError):
-        assert Address(form.format(f"{end}{middle}{end}")).holds_password
 
 
 def test_a_camera_is_the_same_under_a_new_password_but_not_on_another_channel():
@@ -39,12 +35,21 @@ def test_a_camera_is_the_same_under_a_new_password_but_not_on_another_channel():
     assert ids[0] == ids[1] != ids[2]
 
 
-def test_a_password_that_is_typed_apart_is_only_in_the_revealed_address():
-    address = Address("rtsp://admin@127.0.0.1/live", asks_password=True)
-    assert (address.text, address.holds_password) == ("rtsp://admin:{password}@127.0.0.1/live", False)
-    assert address.revealed("a/b") == "rtsp://admin:a%2Fb@127.0.0.1/live"
-    with pytest.raises(SourceError, match="SIDELONG_CAMERA_PASSWORD"):
-        address.revealed()
+@pytest.mark.parametrize(
+    ("text", "url"),
+    [
+        ("RTSP://admin@127.0.0.1/live", "rtsp://admin:a%2Fb@127.0.0.1/live"),
+        ("rtsp://admin:{password}@127.0.0.1/live", "rtsp://admin:a%2Fb@127.0.0.1/live"),
+        ("http://127.0.0.1/v?user=admin&pwd={password}", "http://127.0.0.1/v?user=admin&pwd=a%2Fb"),
+    ],
+)
+def test_a_password_that_is_given_apart_goes_in_its_place(text, url):
+    assert Address(text).url("a/b") == url
+
+
+def test_a_missing_password_is_asked_for():
+    with pytest.raises(SourceError, match="needs its password"):
+        Address("rtsp://admin:{password}@127.0.0.1/live").url()
 
 
 @pytest.mark.parametrize("command", [[], ["kiosk"], ["watch", "--source", "simulator"]])

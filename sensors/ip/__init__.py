@@ -1,0 +1,1 @@
+"""IP cameras, over RTSP or HTTP, with or without TLS."""

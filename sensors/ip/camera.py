@@ -1,0 +1,133 @@
+"""An IP camera as a source. It has no depth."""
+
+import math
+import time
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+
+import av
+import numpy as np
+from av.container import InputContainer
+from av.error import HTTPForbiddenError, HTTPNotFoundError, HTTPUnauthorizedError
+
+from core.frame import Frame
+from core.gallery import Gallery
+from sensors.files.pictures import LONGEST_SIDE_PX
+from sensors.ip.address import Address, may_hold_password
+from sensors.ip.receiver import Receiver
+from sensors.ip.saved import Connection, saved_camera
+from sensors.ip.tunnel import tls_tunnel
+from sensors.opencv import MOST_PIXEL_ASPECT
+from sensors.source import READ_WAIT_S, SourceError
+
+OPEN_WITHIN_S = 8.0  # A recorder may take seconds to start a channel.
+READ_WITHIN_S = 3.0
+MAX_FRAME_AGE_S = 1.0  # An older picture could show someone who has left.
+CATCH_UP_WITHIN_S = 0.4  # shorter than a stall, so that the fault is reported with its cause
+# Common cameras lock an account for half an hour after about five wrong passwords.
+# The first wait is short, since one that is still starting may refuse the right password.
+FIRST_REFUSAL_WAIT_S, LATER_REFUSAL_WAIT_S = 60.0, 1900.0
+FFMPEG_OPTIONS = {
+    "allowed_media_types": "video",
+    "analyzeduration": "200000",  # In µs. The decoder finds out the rest, and the default takes seconds.
+    "http_proxy": "none",  # Anything but an http:// address turns off the environment's proxy.
+    "protocol_whitelist": "http,rtp,tcp,udp",  # No TLS, which is the tunnel's job, and no local files.
+    "rtsp_flags": "prefer_tcp",
+}
+
+
+def at_address(spec: str) -> "IpCamera":
+    address = Address(spec)
+    camera = IpCamera(str(address), lambda: Connection(address.text))
+    camera.camera_id = address.camera_id
+    return camera
+
+
+def saved_in(spec: str, gallery: Callable[[], Gallery]) -> "IpCamera":
+    if may_hold_password(name := spec.partition(":")[2].strip()):
+        raise SourceError("After camera: comes the name of a saved camera. `sidelong cameras` lists them.")
+    return IpCamera(name, lambda: saved_camera(gallery(), name))
+
+
+class IpCamera:
+    is_recording = has_depth = False
+
+    def __init__(self, label: str, connection: Callable[[], Connection]) -> None:
+        """`connection` is asked at each opening, so that a running kiosk takes up a corrected password."""
+        self.label, self._connection = label, connection
+        self.camera_id: str | None = None
+        self._held = ExitStack()
+        self._refused: Connection | None = None
+        self._retry_at_s = 0.0
+
+    def open(self) -> None:
+        self.close()
+        connection = self._connection()
+        if connection == self._refused and time.monotonic() < self._retry_at_s:
+            raise self._refusal()
+        container = self._held.enter_context(self._connect(connection))
+        if not container.streams.video or container.format.name == "hls":
+            raise SourceError(f"{self.label} is not a live video. Use the camera's RTSP or Motion JPEG address.")
+        self.camera_id, self._refused = Address(connection.address).camera_id, None
+        self._receiver = self._held.enter_context(closing(Receiver(container)))
+        self._time_s, self._late_since_s = -math.inf, math.inf
+
+    def read(self) -> Frame | None:
+        """The newest picture, with the time at which it was taken. One that is too old is never given."""
+        if (newest := self._receiver.newest_picture(READ_WAIT_S)) is None:
+            if self._receiver.has_ended:
+                raise self._lost()
+            return None
+        picture, taken_s = newest
+        if (now_s := time.monotonic()) - taken_s > MAX_FRAME_AGE_S:
+            self._late_since_s = min(self._late_since_s, now_s)
+            if now_s - self._late_since_s > CATCH_UP_WITHIN_S:
+                raise SourceError(
+                    f"The picture from {self.label} is falling behind: this machine or the network is too slow for it. "
+                    "Use the camera's smaller stream."
+                )
+            return None
+        self._time_s, self._late_since_s = max(taken_s, self._time_s + 0.001), math.inf
+        return self._frame(picture)
+
+    def close(self) -> None:
+        self._held.close()
+
+    def _connect(self, connection: Connection) -> InputContainer:
+        address, options, port = Address(connection.address), FFMPEG_OPTIONS, None
+        if address.is_encrypted:
+            port = self._held.enter_context(tls_tunnel(connection))
+            options = options | {"headers": f"Host: {address.server}\r\n", "rtsp_transport": "tcp"}
+        url = address.url(connection.password, tunnel_port=port)
+        # FFmpeg's errors repeat the address with its password, so none is chained.
+        try:
+            timeout = OPEN_WITHIN_S, READ_WITHIN_S
+            return av.open(url, "r", container_options=options, timeout=timeout, metadata_errors="replace")
+        except (HTTPUnauthorizedError, HTTPForbiddenError):
+            wait_s = LATER_REFUSAL_WAIT_S if connection == self._refused else FIRST_REFUSAL_WAIT_S
+            self._refused, self._retry_at_s = connection, time.monotonic() + wait_s
+            raise self._refusal() from None
+        except HTTPNotFoundError:
+            raise SourceError(f"{self.label} has no stream at that path. Check the address.") from None
+        except av.FFmpegError:
+            raise self._lost() from None
+
+    def _frame(self, picture: av.VideoFrame) -> Frame:
+        """In RGB with square pixels, and no larger than a picture file is read."""
+        aspect = self._receiver.pixel_aspect
+        aspect = aspect if 1 / MOST_PIXEL_ASPECT <= aspect <= MOST_PIXEL_ASPECT else 1.0
+        size = np.array([picture.width * max(aspect, 1), picture.height / min(aspect, 1)])
+        width, height = np.rint(size * min(LONGEST_SIDE_PX / size.max(), 1)).astype(int).tolist()
+        rgb = picture.to_ndarray(width=width, height=height, format="rgb24", interpolation="AREA")
+        return Frame.webcam(np.ascontiguousarray(rgb), time_s=self._time_s)
+
+    def _refusal(self) -> SourceError:
+        return SourceError(
+            f"{self.label} refused the user or the password. Save the right ones with `sidelong cameras add`, or in "
+            "the window. These are tried only now and then, so that the camera does not lock the account."
+        )
+
+    def _lost(self) -> SourceError:
+        return SourceError(
+            f"{self.label} gives no picture. Check the network and the address; it reconnects by itself."
+        )
