@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QObject, QTimer
+from PySide6.QtWidgets import QDialog, QLabel, QLineEdit, QWidget
 
 from core.gallery.access import Permission, may
 from core.recognition.recogniser import Recogniser
@@ -19,6 +20,7 @@ NEWS_MS = 6000
 ERASED = "Erased, with their captures and visits."
 MERGED = "The two records are now one."
 ANYONE = "anyone"  # in place of ids, for a text that may hold any name
+ABOUT = "about"  # a widget's property: the ids of the people whom it may name
 
 
 class Desk:
@@ -62,8 +64,12 @@ class Desk:
 
     def ask(self, question: Question, *person_ids: str) -> None:
         """The question goes unanswered if one of the people in it is erased."""
-        question.setProperty("about", " ".join(person_ids))
+        self.forget_on_erasure(question, *person_ids)
         question.open()
+
+    def forget_on_erasure(self, widget: QWidget, *person_ids: str) -> None:
+        """Empties a label or field, or closes a dialog, when one of these people or `ANYONE` is erased."""
+        widget.setProperty(ABOUT, " ".join(person_ids))
 
     def close(self) -> None:
         self.window.hide()
@@ -73,13 +79,19 @@ class Desk:
         dispose(self.window)
 
     def _forget(self, person_ids: set[str]) -> None:
-        # Either may hold a name.
+        """Takes every text that may hold an erased name off the screen. Tables drop their rows themselves."""
         if (news := self.window.live.news.shown.get("news")) is not None and news.label.text() not in (ERASED, MERGED):
             self.retract()
         self.notices.withdraw("fault")
-        for question in self.window.findChildren(Question):
-            if {ANYONE, *person_ids}.intersection((question.property("about") or "").split()):
-                question.reject()
+
+        def names_them(widget: QObject) -> bool:
+            return any(each == ANYONE or each in person_ids for each in (widget.property(ABOUT) or "").split())
+
+        for widget in filter(names_them, self.window.findChildren(QWidget)):
+            if isinstance(widget, QLabel | QLineEdit):
+                widget.setText("")
+            elif isinstance(widget, QDialog):
+                widget.reject()
 
 
 class Action(QObject):

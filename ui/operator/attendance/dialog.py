@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QTabWidget
 from ui.operator.attendance.by_hand import ByHand
 from ui.operator.attendance.hours_page import HoursPage
 from ui.operator.attendance.log_page import LogPage
-from ui.operator.desk import Desk
+from ui.operator.desk import ANYONE, Desk
 from ui.operator.wording import counted
 from ui.widgets.layout import row
 from ui.widgets.task_dialog import TaskDialog
@@ -28,7 +28,9 @@ class VisitsDialog(TaskDialog):
             changed.connect(self._read)
         self.hours.table.selectionModel().selectionChanged.connect(self._offer_correction)
         self.hours.table.activated.connect(lambda: self.by_hand.when.setFocus())
-        desk.directory.removed.connect(self._forget)
+        desk.forget_on_erasure(self.outcome, ANYONE)
+        for listing in self.log, self.hours:
+            desk.directory.removed.connect(listing.forget_the_erased)
         self.log.filter.search.setFocus()
         self._read()
 
@@ -37,8 +39,3 @@ class VisitsDialog(TaskDialog):
 
     def _offer_correction(self) -> None:
         self.by_hand.offer_correction(self.hours.table.entry)
-
-    def _forget(self) -> None:
-        self.say("")  # it may hold their name
-        self.log.forget_the_erased()
-        self.hours.forget_the_erased()

@@ -15,7 +15,7 @@ from core.runtime.home import full_path
 from ui.operator.custody.bringing_back import ask_whom_to_bring_back
 from ui.operator.custody.picker import PersonPicker
 from ui.operator.custody.saving import choose_new_file
-from ui.operator.desk import Desk
+from ui.operator.desk import ANYONE, Desk
 from ui.operator.wording import counted
 from ui.widgets.dialogs import choose_paths, file_kinds
 from ui.widgets.layout import button, holding, row
@@ -52,7 +52,8 @@ class ArchivesDialog(TaskDialog):
         self.tabs.currentChanged.connect(self._arrange)
         self.who.currentIndexChanged.connect(self._arrange)
         self.finished.connect(self._stop)
-        desk.directory.removed.connect(self._forget)
+        for text in self.outcome, self.only:
+            desk.forget_on_erasure(text, ANYONE)
         self._arrange()
 
     def _export_page(self) -> QWidget:
@@ -139,7 +140,3 @@ class ArchivesDialog(TaskDialog):
     def _stop(self) -> None:
         if self._job is not None:
             self._job.cancel()
-
-    def _forget(self) -> None:
-        self.say("")  # either may hold their name
-        self.only.clear()

@@ -4,7 +4,7 @@ import re
 
 from core.gallery import AuditEntry
 from core.gallery.search import folded, matches, words_of
-from ui.operator.desk import Desk
+from ui.operator.desk import ANYONE, Desk
 from ui.operator.panels.log_table import LogTable, moment
 from ui.operator.wording import counted
 from ui.widgets.layout import column, search_field
@@ -34,7 +34,7 @@ class AuditDialog(TaskDialog):
         )
         self.resize(1000, 600)
         self.search.textChanged.connect(self._list)
-        desk.directory.removed.connect(self.search.clear)
+        desk.forget_on_erasure(self.search, ANYONE)
         desk.directory.listed.connect(self.table.viewport().update)
         self._read(FIRST_ENTRIES)
 
@@ -56,7 +56,7 @@ class AuditDialog(TaskDialog):
 
     def _list(self) -> None:
         wanted = self.search.text().strip().casefold()
-        words, people = words_of(wanted), self._gallery.roster.people.values()
+        words, people = words_of(wanted), self._gallery.everyone.values()
         named = {person.id for person in people if words and matches(words, folded(person.name))}
         found = [entry for text, entry in self._entries if wanted in text or entry.person_id in named]
         self.table.show_entries(found, "Nothing matches. Try fewer letters." if wanted else "Nothing has happened yet.")

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
-from ui.operator.desk import Desk
+from ui.operator.desk import ANYONE, Desk
 from ui.operator.panels.roster.people_table import PeopleTable
 from ui.widgets.layout import column
 
@@ -15,7 +15,7 @@ class PersonPicker(QWidget):
         self.setLayout(column(self.search, self.table))
         self.table.listed.connect(self._select_the_only_one)
         desk.directory.listed.connect(self.table.show_people)
-        desk.directory.removed.connect(self.search.clear)  # it may hold their name
+        desk.forget_on_erasure(self.search, ANYONE)
         desk.directory.portraits_arrived.connect(self.table.viewport().update)
         self.table.show_people(desk.directory.entries)
 

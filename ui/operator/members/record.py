@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QDateEdit, QLineEdit, QWidget
 from core.gallery import MAX_NAME_CHARACTERS, Membership, Person
 from core.members.changes import Change, change_people
 from core.members.record import record_fields
-from ui.operator.desk import Desk
+from ui.operator.desk import ANYONE, Desk
 from ui.operator.panels.camera.enrol import notice_box
 from ui.widgets.layout import column, holding, row
 from ui.widgets.task_dialog import TaskDialog, form
@@ -79,7 +79,9 @@ class DetailsDialog(TaskDialog):
         self.buttons["Save"].setDefault(True)
         self.setMinimumWidth(520)
         self.name.selectAll()
-        desk.directory.removed.connect(self._leave_if_erased)
+        desk.forget_on_erasure(self.outcome, ANYONE)
+        if person:
+            desk.forget_on_erasure(self, person.id)
 
     def _typed(self) -> dict[str, Any]:
         texts = {"name": self.name.text(), "ref": self.ref.text(), "groups": [self.groups.text()]}
@@ -101,8 +103,3 @@ class DetailsDialog(TaskDialog):
     def _finish(self, person_id: str) -> None:
         self.accept()
         self._saved(person_id)
-
-    def _leave_if_erased(self, person_ids: set[str]) -> None:
-        self.say("")  # it may hold their name
-        if self._person and self._person.id in person_ids:
-            self.reject()
