@@ -9,7 +9,12 @@ from core.gallery import Gallery, Person, StorageError, checked_name, clock
 from core.gallery.logs import Direction, Means, Visit, kiosk_name
 from core.gallery.roster import CLOCK_SKEW_S
 
-MIN_GAP_S = 5.0  # a choice: a track that breaks is no new visit, whatever the setting
+MIN_GAP_S = 5.0  # a track that breaks is no new visit, whatever the setting
+
+
+def repeat_gap_s(gallery: Gallery) -> float:
+    """Someone who is back sooner is on the same visit."""
+    return max(gallery.settings.visit_gap_s, MIN_GAP_S)
 
 
 def log_once(
@@ -19,19 +24,27 @@ def log_once(
     direction: Direction = Direction.IN,
     means: Means = Means.FACE,
     kiosk: str | None = None,
+    known: Visit | None = None,
 ) -> tuple[Visit, bool]:
     """The visit of a person, or of a guest by name, and whether it is new. This waits for the database.
 
     One from before a restart, or from the desk, may be in the log already. Another kiosk logs a visit of its own.
+    `known` is a visit that this one would repeat. It stands unless the log has gone the other way since.
     """
-    kiosk = kiosk or kiosk_name()
+    kiosk, now, gap_s = kiosk or kiosk_name(), clock.now(), repeat_gap_s(gallery)
+    earlier = [known] if known else []
+    if known is not None:
+        gap_s = max(gap_s, (now - known.at).total_seconds() + 1)
+        direction = known.direction if direction is Direction.BOTH else direction
     if gallery.outage is None:
-        with suppress(StorageError):  # then the visit is queued
-            for visit in _near(gallery, who, clock.now(), within_s=max(gallery.settings.visit_gap_s, MIN_GAP_S)):
-                if direction not in (visit.direction, Direction.BOTH):
-                    break
-                if means is Means.HAND or visit.by_hand or visit.kiosk == kiosk:
-                    return visit, False
+        with suppress(StorageError):
+            gallery.refresh()  # stores the visits that are waiting
+            earlier = _near(gallery, who, now, within_s=gap_s)
+    for visit in earlier:
+        if direction not in (visit.direction, Direction.BOTH):
+            break
+        if means is Means.HAND or visit.by_hand or visit.kiosk == kiosk or (known and visit.id == known.id):
+            return visit, False
     return gallery.visits.record(who, direction=direction, means=means, kiosk=kiosk), True
 
 

@@ -2,17 +2,16 @@
 
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from datetime import datetime
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from core.gallery import DamagedError, Gallery, Person, clock
+from core.gallery import Gallery, Person, clock
 from core.gallery.logs import kiosk_name
 from core.gallery.person import new_id
 
 SITE_RECORD = "help_calls"
-LAPSE_S = 30 * 60  # a choice: nobody waits longer, and an unstaffed desk does not open to last night's calls
+LAPSE_S = 30 * 60  # nobody waits longer, and an unstaffed desk does not open to last night's calls
 
 Record = dict[str, Any]
 
@@ -41,7 +40,7 @@ class HelpCalls:
 
     def waiting(self) -> list[HelpCall]:
         """Oldest first, from memory: as of the gallery's last refresh."""
-        return [self._call(record) for record in _current(self._gallery.roster.site.get(SITE_RECORD))]
+        return [self._call(record) for record in _current(self._gallery.site.get(SITE_RECORD))]
 
     def call(self, reason: Reason, person: Person | None = None, kiosk: str | None = None) -> HelpCall:
         """Takes the place of the same call from that kiosk. Raises `StorageError` if the database is away."""
@@ -50,21 +49,17 @@ class HelpCalls:
         self._change(lambda calls: [*(call for call in calls if not what.items() <= call.items()), new])
         return self._call(new)
 
-    def withdraw(self, reason: Reason) -> None:
+    def withdraw(self, reason: Reason, kiosk: str | None = None) -> None:
         """Clears this kiosk's call for that reason. Without one, the database is not asked."""
         for call in self.waiting():
-            if (call.kiosk, call.reason) == (kiosk_name(), reason):
+            if (call.kiosk, call.reason) == (kiosk or kiosk_name(), reason):
                 self.clear(call.id)
 
     def clear(self, call_id: str) -> None:
         self._change(lambda calls: [call for call in calls if call["id"] != call_id])
 
     def _change(self, change: Callable[[list[Record]], list[Record]]) -> None:
-        with self._gallery.changing() as writer:
-            calls = []
-            with suppress(DamagedError):
-                calls = _current(writer.site_record(SITE_RECORD))
-            writer.set_site_record(SITE_RECORD, change(calls))
+        self._gallery.site.update(SITE_RECORD, lambda calls: change(_current(calls)))
 
     def _call(self, record: Record) -> HelpCall:
         at, person = clock.moment(record["time_s"]), self._gallery.person(record["person_id"])

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from core.settings import Settings
 
 DAY_S = 86_400.0
-LONGEST_STEP_DAYS = 7  # a choice: a holiday's shutdown is believed
-CATCH_UP_RATE = 2.0  # a choice; `TrustedClock` says what it buys
+LONGEST_STEP_DAYS = 7  # a holiday's shutdown is believed
+CATCH_UP_RATE = 2.0  # `TrustedClock` says what it buys
 
 
 def now() -> datetime:
@@ -58,3 +58,11 @@ class GalleryClock:
 
     def now(self) -> datetime:
         return moment(max(time.time(), time.monotonic() + self._lead_s))
+
+    def local_now(self) -> datetime:
+        """The site's time, for memberships and opening hours. A clock that is corrected is believed at once.
+
+        Only one that is a leap behind, as after a flat battery, gives way to the trusted time.
+        """
+        is_far_behind = self.now().timestamp() - time.time() > LONGEST_STEP_DAYS * DAY_S
+        return (self.now() if is_far_behind else now()).astimezone()

@@ -26,7 +26,6 @@ from core.gallery.logs import move_visits
 from core.gallery.person import MAX_CAPTURES, Person
 from core.gallery.roster import Roster
 from core.gallery.storage import schema
-from core.gallery.storage.backlog import forget_waiting
 from core.gallery.storage.store import Store, Writer
 from core.runtime.private_files import file_errors, flush_to_disk, make_private_folder
 
@@ -121,7 +120,6 @@ class Erasures:
         lists, backups, stored = [self._own_list], self._roster.settings.backup_folder, self.stored()
         if backups and Path(backups).is_dir():
             lists.append(Path(backups, f"erased-{self._store.gallery_id}.txt"))
-        forget_waiting(self._store, {each.person_id for each in stored if stored.erasure_of(each.person_id)})
         for path in lists:
             listed = Decisions(_read_list(path))
             if news := [each for each in stored if listed.lacks(each._replace(digests=()))]:

@@ -41,6 +41,7 @@ from core.gallery.site import SiteRecords
 from core.gallery.staff import Staff
 from core.gallery.storage import schema
 from core.gallery.storage.database import Database
+from core.gallery.storage.deliveries import Deliveries
 from core.gallery.storage.location import Location
 from core.gallery.storage.outbox import Outbox
 from core.gallery.storage.packing import unpack_capture
@@ -81,6 +82,7 @@ class Gallery:
         self.outbox = Outbox(store)
         self.templates = Templates(store)
         self.visits = VisitLog(store, self.roster, self.outbox)
+        self.deliveries = Deliveries(store)
         self.clock = store.clock
         self.site = SiteRecords(self.roster, self.changing)
         attempts = Attempts(store.state_folder, self.record_act)

@@ -22,18 +22,17 @@ from core.gallery.person import Person, checked_name, new_id, tidied
 from core.gallery.roster import Roster
 from core.gallery.search import folded, matches, words_of
 from core.gallery.storage import schema
-from core.gallery.storage.outbox import LOGS, Outbox
+from core.gallery.storage.outbox import LOGS, Outbox, remove_visit, with_direction
 from core.gallery.storage.store import Store, Writer, audit_record
 
-PAGE_ROWS = 2500  # a choice: one query fills a list in the window
-SHORTEST_ID_PART = 8  # a choice: among 10,000 ids, so many digits next to never recur
-FEW_PEOPLE = 100  # a choice: sorting their visits takes about as long as passing over everyone else's
-GUESSED_OUT = "out?"
+PAGE_ROWS = 2500  # one query fills a list in the window
+SHORTEST_ID_PART = 8  # among 10,000 ids, so many digits next to never recur
+FEW_PEOPLE = 100  # sorting their visits takes about as long as passing over everyone else's
 VISITS = schema.visits.c
 
 
 class Direction(StrEnum):
-    """Which way someone went. `BOTH` is a kiosk's role: out for whoever is here, and in for anyone else."""
+    """Which way someone went. `BOTH` is the role of a two-way kiosk, and is settled when a visit is stored."""
 
     IN = "in"
     OUT = "out"
@@ -63,6 +62,7 @@ class Visit(NamedTuple):
     kiosk: str
     direction: Direction
     means: Means
+    guessed: bool = False  # its direction, by a two-way kiosk
 
     @property
     def person(self) -> Person | None:
@@ -95,12 +95,12 @@ class AuditEntry(NamedTuple):
 
 
 def kiosk_name() -> str:
-    """What marks the visits that this machine logs."""
+    """This machine's name, which marks its visits unless its kiosk has a name of its own."""
     return socket.gethostname()
 
 
 class VisitLog:
-    """Whose visit it was, when and which way are in the clear, so a seal is opened only for a visit that is shown."""
+    """Writes and searches the visits. Who, when and which way are in the clear, so that a report opens no seals."""
 
     def __init__(self, store: Store, roster: Roster, outbox: Outbox) -> None:
         self._store, self._roster, self._outbox = store, roster, outbox
@@ -114,16 +114,32 @@ class VisitLog:
         means: Means = Means.FACE,
         kiosk: str | None = None,
         at: datetime | None = None,
+        replaces: Visit | None = None,
     ) -> Visit:
         """Logs a visit of a person, or of a guest by name. It waits on this machine if the database is away.
 
-        One by hand is audited.
+        One by hand is audited. One that `replaces` another takes its time too.
         """
-        record = _new_record(who, time.time() if at is None else at.timestamp(), direction, means, kiosk)
-        if direction is Direction.BOTH:
-            record["here_since_s"] = record["time_s"] - self._roster.settings.longest_stay_s
+        at = replaces.at if replaces else at or clock.now()
+        record = self._new_record(who, at.timestamp(), direction, means, kiosk)
+        record |= {"replaces": replaces.id} if replaces else {}
         audit = audit_record("add visit", *_audited(_visit(record, who))) if means is Means.HAND else None
         return _visit(self._outbox.post("visit", record, audit=audit), who)
+
+    def next_direction(self, person: Person) -> Direction:
+        """The way that a two-way kiosk would log them now."""
+        record = self._new_record(person, time.time(), Direction.BOTH, Means.FACE, None)
+        with self._store.database.transaction() as connection:
+            return Direction(with_direction(connection, self._store, record)["direction"])
+
+    def confirm(self, visit: Visit) -> Visit:
+        """Notes that a guessed direction was right."""
+        for record in log_records(self._store, "visit", VISITS.id == visit.id) if visit.guessed else ():
+            record.pop("guessed", None)
+            with self._store.writing() as writer:
+                unmoved = schema.visits.update().filter_by(id=visit.id, person_id=record["person_id"])
+                writer.connection.execute(unmoved, self._store.log_row("visit", record))
+        return visit._replace(guessed=False)
 
     def find(self, visit_id: str) -> Visit:
         for visit in self._visits(log_records(self._store, "visit", VISITS.id == visit_id)):
@@ -133,7 +149,7 @@ class VisitLog:
     def remove(self, visit: Visit) -> None:
         """Takes a wrong visit out of the log. This is audited."""
         with self._store.writing() as writer:
-            if writer.connection.execute(schema.visits.delete().where(VISITS.id == visit.id)).rowcount:
+            if remove_visit(writer, visit.id):
                 writer.audit("remove visit", *_audited(visit))
 
     def search(
@@ -198,7 +214,7 @@ class VisitLog:
         whose = VISITS.person_id.is_not(None) if person_ids is None else _among(person_ids)
         time_us, way = (
             cast(VISITS.time_s * 1e6, BigInteger),
-            case({"in": "i", GUESSED_OUT: "g"}, value=VISITS.direction, else_="o"),
+            case({"in": "i", schema.GUESSED_OUT: "g"}, value=VISITS.direction, else_="o"),
         )
         query = select(*(func.aggregate_strings(each, " ") for each in (VISITS.person_id, cast(time_us, Text), way)))
         (texts,) = self._store.database.rows(query.where(whose, VISITS.time_s.between(since_s, until_s)))
@@ -217,6 +233,16 @@ class VisitLog:
         """Oldest first."""
         where = VISITS.person_id.is_(None), VISITS.time_s.between(since_s, until_s)
         return list(self._visits(log_records(self._store, "visit", *where)))[::-1]
+
+    def _new_record(
+        self, who: Person | str, time_s: float, direction: Direction, means: Means, kiosk: str | None
+    ) -> dict[str, Any]:
+        whose = {"person_id": who.id} if isinstance(who, Person) else {"person_id": None, "guest": checked_name(who)}
+        how: dict[str, Any] = {"kiosk": kiosk or kiosk_name(), "direction": direction.value, "means": means.value}
+        if direction is Direction.BOTH:
+            settings = self._roster.settings
+            how |= {"here_since_s": time_s - settings.longest_stay_s, "repeat_s": settings.visit_gap_s}
+        return {"id": new_id("v"), "time_s": time_s, **whose, **how}
 
     def _visits(self, records: Iterable[dict[str, Any]]) -> Iterator[Visit]:
         with_id = self._roster.listing.with_id
@@ -254,6 +280,7 @@ def move_visits(writer: Writer, from_id: str, to_id: str) -> int:
     if moved:
         change = schema.visits.update().where(visits.id == bindparam("visit_id")).values(person_id=to_id)
         writer.connection.execute(change, moved)
+    writer.connection.execute(schema.deliveries.update().filter_by(person_id=from_id).values(person_id=to_id))
     return len(moved)
 
 
@@ -305,17 +332,9 @@ def _one_of(column: ColumnElement[str], ids: Collection[str]) -> ColumnElement[b
     return column.in_(bindparam(None, list(ids), expanding=True, literal_execute=True))
 
 
-def _new_record(
-    who: Person | str, time_s: float, direction: Direction, means: Means, kiosk: str | None
-) -> dict[str, Any]:
-    whose = {"person_id": who.id} if isinstance(who, Person) else {"person_id": None, "guest": checked_name(who)}
-    how = {"kiosk": kiosk or kiosk_name(), "direction": direction.value, "means": means.value}
-    return {"id": new_id("v"), "time_s": time_s, **whose, **how}
-
-
 def _visit(record: dict[str, Any], who: Person | str) -> Visit:
     """A record of format 1 is a check-in, by face or by hand."""
     direction = Direction(record.get("direction", "in"))
     means = Means(record.get("means", "hand" if record.get("by_hand") else "face"))
     at = clock.moment(record["time_s"])
-    return Visit(record["id"], at, record.get("guest", who), record["kiosk"], direction, means)
+    return Visit(record["id"], at, record.get("guest", who), record["kiosk"], direction, means, "guessed" in record)

@@ -160,7 +160,7 @@ class Person:
     @property
     def membership_ended(self) -> bool:
         until = self.membership.until
-        return until is not None and until < self.gallery_clock.now().astimezone().date()
+        return until is not None and until < self.gallery_clock.local_now().date()
 
     @property
     def may_enter(self) -> bool:

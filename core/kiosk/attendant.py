@@ -6,9 +6,9 @@ import time
 from collections.abc import Callable
 from functools import partial
 
-from core.attendance import Reason
+from core.attendance import Reason, repeat_gap_s
 from core.gallery import Gallery, Person
-from core.gallery.logs import Means
+from core.gallery.logs import Direction, Means
 from core.head.face import Face
 from core.kiosk.presence import Presence
 from core.kiosk.rate_limit import RateLimit
@@ -18,11 +18,13 @@ from core.kiosk.reply import Answer, Reply
 from core.recognition.tracks import Scene
 
 REPLY_S = 3.5
+CHOOSING_S = 7.0  # of a reply with buttons: time to read it and to reach one
 STUCK_S = 2.0  # whoever only glances at the kiosk has moved on by then
 STUCK = Stage.UNKNOWN, Stage.UNSURE, Stage.NOT_TURNED
+WAKING_S = 2.0  # a face that is found so soon after the first picture was there before it
 
 # Runs work that may wait for the database, and passes its reply to a callback on the caller's thread.
-Background = Callable[[Callable[[], Reply | None], Callable[[Reply], None] | None], object]
+Background = Callable[[Callable[[], Reply], Callable[[Reply], None] | None], object]
 
 log = logging.getLogger(__name__)
 
@@ -37,12 +39,13 @@ class Attendant:
         self.reception = Reception(gallery)
         self.reply: Reply | None = None
         self._gallery, self._register, self._run, self._changed = gallery, register, run, changed
-        self._visiting, self._referred = Presence(), Presence()
-        self._numbers, self._guests, self._calls = RateLimit(), RateLimit(), RateLimit()
-        self._greeted: tuple[str, int] | None = None
-        self._receipts: dict[str, Reply] = {}  # by person, for their last visit
+        self._presence = Presence()
+        self._limits = {means: RateLimit() for means in (Means.NUMBER, Means.BADGE, Means.GUEST, None)}
+        self._named: tuple[str, int | None, Stage] | None = None
+        self._receipts: dict[str, Reply] = {}  # of those who are on a visit
         self._is_typing = self._is_locked_out = self._is_stuck = False
-        self._reply_ends_s = self._call_desk_s = math.inf
+        self._reply_ends_s = self._call_desk_s = self._awake_s = math.inf
+        self._there_at_start: set[int] = set()  # tracks
 
     @property
     def display(self) -> Display:
@@ -50,8 +53,13 @@ class Attendant:
 
     @property
     def receipt(self) -> Reply:
-        """What became of the visit of the person who is being greeted."""
-        return self._receipts.get(self.display.person.id if self.display.person else "", Reply())
+        """What became of the visit of the person who is being attended to."""
+        return self._receipts.get(self._named[0] if self._named else "", Reply())
+
+    @property
+    def choices(self) -> tuple[Direction, ...]:
+        """The directions that the visitor may now `choose`."""
+        return (self.reply or self.receipt).choices
 
     @property
     def is_comparing(self) -> bool:
@@ -62,21 +70,22 @@ class Attendant:
         return self.is_comparing and self.reception.accepts(face)
 
     def see(self, scene: Scene, now_s: float) -> None:
-        for presence in self._visiting, self._referred:
-            presence.follow({track.id for track in scene.tracks}, now_s)
+        track_ids = {track.id for track in scene.tracks}
+        self._awake_s = min(self._awake_s, now_s + WAKING_S)
+        self._there_at_start = track_ids if now_s < self._awake_s else self._there_at_start & track_ids
+        self._presence.follow(track_ids, now_s)
         if self.is_comparing:
             self._follow(self.reception.see(scene, now_s), now_s)
-            self._log_arrival(self.display, now_s)
 
-    def attend_to_nobody(self) -> None:
-        self._greeted = None
-        self.reception.reset()
-        self._follow(self.display, time.monotonic())
+    def stand_down(self) -> None:
+        """There are no pictures for now."""
+        self._awake_s = math.inf
+        self._attend_to_nobody()
 
     def set_typing(self, is_typing: bool) -> None:
         self._is_typing = is_typing
         if is_typing:
-            self.attend_to_nobody()
+            self._attend_to_nobody()
 
     def tick(self, now_s: float) -> None:
         """Ends a reply that has been shown for long enough."""
@@ -85,18 +94,44 @@ class Attendant:
             self._changed()
 
     def take_number(self, means: Means, number: str) -> None:
-        """The reply comes before the number is looked up, so neither its words nor its timing can tell anything."""
-        if self._allows(self._numbers):
-            self._say(Reply(Answer.THANKED_OFFLINE if self._gallery.outage else Answer.THANKED))
-            self._run(partial(self._register.take_number, number, means), None)
+        """Only a number that is nobody's counts as a guess. Past the limit none is looked up, or guessing would pay."""
+        if not self._allows(means):
+            return
+        register, gallery = self._register, self._gallery
+        person = gallery.with_badge(number) if means is Means.BADGE else gallery.with_ref(number)
+        if person is None:
+            self._limits[means].count(time.monotonic())
+            register.events.tell("number_unknown", means=means.value)
+            self._work(partial(register.tell_desk, Reason.UNKNOWN_NUMBER))
+        elif person.may_enter:
+            self._work(partial(register.log, person, means))
+        else:
+            register.events.tell("refused", person, means=means.value)
+            self._work(partial(register.refer, person, means))
 
     def take_guest(self, name: str) -> None:
-        if self._allows(self._guests):
-            self._work(partial(self._register.log_guest, name))
+        if self._allows(Means.GUEST):
+            self._limits[Means.GUEST].count(time.monotonic())
+            self._work(partial(self._register.log, name, Means.GUEST))
 
     def call_for_help(self) -> None:
-        if self._allows(self._calls):
-            self._work(partial(self._register.call_for_help, Reason.ASKED))
+        if self._allows(None):
+            self._limits[None].count(time.monotonic())
+            self._work(self._register.call_for_help)
+
+    def choose(self, direction: Direction) -> None:
+        """The visitor says which way they are going."""
+        if direction not in self.choices:
+            return
+        work = partial(self._register.choose, self.reply or self.receipt, direction)
+        if self.reply is not None:
+            self._work(work)
+        elif self._named is not None:
+            self._get_receipt(self._named[0], work, Reply())
+
+    def _attend_to_nobody(self) -> None:
+        self.reception.reset()
+        self._follow(self.display, time.monotonic())
 
     def _follow(self, display: Display, now_s: float) -> None:
         self._register.events.follow(display)
@@ -105,45 +140,60 @@ class Attendant:
             self._call_desk_s = now_s + STUCK_S
         if self._is_stuck and now_s >= self._call_desk_s:
             self._call_desk_s = math.inf
-            self._run(self._register.report_stuck, None)
+            self._run(partial(self._register.tell_desk, Reason.NOT_RECOGNISED), None)
+        person, before = display.person or display.refused, self._named
+        self._named = (person.id, display.track_id, display.stage) if person else None
+        if person is not None and display.track_id is not None and self._named != before:
+            self._receive(person, display.track_id, now_s)
 
-    def _log_arrival(self, display: Display, now_s: float) -> None:
-        person, track_id, gap_s = display.person, display.track_id, self._gallery.settings.visit_gap_s
-        refused = display.refused
-        if refused and track_id is not None and self._referred.arrives(refused.id, track_id, now_s, gap_s=gap_s):
-            self._run(partial(self._register.refer, refused, Means.FACE), None)
-        if person is None or track_id is None:
-            self._greeted = None
-        elif self._greeted != (person.id, track_id):
-            self._greeted = person.id, track_id
-            if self._visiting.arrives(person.id, track_id, now_s, gap_s=gap_s):
-                self._receipts[person.id] = Reply()
-                self._run(partial(self._register.log_member, person, Means.FACE), partial(self._take_receipt, person))
+    def _receive(self, person: Person, track_id: int, now_s: float) -> None:
+        """Someone who is named again on the same visit is looked up again, as the desk may have checked them out."""
+        if self._presence.arrives(person.id, track_id, now_s, gap_s=repeat_gap_s(self._gallery)):
+            self._receipts = {who: each for who, each in self._receipts.items() if who in self._presence}
+            self._receipts.pop(person.id, None)
+        before, register = self._receipts.get(person.id), self._register
+        was_referred = before is not None and before.was_refused
+        if self.display.refused is not None:
+            if not was_referred:
+                self._get_receipt(person.id, partial(register.refer, person, Means.FACE), Reply(was_refused=True))
+        elif before is None and track_id in self._there_at_start:
+            self._get_receipt(person.id, partial(register.ask_if_passing, person), Reply())
+        elif before is None or was_referred or before.answer is not Answer.WORKING:
+            same_as = None if before is None or was_referred else before.visit
+            self._get_receipt(person.id, partial(register.log, person, Means.FACE, same_as=same_as), Reply())
 
-    def _take_receipt(self, person: Person, receipt: Reply) -> None:
-        self._receipts[person.id] = receipt
-        if receipt.answer is Answer.FAILED:
-            log.error("A visit was not logged. %s", receipt.cause)
-            self._visiting.forget(person.id)
-        self._changed()
+    def _get_receipt(self, person_id: str, work: Callable[[], Reply], pending: Reply) -> None:
+        def take(receipt: Reply) -> None:
+            if receipt.answer is Answer.FAILED:
+                log.error("A visit was not logged. %s", receipt.cause)
+            if self._receipts.get(person_id) is pending:
+                self._receipts[person_id] = receipt._replace(was_refused=pending.was_refused)
+                self._changed()
 
-    def _allows(self, limit: RateLimit) -> bool:
+        self._receipts[person_id] = pending
+        self._run(work, take)
+
+    def _allows(self, means: Means | None) -> bool:
         """Whether another try is allowed. If not, the visitor is told why, and the desk once for each run of tries."""
         if self._gallery.out_of_date:
             self._say(Reply(Answer.OUT_OF_SERVICE))
             return False
-        if wait_s := limit.take(time.monotonic()):
+        if wait_s := self._limits[means].wait_s(time.monotonic()):
             self._say(Reply(Answer.TOO_MANY_TRIES, wait_s=wait_s))
             if not self._is_locked_out:
-                self._run(partial(self._register.call_for_help, Reason.LOCKED_OUT), None)
+                self._register.events.tell("rate_limited")
+                self._run(partial(self._register.tell_desk, Reason.LOCKED_OUT), None)
         self._is_locked_out = bool(wait_s)
         return not wait_s
 
     def _work(self, work: Callable[[], Reply]) -> None:
-        self._say(Reply())
-        self._run(work, self._say)
+        """Shows its reply, unless the next visitor's has taken its place."""
+        pending = Reply()
+        self._say(pending)
+        self._run(work, lambda reply: self._say(reply) if self.reply is pending else None)
 
     def _say(self, reply: Reply) -> None:
-        self.reply, self._reply_ends_s = reply, time.monotonic() + REPLY_S
-        self.attend_to_nobody()
+        shown_s = math.inf if reply.answer is Answer.WORKING else CHOOSING_S if reply.choices else REPLY_S
+        self.reply, self._reply_ends_s = reply, time.monotonic() + shown_s
+        self._attend_to_nobody()
         self._changed()

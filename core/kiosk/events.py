@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 
-from core.gallery import Person, clock
+from core.gallery import Person, Visit, clock
 from core.kiosk.reception import SENT_TO_DESK, Display, Stage
 
 Listener = Callable[[Mapping[str, object]], object]
@@ -23,6 +23,10 @@ class Events:
         time = clock.now().astimezone().isoformat(timespec="milliseconds")
         for listener in self._listeners:
             listener({"time": time, "event": event, **who, **details})
+
+    def tell_visit(self, event: str, visit: Visit) -> None:
+        how = {"visit": visit.id, "direction": visit.direction.value, "means": visit.means.value}
+        self.tell(event, visit.person, name=visit.name, **how)
 
     def follow(self, display: Display) -> None:
         self._follow_verdict(display)

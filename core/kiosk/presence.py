@@ -2,8 +2,6 @@
 
 from collections.abc import Collection
 
-from core.attendance import MIN_GAP_S
-
 
 class Presence:
     """Which enrolled people are on a visit. It ends once they have been out of view for the gap."""
@@ -19,12 +17,10 @@ class Presence:
 
     def arrives(self, person_id: str, track_id: int, now_s: float, *, gap_s: float) -> bool:
         """Note that they have been named. True if that begins a visit."""
-        self._seen_s = {who: at_s for who, at_s in self._seen_s.items() if now_s - at_s <= max(gap_s, MIN_GAP_S)}
+        self._seen_s = {who: at_s for who, at_s in self._seen_s.items() if now_s - at_s <= gap_s}
         is_new = person_id not in self._seen_s
         self._seen_s[person_id], self._by_track[track_id] = now_s, person_id
         return is_new
 
-    def forget(self, person_id: str) -> None:
-        """Their visit was not logged, so the next time they are named it is tried again."""
-        self._seen_s.pop(person_id, None)
-        self._by_track = {track_id: who for track_id, who in self._by_track.items() if who != person_id}
+    def __contains__(self, person_id: str) -> bool:
+        return person_id in self._seen_s

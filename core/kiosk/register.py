@@ -1,83 +1,112 @@
 """What a kiosk writes down and tells: visits by face, number or name, and calls to the desk."""
 
-import logging
+import threading
+import time
 from contextlib import suppress
 from datetime import timedelta
 
-from core.attendance import HelpCalls, Reason, log_once
+from core.attendance import HelpCalls, Reason, log_once, repeat_gap_s
 from core.errors import SidelongError
-from core.gallery import Gallery, Person, StorageError, clock
-from core.gallery.logs import Direction, Means
+from core.gallery import Gallery, Person, StorageError, checked_name, clock
+from core.gallery.logs import Direction, Means, Visit, kiosk_name
 from core.kiosk.events import Events
 from core.kiosk.reply import Answer, Reply
 
-log = logging.getLogger(__name__)
+CORRECTION_S = 90.0  # after this, a visitor who chooses the other way is passing again, not correcting
 
 
 class Register:
     """Its methods wait for the database. Without a `direction` of its own, it follows the gallery's setting."""
 
-    def __init__(self, gallery: Gallery, events: Events, direction: Direction | None = None) -> None:
-        self._gallery, self.events, self._direction = gallery, events, direction
-        self._calls = HelpCalls(gallery)
+    def __init__(
+        self, gallery: Gallery, events: Events, direction: Direction | None = None, name: str | None = None
+    ) -> None:
+        self.events, self.name = events, name or kiosk_name()
+        self._gallery, self._direction, self._calls = gallery, direction, HelpCalls(gallery)
+        self._recent: dict[str, Visit] = {}  # by visitor, to know a repeat while the database is away
+        self._lock = threading.Lock()
 
     @property
     def direction(self) -> Direction:
         return self._direction or Direction(self._gallery.settings.kiosk_direction)
 
-    def log_member(self, person: Person, means: Means, direction: Direction | None = None) -> Reply:
-        try:
-            visit, is_new = log_once(self._gallery, person, direction=direction or self.direction, means=means)
-        except SidelongError as error:
-            self.events.tell("visit_failed", self._gallery.person(person.id), message=str(error))
-            raise
-        if is_new:
-            self.events.tell("visit", person, visit=visit.id, direction=visit.direction.value, means=means.value)
-        self._note_served()
-        return Reply(Answer.LOGGED, visit)
+    def log(
+        self, who: Person | str, means: Means, *, direction: Direction | None = None, same_as: Visit | None = None
+    ) -> Reply:
+        """Logs a member, or a guest by name. `same_as` is the visit since which they have stayed in view."""
+        with self._lock:
+            since = clock.now() - timedelta(seconds=repeat_gap_s(self._gallery))
+            self._recent = {key: visit for key, visit in self._recent.items() if since <= visit.at <= clock.now()}
+            way, known = direction or self.direction, same_as or self._recent.get(_key(who))
+            try:
+                visit, is_new = log_once(self._gallery, who, direction=way, means=means, kiosk=self.name, known=known)
+            except SidelongError as error:
+                if isinstance(who, Person):
+                    self.events.tell("visit_failed", self._gallery.person(who.id), message=str(error))
+                raise
+            if is_new:
+                self._tell_visit(visit)
+        with suppress(StorageError):  # whoever was stuck here has found another way in, or has made room
+            self._calls.withdraw(Reason.NOT_RECOGNISED, self.name)
+        in_doubt = visit.guessed or visit.direction is Direction.BOTH
+        return self._receipt(visit, means, asks=in_doubt) if direction is None else Reply(Answer.LOGGED, visit)
 
-    def log_guest(self, name: str) -> Reply:
-        visit, is_new = log_once(self._gallery, name, direction=self.direction, means=Means.GUEST)
-        if is_new:
-            self.events.tell("guest", name=visit.name, visit=visit.id, direction=visit.direction.value)
-        self._note_served()
-        return Reply(Answer.LOGGED, visit)
+    def ask_if_passing(self, person: Person) -> Reply:
+        """For someone who was in view as the kiosk started, and may have been standing there since their last visit."""
+        if self.direction is Direction.BOTH and self._gallery.outage is None:
+            since = clock.now() - timedelta(seconds=self._gallery.settings.longest_stay_s)
+            for last in self._gallery.visits.read(since=since, until=clock.now(), person=person, limit=1):
+                return self._receipt(last, Means.FACE, asks=True)
+        return self.log(person, Means.FACE)
 
-    def take_number(self, number: str, means: Means) -> None:
-        """Log whoever has this ref, or call the desk. Nothing comes back, so that no screen can tell which."""
-        try:
-            if (person := self._gallery.with_ref(number)) is None:
-                self.events.tell("number_unknown", means=means.value)
-                self._calls.call(Reason.UNKNOWN_NUMBER)
-            elif person.may_enter:
-                self.log_member(person, means)
+    def choose(self, receipt: Reply, direction: Direction) -> Reply:
+        """Stores which way the visitor says that they are going."""
+        visit, log = receipt.visit, self._gallery.visits
+        assert visit is not None
+        is_fresh = visit.kiosk == self.name and not visit.by_hand and time.time() - visit.at.timestamp() < CORRECTION_S
+        with self._lock:
+            if direction is visit.direction:
+                visit = log.confirm(visit) if is_fresh else visit
             else:
-                self.events.tell("refused", person, means=means.value)
-                self.refer(person, means)
-        except SidelongError as error:
-            log.error("A number was not dealt with. %s", error)
+                wrong = visit if is_fresh else None
+                visit = log.record(visit.who, direction=direction, means=receipt.means, kiosk=self.name, replaces=wrong)
+                if wrong is not None:
+                    self.events.tell_visit("visit_removed", wrong)
+                self._tell_visit(visit)
+        return self._receipt(visit, receipt.means, asks=False)
 
-    def refer(self, person: Person, means: Means) -> None:
-        """Tell the desk of someone who may not enter. They are still checked out, or a roll call would list them."""
-        if self.direction is Direction.OUT or (self.direction is Direction.BOTH and self._is_here(person)):
-            self.log_member(person, means, Direction.OUT)
-        self._calls.call(Reason.MEMBERSHIP, person)
+    def refer(self, person: Person, means: Means) -> Reply:
+        """Tells the desk of someone who may not enter. They are still checked out, or a roll call would list them."""
+        reply = Reply(Answer.SEE_THE_DESK)
+        if self.direction is Direction.OUT or (self.direction is Direction.BOTH and self._is_leaving(person)):
+            reply = self.log(person, means, direction=Direction.OUT)
+        return self.tell_desk(Reason.MEMBERSHIP, person, reply)
 
-    def report_stuck(self) -> None:
-        """Tell the desk that someone whose face got no name is still standing there."""
-        self._calls.call(Reason.NOT_RECOGNISED)
+    def tell_desk(self, reason: Reason, person: Person | None = None, reply: Reply | None = None) -> Reply:
+        """A call that the visitor did not ask for. Their reply is the same whether it gets through or not."""
+        with suppress(StorageError):
+            self._calls.call(reason, person, self.name)
+        return reply or Reply(Answer.SEE_THE_DESK)
 
-    def call_for_help(self, reason: Reason) -> Reply:
-        self.events.tell("help" if reason is Reason.ASKED else "rate_limited")
-        self._calls.call(reason)
+    def call_for_help(self) -> Reply:
+        self.events.tell("help")
+        self._calls.call(Reason.ASKED, kiosk=self.name)
         return Reply(Answer.DESK_CALLED)
 
-    def _note_served(self) -> None:
-        """Whoever was stuck here has found another way in, or has made room."""
-        with suppress(StorageError):
-            self._calls.withdraw(Reason.NOT_RECOGNISED)
+    def _tell_visit(self, visit: Visit) -> None:
+        self._recent[_key(visit.who)] = visit
+        self.events.tell_visit("visit" if visit.person else "guest", visit)
 
-    def _is_here(self, person: Person) -> bool:
-        since = clock.now() - timedelta(seconds=self._gallery.settings.longest_stay_s)
-        last = self._gallery.visits.read(since=since, person=person, limit=1)
-        return bool(last) and last[0].direction is Direction.IN
+    def _receipt(self, visit: Visit, means: Means, *, asks: bool) -> Reply:
+        """A two-way kiosk offers the other direction, or both if it is in doubt."""
+        offered = [way for way in (Direction.IN, Direction.OUT) if asks or way is not visit.direction]
+        return Reply(Answer.LOGGED, visit, means, tuple(offered) if self.direction is Direction.BOTH else ())
+
+    def _is_leaving(self, person: Person) -> bool:
+        with suppress(StorageError):
+            return self._gallery.visits.next_direction(person) is Direction.OUT
+        return False
+
+
+def _key(who: Person | str) -> str:
+    return who.id if isinstance(who, Person) else f"guest {checked_name(who).casefold()}"

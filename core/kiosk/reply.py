@@ -4,13 +4,13 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from core.gallery import Visit
+from core.gallery.logs import Direction, Means
 
 
 class Answer(Enum):
     WORKING = auto()
     LOGGED = auto()
-    THANKED = auto()
-    THANKED_OFFLINE = auto()
+    SEE_THE_DESK = auto()
     DESK_CALLED = auto()
     TOO_MANY_TRIES = auto()
     OUT_OF_SERVICE = auto()
@@ -20,5 +20,8 @@ class Answer(Enum):
 class Reply(NamedTuple):
     answer: Answer = Answer.WORKING
     visit: Visit | None = None
+    means: Means = Means.FACE
+    choices: tuple[Direction, ...] = ()  # what the visitor may change it to; both, if they are asked
+    was_refused: bool = False
     wait_s: float = 0.0  # until another try is allowed
     cause: str = ""  # of a failure

@@ -96,18 +96,6 @@
         <translation>Außer Betrieb</translation>
     </message>
     <message>
-        <source>Thank you</source>
-        <translation>Vielen Dank</translation>
-    </message>
-    <message>
-        <source>If anything is amiss, the desk will be told.</source>
-        <translation>Falls etwas nicht stimmt, wird der Empfang informiert.</translation>
-    </message>
-    <message>
-        <source>Please also tell the desk that you are here.</source>
-        <translation>Bitte melden Sie sich auch am Empfang.</translation>
-    </message>
-    <message>
         <source>Too many tries</source>
         <translation>Zu viele Versuche</translation>
     </message>
@@ -186,6 +174,10 @@
     <message>
         <source>We will help you there.</source>
         <translation>Dort helfen wir Ihnen weiter.</translation>
+    </message>
+    <message>
+        <source>Are you arriving or leaving?</source>
+        <translation>Kommen oder gehen Sie?</translation>
     </message>
     <message>
         <source>Look straight at the camera.</source>
@@ -270,6 +262,14 @@
     <message>
         <source>Call for help</source>
         <translation>Ich brauche Hilfe</translation>
+    </message>
+    <message>
+        <source>I’m arriving</source>
+        <translation>Ich komme</translation>
+    </message>
+    <message>
+        <source>I’m leaving</source>
+        <translation>Ich gehe</translation>
     </message>
     <message>
         <source>This kiosk uses face recognition and keeps pictures only of those who have agreed to it. To do without, use your number or badge, or go to the desk.</source>

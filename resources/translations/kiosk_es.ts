@@ -96,18 +96,6 @@
         <translation>Fuera de servicio</translation>
     </message>
     <message>
-        <source>Thank you</source>
-        <translation>Gracias</translation>
-    </message>
-    <message>
-        <source>If anything is amiss, the desk will be told.</source>
-        <translation>Si hay algún problema, se avisará a recepción.</translation>
-    </message>
-    <message>
-        <source>Please also tell the desk that you are here.</source>
-        <translation>Avise también en recepción, por favor.</translation>
-    </message>
-    <message>
         <source>Too many tries</source>
         <translation>Demasiados intentos</translation>
     </message>
@@ -186,6 +174,10 @@
     <message>
         <source>We will help you there.</source>
         <translation>Allí le atenderemos.</translation>
+    </message>
+    <message>
+        <source>Are you arriving or leaving?</source>
+        <translation>¿Entra o sale?</translation>
     </message>
     <message>
         <source>Look straight at the camera.</source>
@@ -270,6 +262,14 @@
     <message>
         <source>Call for help</source>
         <translation>Pedir ayuda</translation>
+    </message>
+    <message>
+        <source>I’m arriving</source>
+        <translation>Entro</translation>
+    </message>
+    <message>
+        <source>I’m leaving</source>
+        <translation>Salgo</translation>
     </message>
     <message>
         <source>This kiosk uses face recognition and keeps pictures only of those who have agreed to it. To do without, use your number or badge, or go to the desk.</source>

@@ -96,18 +96,6 @@
         <translation>Hors service</translation>
     </message>
     <message>
-        <source>Thank you</source>
-        <translation>Merci</translation>
-    </message>
-    <message>
-        <source>If anything is amiss, the desk will be told.</source>
-        <translation>En cas de problème, l’accueil sera prévenu.</translation>
-    </message>
-    <message>
-        <source>Please also tell the desk that you are here.</source>
-        <translation>Merci de vous signaler aussi à l’accueil.</translation>
-    </message>
-    <message>
         <source>Too many tries</source>
         <translation>Trop de tentatives</translation>
     </message>
@@ -186,6 +174,10 @@
     <message>
         <source>We will help you there.</source>
         <translation>Nous vous y aiderons.</translation>
+    </message>
+    <message>
+        <source>Are you arriving or leaving?</source>
+        <translation>Vous arrivez ou vous partez&#xa0;?</translation>
     </message>
     <message>
         <source>Look straight at the camera.</source>
@@ -270,6 +262,14 @@
     <message>
         <source>Call for help</source>
         <translation>Besoin d’aide</translation>
+    </message>
+    <message>
+        <source>I’m arriving</source>
+        <translation>J’arrive</translation>
+    </message>
+    <message>
+        <source>I’m leaving</source>
+        <translation>Je pars</translation>
     </message>
     <message>
         <source>This kiosk uses face recognition and keeps pictures only of those who have agreed to it. To do without, use your number or badge, or go to the desk.</source>

@@ -27,14 +27,13 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
-from core.attendance import MIN_GAP_S
+from core.attendance.checking import MIN_GAP_S
 from core.evaluation.benchmark.population import enrol_simulated
 from core.evaluation.benchmark.processes import BYTES_PER_MB
 from core.evaluation.benchmark.simulation import Head
 from core.frame import Frame
 from core.gallery import Gallery, clock, open_gallery, set_up_backups
 from core.gallery.retention import maintenance
-from core.kiosk.delivery.reports import waiting_here
 from core.recognition.recogniser import Recogniser
 from core.runtime import home
 from sensors.simulator import SimulatorSource
@@ -196,7 +195,9 @@ class Door:
     def _settle_accounts(self, kiosk: Kiosk, day: int, since) -> None:
         """Each greeting is one visit in the log, and one event at the broker, however often that was sent."""
         gallery = self.gallery
-        _await(lambda: kiosk.jobs.idle and not (gallery.outage or len(gallery.outbox) or waiting_here(gallery, "mqtt")))
+        _await(
+            lambda: kiosk.jobs.idle and not (gallery.outage or len(gallery.outbox) or gallery.deliveries.count("mqtt"))
+        )
         visits = gallery.visits.read(since=since)
         logged, greeted, self._greeted = Counter(visit.name for visit in visits), +self._greeted, Counter()
         if logged != greeted:

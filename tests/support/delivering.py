@@ -1,6 +1,7 @@
 """A kiosk reduced to its events."""
 
 from contextlib import contextmanager
+from unittest.mock import patch
 
 from core.kiosk.delivery import Delivery, configured, send_test
 from core.kiosk.events import Events
@@ -8,8 +9,16 @@ from core.kiosk.events import Events
 
 @contextmanager
 def kiosk(gallery):
+    """Gives `tell`. An event with a `visit` is first logged under that id."""
     with Delivery(gallery) as delivery:
-        yield Events(delivery.tell).tell
+
+        def tell(event, person=None, **details):
+            if "visit" in details:
+                with patch("core.gallery.logs.new_id", return_value=details["visit"]):
+                    gallery.visits.record(person or details["name"])
+            Events(delivery.tell).tell(event, person, **details)
+
+        yield tell
 
 
 def settle(gallery, receiver):

@@ -20,7 +20,7 @@ from pathlib import Path
 
 import pytest
 from paho.mqtt.client import Client
-from paho.mqtt.enums import CallbackAPIVersion
+from paho.mqtt.enums import CallbackAPIVersion, MQTTProtocolVersion
 from standardwebhooks import Webhook
 
 from core.kiosk.delivery import prepare, turn_on
@@ -198,15 +198,14 @@ class Broker(Receiver):
             self.events.append(json.loads(message.payload))
 
     @contextmanager
-    def subscriber(self, take, *, session="", topic="#"):
-        """With a `session`, the broker keeps messages for it while it is away."""
-        client = Client(CallbackAPIVersion.VERSION2, session, not session, transport="unix")
+    def subscriber(self, take):
+        client = Client(CallbackAPIVersion.VERSION2, protocol=MQTTProtocolVersion.MQTTv5, transport="unix")
         subscribed = threading.Event()
         client.on_message = lambda _client, _data, message: take(message)
         client.on_subscribe = lambda *_: subscribed.set()
 
         client.connect(str(self._socket))
-        client.subscribe(topic, qos=1)
+        client.subscribe("#", qos=1)
         client.loop_start()
         try:
             assert subscribed.wait(PATIENCE_S)

@@ -16,7 +16,6 @@ from core.kiosk.delivery import (
     state_of,
     turn_off,
     turn_on,
-    waiting_here,
 )
 from ui.commands.console.options import chosen_gallery, gallery_option, json_option
 from ui.commands.console.prompts import confirm
@@ -46,7 +45,7 @@ def destinations(context: click.Context, as_json: bool) -> None:
                 for each in reports_on(gallery, name)
             ]
             address = destination and destination.label
-            waiting = waiting_here(gallery, name)
+            waiting = gallery.deliveries.count(name)
             say_json({"name": name, "state": state.word, "address": address, "waiting": waiting, "kiosks": kiosks})
         else:
             say(f"{name}: {state.word}")
@@ -132,7 +131,7 @@ def try_destination(name: str) -> None:
 def off(name: str, yes: bool) -> None:
     """Turn a destination off, and forget its secrets and the visits that wait for it."""
     gallery = chosen_gallery()
-    if not yes and (waiting_here(gallery, name) or state_of(gallery, name).waiting):
+    if not yes and gallery.deliveries.count(name):
         question = "The visits that are waiting will never be sent. They stay in the visit log. Go on?"
         confirm(question, otherwise="Nothing was changed. Pass --yes to go on without being asked.")
     turn_off(gallery, name)

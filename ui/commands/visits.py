@@ -9,6 +9,7 @@ from core.attendance import Hours, export_hours, export_roll_call, export_visits
 from core.attendance.local_time import TIME_FORMS, period
 from core.gallery import Gallery, Person, clock
 from core.gallery.logs import Direction, Visit
+from core.kiosk.delivery import send_waiting
 from ui.commands.console.options import chosen_gallery, gallery_option, json_option, replace_option
 from ui.commands.console.prompts import confirm, confirm_replacing
 from ui.commands.console.terminal import say, say_json, stamp, warn
@@ -70,6 +71,7 @@ def add(who: str, out: bool, when: str | None, guest: bool, as_json: bool) -> No
     """Check WHO, an id, ref or name, in or out by hand. This is audited."""
     gallery, direction = chosen_gallery(), Direction.OUT if out else Direction.IN
     visit, is_new = log_by_hand(gallery, who if guest else gallery.find(who), direction, when)
+    send_waiting(gallery)
     if as_json:
         say_json(_visit_record(visit))
     else:
@@ -84,12 +86,13 @@ def add(who: str, out: bool, when: str | None, guest: bool, as_json: bool) -> No
 @gallery_option
 def remove(visit_id: str, yes: bool) -> None:
     """Remove a wrong visit, by the id that `visits --json` gives as `visit`. This is audited."""
-    log = chosen_gallery().visits
-    visit = log.find(visit_id)
+    gallery = chosen_gallery()
+    visit = gallery.visits.find(visit_id)
     what = f"the check-{visit.direction} of {visit.name} at {stamp(visit.at)}"
     if not yes:
         confirm(f"Remove {what}?", otherwise="Nothing was removed. Pass --yes to go on without being asked.")
-    log.remove(visit)
+    gallery.visits.remove(visit)
+    send_waiting(gallery)
     say(f"Removed {what}.")
 
 

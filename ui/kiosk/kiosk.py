@@ -4,7 +4,6 @@ import logging
 import time
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QScreen
@@ -86,7 +85,7 @@ class Kiosk(QObject):
         """Stops the kiosk, after logging the visits that are under way."""
         self._feed.tracker.set_zone(None)
         self._feed.set_idle(False)
-        self.attendant.attend_to_nobody()
+        self.attendant.stand_down()
         self.screen.hide()
         self.jobs.close()
         self._events.tell("stopped")
@@ -124,7 +123,7 @@ class Kiosk(QObject):
 
     def _stand_down(self, trouble: Caption) -> None:
         self._trouble = trouble
-        self.attendant.attend_to_nobody()
+        self.attendant.stand_down()
         self._events.follow_fault(trouble.small_print)
         self._set_idle(trouble is not STARTING)
         self._show()
@@ -141,8 +140,9 @@ class Kiosk(QObject):
             entered.connect(screen.show_board)
         screen.page_changed.connect(lambda: attendant.set_typing(screen.pad in (screen.number_pad, screen.guest_pad)))
         screen.page_changed.connect(self._show)
+        screen.direction_chosen.connect(attendant.choose)
 
-    def _run(self, work: Callable[[], Reply | None], done: Callable[[Any], None] | None) -> None:
+    def _run(self, work: Callable[[], Reply], done: Callable[[Reply], None] | None) -> None:
         failed = None if done is None else lambda cause: done(Reply(Answer.FAILED, cause=cause))
         self.jobs.run(lambda _: work(), done, failed=failed)
 
@@ -162,10 +162,11 @@ class Kiosk(QObject):
             message = message_for_reply(attendant.reply)
         else:
             message = self._trouble or message_for(attendant.display, attendant.receipt, direction)
-        self.screen.present(message, self._frame, attendant.display)
+        self.screen.present(message, self._frame, attendant.display, attendant.choices)
         self.shown.emit()
 
     def _check(self) -> None:
+        self._delivery.follow_settings()
         self.attendant.tick(time.monotonic())
         outage, settings = self._gallery.outage, self._gallery.settings
         self._events.follow_outage(outage or "")

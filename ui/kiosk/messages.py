@@ -42,13 +42,13 @@ STARTING = Caption("camera", Colour.MUTED, QT_TR_NOOP("One moment…"), NUMBER_O
 NO_CAMERA = Caption("camera", Colour.BAD, QT_TR_NOOP("The camera is not working"), NUMBER_OR_DESK)
 NO_GALLERY = Caption("warning", Colour.BAD, QT_TR_NOOP("Waiting for the server"), TO_THE_DESK)
 OUT_OF_SERVICE = Caption("warning", Colour.BAD, QT_TR_NOOP("Out of service"), TO_THE_DESK)
-_THANKS = Caption(
-    "badge", Colour.ACCENT, QT_TR_NOOP("Thank you"), QT_TR_NOOP("If anything is amiss, the desk will be told.")
+# One message for a doubt and for a refusal, so that the queue behind learns nothing about anyone's membership.
+_SEE_THE_DESK = Caption(
+    "info", Colour.WARNING, QT_TR_NOOP("Please see the desk"), QT_TR_NOOP("We will help you there.")
 )
 _BY_ANSWER = {
     Answer.WORKING: STARTING._replace(picture="info", detail=""),
-    Answer.THANKED: _THANKS,
-    Answer.THANKED_OFFLINE: _THANKS._replace(detail=QT_TR_NOOP("Please also tell the desk that you are here.")),
+    Answer.SEE_THE_DESK: _SEE_THE_DESK,
     Answer.TOO_MANY_TRIES: Caption("warning", Colour.WARNING, QT_TR_NOOP("Too many tries"), TO_THE_DESK),
     Answer.DESK_CALLED: Caption(
         "bell", Colour.GOOD, QT_TR_NOOP("The desk has been called"), QT_TR_NOOP("Please wait here.")
@@ -71,6 +71,7 @@ _RECEIPTS = {
     Direction.OUT: QT_TR_NOOP("You are checked out."),
     Direction.BOTH: QT_TR_NOOP("Your visit is recorded."),
 }
+_WHICH_WAY = QT_TR_NOOP("Are you arriving or leaving?")
 _NOT_RECORDED = QT_TR_NOOP("Your visit could not be recorded. Please tell the desk.")
 _TURNS = {Side.LEFT: QT_TR_NOOP("Turn your head to the left"), Side.RIGHT: QT_TR_NOOP("Turn your head to the right")}
 _NOT_TURNED = Caption(
@@ -78,10 +79,6 @@ _NOT_TURNED = Caption(
     Colour.WARNING,
     QT_TR_NOOP("Sorry, we didn’t see that turn"),
     QT_TR_NOOP("If turning is hard, use your number or go to the desk."),
-)
-# One message for a doubt and for a refusal, so that the queue behind learns nothing about anyone's membership.
-_SEE_THE_DESK = Caption(
-    "info", Colour.WARNING, QT_TR_NOOP("Please see the desk"), QT_TR_NOOP("We will help you there.")
 )
 _LOOK = QT_TR_NOOP("Look straight at the camera.")
 _CLOSER = QT_TR_NOOP("Come a little closer.")
@@ -135,21 +132,23 @@ def message_for(display: Display, receipt: Reply, direction: Direction = Directi
 
 
 def message_for_reply(reply: Reply) -> Caption:
-    if reply.visit is not None:
-        return greeting(reply.visit.name, reply, reply.visit.direction)
-    return _BY_ANSWER[reply.answer]._replace(wait_s=reply.wait_s, small_print=reply.cause)
+    """A number shows no name, as anyone can type it."""
+    if (visit := reply.visit) is None:
+        return _BY_ANSWER[reply.answer]._replace(wait_s=reply.wait_s, small_print=reply.cause)
+    message = greeting(visit.name, reply, visit.direction)
+    return message._replace(headline=message.lead, lead="") if visit.person else message
 
 
 def greeting(name: str, receipt: Reply, direction: Direction) -> Caption:
     """`direction` is the kiosk's, which stands until the receipt says which way they went."""
     if receipt.answer is Answer.FAILED:
         return Caption("warning", Colour.WARNING, name, _NOT_RECORDED, lead=_GREETINGS[direction])
-    direction, detail = (
-        (receipt.visit.direction, _RECEIPTS[receipt.visit.direction]) if receipt.visit else (direction, "")
-    )
-    return Caption(
-        "leave" if direction is Direction.OUT else "good", Colour.GOOD, name, detail, lead=_GREETINGS[direction]
-    )
+    direction = receipt.visit.direction if receipt.visit else direction
+    detail = _RECEIPTS[direction] if receipt.visit else ""
+    if len(receipt.choices) > 1:
+        return Caption("unknown", Colour.ACCENT, name, _WHICH_WAY, detail, _GREETINGS[Direction.BOTH])
+    picture = "leave" if direction is Direction.OUT else "good"
+    return Caption(picture, Colour.GOOD, name, detail, lead=_GREETINGS[direction])
 
 
 def try_again_in(wait_s: float) -> str:

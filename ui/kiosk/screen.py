@@ -1,5 +1,6 @@
 """The full-screen window, which nothing but its owner closes."""
 
+from collections.abc import Collection
 from functools import partial
 
 from PySide6.QtCore import QRect, QSize, Qt, QTimer, Signal
@@ -7,6 +8,7 @@ from PySide6.QtGui import QCloseEvent, QGuiApplication, QKeyEvent, QKeySequence,
 from PySide6.QtWidgets import QAbstractButton, QApplication, QMainWindow, QSizePolicy, QStackedWidget, QToolButton
 
 from core.frame import Frame
+from core.gallery.logs import Direction
 from core.kiosk.reception import Display, Stage
 from core.settings import KIOSK_LANGUAGES, Settings
 from ui.kiosk.appearance.banner import Banner
@@ -32,6 +34,7 @@ CHOICES = {
     "guest": QT_TR_NOOP("I’m a guest"),
     "bell": QT_TR_NOOP("Call for help"),
 }
+DIRECTIONS = {Direction.IN: QT_TR_NOOP("I’m arriving"), Direction.OUT: QT_TR_NOOP("I’m leaving")}
 NOTICE = QT_TR_NOOP(
     "This kiosk uses face recognition and keeps pictures only of those who have agreed to it. "
     "To do without, use your number or badge, or go to the desk."
@@ -48,6 +51,7 @@ class KioskScreen(QMainWindow):
     exit_wanted = Signal()
     help_wanted = Signal()
     page_changed = Signal()
+    direction_chosen = Signal(object)
 
     def __init__(self, screen: QScreen, *, shares_keyboard: bool = False) -> None:
         super().__init__(flags=Qt.WindowType.FramelessWindowHint | Qt.WindowType.WindowStaysOnTopHint)
@@ -92,7 +96,13 @@ class KioskScreen(QMainWindow):
             choice.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
             choice.clicked.connect(lambda _=False, action=action: action())
         self._choices = row(*self.choices.values())
-        self._front = holding(column(self.board, self.notice, self._choices, grow=self.board))
+        self.directions = {
+            way: button("", partial(self.direction_chosen.emit, way), role="primary") for way in DIRECTIONS
+        }
+        for way in self.directions.values():
+            way.hide()
+        self._ways = row(*self.directions.values())
+        self._front = holding(column(self.board, self.notice, self._ways, self._choices, grow=self.board))
         self._pages = QStackedWidget()
         self._pages.addWidget(self._front)
         for pad in self._pads:
@@ -120,11 +130,17 @@ class KioskScreen(QMainWindow):
         self._speak(self._site_language)
         self._restyle()
 
-    def present(self, message: Caption, frame: Frame | None, display: Display) -> None:
+    def present(
+        self, message: Caption, frame: Frame | None, display: Display, offered: Collection[Direction] = ()
+    ) -> None:
         """Without a frame, the words take the whole screen."""
         self._message = message
         self.board.show_message(message.translated())
-        self.notice.setVisible(frame is not None and display.stage in BEFORE_ANY_COMPARISON)
+        self.notice.setVisible(frame is not None and display.stage in BEFORE_ANY_COMPARISON and not offered)
+        for direction, way in self.directions.items():
+            if way.hasFocus() and direction not in offered:
+                self.board.setFocus()
+            way.setVisible(direction in offered)
         self.mirror.video.show_display(frame, display, message.colour)
         self.mirror.update()
         if self.mirror.isHidden() != (frame is None or self.pad is not None):
@@ -184,11 +200,13 @@ class KioskScreen(QMainWindow):
             choice.setIcon(icon(picture, self._palette[Colour.ACCENT].name()))
             choice.setIconSize(QSize(text_px, text_px) * 2)
             choice.setFixedHeight(5 * text_px)
+        for way in self.directions.values():
+            way.setFixedHeight(3 * text_px)
         for picture, quiet in ("globe", self.language), ("lock", self.lock):
             quiet.setIcon(icon(picture, self._palette[Colour.MUTED].name()))
             quiet.setIconSize(QSize(text_px, text_px) * 1.3)
         self._panel.setContentsMargins(text_px, 0, text_px, text_px // 2)
-        for layout in self._front.layout(), self._panel.layout(), self._choices:
+        for layout in self._front.layout(), self._panel.layout(), self._ways, self._choices:
             assert layout is not None
             layout.setSpacing(text_px * 2 // 3)
         self._arrange()
@@ -229,6 +247,9 @@ class KioskScreen(QMainWindow):
         for picture, choice in self.choices.items():
             choice.setText(tr(CHOICES[picture]))
             choice.setAccessibleName(choice.text())
+        for direction, way in self.directions.items():
+            way.setText(tr(DIRECTIONS[direction]))
+            way.setAccessibleName(way.text())
         self.language.setText(f" {KIOSK_LANGUAGES[self._language]}")
         self.language.setAccessibleName(tr("Change the language"))
         self.lock.setAccessibleName(tr("Leave the kiosk screen"))

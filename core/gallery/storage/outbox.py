@@ -1,16 +1,19 @@
-"""Visits and audit entries, which must not be lost when the database is away."""
+"""The durable queue through which every visit and audit entry reaches the log and then the destinations."""
 
 import logging
+import time
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import select
+from sqlalchemy import Connection, select
 
 from core.errors import StorageError
 from core.gallery.errors import DamagedError
 from core.gallery.storage import schema
 from core.gallery.storage.database import insert_if_new
+from core.gallery.storage.deliveries import queue_event, queue_visit
+from core.gallery.storage.directions import HISTORY_S, Passage, next_passage
 from core.gallery.storage.store import Store, Writer
 from core.runtime.private_files import write_private_file
 
@@ -18,28 +21,27 @@ log = logging.getLogger(__name__)
 
 LOGS = {"visit": schema.visits, "audit": schema.audit}
 SEND_BATCH = 200
+VISITS = schema.visits.c
+
+Record = dict[str, Any]
 
 
 class Outbox:
-    """What cannot be stored waits on this machine, an encrypted file each, for this process or a later one."""
+    """While the database is away, entries wait on this machine, an encrypted file each, through restarts."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
 
-    @property
-    def _folder(self) -> Path:
-        return self._store.state_folder / "outbox"
-
     def __len__(self) -> int:
-        return sum(1 for _ in self._folder.glob("*.entry"))
+        return len(self._files())
 
-    def post(self, kind: str, record: dict[str, Any], *, audit: dict[str, Any] | None = None) -> dict[str, Any]:
+    def post(self, kind: str, record: Record, *, audit: Record | None = None) -> Record:
         """Returns the entry as it was stored, or as it waits. An `audit` entry about it goes with it."""
         if self._store.database.outage is None:
+            self.send()  # first, as a direction may depend on the visit before
             with suppress(StorageError):
                 with self._store.writing() as writer:
-                    stored = _with_direction(writer, record)
-                    write_log_records(writer, kind, [stored])
+                    stored = _store(writer, kind, record)
                     write_log_records(writer, "audit", [audit] if audit else [])
                 return stored
         if audit:
@@ -47,30 +49,33 @@ class Outbox:
         self._queue(kind, record)
         return record
 
-    def _queue(self, kind: str, record: dict[str, Any]) -> None:
-        sealed = self._store.vault.seal_record([kind, record], ("outbox",))
-        write_private_file(self._folder / f"{record['time_s']:018.6f}-{record['id']}.entry", sealed)
-
     def send(self) -> None:
         """Stores what waits. A file goes only after that, and an entry that is sent twice is stored once."""
-        paths = sorted(self._folder.glob("*.entry"))  # oldest first, as a direction may depend on the visit before
+        paths = self._files()
         with suppress(StorageError, OSError):  # the rest waits for the next time
             for start in range(0, len(paths), SEND_BATCH):
                 batch = paths[start : start + SEND_BATCH]
                 with self._store.writing() as writer:
                     for path in batch:
                         try:
-                            kind, record = self._store.vault.open_record(path.read_bytes(), ("outbox",))
+                            _store_file(writer, path)
                         except DamagedError:
                             log.warning("The waiting entry %s is damaged and is dropped.", path.name)
-                        else:
-                            write_log_records(writer, kind, [_with_direction(writer, record)])
                 for path in batch:
                     path.unlink(missing_ok=True)
 
+    def _queue(self, kind: str, record: Record) -> None:
+        sealed = self._store.vault.seal_record([kind, record], ("outbox",))
+        write_private_file(self._store.state_folder / "outbox" / f"{time.time():018.6f}-{record['id']}.entry", sealed)
 
-def write_log_records(writer: Writer, kind: str, records: list[dict[str, Any]]) -> None:
-    """Stores log entries. Leaves out those that are there already, and visits of people who are not."""
+    def _files(self) -> list[Path]:
+        """Oldest first. Format 2 kept what waited for a destination in `backlogs`."""
+        folder = self._store.state_folder
+        return [*sorted(folder.glob("outbox/*.entry")), *sorted(folder.glob("backlogs/*/*.entry"))]
+
+
+def write_log_records(writer: Writer, kind: str, records: list[Record]) -> None:
+    """Stores log entries. Leaves out those that are there already, and visits of people who have been erased."""
     if kind == "visit":
         now_ids = {each: each and writer.current_id(each) for each in {record["person_id"] for record in records}}
         records = [record | {"person_id": now_ids[record["person_id"]]} for record in records]
@@ -78,19 +83,51 @@ def write_log_records(writer: Writer, kind: str, records: list[dict[str, Any]]) 
     insert_if_new(writer.connection, LOGS[kind], [writer.store.log_row(kind, record) for record in records])
 
 
-def _with_direction(writer: Writer, record: dict[str, Any]) -> dict[str, Any]:
-    """Settles a visit to a two-way kiosk: out if their last one, since `here_since_s`, was in; otherwise in.
+def remove_visit(writer: Writer, visit_id: str) -> bool:
+    """Deletes a visit and queues word of that for the destinations. False if it was not there."""
+    if (sealed := writer.connection.scalar(select(VISITS.sealed).filter_by(id=visit_id))) is None:
+        return False
+    writer.connection.execute(schema.visits.delete().filter_by(id=visit_id))
+    with suppress(DamagedError):
+        queue_visit(writer, writer.store.vault.open_record(sealed, ("visit", visit_id)), removed=True)
+    return True
 
-    This happens in the write that stores it, so it is also right after an outage, and beside another kiosk.
-    """
+
+def with_direction(connection: Connection, store: Store, record: Record) -> Record:
+    """Settles which way a visit to a two-way kiosk goes, from the visits that are stored before it."""
     if record.get("direction") != "both":
         return record
-    visits, record = schema.visits.c, dict(record)
-    recent = visits.time_s.between(record.pop("here_since_s"), record["time_s"])
-    earlier = select(visits.id, visits.sealed).where(visits.person_id == record["person_id"], recent)
-    for row in writer.connection.execute(earlier.order_by(visits.time_s.desc())).all():
+    record, time_s = dict(record), record["time_s"]
+    stay_s, repeat_s = time_s - record.pop("here_since_s"), record.pop("repeat_s", 0)
+    recent = VISITS.time_s.between(time_s - (stay_s if "guest" in record else HISTORY_S), time_s)
+    query = select(VISITS.id, VISITS.sealed).where(VISITS.person_id == record["person_id"], recent)
+    earlier = []
+    for row in connection.execute(query.order_by(VISITS.time_s)):
         with suppress(DamagedError):
-            last = writer.store.vault.open_record(row.sealed, ("visit", row.id))
-            if last.get("guest", "").casefold() == record.get("guest", "").casefold():
-                return record | {"direction": "in" if last.get("direction") == "out" else "out"}
-    return record | {"direction": "in"}
+            visit = store.vault.open_record(row.sealed, ("visit", row.id))
+            if visit.get("guest", "").casefold() == record.get("guest", "").casefold():
+                earlier.append(Passage(visit["time_s"], visit.get("direction") != "out", "guessed" in visit))
+    passage = next_passage(earlier, time_s, longest_stay_s=stay_s, repeat_s=repeat_s)
+    return record | {"direction": "in" if passage.is_in else "out"} | ({"guessed": True} if passage.is_guess else {})
+
+
+def _store_file(writer: Writer, path: Path) -> None:
+    vault = writer.store.vault
+    if path.parent.name == "outbox":
+        _store(writer, *vault.open_record(path.read_bytes(), ("outbox",)))
+    else:
+        queue_event(writer, path.parent.name, vault.open_record(path.read_bytes(), ("backlog", path.name)))
+
+
+def _store(writer: Writer, kind: str, record: Record) -> Record:
+    """A visit's direction is settled in the write that stores it, so it is right after an outage too."""
+    if kind == "visit":
+        person_id = record["person_id"] and (writer.current_id(record["person_id"]) or record["person_id"])
+        record = record | {"person_id": person_id}
+        if replaced := record.pop("replaces", None):
+            remove_visit(writer, replaced)
+        if writer.connection.scalar(select(VISITS.id).filter_by(id=record["id"])) is None:
+            record = with_direction(writer.connection, writer.store, record)
+            queue_visit(writer, record)
+    write_log_records(writer, kind, [record])
+    return record

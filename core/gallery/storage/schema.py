@@ -1,7 +1,7 @@
 """The gallery's tables, the same on SQLite and PostgreSQL.
 
-In the clear are only random ids, keyed digests, counters, times of log entries, directions of visits and the names of
-methods. Times are Unix seconds.
+In the clear are only random ids, keyed digests, counters, times of log entries, directions and means of visits, and
+the names of methods and destinations. Times are Unix seconds.
 A change here, or to what a sealed column holds, needs a new `FORMAT_VERSION` and an upgrade from every earlier one.
 """
 
@@ -13,6 +13,7 @@ from core.gallery.decisions import Decision
 from core.gallery.storage.vault import Vault
 
 FORMAT_VERSION = 3
+GUESSED_OUT = "out?"  # in `visits.direction`: a check-out that a two-way kiosk guessed, and nobody confirmed
 SITE_MARK = "mark"  # the row of `site` that is sealed anew with any other, so that a poll need look at no more
 
 TABLES = MetaData()
@@ -107,13 +108,36 @@ visits = Table(
     Column("id", Text, primary_key=True),
     _owner(primary_key=False),  # null for a guest
     Column("time_s", Double, nullable=False),
-    # These two repeat what is sealed, so that a report over a million visits opens no seals.
+    # These three repeat what is sealed, so that a report over a million visits opens no seals.
     Column("direction", Text, nullable=False),
     Column("kiosk_digest", Text, nullable=False),
+    Column("means", Text),  # null in rows from before format 3
     Column("sealed", LargeBinary, nullable=False),
     Index("visits_by_time", "time_s", "person_id", "direction"),
     Index("visits_by_person", "person_id", "time_s"),
     Index("visits_by_kiosk", "kiosk_digest", "time_s"),
+)
+# Events that wait for a destination: see `core.gallery.storage.deliveries`.
+deliveries = Table(
+    "deliveries",
+    TABLES,
+    Column("destination", Text, primary_key=True),
+    Column("event_id", Text, primary_key=True, index=True),
+    _owner(primary_key=False),  # null for a guest
+    Column("sequence", BigInteger, nullable=False),
+    Column("time_s", Double, nullable=False),
+    Column("queued_s", Double, nullable=False),
+    Column("machine", Text, nullable=False),  # a digest of the name of the one that queued it
+    Column("sealed", LargeBinary, nullable=False),
+    Index("deliveries_by_person", "person_id"),
+)
+# Each run of a kiosk or a desk, a row for each day: see `core.gallery.pulses`.
+pulses = Table(
+    "pulses",
+    TABLES,
+    Column("id", Text, primary_key=True),
+    Column("time_s", Double, nullable=False, index=True),  # when it was last heard from
+    Column("sealed", LargeBinary, nullable=False),
 )
 audit = Table(
     "audit",

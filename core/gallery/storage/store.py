@@ -35,6 +35,7 @@ class VisitRecord(TypedDict):
     by_hand: NotRequired[bool]  # format 1, which has none of the fields below
     direction: NotRequired[Literal["in", "out"]]
     means: NotRequired[Literal["face", "badge", "number", "guest", "hand"]]
+    guessed: NotRequired[Literal[True]]  # the direction, by a two-way kiosk
     guest: NotRequired[Annotated[str, msgspec.Meta(max_length=MAX_NAME_CHARACTERS)]]  # a name, if there is no person
 
 
@@ -172,7 +173,9 @@ class Store:
         """The row for a visit or an audit entry."""
         row = {"id": record["id"], "time_s": record["time_s"]}
         if kind == "visit":
-            row |= {"person_id": record["person_id"], "direction": record.get("direction", "in")}
+            direction = record.get("direction", "in")
+            row |= {"person_id": record["person_id"], "means": record.get("means")}
+            row["direction"] = schema.GUESSED_OUT if direction == "out" and "guessed" in record else direction
             row["kiosk_digest"] = schema.kiosk_digest(self.vault, record["kiosk"])
         return row | {"sealed": self.vault.seal_record(record, (kind, record["id"]), shreddable="guest" in record)}
 

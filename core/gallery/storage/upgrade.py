@@ -1,8 +1,8 @@
 """Bringing a gallery of an earlier format up to date.
 
 Sealed records only gain fields that may be absent, so no seal is rewritten. Format 2 rebuilt the table of visits and
-gave people seats in the blocks. Format 3 added the table of decisions. The number also keeps out earlier releases,
-which would ignore a suspension, a withdrawal or the staff.
+gave people seats in the blocks. Format 3 added decisions, deliveries, pulses and the means of a visit.
+The number also keeps out earlier releases, which would ignore a suspension, a withdrawal or the staff.
 """
 
 from collections.abc import Iterator
@@ -10,7 +10,7 @@ from contextlib import suppress
 from functools import cache, partial
 from typing import Any
 
-from sqlalchemy import Connection, FromClause, RowMapping, column, func, select, table
+from sqlalchemy import Connection, FromClause, RowMapping, column, func, inspect, select, table
 
 from core.errors import StorageError
 from core.gallery.decisions import from_audit_log
@@ -46,6 +46,8 @@ def _to_format_2(connection: Connection, vault: Vault) -> None:
 
 def _to_format_3(connection: Connection, vault: Vault) -> None:
     schema.TABLES.create_all(connection)
+    if "means" not in (each["name"] for each in inspect(connection).get_columns("visits")):
+        connection.exec_driver_sql("ALTER TABLE visits ADD COLUMN means TEXT")
     erased = {row.id: row.sequence for row in connection.execute(select(schema.tombstones))}
 
     def audit_entries() -> Iterator[dict[str, Any]]:

@@ -1,14 +1,15 @@
-"""The one object that a kiosk tells its events to."""
+"""The one object that a kiosk or a desk tells its events to."""
 
 import threading
 import time
 from collections.abc import Mapping
-from queue import SimpleQueue
 from typing import Self
 
 from core.gallery import Gallery
+from core.gallery.logs import kiosk_name
+from core.gallery.person import new_id
 from core.kiosk.delivery.destinations import DESTINATIONS
-from core.kiosk.delivery.message import FRESH_S, VISIT, Message, labelled
+from core.kiosk.delivery.message import FRESH_S, VISIT, Message
 from core.kiosk.delivery.prompt_sender import PromptSender
 from core.kiosk.delivery.route import Route
 from core.kiosk.delivery.visit_sender import VisitSender
@@ -17,20 +18,18 @@ CLOSING_S = FRESH_S + 1.0  # the last events have expired by then
 
 
 class Delivery:
-    """Passes events to whichever destinations are set at the time, until `close`, which its owner must call.
+    """Sends events to the destinations that are set at the time, until `close`, which its owner must call.
 
-    Each destination has a thread for visits and one for the rest, so neither a backlog nor a dead receiver delays a
-    `match`.
+    Visits come from the gallery's queue, on a thread for each destination that is on. Every other event has a thread
+    of its own, so neither waiting visits nor a dead receiver delay it.
     """
 
-    def __init__(self, gallery: Gallery) -> None:
-        routes = [Route(gallery, name) for name in DESTINATIONS]
-        self._prompt_senders = [PromptSender(route) for route in routes]
-        self._visit_senders = [VisitSender(route) for route in routes]
-        self._visits = SimpleQueue[Mapping[str, object] | None]()
-        self._keeper = threading.Thread(target=self._keep_visits, name="backlog", daemon=True)
-        for thread in (self._keeper, *self._prompt_senders, *self._visit_senders):
-            thread.start()
+    def __init__(self, gallery: Gallery, kiosk: str | None = None) -> None:
+        self._kiosk, self._lock = kiosk or kiosk_name(), threading.Lock()
+        self._routes = [Route(gallery, name) for name in DESTINATIONS]
+        self._prompt_senders = [PromptSender(route) for route in self._routes]
+        self._visit_senders: dict[str, VisitSender] = {}
+        self.follow_settings()
 
     def __enter__(self) -> Self:
         return self
@@ -38,28 +37,36 @@ class Delivery:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def follow_settings(self) -> None:
+        """Starts a sender for each destination that has been turned on. One ends by itself when it is turned off."""
+        with self._lock:
+            for route in self._routes:
+                if not route.is_off and not ((sender := self._visit_senders.get(route.name)) and sender.is_alive()):
+                    self._visit_senders[route.name] = VisitSender(route)
+                    self._visit_senders[route.name].start()
+
     def tell(self, event: Mapping[str, object]) -> None:
         """A listener for any thread. It waits for neither the network nor the disk."""
-        event = labelled(event)
-        if event.get(VISIT):
-            self._visits.put(event)
+        self.follow_settings()
+        if event.get(VISIT):  # it was queued when it was logged
+            for visit_sender in tuple(self._visit_senders.values()):
+                visit_sender.wake()
         else:
-            message = Message.at_once(event)
+            message = Message.at_once({"kiosk": self._kiosk, **event, "event_id": new_id("e")})
             for sender in self._prompt_senders:
                 sender.post(message)
 
     def close(self) -> None:
-        """Every visit is on the disk when this returns. A receiver that hangs is not waited for."""
-        self._visits.put(None)
-        self._keeper.join()
+        """Sends for a moment more. A receiver that hangs is not waited for."""
         deadline_s = time.monotonic() + CLOSING_S
-        for senders in (self._prompt_senders, self._visit_senders):  # in this order, as the latter file the reports
-            for sender in senders:
-                sender.finish()
-            for sender in senders:
-                sender.join(max(deadline_s - time.monotonic(), 0))
+        for prompt_sender in self._prompt_senders:  # first, as the visit senders file their reports
+            prompt_sender.join(deadline_s)
+        for sender in self._visit_senders.values():
+            sender.finish()
+        for sender in self._visit_senders.values():
+            sender.join(max(deadline_s - time.monotonic(), 0))
 
-    def _keep_visits(self) -> None:
-        while (event := self._visits.get()) is not None:
-            for sender in self._visit_senders:
-                sender.keep(event)
+
+def send_waiting(gallery: Gallery) -> None:
+    """For a command that has changed the log. What does not get through at once is left to a kiosk or a desk."""
+    Delivery(gallery).close()

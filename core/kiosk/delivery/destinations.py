@@ -9,10 +9,11 @@ from functools import lru_cache
 
 from core.errors import SidelongError
 from core.gallery import Gallery, clock
+from core.gallery.access import Permission, require
+from core.gallery.logs import kiosk_name
 from core.gallery.person import new_id
-from core.gallery.storage.backlog import Backlog
 from core.kiosk.delivery.destination import ADDRESS, DeliveryError, Destination
-from core.kiosk.delivery.message import TEST, Message, labelled
+from core.kiosk.delivery.message import TEST, Message
 from core.kiosk.delivery.mqtt import Mqtt
 from core.kiosk.delivery.reports import Report, file_report, record_name, revision_of
 from core.kiosk.delivery.webhook import Webhook
@@ -25,7 +26,7 @@ DESTINATIONS: dict[str, type[Destination]] = {
 
 def configured(gallery: Gallery, name: str) -> Destination | None:
     """The destination as it is saved, or None while it is off. Answers from memory."""
-    record = gallery.roster.site.get(record_name(name))
+    record = gallery.site.get(record_name(name))
     return _made(name, json.dumps(record["values"])) if record else None
 
 
@@ -56,26 +57,25 @@ def prepare(gallery: Gallery, name: str, changes: Mapping[str, str]) -> Destinat
 
 def turn_on(gallery: Gallery, name: str, destination: Destination) -> None:
     """Saves it. Running kiosks follow, and send it the visits that are waiting."""
-    with gallery.changing() as writer:
-        writer.set_site_record(record_name(name), {"revision": new_id("r"), "values": destination.values})
-        writer.audit("set destination", detail=f"{name}: {destination.label}")
+    require(Permission.DOORS)
+    settings = {"revision": new_id("r"), "values": destination.values}
+    gallery.site.put(record_name(name), settings, audit=("set destination", f"{name}: {destination.label}"))
 
 
 def turn_off(gallery: Gallery, name: str) -> None:
     """Forgets its settings and secrets, and the visits that wait for it."""
-    with gallery.changing() as writer:
-        writer.set_site_record(record_name(name), None)
-        writer.audit("remove destination", detail=name)
-    backlog = Backlog(gallery.store, name)
-    backlog.remove(*backlog.entries())
+    require(Permission.DOORS)
+    gallery.site.put(record_name(name), None, audit=("remove destination", name))
+    gallery.deliveries.remove(name)
 
 
 def send_test(gallery: Gallery, name: str, destination: Destination) -> None:
     """Sends a `test` event, which names nobody. With the saved settings, the outcome becomes this machine's report."""
     saved, revision, problem = configured(gallery, name), revision_of(gallery, name), ""
     event = {"time": clock.now().astimezone().isoformat(timespec="milliseconds"), "event": TEST}
+    event |= {"kiosk": kiosk_name(), "event_id": new_id("e")}
     try:
-        destination.send(Message.acknowledged(labelled(event)))
+        destination.send(Message.acknowledged(event))
     except DeliveryError as error:
         problem = str(error)
         raise

@@ -6,12 +6,10 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from core.gallery import clock
-from core.gallery.logs import kiosk_name
-from core.gallery.person import new_id
 
 VISIT = "visit"  # an event with this field, the id of a logged visit, is sent until it arrives
 TEST = "test"
-FRESH_S = 2.0  # a choice: the person is still at the door, and a TLS handshake across the world fits
+FRESH_S = 2.0  # the person is still at the door, and a TLS handshake across the world fits
 PATIENCE_S = 15.0  # the shortest timeout that Standard Webhooks recommends
 
 
@@ -51,9 +49,3 @@ class Message:
         if left_s <= 0:
             raise TimeoutError
         return left_s
-
-
-def labelled(event: Mapping[str, object]) -> dict[str, object]:
-    """The event with its sender, and the id by which a receiver knows a repeat."""
-    event_id = event.get(VISIT) or new_id("e")
-    return {"kiosk": kiosk_name(), **event, "event_id": event_id}

@@ -1,42 +1,47 @@
-"""Sending the events that are worth something only now, such as the `match` that opens a door."""
+"""Sending the events that are worth something only now, such as the `admit` that opens a door."""
 
 import threading
+import time
 from contextlib import suppress
-from queue import SimpleQueue
 
 from core.kiosk.delivery.destination import DeliveryError
 from core.kiosk.delivery.message import Message
 from core.kiosk.delivery.route import Route
 
-MAX_WAITING = 100  # a choice: far more than a kiosk tells before they expire
-TURN_S = 0.25  # a choice: a sound receiver answers sooner, and so gets events in order
+MAX_WAITING = 100  # far more than a kiosk tells before they expire
+TURN_S = 0.25  # a sound receiver answers sooner, and so gets events in order
 
 
-class PromptSender(threading.Thread):
-    """Tries each message once. One that is still unanswered after `TURN_S` no longer holds up the next."""
+class PromptSender:
+    """Tries each message once, on a thread of its own. One that is unanswered after `TURN_S` lets the next begin."""
 
     def __init__(self, route: Route) -> None:
-        super().__init__(name=f"{route.name} events", daemon=True)
-        self._route = route
-        self._messages = SimpleQueue[Message | None]()
+        self._route, self._lock = route, threading.Lock()
+        self._attempts: list[_Attempt] = []
 
     def post(self, message: Message) -> None:
-        if self._route.is_open and self._messages.qsize() < MAX_WAITING:
-            self._messages.put(message)
+        with self._lock:
+            self._attempts = [attempt for attempt in self._attempts if attempt.is_alive()]
+            if self._route.is_open and len(self._attempts) < MAX_WAITING:
+                self._attempts.append(_Attempt(self._route, message, self._attempts[-1] if self._attempts else None))
+                self._attempts[-1].start()
 
-    def finish(self) -> None:
-        self._messages.put(None)
+    def join(self, deadline_s: float) -> None:
+        for attempt in self._attempts:
+            attempt.join(max(deadline_s - time.monotonic(), 0))
+
+
+class _Attempt(threading.Thread):
+    def __init__(self, route: Route, message: Message, before: "_Attempt | None") -> None:
+        super().__init__(name=f"{route.name} event", daemon=True)
+        self._route, self._message, self._before = route, message, before
+        self._begun = threading.Event()
 
     def run(self) -> None:
-        attempts: list[threading.Thread] = []
-        while (message := self._messages.get()) is not None:
-            attempts = [attempt for attempt in attempts if attempt.is_alive()]
-            attempts.append(threading.Thread(target=self._attempt, args=(message,), name=self.name, daemon=True))
-            attempts[-1].start()
-            attempts[-1].join(TURN_S)
-        for attempt in attempts:
-            attempt.join()
-
-    def _attempt(self, message: Message) -> None:
+        if self._before is not None:
+            self._before._begun.wait()
+            self._before.join(TURN_S)
+            self._before = None
+        self._begun.set()
         with suppress(DeliveryError):  # the route has noted it
-            self._route.send(message)
+            self._route.send(self._message)

@@ -7,12 +7,12 @@ from typing import NamedTuple, Self
 from core.errors import StorageError
 from core.gallery import Gallery, clock
 from core.gallery.logs import kiosk_name
-from core.gallery.storage.backlog import Backlog
+from core.gallery.storage.deliveries import DESTINATION
 
 
 class Report(NamedTuple):
     kiosk: str
-    revision: str  # of the settings that it is about
+    revision: str  # the revision id of the destination's settings
     time_s: float
     problem: str
     waiting: int = 0
@@ -33,33 +33,30 @@ class Report(NamedTuple):
 
 def record_name(name: str) -> str:
     """Of the site record that holds a destination's settings."""
-    return f"destination {name}"
+    return DESTINATION + name
 
 
 def revision_of(gallery: Gallery, name: str) -> str:
     """Changes whenever the settings are saved. Empty while the destination is off."""
-    return str((gallery.roster.site.get(record_name(name)) or {}).get("revision", ""))
+    return str((gallery.site.get(record_name(name)) or {}).get("revision", ""))
 
 
 def is_damaged(gallery: Gallery, name: str) -> bool:
-    return record_name(name) in gallery.roster.damaged_site
-
-
-def waiting_here(gallery: Gallery, name: str) -> int:
-    """How many visits wait on this machine."""
-    return len(Backlog(gallery.store, name).entries())
+    return gallery.site.is_damaged(record_name(name))
 
 
 def reports_on(gallery: Gallery, name: str) -> list[Report]:
     """From each kiosk that has tried the present settings. Answers from memory."""
     prefix, revision = f"delivery {name} ", revision_of(gallery, name)
-    reports = (Report(*record[:6]) for key, record in gallery.roster.site.items() if key.startswith(prefix))
+    reports = (Report(*record[:6]) for record in gallery.site.starting_with(prefix).values())
     return sorted(report for report in reports if report.revision == revision)
 
 
 def file_report(gallery: Gallery, name: str, latest: Report) -> bool:
     """Stores this machine's latest outcome if it is news; its `lost` are added. False if the gallery is away."""
-    report = latest._replace(waiting=waiting_here(gallery, name))
+    report = latest
+    with suppress(StorageError):
+        report = latest._replace(waiting=len(gallery.deliveries.due(name)))
     before = next((each for each in reports_on(gallery, name) if each.kiosk == latest.kiosk), None)
     if before is not None and before.revision == latest.revision:
         problem = before.problem if latest.time_s < before.time_s <= time.time() else latest.problem
@@ -68,8 +65,6 @@ def file_report(gallery: Gallery, name: str, latest: Report) -> bool:
     if report == before:
         return True
     with suppress(StorageError):
-        with gallery.store.writing() as writer:
-            writer.set_site_record(f"delivery {name} {report.kiosk}", report)
-        gallery.roster.refresh()
+        gallery.site.put(f"delivery {name} {report.kiosk}", report)
         return True
     return False

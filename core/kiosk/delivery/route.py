@@ -3,7 +3,7 @@
 import logging
 import threading
 
-from core.gallery import Gallery
+from core.gallery import Gallery, StorageError
 from core.kiosk.delivery.destination import DeliveryError, GoneError
 from core.kiosk.delivery.destinations import configured
 from core.kiosk.delivery.message import Message
@@ -23,7 +23,7 @@ class Route:
 
     @property
     def revision(self) -> str:
-        """Of its settings. Empty while it is off."""
+        """The revision id of the destination's settings. Empty while it is off."""
         return revision_of(self.gallery, self.name)
 
     @property
@@ -36,14 +36,14 @@ class Route:
         return self.revision not in ("", self._gone_revision)
 
     def send(self, message: Message) -> None:
-        """One attempt, which is left out if the person is erased by the time it connects. Raises `DeliveryError`."""
+        """One attempt, unless its person or visit has gone by the time it connects. Raises `DeliveryError`."""
         revision, person_id = self.revision, message.event.get("id")
 
         def wanted() -> bool:
             if self.revision != revision:
                 raise DeliveryError("The settings have just changed.")
-            if not message.perishable and self.gallery.outage is None:
-                self.gallery.refresh()
+            if not message.perishable:
+                return self.gallery.deliveries.read(self.name, message.id) is not None
             return person_id is None or self.gallery.person(str(person_id)) is not None
 
         try:
@@ -54,6 +54,8 @@ class Route:
             if isinstance(error, GoneError):
                 self._gone_revision = revision
             self.note(str(error), revision)
+            raise
+        except StorageError:  # the gallery's fault, not the receiver's
             raise
         except Exception as error:  # whatever a receiver's answer provokes, an unattended kiosk tries again
             log.exception("Sending to the %s failed.", self.name)
@@ -76,7 +78,7 @@ class Route:
                 self._lost += count
 
     def report(self) -> None:
-        """It may wait for the database."""
+        """Stores the last outcome in the gallery, if it is news."""
         latest, lost = self._latest, self._lost
         if lost and (latest is None or latest.revision != self.revision):
             latest = Report.now(self.revision, "Visits had to be given up.")

@@ -20,22 +20,32 @@ def calls(site):
     return [(call.reason, call.person and call.person.name) for call in HelpCalls(site.gallery).waiting()]
 
 
-def test_every_number_gets_one_reply_and_only_a_members_is_logged(site):
+def test_a_number_shows_which_way_and_no_name_and_any_other_is_sent_to_the_desk(site):
     site.gallery.enrol("Ada", ref="1040")
     site.gallery.enrol("Bo", ref="1041", membership=Membership(suspended=True))
-    replies = set()
+    replies = []
     for number in "1040", "1041", "9999":
         click(site.screen.choices["badge"])
         touch(site.screen.number_pad, number)
         click(site.screen.number_pad.enter)
         until(lambda: site.kiosk.jobs.idle)
-        replies.add((site.screen.board.message, all_text(site.screen.board.parent().parent())))
-    ((reply, text),) = replies
-    assert reply.headline == "Thank you"
-    assert "Ada" not in str(reply) + text
+        replies.append(site.words().strip())
+        assert "Ada" not in all_text(site.screen)
+    assert replies == ["Welcome You are checked in.", *["Please see the desk We will help you there."] * 2]
     assert log_of(site) == [("Ada", "in", "number")]
     assert calls(site) == [(Reason.MEMBERSHIP, "Bo"), (Reason.UNKNOWN_NUMBER, None)]
     assert site.told() == ["started", "visit", "refused", "number_unknown"]
+
+
+def test_a_touch_turns_a_visit_round_at_a_two_way_kiosk(site):
+    site.gallery.change_settings(kiosk_direction="both")
+    site.gallery.enrol("Ada", ref="1040")
+    scan(site.screen, "1040\r")
+    site.says("Welcome You are checked in.")
+    assert site.screen.directions["in"].isHidden()
+    click(site.screen.directions["out"])
+    site.says("Goodbye You are checked out.")
+    assert log_of(site) == [("Ada", "out", "badge")]
 
 
 def test_a_badge_works_on_any_page_and_never_reaches_the_pin(site):
@@ -81,7 +91,7 @@ def test_a_guest_signs_in_by_touch_and_nobody_is_compared_meanwhile(site):
 
 
 def test_help_is_called_by_keyboard_and_a_call_that_fails_says_so(site, monkeypatch):
-    def refuse(*_):
+    def refuse(*_, **__):
         raise StorageError("The disk is full.")
 
     site.screen.activateWindow()

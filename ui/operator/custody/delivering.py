@@ -1,8 +1,8 @@
-"""Telling the desk when a door or another system is not getting the kiosk's events."""
+"""Sending the desk's visits and corrections to other systems, and telling it when they do not get through."""
 
 from functools import partial
 
-from core.kiosk.delivery import DESTINATIONS, state_of
+from core.kiosk.delivery import DESTINATIONS, Delivery, state_of
 from ui.operator.custody.destinations import DestinationsDialog
 from ui.operator.desk import Action, Desk
 from ui.widgets.dialogs import Choice
@@ -16,9 +16,12 @@ class Delivering(Action):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         self._problems = dict.fromkeys(DESTINATIONS, "")
+        self._delivery = Delivery(desk.gallery)
+        desk.window.destroyed.connect(self._delivery.close)
         desk.every(CHECK_MS, self._check)
 
     def _check(self) -> None:
+        self._delivery.follow_settings()
         for name, kind in DESTINATIONS.items():
             problem, subject = state_of(self.desk.gallery, name).problem, f"destination {name}"
             if problem != self._problems[name]:

@@ -14,7 +14,8 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from core.errors import SidelongError
 from core.gallery import export_archive, import_archive, open_gallery, temporary_gallery
 from core.gallery.logs import kiosk_name
-from core.kiosk.delivery import DESTINATIONS, configured, prepare, send_test, state_of, turn_off, waiting_here
+from core.gallery.person import new_id
+from core.kiosk.delivery import DESTINATIONS, configured, prepare, send_test, state_of, turn_off
 from core.kiosk.delivery.destination import DeliveryError
 from tests.support.custody import PASSPHRASE, files_under
 from tests.support.delivering import kiosk, settle
@@ -51,17 +52,17 @@ def test_visits_outlast_an_outage_and_a_restart_and_a_match_does_not(gallery, ad
         receiver.wait_for("guest")
         eventually(lambda: state_of(reopened, receiver.name)[::3] == ("working", 0))
     assert [(event["event_id"], event["name"]) for event in receiver.events] == [("v1", ada.name), ("v2", "Grace")]
-    assert waiting_here(gallery, receiver.name) == 0
+    assert gallery.deliveries.count(receiver.name) == 0
 
 
-def test_a_stalled_receiver_does_not_find_a_match_when_it_wakes(gallery, ada, receiver, monkeypatch):
+def test_a_stalled_receiver_does_not_find_a_match_when_it_wakes(gallery, ada, receiver, monkeypatch, caplog):
     monkeypatch.setattr("core.kiosk.delivery.message.FRESH_S", 0.3)
     with kiosk(gallery) as tell:
         with receiver.stalled():
             tell("visit", ada, visit="v1")
             tell("match", ada, live=True)
-            eventually(lambda: waiting_here(gallery, receiver.name))  # so neither call waited for the receiver
-            time.sleep(0.5)
+            eventually(lambda: gallery.deliveries.count(receiver.name))  # so neither call waited for the receiver
+            eventually(lambda: "did not answer" in caplog.text)
         receiver.wait_for("visit")
     settle(gallery, receiver)
     assert not receiver.of_kind("match")
@@ -85,14 +86,14 @@ def test_a_match_that_expires_while_connecting_is_not_written(gallery, ada, rece
     assert not receiver.of_kind("match")
 
 
-def test_an_erased_person_leaves_the_backlog_with_no_kiosk_running(gallery, ada, receiver, home):
+def test_an_erased_person_leaves_the_queue_with_no_kiosk_running(gallery, ada, receiver):
     grace = gallery.enrol("Grace")
     receiver.stop()
     with kiosk(gallery) as tell:
         tell("visit", ada, visit="v1")
         tell("visit", grace, visit="v2")
     gallery.erase(ada.id)
-    assert not list(home.rglob(f"*{ada.id}*"))
+    assert gallery.deliveries.count(receiver.name) == 1
     receiver.start()
     with kiosk(gallery):
         assert [visit["name"] for visit in receiver.wait_for("visit")] == ["Grace"]
@@ -103,10 +104,10 @@ def test_someone_erased_on_another_machine_is_not_sent(gallery, ada, receiver):
     with kiosk(gallery) as tell:
         tell("visit", ada, visit="v1")
         eventually(lambda: state_of(gallery, receiver.name).waiting)
-        with gallery.store.writing() as writer:  # which tells neither this roster nor this backlog
+        with gallery.store.writing() as writer:  # which tells nothing to this roster
             writer.delete_person(ada.id)
         receiver.start()
-        eventually(lambda: not waiting_here(gallery, receiver.name))
+        eventually(lambda: not gallery.deliveries.count(receiver.name))
     settle(gallery, receiver)
     assert not receiver.of_kind("visit")
 
@@ -114,8 +115,8 @@ def test_someone_erased_on_another_machine_is_not_sent(gallery, ada, receiver):
 def test_no_secret_or_name_is_stored_shown_logged_or_exported(gallery, ada, receiver, home, tmp_path, caplog):
     receiver.stop()
     with kiosk(gallery) as tell:
-        tell("visit", ada, visit="v1")
-        tell("guest", name="Grace", visit="v2")
+        tell("visit", ada, visit=new_id("v"))
+        tell("guest", name="Grace", visit=new_id("v"))
     told = repr([gallery.audit(), state_of(gallery, receiver.name), caplog.text]).encode()
     for content in (told, *files_under(home).values()):
         for private in receiver.secret[-12:], "private-path", "Ada M", "ref-1815", "Grace":
@@ -137,9 +138,9 @@ def test_a_running_kiosk_follows_the_settings(gallery, ada, receiver):
         assert [match["live"] for match in receiver.wait_for("match")] == [True]
         receiver.stop()
         tell("visit", ada, visit="v1")
-        eventually(lambda: waiting_here(gallery, receiver.name))
+        eventually(lambda: gallery.deliveries.count(receiver.name))
         turn_off(gallery, receiver.name)
-    assert (state_of(gallery, receiver.name).word, waiting_here(gallery, receiver.name)) == ("off", 0)
+    assert (state_of(gallery, receiver.name).word, gallery.deliveries.count(receiver.name)) == ("off", 0)
 
 
 def test_a_wrong_secret_fails_the_test_and_a_saved_one_does_not_follow_a_new_address(gallery, receiver):

@@ -1,11 +1,10 @@
 import json
 import re
-import time
 
 import pytest
 
 from core.errors import SidelongError
-from core.kiosk.delivery import prepare, state_of, waiting_here
+from core.kiosk.delivery import prepare, state_of
 from core.kiosk.delivery.destination import DeliveryError
 from tests.support.delivering import kiosk, settle
 from tests.support.receivers import eventually
@@ -34,23 +33,14 @@ def test_home_assistant_finds_an_entity_for_a_match_and_nothing_else_is_retained
     assert match.qos == 0
 
 
-def test_a_door_that_was_away_gets_the_visit_and_not_the_match(gallery, ada, broker, monkeypatch):
-    """Even from a broker that is set to keep QoS 0 for it."""
-    missed = []
-    with broker.subscriber(missed.append, session="door", topic="sidelong/#"):
-        pass
-    monkeypatch.setattr("core.kiosk.delivery.message.FRESH_S", 1.0)
+def test_a_match_has_an_expiry_for_a_broker_that_is_set_to_keep_qos_0(gallery, ada, broker):
     with kiosk(gallery) as tell:
-        while not broker.of_kind("match"):  # on a busy machine one may expire
-            tell("match", ada, live=True)
-            time.sleep(0.2)
+        tell("match", ada, live=True)
         tell("visit", ada, visit="v1")
-        broker.wait_for("visit")
-    time.sleep(2.1)  # Mosquitto counts whole seconds
-    with broker.subscriber(missed.append, session="door", topic="sidelong/#"):
-        settle(gallery, broker)
-        eventually(lambda: missed and missed[-1].topic.endswith("/test"))
-    assert [json.loads(message.payload)["event"] for message in missed] == ["visit", "test"]
+        broker.wait_for("match"), broker.wait_for("visit")
+    (match,) = (message for message in broker.messages if message.topic.endswith("/match"))
+    assert (match.qos, match.retain) == (0, False)
+    assert 0 < match.properties.MessageExpiryInterval <= 30
 
 
 def test_a_topic_that_the_broker_forbids_loses_no_visit(gallery, ada, broker):
@@ -58,7 +48,7 @@ def test_a_topic_that_the_broker_forbids_loses_no_visit(gallery, ada, broker):
     with kiosk(gallery) as tell:
         tell("visit", ada, visit="v1")
         eventually(lambda: "Not authorized" in state_of(gallery, "mqtt").problem)
-        assert waiting_here(gallery, "mqtt") == 1
+        assert gallery.deliveries.count("mqtt") == 1
         broker.set_up(gallery, topic="sidelong/gym", discovery="forbidden")
         broker.wait_for("visit")
     with pytest.raises(DeliveryError, match="forbidden/device"):

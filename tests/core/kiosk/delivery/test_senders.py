@@ -1,9 +1,18 @@
 import threading
+import time
+from datetime import date, timedelta
+from unittest.mock import patch
 
+from sqlalchemy import select
+
+from core.gallery.decisions import Decision, Decisions
+from core.gallery.erasures import merge
+from core.gallery.logs import Direction
 from core.gallery.storage import schema
-from core.gallery.storage.backlog import Backlog
-from core.kiosk.delivery import reports_on, state_of, waiting_here
-from tests.support.custody import Calendar, damage, flipped
+from core.kiosk.delivery import reports_on, state_of
+from core.runtime.private_files import write_private_file
+from tests.support.commands import json_lines, run
+from tests.support.custody import Calendar, damage
 from tests.support.delivering import kiosk
 from tests.support.receivers import eventually
 
@@ -20,12 +29,70 @@ def leave_waiting(gallery, person, hook, count):
     hook.start()
 
 
-def test_until_one_is_set_nothing_is_kept(gallery, ada):
-    sequence = gallery.store.sequence()
+def test_until_one_is_set_nothing_is_kept_and_no_thread_runs(gallery, ada):
+    threads = set(threading.enumerate())
     with kiosk(gallery) as tell:
+        tell("match", ada)
         tell("visit", ada, visit="v1")
-    assert not list(gallery.store.state_folder.rglob("*.entry"))
-    assert gallery.store.sequence() == sequence
+        assert set(threading.enumerate()) <= threads
+    assert not gallery.store.database.rows(select(schema.deliveries))
+
+
+def test_a_visit_is_sent_though_the_kiosk_was_killed_as_soon_as_it_was_logged(gallery, ada, hook):
+    visit = gallery.visits.record(ada)
+    with kiosk(gallery):
+        assert [event["visit"] for event in hook.wait_for("visit")] == [visit.id]
+
+
+def test_the_desks_corrections_are_sent(gallery, ada, hook):
+    (added,) = json_lines("visits", "add", ada.id, "--out", "--at", f"{date.today() - timedelta(1)} 17:30")
+    hook.wait_for("visit")
+    run("visits", "remove", added["visit"], "--yes")
+    hook.wait_for("visit_removed")
+    sent = [
+        (each["visit"], each["name"], each["time"][11:16], each["direction"], each["means"]) for each in hook.events
+    ]
+    assert sent == [(added["visit"], ada.name, "17:30", "out", "hand")] * 2
+    assert hook.events[0]["event_id"] != hook.events[1]["event_id"]
+
+
+def test_visits_that_wait_for_the_database_or_a_receiver_follow_a_merge(gallery, ada, hook):
+    twin = gallery.enrol("A. Müller")
+    first = gallery.visits.record(twin)
+    with patch.object(gallery.store.database, "outage", "Away."):
+        second = gallery.visits.record(twin, direction=Direction.OUT)
+    with gallery.changing() as writer:
+        merge(writer, ada.id, decision := Decision(twin.id, "merge", 1.0, ada.id), Decisions([decision]))
+    gallery.refresh()
+    with kiosk(gallery):
+        sent = hook.wait_for("visit", 2)
+    assert {(event["visit"], event["id"]) for event in sent} == {(first.id, ada.id), (second.id, ada.id)}
+
+
+def test_another_machine_takes_over_what_was_left_waiting(gallery, ada, hook, monkeypatch):
+    visit = gallery.visits.record(ada)
+    monkeypatch.setattr("socket.gethostname", lambda: "elsewhere")
+    assert gallery.deliveries.due("webhook") == []
+    Calendar(monkeypatch).days = 0.01
+    assert gallery.deliveries.due("webhook") == [visit.id]
+
+
+def test_what_format_2_left_in_its_outbox_and_backlog_is_logged_and_sent(gallery, ada, hook):
+    now_s, seal = time.time(), gallery.store.vault.seal_record
+    visit = {"id": "v1", "time_s": now_s, "person_id": ada.id, "kiosk": "door", "direction": "both", "means": "face"}
+    event = {"kiosk": "door", "time": "2026-03-02T08:59:41.207+01:00", "event": "visit", "id": ada.id, "visit": "v0"}
+    waiting = f"{round(now_s * 1e9):020}-v0-{ada.id}.entry"
+    for name, sealed in (
+        (f"outbox/{now_s:018.6f}-v1.entry", seal(["visit", visit | {"here_since_s": now_s - 57_600}], ("outbox",))),
+        (f"backlogs/webhook/{waiting}", seal(event | {"event_id": "v0"}, ("backlog", waiting))),
+    ):
+        write_private_file(gallery.state_folder / name, sealed)
+    gallery.refresh()
+    assert [(each.id, each.direction) for each in gallery.visits.read()] == [("v1", "in")]
+    with kiosk(gallery):
+        hook.wait_for("visit", 2)
+    assert ids(hook) == ["v0", "v1"]
+    assert not list(gallery.state_folder.rglob("*.entry"))
 
 
 def test_a_match_passes_a_backlog_and_an_event_that_hangs(gallery, ada, hook, monkeypatch):
@@ -49,19 +116,16 @@ def test_a_visit_that_is_always_refused_waits_without_blocking_the_others(galler
     hook.answer = lambda event: (422 if event["event_id"] == "v0" else 200, {})
     with kiosk(gallery):
         hook.wait_for("visit", 2)
-    assert (ids(hook), waiting_here(gallery, "webhook")) == (["v1", "v2"], 1)
+    assert (ids(hook), gallery.deliveries.count("webhook")) == (["v1", "v2"], 1)
 
 
-def test_the_backlog_keeps_the_newest_and_owns_up_to_the_rest(gallery, ada, hook, monkeypatch):
-    monkeypatch.setattr("core.kiosk.delivery.visit_sender.MAX_BACKLOG", 3)
-    leave_waiting(gallery, ada, hook, 5)
-    backlog = Backlog(gallery.store, "webhook")
-    entry = backlog.folder / backlog.entries()[1]
-    entry.write_bytes(flipped(entry.read_bytes(), 9))
+def test_a_damaged_visit_is_given_up_and_counted(gallery, ada, hook):
+    leave_waiting(gallery, ada, hook, 3)
+    damage(gallery, schema.deliveries, event_id="v1")
     with kiosk(gallery):
         hook.wait_for("visit", 2)
-    assert ids(hook) == ["v2", "v4"]
-    assert [report.lost for report in reports_on(gallery, "webhook")] == [3]
+    assert ids(hook) == ["v0", "v2"]
+    assert [report.lost for report in reports_on(gallery, "webhook")] == [1]
 
 
 def test_a_visit_waits_no_longer_than_visits_are_kept(gallery, ada, hook, monkeypatch):
@@ -70,7 +134,7 @@ def test_a_visit_waits_no_longer_than_visits_are_kept(gallery, ada, hook, monkey
     Calendar(monkeypatch).days = 3
     gallery.keep_time()
     with kiosk(gallery):
-        eventually(lambda: not waiting_here(gallery, "webhook"))
+        eventually(lambda: not gallery.deliveries.count("webhook"))
     assert not hook.requests
     assert "given up: 1" in state_of(gallery, "webhook").lines[-1]
 
@@ -79,7 +143,7 @@ def test_a_visit_is_not_taken_for_old_when_the_clock_is_set_back(gallery, ada, h
     gallery.change_settings(visit_retention_days=2)
     Calendar(monkeypatch).days = -3
     leave_waiting(gallery, ada, hook, 1)
-    assert waiting_here(gallery, "webhook") == 1
+    assert gallery.deliveries.count("webhook") == 1
 
 
 def test_two_kiosks_on_one_machine_send_each_visit_once(gallery, ada, hook):

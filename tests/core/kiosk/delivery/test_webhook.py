@@ -1,9 +1,7 @@
-import time
-
 import pytest
 
 from core.errors import SidelongError
-from core.kiosk.delivery import state_of, waiting_here
+from core.kiosk.delivery import state_of
 from core.kiosk.delivery.destination import DeliveryError
 from core.kiosk.delivery.webhook import Webhook, new_secret
 from tests.support.delivering import kiosk, settle
@@ -38,11 +36,9 @@ def test_gone_stops_everything_until_it_is_saved_again(gallery, ada, hook):
         eventually(lambda: "410" in state_of(gallery, "webhook").problem)
         hook.answer = lambda _: (200, {})
         tell("match", ada, live=True)
-        time.sleep(0.3)
-        assert len(hook.requests) == 1
         hook.set_up(gallery)
         hook.wait_for("visit")
-    assert not hook.of_kind("match")
+    assert [body["data"]["event"] for _, _, body in hook.requests] == ["visit", "visit"]
 
 
 def test_retry_after_holds_visits_back_but_not_a_match(gallery, ada, hook):
@@ -52,8 +48,7 @@ def test_retry_after_holds_visits_back_but_not_a_match(gallery, ada, hook):
         eventually(lambda: "429" in state_of(gallery, "webhook").problem)
         tell("match", ada, live=True)
         hook.wait_for("match")
-        time.sleep(0.3)
-    assert (len(hook.requests), waiting_here(gallery, "webhook")) == (2, 1)
+    assert (len(hook.requests), gallery.deliveries.count("webhook")) == (2, 1)
 
 
 def test_a_path_may_be_typed_as_a_browser_shows_it(gallery, hook):

@@ -1,0 +1,102 @@
+"""The last stage of the outbox: visits and their removals, which wait in the database for each destination.
+
+A row is written in the same transaction as its visit, so neither is stored without the other. It goes with its person.
+"""
+
+import socket
+from contextlib import suppress
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import func, select
+
+from core.gallery.errors import DamagedError
+from core.gallery.person import new_id
+from core.gallery.storage import schema
+from core.gallery.storage.database import insert_if_new
+from core.gallery.storage.store import Store, Writer
+
+DESTINATION = "destination "  # with its name, the site record of a destination's settings
+ADOPT_AFTER_S = 600.0  # then any machine may send it, as the one that queued it may be off
+ROWS = schema.deliveries.c
+
+Event = dict[str, Any]
+
+
+def queue_visit(writer: Writer, record: dict[str, Any], *, removed: bool = False) -> None:
+    """Queues the event that tells every destination of a visit, or of its removal."""
+    kind = "visit_removed" if removed else "guest" if "guest" in record else "visit"
+    event = {
+        "time": datetime.fromtimestamp(record["time_s"]).astimezone().isoformat(timespec="milliseconds"),
+        "event": kind,
+        "event_id": new_id("e") if removed else record["id"],
+        "visit": record["id"],
+        **{key: record[key] for key in ("kiosk", "direction", "means") if key in record},
+        **({"name": record["guest"]} if "guest" in record else {"id": record["person_id"]}),
+    }
+    if removed:
+        writer.connection.execute(schema.deliveries.delete().filter_by(event_id=record["id"]))
+    for name in writer.connection.scalars(
+        select(schema.site.c.id).where(schema.site.c.id.startswith(DESTINATION))
+    ).all():
+        with suppress(DamagedError):  # damaged settings are not off: visits wait until they are set again
+            if writer.site_record(name) is None:
+                continue
+        queue_event(writer, name.removeprefix(DESTINATION), event)
+
+
+def queue_event(writer: Writer, destination: str, event: Event) -> None:
+    """A member's `id` goes into a column of its own, which follows a merge."""
+    store, person_id = writer.store, event.get("id") and writer.current_id(event["id"])
+    if person_id or not event.get("id"):
+        row = {
+            "destination": destination,
+            "event_id": event["event_id"],
+            "person_id": person_id,
+            "sequence": writer.sequence,
+            "time_s": datetime.fromisoformat(event["time"]).timestamp(),
+            "queued_s": store.clock.now().timestamp(),
+            "machine": _this_machine(store),
+            "sealed": store.vault.seal_record(event, ("delivery", event["event_id"]), shreddable="name" in event),
+        }
+        insert_if_new(writer.connection, schema.deliveries, [row])
+
+
+class Deliveries:
+    """Reads and removes what waits for the destinations. Every method waits for the database."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def count(self, destination: str) -> int:
+        """Of all machines."""
+        return int(self._store.database.rows(select(func.count()).where(ROWS.destination == destination))[0][0])
+
+    def due(self, destination: str) -> list[str]:
+        """The ids of the events that this machine should send, oldest first."""
+        abandoned = ROWS.queued_s < self._store.clock.now().timestamp() - ADOPT_AFTER_S
+        ours = select(ROWS.event_id).where((ROWS.machine == _this_machine(self._store)) | abandoned)
+        query = ours.filter_by(destination=destination).order_by(ROWS.sequence, ROWS.time_s, ROWS.event_id)
+        return [row.event_id for row in self._store.database.rows(query)]
+
+    def read(self, destination: str, event_id: str) -> Event | None:
+        """None if it has gone meanwhile."""
+        query = select(ROWS.person_id, ROWS.sealed).filter_by(destination=destination, event_id=event_id)
+        for person_id, sealed in self._store.database.rows(query):
+            event: Event = self._store.vault.open_record(sealed, ("delivery", event_id))
+            return event | ({"id": person_id} if person_id else {})
+        return None
+
+    def remove(self, destination: str, *, event_id: str | None = None, before_s: float | None = None) -> int:
+        """Removes one event, those queued before a time, or else all. Returns how many went."""
+        where = [ROWS.destination == destination]
+        where += [] if event_id is None else [ROWS.event_id == event_id]
+        where += [] if before_s is None else [ROWS.queued_s < before_s]
+        if not self._store.database.rows(select(ROWS.event_id).where(*where).limit(1)):
+            return 0
+        with self._store.writing() as writer:
+            return writer.connection.execute(schema.deliveries.delete().where(*where)).rowcount
+
+
+def _this_machine(store: Store) -> str:
+    return schema.kiosk_digest(store.vault, socket.gethostname())

@@ -1,0 +1,59 @@
+"""Which way someone goes at a two-way kiosk.
+
+Alternating alone would turn every later day into a night after one missed visit. So a long stay is held against the
+person's usual hours, and one that does not fit them is taken for a missed visit or marked as a guess.
+"""
+
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from itertools import pairwise
+from typing import NamedTuple
+
+HOUR_S = 3600.0
+HISTORY_S = 21 * 24 * HOUR_S  # a rota of three shifts comes round in it
+SHORT_STAY_S = 10 * HOUR_S  # shorter than the rest between two working days
+FIRST_STAY_S = 12.5 * HOUR_S  # a twelve-hour shift is believed of someone who has no usual hours yet
+OVERTIME_S = 2.5 * HOUR_S
+OFFICE_DAY = 8.0, 18.0  # the hours that are assumed until there are usual ones
+NEAR_HOURS = 1.5
+HABIT_STAYS = 3
+
+
+class Passage(NamedTuple):
+    """One visit: when, which way, and whether that way is only a guess, about which the visitor is asked."""
+
+    time_s: float
+    is_in: bool
+    is_guess: bool = False
+
+
+def next_passage(earlier: Sequence[Passage], time_s: float, *, longest_stay_s: float, repeat_s: float) -> Passage:
+    """`earlier` is oldest first. A visit within `repeat_s` of the last, as at a gate and a door, goes the same way."""
+    open_s = time_s - earlier[-1].time_s if earlier else float("inf")
+    if open_s <= repeat_s:
+        return earlier[-1]._replace(time_s=time_s)
+    usual = [
+        (came.time_s, left.time_s)
+        for came, left in pairwise(earlier)
+        if came.is_in and not left.is_in and not left.is_guess and left.time_s - came.time_s <= longest_stay_s
+    ]
+    hours = [(_hour(in_s), _hour(out_s)) for in_s, out_s in usual] or [OFFICE_DAY]
+    to_arrival, to_leaving = (_hours_to_nearest(_hour(time_s), each) for each in zip(*hours, strict=True))
+    if open_s > longest_stay_s or not earlier[-1].is_in:
+        may_be_leaving = len(usual) >= HABIT_STAYS and to_leaving < NEAR_HOURS < to_arrival / 2
+        return Passage(time_s, is_in=True, is_guess=may_be_leaving)
+    if open_s <= (SHORT_STAY_S if usual else FIRST_STAY_S):
+        return Passage(time_s, is_in=False)
+    longest_usual_s = max((out_s - in_s for in_s, out_s in usual), default=SHORT_STAY_S)
+    if to_arrival < to_leaving or open_s > 2 * longest_usual_s:
+        return Passage(time_s, is_in=True, is_guess=True)
+    return Passage(time_s, is_in=False, is_guess=open_s > longest_usual_s + OVERTIME_S)
+
+
+def _hour(time_s: float) -> float:
+    local = datetime.fromtimestamp(time_s)
+    return local.hour + local.minute / 60
+
+
+def _hours_to_nearest(hour: float, others: Iterable[float]) -> float:
+    return min(abs((hour - other + 12) % 24 - 12) for other in others)
