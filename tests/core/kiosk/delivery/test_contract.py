@@ -112,7 +112,7 @@ def test_someone_erased_on_another_machine_is_not_sent(gallery, ada, receiver):
     assert not receiver.of_kind("visit")
 
 
-def test_no_secret_or_name_is_stored_shown_logged_or_exported(gallery, ada, receiver, home, tmp_path, caplog):
+def test_no_secret_or_name_is_stored_shown_or_logged_and_an_archive_keeps_the_settings(gallery, ada, receiver, home, tmp_path, caplog):
     receiver.stop()
     with kiosk(gallery) as tell:
         tell("visit", ada, visit=new_id("v"))
@@ -126,7 +126,7 @@ def test_no_secret_or_name_is_stored_shown_logged_or_exported(gallery, ada, rece
     with temporary_gallery() as restored:
         import_archive(restored, tmp_path / "all.sidelong", PASSPHRASE)
         assert restored.people()
-        assert configured(restored, receiver.name) is None
+        assert configured(restored, receiver.name).values == configured(gallery, receiver.name).values
 
 
 def test_a_running_kiosk_follows_the_settings(gallery, ada, receiver):
