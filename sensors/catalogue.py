@@ -9,6 +9,7 @@ from typing import NamedTuple, cast
 
 from core.gallery import Gallery
 from sensors.files.layout import PICTURE_SUFFIXES
+from sensors.folder import FolderSource
 from sensors.ip import saved
 from sensors.ip.address import MALFORMED, PASSWORD_VARIABLE, PORTS, Address, may_hold_password
 from sensors.mounting import Mounted
@@ -66,13 +67,21 @@ def _no_gallery() -> Gallery:
 
 
 def source_named(
-    spec: str, rotation: int | None = None, flip: bool | None = None, *, gallery: Callable[[], Gallery] = _no_gallery
+    spec: str,
+    rotation: int | None = None,
+    flip: bool | None = None,
+    *,
+    gallery: Callable[[], Gallery] = _no_gallery,
+    or_picture: bool = False,
 ) -> Mounted:
     """The source for a `--source` value, not yet opened.
 
     A camera need not be plugged in, but a file must exist. `./webcam` names a folder. `gallery` is called only when a
-    saved camera is opened.
+    saved camera is opened. `or_picture` allows one capture or photograph, for a caller that holds it still.
     """
+    path = Path(os.path.expanduser(spec))  # noqa: PTH111 - never raises
+    if or_picture and path.suffix.casefold() in PICTURE_SUFFIXES and os.path.isfile(path):  # noqa: PTH113 - likewise
+        return Mounted(FolderSource(path), rotation, flip)
     return Mounted(_made(spec, gallery), rotation, flip)
 
 

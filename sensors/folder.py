@@ -1,6 +1,5 @@
-"""A folder of frames, played as a stream."""
+"""A folder of frames, or one picture, played as a stream."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,31 +15,40 @@ FRAMES_PER_S = 30  # The files carry no clock.
 class FolderSource:
     is_recording, has_depth, camera_id = True, True, None
 
-    def __init__(self, folder: Path) -> None:
-        self.label = folder.absolute().name
-        self._folder = folder
-        self._remaining: Iterator[tuple[int, Path]] = iter(())
+    def __init__(self, path: Path) -> None:
+        self.label = path.absolute().name
+        self._path = path
+        self._files: list[Path] = []
+        self._next_number = 0
+
+    @property
+    def frame_count(self) -> int:
+        return len(self._files)
 
     def open(self) -> None:
         try:
-            paths = frames_in(self._folder)
+            self._files, self._next_number = [self._path] if self._path.is_file() else frames_in(self._path), 0
         except FileError as error:
             raise SourceError(str(error)) from error
-        if not paths:
-            raise SourceError(f"{self._folder}: there are no pictures in this folder.")
-        self._remaining = enumerate(paths)
+        if not self._files:
+            raise SourceError(f"{self._path}: there are no pictures in this folder.")
+
+    def seek(self, number: int) -> None:
+        self._next_number = number
 
     def read(self) -> Frame:
         """A bad file raises `SourceError`, and the next call goes on from the file after it."""
+        if (number := self._next_number) >= len(self._files):
+            raise EndOfRecording
+        self._next_number += 1
         try:
-            number, path = next(self._remaining)
-            frame = read_frame(path)
-        except StopIteration:
-            raise EndOfRecording from None
+            frame = read_frame(self._files[number])
         except FileError as error:
             raise SourceError(str(error)) from error
-        lens = Frame.webcam(frame.colour).intrinsics if frame.depth_mm is None else frame.intrinsics
-        return replace(frame, intrinsics=lens, time_s=number / FRAMES_PER_S)
+        # One picture keeps a photograph's lens, so that its pose is the one that `identify` finds.
+        if frame.depth_mm is None and self._files != [self._path]:
+            frame = replace(frame, intrinsics=Frame.webcam(frame.colour).intrinsics)
+        return replace(frame, time_s=number / FRAMES_PER_S)
 
     def close(self) -> None:
-        self._remaining = iter(())
+        self._files = []

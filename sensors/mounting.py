@@ -6,13 +6,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, cast
 
 import cv2
 
 from core.frame import ROTATIONS, Frame
 from core.runtime import home
-from sensors.source import Source, SourceError
+from sensors.source import Recording, Source, SourceError
 
 # A check costs up to four face detections, and a camera that was seen to be upright seldom moves.
 CHECK_EVERY_S = 2.0
@@ -64,6 +64,13 @@ class Mounted:
             if self.mounting != before:
                 _remember(camera_id, self.mounting)
             self._unsaved = None, None
+
+    @property
+    def frame_count(self) -> int:
+        return cast(Recording, self._source).frame_count
+
+    def seek(self, number: int) -> None:
+        cast(Recording, self._source).seek(number)
 
     def read(self) -> Frame | None:
         frame = self._source.read()

@@ -43,3 +43,14 @@ class Source(Protocol):
 
     def close(self) -> None:
         """Let go of the device or file. Safe in any state."""
+
+
+class Recording(Source, Protocol):
+    """What a source offers besides, if it `is_recording`. Both need it to be open."""
+
+    @property
+    def frame_count(self) -> int:
+        """How many frames it holds. A file's own figure may be a little out."""
+
+    def seek(self, number: int) -> None:
+        """Make this frame, counted from 0, the next that `read` gives."""

@@ -45,8 +45,12 @@ class VideoSource:
         self._capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)
         self._aspect = pixel_aspect(self._capture)
         self._period_s = 1 / max(self._capture.get(cv2.CAP_PROP_FPS), 1)
-        self._length_s = self._capture.get(cv2.CAP_PROP_FRAME_COUNT) * self._period_s
-        self._time_s = -self._period_s
+        self.frame_count = max(round(self._capture.get(cv2.CAP_PROP_FRAME_COUNT)), 0)
+        self._length_s, self._time_s = self.frame_count * self._period_s, -self._period_s
+
+    def seek(self, number: int) -> None:
+        self._capture.set(cv2.CAP_PROP_POS_FRAMES, number)
+        self._time_s = (number - 1) * self._period_s
 
     def read(self) -> Frame:
         arrived, bgr = self._capture.read()

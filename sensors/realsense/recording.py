@@ -39,6 +39,15 @@ class RealSenseRecording:
         self._time_s: float | None = None
         self._timestamp_ms = 0.0
         self._waited_s = 0.0
+        self._next_number = self._wanted_number = 0
+        fps = profile.get_stream(rs.stream.color).fps()
+        self.frame_count = round(playback.get_duration().total_seconds() * fps) + 1
+
+    def seek(self, number: int) -> None:
+        """Read up to the frame, from the start if need be: the SDK's own `seek` blocks for 10 s outside real time."""
+        if number < self._next_number:
+            self.open()
+        self._wanted_number = number
 
     def read(self) -> Frame | None:
         try:
@@ -48,8 +57,12 @@ class RealSenseRecording:
             if arrived:
                 if self._reader.fault_in(frameset):
                     return None
+                self._next_number += 1
+                if self._next_number <= self._wanted_number:
+                    return None
                 return self._reader.frame(frameset, time_s=self._advanced_clock(frameset.get_color_frame()))
             if self._playback.current_status() == load_sdk().playback_status.stopped:
+                self.frame_count = self._next_number
                 raise EndOfRecording
         except RuntimeError as error:
             raise self._damaged(error) from error

@@ -22,7 +22,9 @@ def operator_desk(
     flip: bool | None = None,
 ) -> Iterator[Desk]:
     """Playing, and ready to be shown where it was left."""
-    source = None if source_spec is None else source_named(source_spec, rotation, flip, gallery=lambda: gallery)
+    source = None
+    if source_spec is not None:
+        source = source_named(source_spec, rotation, flip, gallery=lambda: gallery, or_picture=True)
     preferences = QSettings(str(home.config_folder() / "window.ini"), QSettings.Format.IniFormat)
     with open_desk(gallery) as desk:
         sources = Sources(desk, preferences, start_demo)

@@ -14,6 +14,7 @@ from core.recognition.verdict import Outcome, Verdict
 from core.runtime.newest import Newest
 from core.runtime.quitting import finish_in_time
 from sensors.mounting import Sideways
+from sensors.playhead import Playhead
 from sensors.source import Source
 from ui.workers.capture import CaptureWorker, TimedFrame
 from ui.workers.recognition import RecognitionWorker
@@ -62,7 +63,7 @@ class LiveFeed(QObject):
         self.frame_rate, self.scene_rate = RateMeter(), RateMeter()
         self._gallery = recogniser.gallery
         self._frames, self._scenes = Newest[TimedFrame](), Newest[tuple[int, Scene, int]]()
-        self._frame_time_s = 0.0
+        self._frame_time_s, self._scene_segment = 0.0, 0
         # They have no parent, as Qt aborts if a thread that is stuck is destroyed with its window.
         self._capture = CaptureWorker(self._pass_frame)
         self._recognition = RecognitionWorker(self.tracker, recogniser.upright_turn, self._pass_scene)
@@ -80,9 +81,15 @@ class LiveFeed(QObject):
         self._note_turn(0)
         self._show(None)
 
+    @property
+    def playhead(self) -> Playhead | None:
+        """None unless the source is a recording."""
+        return self._capture.playhead
+
     def pause(self, paused: bool) -> None:
         """Hold a recording on its present frame."""
-        self._capture.paused = paused and self.source is not None and self.source.is_recording
+        if self.playhead is not None:
+            self.playhead.paused = paused
 
     def set_idle(self, idle: bool) -> None:
         """Take only five frames a second from the source."""
@@ -114,13 +121,14 @@ class LiveFeed(QObject):
             return
         self._frame_time_s = shot.frame.time_s
         self.frame_rate.tick()
-        if self.scene is not None and self._is_stale(self.scene):
+        if self.scene is not None and (self._is_stale(self.scene) or shot.segment != self._scene_segment):
             self._show(None)
         self.frame_arrived.emit(shot.frame)
 
     def _take_scene(self) -> None:
         segment, scene, turn = self._scenes.take() or (None, None, 0)
         if scene is not None and segment == self._capture.segment and not self._is_stale(scene):
+            self._scene_segment = segment
             self.scene_rate.tick()
             self._note_turn(turn)
             self._show(_without_the_erased(scene, self._gallery))

@@ -3,11 +3,18 @@ from contextlib import closing
 
 import numpy as np
 from PIL import Image
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 
 from sensors.files import pictures_in
+from sensors.simulator import CAST
+from tests.support.files import save_capture
+from tests.support.live import enrol_portrait
 from tests.support.streams import PASSWORD, RtspCamera, http_camera
-from tests.support.window import all_text, click, until
+from tests.support.window import all_text, click, frame_of, until
 from ui.operator.actions.ip_camera_dialog import IpCameraDialog
+from ui.operator.actions.sources import Sources
+from ui.operator.panels.camera.transport import Transport
 from ui.operator.session import operator_desk
 
 
@@ -64,3 +71,27 @@ def test_cuts_that_clear_the_tick_bring_the_advice_to_pause(gui, gallery, asks_f
         click(form.consent)
         until(lambda: "Pause the recording" in form.advice.text())
         assert not form.consent.isChecked()
+
+
+def test_a_recording_is_stepped_through_and_no_name_outlasts_a_jump(gui, gallery, asks_for_backups, tmp_path):
+    for number, person in enumerate([CAST[0], CAST[0], CAST[1], CAST[1]]):
+        save_capture(tmp_path, str(number), frame_of(person))
+    with operator_desk(gallery, str(tmp_path), list) as desk:
+        enrol_portrait(desk.recogniser, CAST[0], "Ada")
+        desk.window.show()
+        transport, verdict = desk.window.findChild(Transport), desk.window.matches.verdict
+        until(transport.isVisible)
+        QTest.keyClick(transport.slider, Qt.Key.Key_Home)
+        click(transport.forward)
+        until(lambda: (transport.place.text(), verdict.text()) == ("Frame 2 of 4", "Ada"))
+        assert transport.pause.isChecked()
+        over_stranger, stranger = [], frame_of(CAST[1]).colour
+        desk.feed.frame_arrived.connect(
+            lambda frame: np.array_equal(frame.colour, stranger) and over_stranger.append(verdict.text())
+        )
+        click(transport.forward)
+        until(lambda: "Unknown" in over_stranger)
+        assert "Ada" not in over_stranger
+
+        desk.window.findChild(Sources).choose(str(tmp_path / "0_color.png"))
+        until(lambda: verdict.text() == "Ada" and not transport.isVisible())

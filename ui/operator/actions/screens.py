@@ -76,7 +76,7 @@ class Screens(Action):
         if self.kiosk is not None:
             return
         feed, beside_desk = self.desk.feed, other_monitor is not None
-        self.window.header.pause.setChecked(False)
+        feed.pause(False)
         self.kiosk = Kiosk(
             feed,
             self.desk.recogniser,

@@ -8,15 +8,17 @@ from PySide6.QtWidgets import QFileDialog
 
 from core.gallery.staff import acting_as
 from sensors.catalogue import RECORDING_SUFFIXES, SourceChoice, available_sources, source_named, storable_spec
+from sensors.files import PICTURE_SUFFIXES
 from sensors.ip.saved import WORD, saved_cameras
 from sensors.mounting import Sideways, mounting_of
 from sensors.source import Source
 from ui.operator.actions.ip_camera_dialog import IpCameraDialog
 from ui.operator.desk import Action, Desk
+from ui.operator.panels.camera.transport import Transport
 from ui.widgets.dialogs import Choice, choose_paths, file_kinds
 
 DEFAULT_SOURCE = "realsense"  # it waits for a camera; a webcam has no depth to check, so it is only offered
-LOOK_AGAIN_MS = 3000
+LOOK_AGAIN_MS, PLAYHEAD_MS = 3000, 100
 
 
 class Sources(Action):
@@ -30,7 +32,12 @@ class Sources(Action):
         desk.every(LOOK_AGAIN_MS, self._look_again)
         self.window.header.source.opening.connect(self._look_for_cameras)
         self.window.recording_dropped.connect(self.choose)
-        self.window.header.pause.toggled.connect(desk.feed.pause)
+        self._transport = Transport()
+        self._transport.hide()
+        self.window.add_under_feed(self._transport)
+        self._transport.pause.clicked.connect(desk.feed.pause)
+        self._transport.frame_wanted.connect(self._go_to)
+        desk.every(PLAYHEAD_MS, lambda: self._transport.show_playhead(desk.feed.playhead))
         self.window.header.rotate.clicked.connect(self._rotate_a_quarter)
         self.window.header.rotate.show()
         self._look_for_cameras()
@@ -45,13 +52,11 @@ class Sources(Action):
             self.choose(spec, rotation, flip)
 
     def choose(self, spec: str, rotation: int | None = None, flip: bool | None = None) -> None:
-        make = partial(source_named, spec, rotation, flip, gallery=lambda: self.desk.gallery)
+        make = partial(source_named, spec, rotation, flip, gallery=lambda: self.desk.gallery, or_picture=True)
         self.desk.jobs.run(lambda _: make(), partial(self.play, spec=spec), key="source")
 
     def play(self, source: Source, *, spec: str) -> None:
         self._spec = spec
-        self.window.header.pause.setChecked(False)
-        self.window.header.pause.setVisible(source.is_recording)
         self.window.enrol.is_recording = source.is_recording
         self.window.live.name_source(source.label)
         self.window.live.show_outage(f"Opening {source.label}…", "")
@@ -61,6 +66,10 @@ class Sources(Action):
     def _seal(self, address: str) -> str:
         with acting_as(None):  # It was this machine's camera already, whoever is signed in.
             return storable_spec(address, lambda: self.desk.gallery)
+
+    def _go_to(self, number: int) -> None:
+        if (playhead := self.desk.feed.playhead) is not None:
+            playhead.go_to(number)
 
     def _choose_camera(self, spec: str) -> None:
         self._preferences.setValue("source", spec)
@@ -85,7 +94,9 @@ class Sources(Action):
         IpCameraDialog(self.desk, self._choose_camera).open()
 
     def _open(self, mode: QFileDialog.FileMode, kinds: str = "") -> None:
-        choose_paths(self.window, "Play a recording", lambda paths: self.choose(str(paths[0])), mode=mode, kinds=kinds)
+        choose_paths(
+            self.window, "Open as the source", lambda paths: self.choose(str(paths[0])), mode=mode, kinds=kinds
+        )
 
     def _show_outage(self, message: str) -> None:
         self.window.live.show_outage("No picture", message)
@@ -107,6 +118,8 @@ class Sources(Action):
             return
         kinds = file_kinds("Recordings", RECORDING_SUFFIXES)
         recording = Choice("Open a recording…", partial(self._open, QFileDialog.FileMode.ExistingFile, kinds))
+        pictures = file_kinds("Pictures", PICTURE_SUFFIXES)
+        picture = Choice("Open one picture…", partial(self._open, QFileDialog.FileMode.ExistingFile, pictures))
         folder = Choice("Open a folder of frames…", partial(self._open, QFileDialog.FileMode.Directory))
         stream = Choice("Use an IP camera…", self._ask_for_address)
         flip = Choice("Flip the picture left to right", self._flip)
@@ -123,7 +136,7 @@ class Sources(Action):
         cameras += [Choice(f"{name} (IP camera)", partial(self._choose_camera, spec)) for spec, name in saved.items()]
         if self._spec != DEFAULT_SOURCE:
             cameras.append(Choice("Any RealSense camera", partial(self._choose_camera, DEFAULT_SOURCE)))
-        self.window.header.source.show_choices(source.label, [*cameras, stream, recording, folder, flip, demo])
+        self.window.header.source.show_choices(source.label, [*cameras, stream, recording, folder, picture, flip, demo])
         nearest = (
             [cameras[0]._replace(text=f"Use the {'depth camera' if others[0].has_depth else 'webcam'}")]
             if others

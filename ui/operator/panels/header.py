@@ -66,8 +66,6 @@ class Header(Card):
             self.method.addItem(name, method)
         self.rotate = button("Rotate", tip="Turn the picture a quarter clockwise. It is remembered for a camera.")
         self.rotate.hide()
-        self.pause = button("Pause", tip="Hold the recording on this frame")
-        self.pause.setCheckable(True)
         self.screens = {
             title: button(title, partial(self.screen_wanted.emit, title), role="quiet", picture=picture)
             for title, picture in SCREENS.items()
@@ -75,7 +73,7 @@ class Header(Card):
         self.screens["Kiosk"].setProperty("role", "")
         layout = row(
             row(mark, PlainLabel("Sidelong", role="title")),
-            row(PlainLabel("Source", role="muted"), self.source, self.rotate, self.pause),
+            row(PlainLabel("Source", role="muted"), self.source, self.rotate),
             row(PlainLabel("Method", role="muted"), self.method),
             STRETCH,
             row(*self.screens.values(), gap=4),
@@ -83,7 +81,6 @@ class Header(Card):
         )
         layout.setContentsMargins(14, 8, 12, 8)
         self.setLayout(layout)
-        self.pause.hide()
 
     def show_method(self, method: str) -> None:
         if not self.method.view().isVisible():
