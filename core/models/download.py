@@ -15,7 +15,7 @@ from uuid import uuid4
 from core.errors import SidelongError
 from core.models.files import Condition, ModelFile, model_status, models_folder
 
-# Choices: a slow link gets through, and a machine without a network is told so within 20 s.
+# A slow link gets through, and a machine without a network is told so within 20 s.
 ANSWER_WITHIN_S = 5.0  # for each server that a redirect leads to
 NEXT_BYTES_WITHIN_S = 10.0
 RETRY_AFTER_S = 0.5, 2.0
@@ -35,7 +35,7 @@ class _RequestError(Exception):
         self.status = status
 
     @property
-    def may_pass(self) -> bool:
+    def is_transient(self) -> bool:
         return self.status in {None, HTTPStatus.TOO_MANY_REQUESTS, *range(500, 600)}
 
 
@@ -78,7 +78,7 @@ def _fetched_with_retries(file: ModelFile, report: Callable[[int], None], cancel
         except _RequestError as error:
             if error.status == HTTPStatus.NOT_FOUND and revision != "main":
                 revision = "main"  # A mirror may keep no history. The hash still decides.
-            elif error.may_pass and pauses_s:
+            elif error.is_transient and pauses_s:
                 cancel.wait(pauses_s.pop(0))
             else:
                 raise _failure(file, str(error)) from None

@@ -73,7 +73,7 @@ def models_folder() -> Path:
 
 
 def model_status() -> list[ModelStatus]:
-    """Cheap enough to poll: a file is hashed again only when it has changed."""
+    """Each file's condition. It is cheap enough to poll, as a file is hashed again only when it has changed."""
     folder = models_folder()
     return [ModelStatus(file, folder / file.name, _condition(file, folder / file.name)) for file in MODEL_FILES]
 

@@ -81,6 +81,7 @@ def verdict_changes(tracker: Tracker, events: Iterable[Frame | Outage]) -> Itera
 
 
 def _news(scene: Scene, told: dict[int, object]) -> Iterator[tuple[int, Record]]:
+    """The tracks whose verdicts differ from those in `told`, which is brought up to date."""
     for track_id in sorted(told.keys() - {track.id for track in scene.tracks}):
         del told[track_id]
         yield track_id, _NO_FACE

@@ -64,7 +64,7 @@ class Appearance:
         return cls(colour, facing, seen)
 
     def change_from(self, earlier: "Appearance") -> float:
-        """Roughly the fraction by which the colours differ, once a slight shift and a change of light are out."""
+        """The mean relative difference in colour, after allowing for a slight shift and a change of light."""
         shared = self.seen & earlier.seen
         if shared.sum() < MIN_SHARED_SAMPLES:
             return np.inf

@@ -45,7 +45,7 @@ _HINTS = {
 
 
 def check_liveness(face: Face) -> Liveness:
-    """Live and spoof each need evidence well clear of the measured noise; what lies between gets advice."""
+    """Judges one frame by its depth. Live and spoof both need evidence well above the noise; the rest get advice."""
     if face.frame.depth_mm is None:
         return Liveness.UNCHECKED
     if face.px_per_mm < MIN_PX_PER_MM:

@@ -16,9 +16,9 @@ from core.head.face import Face
 # A full turn, as yaw in degrees and nose offset. Chosen on the London and Pointing'04 heads, which reach this offset
 # at 30° to 50°, and on rendered prints, which seldom do. The yaw is a floor, as the detector may underrate it.
 FULL_TURN = np.array([25.0, 0.22])
-MAX_STEP = 0.7  # of a full turn from frame to frame. A choice: below 1, so that a swap of two photographs is no turn.
+MAX_STEP = 0.7  # of a full turn from frame to frame; below 1, so that a swap of two photographs is no turn
 SMOOTHING_FRAMES = 3  # a median of three drops one stray detection and leaves a swap as sharp as it was
-REMEMBERED_FRAMES = 150  # a choice: 5 s at 30 frames a second, longer than any turn takes
+REMEMBERED_FRAMES = 150  # 5 s at 30 frames a second, longer than any turn takes
 
 
 class Side(Enum):
@@ -51,12 +51,13 @@ class Turn:
 
     @property
     def completed(self) -> Side | None:
+        """The side to which a full turn has been made, if any."""
         return next((side for side in Side if self._shares(side).max() >= 1), None)
 
     def _shares(self, side: Side) -> Array:
-        """Of a full turn, on each frame.
+        """The share of a full turn to this side that each frame shows.
 
-        They count from the most frontal frame, and never from the other side: rocking a print would double them.
+        It counts from the most frontal frame, and never from the other side: rocking a print would double it.
         """
         if not self._path:
             return np.zeros(1)

@@ -31,11 +31,11 @@ BOX_HEIGHT_MM = 200.0
 BOX_CENTRE_MM = np.array([0.0, -8.0, 68.0])
 
 CROP_BOX_HEIGHT_PX = 80  # the close-up on which its keypoints are steadiest
-MAX_LEAN_DEG = 60.0  # a choice: a head that leans further is lying on its side
+MAX_LEAN_DEG = 60.0  # a head that leans further is lying on its side
 
 # YuNet's confidence. The first is reached by most profiles seen from above, and by no bottle, hand or shoulder.
 MIN_CONFIDENCE = 0.6
-SURE_CONFIDENCE = 0.8  # a choice: a search that finds this has found a face, and a close-up will bear it out
+SURE_CONFIDENCE = 0.8  # a close-up nearly always confirms a detection this sure
 
 
 class FaceDetector:
@@ -63,20 +63,22 @@ class FaceDetector:
         return face and _seen_as(face, found)
 
     def _searches(self, frame: Frame, *, main_only: bool) -> Iterator[list[Detection]]:
-        """Ever more thorough, each with the surest first."""
+        """Yields the candidates of ever more thorough searches, the surest first. None is yielded twice."""
         longest = max(frame.colour.shape[:2])
         fine_side_px = min(np.clip(longest / FINE_SEARCH_SHRINK, *FINE_SEARCH_SIDES_PX), 2 * longest)
         reduced = brightened(_resized(frame.colour, min(fine_side_px, longest)))
         found = self._search(_resized(reduced, COARSE_SEARCH_SIDE_PX), longest, margin=COARSE_SEARCH_MARGIN_PX)
         if main_only:
-            yield _contenders(found, frame, unseen_px=COARSE_SMALLEST_FACE_PX * longest / COARSE_SEARCH_SIDE_PX)
+            first = _contenders(found, frame, unseen_px=COARSE_SMALLEST_FACE_PX * longest / COARSE_SEARCH_SIDE_PX)
+            yield [found[index] for index in first]
+            found = [each for index, each in enumerate(found) if index not in first]
         found += self._search(_resized(reduced, fine_side_px), longest)
         yield sorted(found, key=lambda each: -each.confidence)
         if main_only:
             yield self._search(_resized(frame.colour, LAST_SEARCH_SIDE_PX), longest)
 
     def _search(self, colour: Array, longest_px: int, *, margin: int = 0) -> list[Detection]:
-        """In a resized picture, with places in the frame whose longer side is `longest_px`."""
+        """Detects in a resized picture, and gives positions in the frame, whose longer side is `longest_px`."""
         step = longest_px / max(colour.shape[:2])
         framed = cv2.copyMakeBorder(colour, margin, margin, margin, margin, cv2.BORDER_CONSTANT)
         return [each.moved(step, -step * margin * (1 + 1j)) for each in self._network(framed)]
@@ -91,7 +93,7 @@ class FaceDetector:
         return faces
 
     def _examine(self, frame: Frame, found: Detection) -> Face | None:
-        """The close-up is sized, centred and levelled by the pose, so the search's scale leaves no trace."""
+        """Poses a candidate. Its keypoints come from a close-up, so they do not depend on the search's scale."""
         guess = Placement(found.middle, found.height / BOX_HEIGHT_MM, 0, 0)
         if (face := _upright_face(frame, placement_near(frame.colour, guess, any_way_up=True))) is None:
             return None
@@ -105,8 +107,8 @@ class FaceDetector:
         return next((found for each in seen if (found := each.moved(step, origin)).overlaps(box)), None)
 
 
-def _contenders(found: list[Detection], frame: Frame, *, unseen_px: float) -> list[Detection]:
-    """Those that could be the main face; none if that could be one too small to have been found."""
+def _contenders(found: list[Detection], frame: Frame, *, unseen_px: float) -> list[int]:
+    """The indices of the detections that could be the main face; none if a face too small to find could be it."""
     middles_px = as_points(np.array([each.centre for each in found]))
     weights = [
         prominence_of(each.height, middle_px, each.confidence, frame.intrinsics)
@@ -114,7 +116,7 @@ def _contenders(found: list[Detection], frame: Frame, *, unseen_px: float) -> li
     ]
     if not found or max(weights) < unseen_px or found[np.argmax(weights)].confidence < SURE_CONFIDENCE:
         return []
-    return [each for each, weight in zip(found, weights, strict=True) if weight > RIVAL_SHARE * max(weights)]
+    return [index for index, weight in enumerate(weights) if weight > RIVAL_SHARE * max(weights)]
 
 
 def _upright_face(frame: Frame, placement: Placement | None) -> Face | None:

@@ -52,11 +52,11 @@ class FaceFinder:
         return self.find(frame.rotated(turn_deg), main_only=main_only) if turn_deg else faces
 
     def find_main(self, frame: Frame) -> Face | None:
-        """The face that a single picture is of."""
+        """The most prominent face in a single picture."""
         return main_face(self.find_upright(frame, main_only=True))
 
     def upright_turn(self, frame: Frame, turns_deg: Sequence[int] = ROTATIONS) -> int | None:
-        """The degrees clockwise that stand the frame's faces up; None if the detector sees none any way up."""
+        """The clockwise rotation that makes the frame's faces upright, or None if none shows a face."""
         detector = self._detector
         return next((turn for turn in turns_deg if detector and detector.detect(frame.rotated(turn))), None)
 
@@ -78,7 +78,7 @@ class FaceFinder:
         return faces
 
     def follow(self, frame: Frame, previous: Face) -> Face | None:
-        """The same head one frame on, or None if it has gone."""
+        """The same head in the next frame, or None if it has gone."""
         has_depth = frame.depth_mm is not None
         if has_depth and previous.fitted_to_depth and (pose := fit_following(frame, previous.pose)):
             return Face(frame, pose, fitted_to_depth=True, confidence=previous.confidence)

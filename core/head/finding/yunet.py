@@ -13,7 +13,7 @@ from core.models.runtime import CompiledGraph, load_network
 
 STRIDES_PX = (8, 16, 32)  # of its three grids of cells
 CROP_SIDE_PX = 128  # the size at which it is called most often, and which gets a faster graph of its own
-MIN_VOTE_CONFIDENCE = 0.3  # a choice: the least that any later stage could raise to a face
+MIN_VOTE_CONFIDENCE = 0.3  # the least that any later stage could raise to a face
 SAME_FACE_REACH = 0.45  # between two boxes' centres, as a share of the stronger box's height
 
 
@@ -44,7 +44,7 @@ class YuNet:
         self._for_crops, self._for_any_size = _graphs(path)
 
     def __call__(self, colour: Array) -> list[Detection]:
-        """The surest first. All the cells that see a face vote on it, which is steadier than the best one alone."""
+        """The faces, surest first. Each is a weighted mean of the cells that see it, which is steadier than one."""
         confidences, cells = self._cells(colour)
         detections = []
         while len(cells):
@@ -75,7 +75,7 @@ class YuNet:
 
 @lru_cache(maxsize=1)
 def _graphs(path: Path) -> tuple[CompiledGraph, CompiledGraph]:
-    """Shared by every detector in the process, since loading takes a moment."""
+    """The network for crops and for any size. Every detector in the process shares them."""
     for_crops, for_any_size = (load_network(path, (1, 3, side, side)) for side in (CROP_SIDE_PX, -1))
     return for_crops, for_any_size
 

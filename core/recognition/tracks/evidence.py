@@ -13,16 +13,16 @@ from statistics import fmean
 
 from core.recognition.verdict import Candidate, Outcome, Verdict, decide
 
-AGREEING_OBSERVATIONS = 3  # a choice: a tenth of a second, which no single odd frame survives
+AGREEING_OBSERVATIONS = 3  # a tenth of a second, so that one odd frame gives no name
 AGREEING_AFTER_A_SPOOF = 9  # a print that is waved about gets many tries at passing for a head
 OBSERVATIONS_PER_CHANCE = 3  # about a second's worth; frames closer than that say much the same
-MAX_OBSERVATION_GAP_S = 0.34  # leaves a sixth of a second, of the half that a wrong name may last, to show the result
-BETTER_VIEW_DEG = 4.0  # a choice, just above the noise of the yaw
+MAX_OBSERVATION_GAP_S = 0.34  # a wrong name may last 0.5 s at most, which leaves 0.16 s to show the result
+BETTER_VIEW_DEG = 4.0  # just above the noise of the yaw
 
 
 @dataclass(frozen=True)
 class Observation:
-    """`steady` says that the face has not changed suddenly since the frame before, unless by going on turning."""
+    """The verdict on one frame. `steady` is false after a sudden change that a turn of the head does not explain."""
 
     verdict: Verdict
     time_s: float
@@ -39,7 +39,7 @@ class Standard:
     joined: Mapping[str, int]
 
     def favouring_threshold(self, *, steady: bool) -> float:
-        """On a steady face the question is about one person, so the gallery's size drops out.
+        """The score that favours a person: one to one on a steady face, else against the whole gallery.
 
         After a sudden change it could be anybody's face.
         """
@@ -75,7 +75,7 @@ class Evidence:
         return unsettled or better or overdue or revision != self._revision
 
     def threshold(self, standard: Standard, *, steady: bool) -> float:
-        """The score that settles the next observation, past which it need not be worked out more finely."""
+        """The score that the next observation must reach. A ranking may stop early once it is clear of that."""
         return standard.favouring_threshold(steady=steady) if self.verdict.person else standard.threshold
 
     def add(self, observation: Observation, standard: Standard) -> None:
@@ -105,7 +105,7 @@ class Evidence:
         return AGREEING_AFTER_A_SPOOF if self.verdict.outcome is Outcome.SPOOF else AGREEING_OBSERVATIONS
 
     def _earns_name(self, favoured: Candidate | None, standard: Standard) -> bool:
-        """By the mean, so that a few poor frames make one good verdict."""
+        """Whether enough observations in a row favour one person, with a mean score that is a match."""
         if favoured is None or any(each.id != favoured.id for each in self._favouring):
             self._favouring.clear()
         if favoured is None:
@@ -115,6 +115,7 @@ class Evidence:
         return len(scores) == self._needed and fmean(scores) >= self._naming_threshold(favoured.id, standard)
 
     def _go_unnamed(self, seen: Verdict, standard: Standard) -> None:
+        """Counts a failed try, and adopts the observation's verdict once enough in a row agree on it."""
         if seen.person is not None and seen.person.score < self._naming_threshold(seen.person.id, standard):
             seen = replace(seen, outcome=Outcome.UNKNOWN, person=None)
         self._agreeing = self._agreeing + 1 if seen.outcome is self._latest else 1

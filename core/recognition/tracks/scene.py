@@ -53,7 +53,7 @@ class Scene:
 
     @cached_property
     def guidance(self) -> Guidance:
-        """For a frontal capture."""
+        """Whether the subject is ready for a frontal capture, and what to tell them."""
         return self.guidance_by(TO_ENROL)
 
     def guidance_by(self, limits: Quality) -> Guidance:

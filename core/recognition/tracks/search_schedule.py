@@ -24,7 +24,7 @@ class SearchSchedule:
         self._moved_s = self._searched_s = -math.inf
 
     def is_search_due(self, frame: Frame, tracked: Sequence[Face]) -> bool:
-        """True commits the caller to a search."""
+        """Whether to search this frame. If so, it is recorded as searched."""
         waited_s = frame.time_s - self._searched_s
         if waited_s < (SEARCH_GAP_S if tracked else EMPTY_SEARCH_GAP_S):
             return False

@@ -21,8 +21,8 @@ from core.recognition.verdict import Outcome, Verdict, one_face_each
 from core.runtime.stopwatch import Stopwatch
 
 MAX_TRACKS = 8
-# Changes of appearance, all choices. A sudden one is several times that face's usual change, or more than one face
-# ever changes. One that ends a track is more than noise and an unsteady pose can make. A turn raises both limits.
+# A change of appearance is sudden if it is several times that face's usual one, or above `SAME_FACE_CHANGE`. It breaks
+# the track if it is more than noise and an unsteady pose can cause. A turn of the head raises both limits.
 SUDDEN_FACTOR = 3.0
 MIN_SUDDEN_CHANGE = 0.01
 USUAL_CHANGE_WEIGHT = 0.3  # of the newest frame, in a running mean
@@ -147,7 +147,10 @@ class Tracker:
         self._tracks.sort(key=lambda track: -track.face.px_per_mm / track.face.pose.scale)
 
     def _advance(self, track: _Track, frame: Frame, face: Face | None) -> bool:
-        """A face that the finder misses for a moment stays where it was, if the picture there has not changed."""
+        """Moves a track to its new face, and measures how much that changed. False if the track ends.
+
+        A face that the finder misses for a moment stays where it was, if the picture there has not changed.
+        """
         before, track.face = track.face, face or replace(track.face, frame=frame, keypoints_px=None)
         appearance = Appearance.of(track.face)
         gap_s = frame.time_s - track.found_s
@@ -186,7 +189,7 @@ class Tracker:
             self._unnamed_endings.append((track.face.frame.time_s, track.face.pose.skull_centre_mm))
 
     def _new_subject(self, face: Face) -> _Subject:
-        """A stranger whose track keeps breaking must not start afresh each time."""
+        """Starts with the chances just used in this place, or a stranger whose track breaks would get new ones."""
         while self._unnamed_endings and face.frame.time_s - self._unnamed_endings[0][0] > RESTART_MEMORY_S:
             self._unnamed_endings.popleft()
         here_mm = face.pose.skull_centre_mm
@@ -195,7 +198,7 @@ class Tracker:
 
 
 def _turned_deg(before: Face, now: Face, gap_s: float) -> float:
-    """No more than a head can turn in the time."""
+    """How far the head has turned, up to what a head can turn in `gap_s`."""
     turned_deg = float(np.hypot(now.pose.yaw_deg - before.pose.yaw_deg, now.pose.pitch_deg - before.pose.pitch_deg))
     return min(turned_deg, MAX_TURN_DEG_PER_S * gap_s)
 
