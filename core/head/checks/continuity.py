@@ -68,14 +68,21 @@ class Appearance:
         shared = self.seen & earlier.seen
         if shared.sum() < MIN_SHARED_SAMPLES:
             return np.inf
-        weights = shared.astype(np.float32)
-        totals = cv2.blur(weights, SMOOTHING)[..., None] + 1e-6
+        weights = cv2.merge([shared.astype(np.float32)] * 3)
+        totals = cv2.blur(weights, SMOOTHING) + 1e-6
         now, before = (
-            np.log(cv2.blur(each.colour * weights[..., None], SMOOTHING) / totals + BLACK_LEVEL)
-            for each in (self, earlier)
+            np.log(cv2.blur(each.colour * weights, SMOOTHING) / totals + BLACK_LEVEL) for each in (self, earlier)
         )
-        slopes = [cv2.Sobel(now + before, -1, *order)[shared].ravel() for order in ((1, 0), (0, 1))]
-        harmless = np.column_stack([*slopes, np.ones_like(slopes[0]), face_grid().normals[shared].repeat(3, axis=0)])
-        difference = (now - before)[shared].ravel()
-        amounts = np.linalg.solve(harmless.T @ harmless + 1e-6 * np.eye(6), harmless.T @ difference)
-        return float(np.abs(difference - harmless @ amounts).mean())
+        slopes = [cv2.Sobel(now + before, -1, *order) for order in ((1, 0), (0, 1))]
+        # One row for each term, and a column for each channel of each sample.
+        rows = np.concatenate([[now - before, *slopes], _light_terms()]).reshape(7, -1) * weights.ravel()
+        difference, harmless = rows[0], rows[1:]
+        amounts = np.linalg.solve(harmless @ harmless.T + 1e-6 * np.eye(6), harmless @ difference)
+        return float(np.abs(difference - amounts @ harmless).sum() / weights.sum())
+
+
+@cache
+def _light_terms() -> Array:
+    """How an even light, and one from each direction, would change the logarithm of each sample's colour."""
+    normals = np.moveaxis(face_grid().normals, -1, 0)
+    return np.concatenate([np.ones_like(normals[:1]), normals])[..., None].repeat(3, axis=-1).astype(np.float32)

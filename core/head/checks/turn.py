@@ -40,7 +40,7 @@ class Turn:
             return
         self._latest.append(np.array([face.pose.yaw_deg, nose_offset(face.keypoints_px)]) / FULL_TURN)
         if len(self._latest) == SMOOTHING_FRAMES:
-            position = np.median(self._latest, axis=0)
+            position = np.sort(self._latest, axis=0)[SMOOTHING_FRAMES // 2]
             if self._path and np.abs(position - self._path[-1]).max() > MAX_STEP:
                 self._path.clear()
             self._path.append(position)

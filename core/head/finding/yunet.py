@@ -1,6 +1,6 @@
 """The YuNet network: boxes and five keypoints for the faces in one picture."""
 
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from core.frame import Array
 from core.head.crops import as_complex
-from core.models.runtime import CompiledGraph, load_network
+from core.models.runtime import CompiledGraph, Graph, load_network, operations
 
 STRIDES_PX = (8, 16, 32)  # of its three grids of cells
 CROP_SIDE_PX = 128  # the size at which it is called most often, and which gets a faster graph of its own
@@ -60,9 +60,8 @@ class YuNet:
         rows, columns = (-(-size // STRIDES_PX[-1]) * STRIDES_PX[-1] for size in colour.shape[:2])
         padded = cv2.copyMakeBorder(colour, 0, rows - len(colour), 0, columns - colour.shape[1], cv2.BORDER_CONSTANT)
         graph = self._for_crops if rows == columns == CROP_SIDE_PX else self._for_any_size
-        outputs = graph(cv2.dnn.blobFromImage(padded, swapRB=True))
-        # There are four kinds of output, each for the three grids in turn.
-        classes, objects, boxes, keypoints = (np.concatenate(outputs[at : at + 3], axis=1)[0] for at in (0, 3, 6, 9))
+        (cells,) = graph(cv2.dnn.blobFromImage(padded, swapRB=True))[0]
+        classes, objects, boxes, keypoints = cells[:, :1], cells[:, 1:2], cells[:, 2:6], cells[:, 6:]
         confidences = np.sqrt(classes * objects)[:, 0]
         seen = np.flatnonzero(confidences >= MIN_VOTE_CONFIDENCE)
         seen = seen[np.argsort(-confidences[seen])]
@@ -76,8 +75,17 @@ class YuNet:
 @lru_cache(maxsize=1)
 def _graphs(path: Path) -> tuple[CompiledGraph, CompiledGraph]:
     """The network for crops and for any size. Every detector in the process shares them."""
-    for_crops, for_any_size = (load_network(path, (1, 3, side, side)) for side in (CROP_SIDE_PX, -1))
-    return for_crops, for_any_size
+    load = partial(load_network, path, edit=_join_outputs, edit_inputs=[Path(__file__)])
+    return load((1, 3, CROP_SIDE_PX, CROP_SIDE_PX)), load((1, 3, -1, -1))
+
+
+def _join_outputs(graph: Graph) -> None:
+    """Makes one table of the four kinds of output for three grids, as fetching twelve takes a sixth of a call."""
+    results = graph.get_results()
+    kinds = [operations.concat([each.input_value(0) for each in results[at : at + 3]], axis=1) for at in (0, 3, 6, 9)]
+    graph.add_results([operations.result(operations.concat(kinds, axis=2))])
+    for each in results:
+        graph.remove_result(each)
 
 
 @lru_cache(maxsize=16)
