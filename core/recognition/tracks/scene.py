@@ -21,7 +21,10 @@ class Guidance(NamedTuple):
 
 @dataclass(frozen=True)
 class TrackedFace:
-    """`id` stays the same for as long as the face is followed without a break, and is never used again."""
+    """`id` stays the same for as long as the face is followed without a break, and is never used again.
+
+    The `face` of a stranger behind the nearest person may be from a frame up to a tenth of a second old.
+    """
 
     id: int
     face: Face

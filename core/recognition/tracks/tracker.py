@@ -31,6 +31,7 @@ CHANGE_PER_DEG = 0.002
 TURNING_DEG = 3.0  # from one frame to the next; a still head's pose wavers by less
 MAX_TURN_DEG_PER_S = 150.0
 MAX_FRAME_GAP_S = 0.6  # in a longer gap, anyone could have stepped in
+REST_S = 0.11  # how long a stranger behind the nearest face may go without a new pose
 COAST_S = 0.25
 SAME_HEAD_MM = 70.0
 # A new track may be a stranger's old one starting again, if that ended this recently and this near.
@@ -66,9 +67,9 @@ class _Subject:
         return replace(verdict, live=True) if has_turned and verdict.live is None else verdict
 
 
-@dataclass
+@dataclass(eq=False)
 class _Track:
-    """`face` is in the newest frame. `appearance` is from `found_s`, when its pose was last measured."""
+    """`face` is in the newest frame that the track did not rest on. `appearance` is from `found_s`, when its pose was last measured."""
 
     subject: _Subject
     face: Face
@@ -79,6 +80,13 @@ class _Track:
     has_changed: bool = False  # suddenly, on this frame
     is_steady: bool = True  # it has not, or was already turning
     is_broken: bool = False
+
+    def may_rest(self, next_frame_s: float, revision: int) -> bool:
+        """Whether this frame can be skipped: the face is a settled stranger's, and was posed a moment ago."""
+        evidence, is_coasting = self.subject.evidence, self.found_s < self.face.frame.time_s
+        is_settled = evidence.verdict.outcome is Outcome.UNKNOWN and not self.has_changed and not is_coasting
+        is_due = evidence.wants_observation(next_frame_s, revision, self.face.pose.yaw_deg)
+        return is_settled and not is_due and next_frame_s - self.found_s <= REST_S
 
 
 class Tracker:
@@ -107,10 +115,13 @@ class Tracker:
             self.reset()
             gap_s = 0.0
         self._last = frame
-        self._locate(frame)
         standard = Standard(self._recogniser.status.threshold, *self._recogniser.indexed)
+        resting = [track for track in self._tracks[1:] if track.may_rest(frame.time_s + gap_s, standard.revision)]
+        self._locate(frame, resting)
         for track in self._tracks:
             evidence = track.subject.evidence
+            if track in resting:
+                continue
             if self._zone is not None and not self._zone(track.face):
                 evidence.withdraw()
                 continue
@@ -124,10 +135,13 @@ class Tracker:
         tracks = zip(self._tracks, verdicts, strict=True)
         return Scene(frame, tuple(TrackedFace(track.subject.id, track.face, verdict) for track, verdict in tracks))
 
-    def _locate(self, frame: Frame) -> None:
-        """Move each track to this frame, end those that are gone, and start new ones."""
+    def _locate(self, frame: Frame, resting: list[_Track]) -> None:
+        """Move each track but the resting ones to this frame, end those that are gone, and start new ones."""
         with self.stopwatch("follow"):
-            followed = [(track, self._recogniser.follow(frame, track.face)) for track in self._tracks]
+            follow = self._recogniser.follow
+            followed = [
+                (track, track.face if track in resting else follow(frame, track.face)) for track in self._tracks
+            ]
         faces = [face for _, face in followed if face is not None]
         fresh: list[Face] = []
         with self.stopwatch("search"):
@@ -137,7 +151,7 @@ class Tracker:
         with self.stopwatch("continuity"):
             for track, face in followed:
                 face = face or next((each for each in fresh if _is_same_head(each, track.face)), None)
-                if self._advance(track, frame, face) and not self._is_tracked(track.face):
+                if (track in resting or self._advance(track, frame, face)) and not self._is_tracked(track.face):
                     self._tracks.append(track)
                 else:
                     self._note_ending(track)

@@ -129,6 +129,17 @@ def test_a_settled_face_is_ranked_three_times_a_second_and_not_more(stage, recog
     assert judge.call_count == 3
 
 
+@pytest.mark.parametrize(("behind", "poses"), [(STRANGER, 6), (B, 18)])
+def test_only_a_stranger_behind_the_nearest_face_is_posed_less_often(stage, recogniser, behind, poses):
+    actors = Actor(A, x_mm=-190, distance_mm=800), Actor(behind, x_mm=190, distance_mm=1000)
+    stage.show(*actors, frames=3)
+    with patch.object(recogniser, "follow", wraps=recogniser.follow) as follow:
+        scenes = stage.show(*actors, frames=18)
+    assert follow.call_count == pytest.approx(18 + poses, abs=1)
+    assert len({tuple(track.id for track in scene.tracks) for scene in scenes}) == 1
+    assert stage.show(actors[0], Actor(B, x_mm=190, distance_mm=1000), frames=6)[-1].tracks[1].verdict.name == B.name
+
+
 def test_a_still_room_is_seldom_searched_and_an_arrival_is_seen_at_once(stage, recogniser):
     stage.show(frames=20)
     with patch.object(recogniser, "find", wraps=recogniser.find) as find:
