@@ -57,7 +57,9 @@ class DateColumn:
                 one, other = (parser.parse(cell, default=each, dayfirst=day_first, ignoretz=True) for each in defaults)
                 if one == other:
                     return one.date()
-        raise SidelongError(f'"{cell[:MAX_DATE_CHARACTERS]}" is not a whole date. Write it as 2031-12-31.')
+        is_day_count = re.fullmatch(r"[3-7]\d{4}", cell)  # as a spreadsheet keeps a date
+        remedy = "Format the column as dates." if is_day_count else "Write it as 2031-12-31."
+        raise SidelongError(f'"{cell[:MAX_DATE_CHARACTERS]}" is not a whole date. {remedy}')
 
 
 def is_blank(cell: str) -> bool:
