@@ -10,13 +10,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.attendance.exporting import export_table
+from core.attendance.exporting import export_table, local_cell
 from core.attendance.local_time import day_of, day_start
 from core.attendance.stays import Stay, pair_up
 from core.gallery import Gallery, Person, clock
 from core.gallery.clock import DAY_S
 from core.gallery.logs import Direction, VisitColumns
 from core.gallery.roster import CLOCK_SKEW_S
+from core.runtime.tables import Cell
 
 DOUBT_S = DAY_S  # for so long after a check-out was due, a roll call still mentions the person
 
@@ -72,8 +73,8 @@ def read_today(gallery: Gallery) -> Today:
 
 
 def export_roll_call(gallery: Gallery, today: Today, path: Path) -> int:
-    rows = [
-        [each.name, each.ref, f"{datetime.fromtimestamp(each.in_s):%Y-%m-%d %H:%M:%S}", state]
+    rows: list[list[Cell]] = [
+        [each.name, each.ref, local_cell(each.in_s), state]
         for state, listed in (("here", today.here), ("missing check-out", today.in_doubt))
         for each in listed
     ]

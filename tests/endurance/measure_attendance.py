@@ -16,7 +16,7 @@ import click
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
-from core.attendance import hours_by_day, log_once, read_today
+from core.attendance import hours_by_period, log_once, read_today
 from core.gallery import Gallery, open_gallery
 from core.gallery.logs import Direction, Means
 from core.models.files import models_folder
@@ -48,7 +48,7 @@ def time_reports(gallery: Gallery) -> dict[str, float]:
 
     def hours(days: int, text: str = "") -> Sized:
         """Every day's total, and the first rows."""
-        report = list(hours_by_day(gallery, date.today() - timedelta(days - 1), text=text))
+        report = list(hours_by_period(gallery, date.today() - timedelta(days - 1), text=text))
         return list(islice((row for day in report for row in day.rows()), LISTED_HOURS))
 
     tasks: dict[str, Callable[[], object]] = {
@@ -102,6 +102,9 @@ class Clerk(Action):
         yield from self._ask("hours, one person, All", visits.hours, "All", SEARCHES["one person"])
         for period in "Last 7 days", "Last 30 days", "All":
             yield from self._ask(f"hours, everyone, {period}", visits.hours, period, "")
+        for by, period in ("By week", "Last week"), ("By month", "Last month"):
+            visits.hours.by.setCurrentText(by)
+            yield from self._ask(f"hours, everyone, {period}, {by}", visits.hours, period, "")
         visits.close()
         yield from self._time("open the audit log", lambda: AuditDialog(self.desk).open(), self._audit_rows)
         QApplication.exit()

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from core.attendance import unexported_hours
 from core.errors import SidelongError
 from core.gallery import (
     Gallery,
@@ -122,6 +123,8 @@ def _maintain_and_report(gallery: Gallery) -> None:
     say(f"Gallery: {gallery.label}")
     say(f"Key: {gallery.key_file}")
     say(f"Last backup: {'none' if last is None else stamp(last)}")
+    if warning := unexported_hours(gallery):
+        warn(f"Note: {warning}")
     if not warnings:
         remind_of_backups(gallery)
     exit_on_problems(warnings)

@@ -1,11 +1,21 @@
 """The commands for attendance: the visit log, who is here, hours, and corrections by hand."""
 
+from collections.abc import Iterable
 from datetime import date, datetime
 from pathlib import Path
 
 import click
 
-from core.attendance import Hours, export_hours, export_roll_call, export_visits, hours_by_day, log_by_hand, read_today
+from core.attendance import (
+    Hours,
+    HoursReport,
+    Period,
+    export_roll_call,
+    export_visits,
+    log_by_hand,
+    read_today,
+    unexported_hours,
+)
 from core.attendance.local_time import TIME_FORMS, period
 from core.gallery import Gallery, Person, clock
 from core.gallery.logs import Direction, Visit
@@ -20,7 +30,8 @@ FILE = click.Path(dir_okay=False, path_type=Path)
 
 @click.group(invoke_without_command=True)
 @click.option("--here", is_flag=True, help="Who is here now.")
-@click.option("--hours", is_flag=True, help="Hours by person and day.")
+@click.option("--hours", is_flag=True, help="Hours for each person.")
+@click.option("--by", type=click.Choice(Period, case_sensitive=False), help="With --hours: the period. Default: day.")
 @click.option("--since", type=DAY, metavar="YYYY-MM-DD", help="The first day.")
 @click.option("--until", type=DAY, metavar="YYYY-MM-DD", help="The last day.")
 @click.option(
@@ -34,6 +45,7 @@ FILE = click.Path(dir_okay=False, path_type=Path)
 def visits(
     here: bool,
     hours: bool,
+    by: Period | None,
     since: datetime | None,
     until: datetime | None,
     text: str,
@@ -44,11 +56,13 @@ def visits(
 ) -> None:
     """The visit log, newest first; who is here; or hours."""
     if command := click.get_current_context().invoked_subcommand:
-        if any([here, hours, since, until, text, group, file, yes, as_json]):
+        if any([here, hours, by, since, until, text, group, file, yes, as_json]):
             raise click.UsageError(f"Options go after `{command}`.")
         return
     if since and until and since > until:
         raise click.UsageError("--since is later than --until.")
+    if by and not hours:
+        raise click.UsageError("--by goes with --hours.")
     if here and (hours or since or until or text or group):
         raise click.UsageError("--here lists everyone, now. It takes neither --hours nor a filter.")
     gallery, first, last = chosen_gallery(), since and since.date(), until and until.date()
@@ -56,8 +70,10 @@ def visits(
         confirm_replacing(file, yes=yes)
     if here:
         _report_here(gallery, file, as_json)
+    elif hours:
+        _report_hours(HoursReport(gallery, first, last, by or Period.DAY, text, group), file, as_json)
     else:
-        (_report_hours if hours else _report_log)(gallery, first, last, text, group, file, as_json)
+        _report_log(gallery, first, last, text, group, file, as_json)
 
 
 @visits.command()
@@ -111,19 +127,36 @@ def _report_log(
             say(f"{stamp(visit.at)}  {visit.kiosk}  {visit.direction:3}  {visit.means.words}  {visit.name}")
 
 
-def _report_hours(
-    gallery: Gallery, first: date | None, last: date | None, text: str, group: str, file: Path | None, as_json: bool
-) -> None:
-    report = (row for day in hours_by_day(gallery, first, last, text=text, group=group) for row in day.rows())
+def _report_hours(report: HoursReport, file: Path | None, as_json: bool) -> None:
+    hours, flagged = 0.0, 0
+    rows: Iterable[Hours] = (row for each in report.periods() for row in each.rows())
     if file is not None:
-        say(f"Rows written to {file}: {export_hours(gallery, report, file)}.")
-        return
-    for each in report:
-        if as_json:
+        rows = report.export(file)
+        say(f"Rows written to {file}: {len(rows)}.")
+    for each in rows:
+        hours, flagged = hours + each.hours, flagged + each.flagged
+        if file is None and as_json:
             say_json(_hours_record(each))
-        else:
-            note = each.note and f"({each.note})"
-            say(f"{each.day}  {each.hours:5.2f} h  {_label(each.person):28}  {each.stays_in_words}  {note}".rstrip())
+        elif file is None:
+            say(_hours_line(each))
+    if not as_json:
+        warn(f"Total: {hours:,.2f} hours. Stays that are still flagged: {flagged:,}.")
+    if warning := unexported_hours(report.gallery):
+        warn(f"Note: {warning}")
+
+
+def _hours_line(each: Hours) -> str:
+    span, note = each.span, each.note
+    if span.by is not Period.DAY:
+        is_whole = (span.first, span.last) == span.by.around(span.first)
+        remarks = [
+            each.flagged and f"{each.flagged} flagged",
+            note,
+            not is_whole and f"only {span.first} to {span.last}",
+        ]
+        note = "; ".join(remark for remark in remarks if isinstance(remark, str) and remark)
+    line = f"{span.label}  {each.hours:6.2f} h  {_label(each.person):28}  {each.stays_in_words}"
+    return f"{line}  ({note})" if note else line
 
 
 def _report_here(gallery: Gallery, file: Path | None, as_json: bool) -> None:
@@ -165,12 +198,18 @@ def _hours_record(each: Hours) -> dict[str, object]:
         return None if time_s is None else stamp(clock.moment(time_s))
 
     return {
-        "day": each.day.isoformat(),
+        each.span.by.value: each.span.label,
+        "period": each.span.label,
+        "first_day": each.span.first.isoformat(),
+        "last_day": each.span.last.isoformat(),
         **_identity(each.person),
+        "groups": each.person.membership.groups,
         "hours": round(each.hours, 4),
+        "flagged": each.flagged,
         "stays": [{"in": when(in_s), "out": when(out_s)} for in_s, out_s in each.stays],
         "missing_check_out": each.missing_check_out,
         "missing_check_in": each.missing_check_in,
         "unconfirmed": each.unconfirmed,
         "still_here": each.still_here,
+        "past_retention": each.span.is_purged,
     }

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core.attendance import hours_by_day
+from core.attendance import hours_by_period
 from core.attendance.local_time import typed_time
 from core.attendance.stays import pair_up
 from core.errors import SidelongError
@@ -55,9 +55,9 @@ def test_a_night_shift_counts_the_hours_that_passed_on_the_day_that_it_began(gal
     for direction, typed in (Direction.IN, f"{day} 22:00"), (Direction.OUT, f"{day + timedelta(1)} 06:00"):
         gallery.visits.record(ada, direction=direction, at=typed_time(typed, day, LONDON))
     for period in (None, None), (day, day), (date.min, date.max):
-        (row,) = [row for each in hours_by_day(gallery, *period, zone=LONDON) for row in each.rows()]
-        assert (row.day, row.hours, row.flagged) == (day, hours, False)
-    assert list(hours_by_day(gallery, day + timedelta(1), zone=LONDON)) == []
+        (row,) = [row for each in hours_by_period(gallery, *period, zone=LONDON) for row in each.rows()]
+        assert (row.span.first, row.hours, row.flagged) == (day, hours, False)
+    assert list(hours_by_period(gallery, day + timedelta(1), zone=LONDON)) == []
 
 
 @settings(max_examples=20, deadline=None, derandomize=True)
@@ -79,11 +79,11 @@ def test_every_shift_is_counted_once_whatever_the_clock_does(change, shifts):
                 gallery.visits.record(ada, direction=Direction.OUT, at=at)
             else:
                 forgotten.add(day)
-        days = list(hours_by_day(gallery, zone=zone))
+        days = list(hours_by_period(gallery, zone=zone))
     rows = [row for each in days for row in each.rows()]
     assert [(each.hours, each.flagged) for each in days] == [(pytest.approx(row.hours), row.flagged) for row in rows]
-    assert [(row.day, round(60 * row.hours)) for row in rows] == sorted(minutes.items(), reverse=True)
-    assert {row.day for row in rows if row.flagged} == forgotten
+    assert [(row.span.first, round(60 * row.hours)) for row in rows] == sorted(minutes.items(), reverse=True)
+    assert {row.span.first for row in rows if row.flagged} == forgotten
 
 
 @settings(max_examples=200, deadline=None, derandomize=True)

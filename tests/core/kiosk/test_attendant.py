@@ -2,7 +2,7 @@ from datetime import date, timedelta
 
 import pytest
 
-from core.attendance import hours_by_day, log_by_hand, read_today
+from core.attendance import hours_by_period, log_by_hand, read_today
 from core.gallery import Membership, open_gallery
 from core.gallery.logs import Direction, Means
 from core.kiosk.reply import Answer
@@ -34,7 +34,7 @@ def work(gallery, clock, person, hours):
         door.face(person)
         door.wait(1)
     clock.now_s += 2 * 86_400
-    return [(round(row.hours), row.flagged) for day in hours_by_day(gallery) for row in day.rows()][::-1]
+    return [(round(row.hours), bool(row.flagged)) for day in hours_by_period(gallery) for row in day.rows()][::-1]
 
 
 @pytest.mark.parametrize(

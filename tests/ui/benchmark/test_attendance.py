@@ -1,4 +1,4 @@
-from core.attendance import hours_by_day
+from core.attendance import hours_by_period
 from core.gallery import temporary_gallery
 from ui.benchmark.attendance import fill_log
 
@@ -7,4 +7,4 @@ def test_the_generated_site_has_stays_for_every_report_to_work_on():
     with temporary_gallery() as gallery:
         fill_log(gallery, people=20, visits=400)
         assert len(gallery.visits.read()) >= 395  # a check-out that is still to come is left out
-        assert 4 < sum(day.hours for day in hours_by_day(gallery)) / 200 < 6
+        assert 4 < sum(day.hours for day in hours_by_period(gallery)) / 200 < 6

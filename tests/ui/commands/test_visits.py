@@ -31,6 +31,19 @@ def test_a_missing_check_out_is_flagged_until_it_is_corrected_by_hand(gallery):
     assert json_lines("visits", "--hours", "--find", "Bo") == []
 
 
+def test_hours_are_added_up_by_week_and_month():
+    for arguments in ["2024-01-30 09:00"], ["2024-01-30 17:30", "--out"], ["2024-02-01 09:00"]:
+        run("visits", "add", "Bo", "--at", *arguments)
+    lines = [*json_lines("visits", "--hours", "--by", "week"), *json_lines("visits", "--hours", "--by", "month")]
+    assert [(line["name"], line["period"], line["hours"], line["flagged"]) for line in lines] == [
+        ("Bo", "2024-W05", 8.5, 1),
+        ("Bo", "2024-02", 0, 1),
+        ("Bo", "2024-01", 8.5, 0),
+    ]
+    said = run("visits", "--hours", "--by", "week").stderr
+    assert all(words in said for words in ("8.50 hours", "still flagged: 1", "2024-01-30 were never exported"))
+
+
 def test_who_is_here(gallery, tmp_path):
     for arguments in ["007"], ["Bo"], ["Grace Guest", "--guest"], ["Bo", "--out"]:
         run("visits", "add", *arguments)
@@ -64,6 +77,7 @@ def test_in_a_workbook_text_is_text_and_hours_are_numbers(gallery, tmp_path):
         (["add", " ", "--guest"], 1, "empty"),
         (["remove", "v0", "--yes"], 1, "No visit"),
         (["--here", "--hours"], 2, "takes neither"),
+        (["--by", "week"], 2, "goes with --hours"),
         (["--since", "2024-01-01", "add", "Bo"], 2, "go after"),
     ],
 )

@@ -1,5 +1,5 @@
 import csv
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 
 from openpyxl import load_workbook
 from PySide6.QtCore import QDate, Qt
@@ -7,7 +7,7 @@ from PySide6.QtPrintSupport import QPrintDialog, QPrinter
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog
 
-from core.attendance import HelpCalls, Reason, log_by_hand, log_once
+from core.attendance import HelpCalls, Period, Reason, log_by_hand, log_once
 from core.gallery import open_gallery
 from core.gallery.logs import Direction
 from tests.support.captures import enrol_noise
@@ -83,6 +83,27 @@ def test_a_flagged_day_is_corrected_and_exported_and_a_wrong_visit_removed(desk,
     click(dialog.log.remove)
     click(question_in(dialog).buttons["Remove"])
     until(lambda: column_of(dialog.log.table, 3) == ["In"])
+
+
+def test_last_months_hours_are_sorted_and_their_export_ends_the_warning(desk, gallery, tmp_path, monkeypatch):
+    monkeypatch.setattr("ui.operator.attendance.hours_page.MAX_ROWS", 2)
+    first = datetime.fromordinal(Period.MONTH.around(date.today(), back=1)[0].toordinal()).astimezone()
+    for name, hours in ("Ada", 2), ("Bo", 1), ("Cy", 5):
+        person = gallery.enrol(name)
+        for day in first, first + timedelta(days=9):
+            gallery.visits.record(person, at=day)
+            gallery.visits.record(person, direction=Direction.OUT, at=day + timedelta(hours=hours))
+    gallery.change_settings(hours_warning_days=90)
+    until(lambda: "never exported" in all_text(desk.window))
+    dialog = open_dialog(desk, "Visits")
+    dialog.tabs.setCurrentWidget(page := dialog.hours)
+    page.filter.period.setCurrentText("Last month")
+    page.by.setCurrentText("By month")
+    until(lambda: column_of(page.table, 3) == ["4.00", "2.00"])
+    page.table.horizontalHeader().setSortIndicator(3, Qt.SortOrder.DescendingOrder)
+    until(lambda: column_of(page.table, 3) == ["10.00", "4.00"])
+    export(dialog, page, "xlsx", tmp_path / "hours", "Wrote 3 rows")
+    until(lambda: "never exported" not in all_text(desk.window))
 
 
 def test_the_desk_follows_another_programs_visits_and_prints_a_roll_call(desk, gallery, tmp_path):

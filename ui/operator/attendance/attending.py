@@ -13,6 +13,7 @@ from core.gallery import Person
 from core.gallery.logs import Direction
 from core.gallery.storage.store import audit_record
 from core.runtime.outputs import write_output
+from ui.operator.attendance.reminding import Reminding
 from ui.operator.attendance.roll_call import print_roll_call, roll_call_pdf
 from ui.operator.desk import Action, Desk
 from ui.operator.directory import POLL_GAP_MS
@@ -31,6 +32,7 @@ class Attending(Action):
         self._timer = QTimer(self, singleShot=True, interval=TODAY_GAP_MS)
         self._timer.timeout.connect(self._poll)
         self._poll()
+        Reminding(desk)
         # The directory refreshes the gallery as often, so this reads only memory.
         desk.every(POLL_GAP_MS, lambda: self.window.help.show_calls(self._calls.waiting()))
         desk.directory.removed.connect(self._forget)

@@ -1,13 +1,14 @@
-"""A bar for each day's hours."""
+"""A bar for each period's hours."""
 
 import math
-from datetime import date, timedelta
+from datetime import date
 from typing import NamedTuple
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
+from core.attendance import Period
 from ui.widgets.pictures import SMOOTH, paint_text
 from ui.widgets.theme import Colour
 
@@ -16,43 +17,51 @@ LABEL_PX, WIDEST_BAR_PX = 76, 56
 CENTRED, RIGHT = Qt.AlignmentFlag.AlignHCenter, Qt.AlignmentFlag.AlignRight
 
 
-class DayTotal(NamedTuple):
-    day: date
+class Total(NamedTuple):
+    day: date  # the period's first
     hours: float
-    flagged: int  # people with a missing check-in or check-out, for whom `hours` is too low
+    flagged: int  # stays that need correcting
 
 
 def short_day(day: date) -> str:
     return f"{day:%a} {day.day} {day:%b}"
 
 
+def period_name(by: Period, day: date) -> str:
+    return {Period.DAY: short_day(day), Period.WEEK: f"Week {day:%V}", Period.MONTH: f"{day:%b %Y}"}[by]
+
+
 class HoursChart(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.totals: list[DayTotal] = []
+        self.totals: list[Total] = []
+        self._by = Period.DAY
         self._first: date | None = None
         self._last: date | None = None
         self.setFixedHeight(HEIGHT_PX)
-        self.setAccessibleName("Chart of hours by day")
+        self.setAccessibleName("Chart of hours")
 
-    def clear(self, first: date | None, last: date | None) -> None:
-        """Without limits, it spans the days that are added."""
-        self.totals, self._first, self._last = [], first, last
+    def clear(self, first: date | None, last: date | None, by: Period = Period.DAY) -> None:
+        """Without limits, it spans the periods that are added."""
+        self.totals, self._first, self._last, self._by = [], first, last, by
         self.setAccessibleDescription("")
         self.update()
 
-    def add(self, total: DayTotal) -> None:
-        """The newest day first."""
+    def add(self, total: Total) -> None:
+        """Periods must come newest first."""
         self.totals.append(total)
-        self.setAccessibleDescription(f"{self.accessibleDescription()}{short_day(total.day)}: {total.hours:.1f}. ")
+        self.setAccessibleDescription(
+            f"{self.accessibleDescription()}{period_name(self._by, total.day)}: {total.hours:.1f}. "
+        )
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if not self.totals:
             return
-        first, last = self._first or self.totals[-1].day, self._last or self.totals[0].day
+        by = self._by
+        first, last = by.number_of(self._first or self.totals[-1].day), by.number_of(self._last or self.totals[0].day)
         plot = QRectF(self.rect()).adjusted(SCALE_PX, LINE_PX, -LINE_PX, -LINE_PX)
-        count, most = (last - first).days + 1, max(1, math.ceil(max(total.hours for total in self.totals)))
+        count, most = last - first + 1, max(1, math.ceil(max(total.hours for total in self.totals)))
         step_px = plot.width() / count
 
         def label(text: str, place: int, top: float, colour: Colour) -> None:
@@ -66,9 +75,9 @@ class HoursChart(QWidget):
                 area = QRectF(0, y - LINE_PX / 2, SCALE_PX - 6, LINE_PX)
                 paint_text(painter, area, f"{hours:,} h", Colour.MUTED, size_px=11, align=RIGHT)
             for place in range(0, count, math.ceil(LABEL_PX / step_px)):
-                label(short_day(first + timedelta(days=place)), place, plot.bottom(), Colour.MUTED)
+                label(period_name(by, by.first_day(first + place)), place, plot.bottom(), Colour.MUTED)
             for total in self.totals:
-                place, width_px = (total.day - first).days, min(0.7 * step_px, WIDEST_BAR_PX)
+                place, width_px = by.number_of(total.day) - first, min(0.7 * step_px, WIDEST_BAR_PX)
                 height_px = plot.height() * total.hours / most
                 bar = QRectF(plot.left() + (place + 0.5) * step_px - width_px / 2, plot.bottom(), width_px, 0)
                 painter.fillRect(bar.adjusted(0, -height_px, 0, 0), Colour.ACCENT.q())

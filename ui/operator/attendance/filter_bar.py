@@ -1,18 +1,30 @@
 """Choosing whose visits to show, and of which days."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import date, timedelta
+from functools import partial
 
 from PySide6.QtCore import QDate, Qt, QTimer, Signal
 from PySide6.QtGui import QTextCharFormat
 from PySide6.QtWidgets import QComboBox, QDateEdit, QWidget
 
+from core.attendance import Period
 from core.gallery import Person
 from ui.widgets.layout import holding, row, search_field
 from ui.widgets.text import PlainLabel
 
 CHOSEN_DAYS = "Between"
-PERIODS_DAYS = {"Today": 1, "Last 7 days": 7, "Last 30 days": 30, "All": None, CHOSEN_DAYS: None}
+# The first and last day of each choice, given today's date.
+PERIODS: dict[str, Callable[[date], tuple[date | None, date | None]]] = {
+    "Today": Period.DAY.around,
+    "Last 7 days": lambda today: (today - timedelta(days=6), today),
+    "Last 30 days": lambda today: (today - timedelta(days=29), today),
+    "This week": Period.WEEK.around,
+    "Last week": partial(Period.WEEK.around, back=1),
+    "This month": Period.MONTH.around,
+    "Last month": partial(Period.MONTH.around, back=1),
+    "All": lambda _: (None, None),
+}
 TYPING_MS = 150
 GROUPS_PX = 150
 
@@ -24,7 +36,7 @@ class FilterBar(QWidget):
         super().__init__()
         self.search, self.period = search_field(placeholder), QComboBox()
         self.period.setAccessibleName("Period")
-        self.period.addItems(list(PERIODS_DAYS))
+        self.period.addItems([*PERIODS, CHOSEN_DAYS])
         self.period.setCurrentText(period)
         self.groups = QComboBox()
         self.groups.setAccessibleName("Group")
@@ -57,8 +69,7 @@ class FilterBar(QWidget):
         if self.period.currentText() == CHOSEN_DAYS:
             first, last = sorted(date(*field.date().getDate()) for field in (self.first_day, self.last_day))
             return first, last
-        count = PERIODS_DAYS[self.period.currentText()]
-        return (date.today() - timedelta(days=count - 1), date.today()) if count else (None, None)
+        return PERIODS[self.period.currentText()](date.today())
 
     def _take_edit(self) -> None:
         self._fields.setVisible(self.period.currentText() == CHOSEN_DAYS)

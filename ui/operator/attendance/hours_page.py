@@ -1,14 +1,16 @@
-"""Hours by person and day, under a chart of each day's total."""
+"""Hours by person and period, under a chart of each period's total."""
 
-from collections.abc import Callable, Iterator
-from datetime import date
-from itertools import islice
+import heapq
+from collections.abc import Callable
+from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
-from PySide6.QtWidgets import QCheckBox, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
 
-from core.attendance import Day, Hours, export_hours, hours_by_day
-from ui.operator.attendance.chart import DayTotal, HoursChart, short_day
+from core.attendance import Hours, HoursReport, Period
+from ui.operator.attendance.chart import HoursChart, Total, period_name, short_day
 from ui.operator.attendance.exporting import export_button
 from ui.operator.attendance.filter_bar import FilterBar
 from ui.operator.desk import Desk
@@ -19,57 +21,80 @@ from ui.widgets.task_dialog import TaskDialog
 from ui.widgets.text import PlainLabel
 from ui.workers.jobs import Job
 
-WIDTHS_PX = {"Day": 95, "Name": None, "Ref": 75, "Hours": 60, "In and out": 215, "Note": 150}
+WIDTHS_PX = {"When": 125, "Name": None, "Ref": 75, "Hours": 75, "Stays": 190, "Note": 180}
+SORT_KEYS: list[Callable[[Hours], Any]] = [  # by column
+    lambda row: row.span.first,
+    lambda row: row.person.name.casefold(),
+    lambda row: (len(row.person.ref or ""), row.person.ref or ""),  # 9 comes before 10
+    lambda row: row.hours,
+    lambda row: row.stays_in_words if row.span.by is Period.DAY else len(row.stays),
+    lambda row: (row.flagged, row.note),
+]
+NEWEST_FIRST = 0, Qt.SortOrder.DescendingOrder
 MAX_ROWS = 5000
 JOB = "hours"
 
 
 class HoursPage(QWidget):
-    """It fills from the newest day back, so a long period never keeps the operator waiting."""
+    """It fills from the newest period back, so a long report never keeps the operator waiting."""
 
     def __init__(self, dialog: TaskDialog, desk: Desk) -> None:
         super().__init__()
         self._dialog, self._gallery = dialog, desk.gallery
-        self.filter, self.chart = (
-            FilterBar("Name, ref or group", "Last 7 days", desk.gallery.roster.people.values()),
-            HoursChart(),
-        )
+        self.filter = FilterBar("Name, ref or group", "Last 7 days", desk.gallery.roster.people.values())
+        self.chart, self.by = HoursChart(), QComboBox()
+        self.by.addItems([f"By {period}" for period in Period])
+        self.by.setAccessibleName("Add up")
         self.table, self.summary = LogTable(WIDTHS_PX, _cells), PlainLabel(role="muted")
-        self.table.setAccessibleName("Hours by person and day")
+        self.table.setAccessibleName("Hours by person")
+        header = self.table.horizontalHeader()
+        header.setSectionsClickable(True)
+        header.setSortIndicatorShown(True)
+        header.setSortIndicator(*NEWEST_FIRST)
         self.only_flagged = QCheckBox("Only those to correct")
         self.export = export_button(dialog, "hours", self._export)
         under = row(self.summary, STRETCH, self.only_flagged, self.export, gap=14)
-        self.setLayout(column(self.filter, self.chart, self.table, under, grow=self.table))
-        self.filter.changed.connect(self.read)
-        self.only_flagged.toggled.connect(self.read)
+        top = row(self.filter, self.by, grow=self.filter)
+        self.setLayout(column(top, self.chart, self.table, under, grow=self.table))
+        for changed in (
+            self.filter.changed,
+            self.by.currentIndexChanged,
+            self.only_flagged.toggled,
+            header.sortIndicatorChanged,
+        ):
+            changed.connect(self.read)
         dialog.finished.connect(lambda: desk.jobs.cancel(JOB))
 
     def read(self) -> None:
-        report, only_flagged = self._report(), self.only_flagged.isChecked()
+        """The job sorts, since the top rows may be among those that the table has no room for."""
+        report, header = self._report(), self.table.horizontalHeader()
+        place, order = header.sortIndicatorSection(), header.sortIndicatorOrder()
+        top = heapq.nlargest if order is Qt.SortOrder.DescendingOrder else heapq.nsmallest
 
         def total_up(job: Job) -> None:
-            room = MAX_ROWS
-            for day in report():
-                listed = list(islice(day.rows(only_flagged=only_flagged), room))
-                room -= len(listed)
-                job.report(DayTotal(day.day, day.hours, day.flagged), listed)
+            listed = list[Hours]()
+            for each in report.periods():
+                rows = chain(listed, each.rows(only_flagged=report.only_flagged))
+                is_in_order = (place, order) == NEWEST_FIRST
+                listed = list(islice(rows, MAX_ROWS)) if is_in_order else top(MAX_ROWS, rows, SORT_KEYS[place])
+                job.report(Total(each.span.first, each.hours, each.flagged), listed)
 
         self.table.show_entries([], "Reading…")
-        self.chart.clear(*self.filter.days)
+        self.chart.clear(report.first, report.last, report.by)
         self.summary.clear()
-        self._dialog.jobs.run(total_up, self._finish, failed=self._show_fault, progress=self._add_day, key=JOB)
+        self._dialog.jobs.run(total_up, self._finish, failed=self._show_fault, progress=self._add_period, key=JOB)
 
     def forget_the_erased(self) -> None:
         self.filter.search.clear()  # it may hold their name
         self.read()
 
-    def _report(self) -> Callable[[], Iterator[Day]]:
-        (first, last), text, group = self.filter.days, self.filter.search.text(), self.filter.group
-        return lambda: hours_by_day(self._gallery, first, last, text=text, group=group)
+    def _report(self) -> HoursReport:
+        by, text = list(Period)[self.by.currentIndex()], self.filter.search.text()
+        return HoursReport(self._gallery, *self.filter.days, by, text, self.filter.group, self.only_flagged.isChecked())
 
-    def _add_day(self, total: DayTotal, rows: list[Hours]) -> None:
+    def _add_period(self, total: Total, rows: list[Hours]) -> None:
         self.chart.add(total)
-        self.table.add_entries(rows)
+        self.table.show_entries(rows, "Reading…")
         self.summary.setText(f"Adding up, back to {short_day(total.day)}…")
 
     def _finish(self, _: None) -> None:
@@ -78,21 +103,29 @@ class HoursPage(QWidget):
         self.table.show_entries(rows, nothing)
         flagged = sum(total.flagged for total in totals)
         summary = f"{sum(total.hours for total in totals):,.2f} hours."
-        summary += f" {counted(flagged, 'row')} to correct (!)." if flagged else ""
+        summary += f" {counted(flagged, 'stay')} still flagged (!)." if flagged else ""
         self.summary.setText(summary + f" The first {MAX_ROWS:,} rows are listed." * (len(rows) == MAX_ROWS))
 
     def _show_fault(self, message: str) -> None:
-        self.chart.clear(date.today(), date.today())
+        self.chart.clear(None, None)
         self.table.show_entries([], message)
         self.summary.clear()
 
     def _export(self, path: Path) -> Callable[[], int]:
-        report, only_flagged = self._report(), self.only_flagged.isChecked()
-        return lambda: export_hours(
-            self._gallery, (row for day in report() for row in day.rows(only_flagged=only_flagged)), path
-        )
+        report = self._report()
+        return lambda: len(report.export(path))
 
 
 def _cells(row: Hours) -> list[str]:
-    note = "! " * row.flagged + row.note.capitalize()
-    return [short_day(row.day), row.person.name, row.person.ref or "", f"{row.hours:.2f}", row.stays_in_words, note]
+    by, first, last, _ = row.span
+    is_whole = (first, last) == by.around(first)
+    when = period_name(by, first) if is_whole else f"{first.day} {first:%b} to {last.day} {last:%b}"
+    mark = "" if not row.flagged else "! " if by is Period.DAY else f"! {row.flagged}: "
+    return [
+        when,
+        row.person.name,
+        row.person.ref or "",
+        f"{row.hours:.2f}",
+        row.stays_in_words,
+        mark + row.note.capitalize(),
+    ]

@@ -107,12 +107,6 @@ class LogTable(QTableView, Generic[Entry]):
             self.verticalScrollBar().setValue(scrolled)
         self.viewport().update()
 
-    def add_entries(self, entries: Sequence[Entry]) -> None:
-        if entries:
-            self.log.beginInsertRows(ROOT, len(self.log.entries), len(self.log.entries) + len(entries) - 1)
-            self.log.entries = [*self.log.entries, *entries]
-            self.log.endInsertRows()
-
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
         if not self.log.entries:

@@ -1,0 +1,126 @@
+"""Exports hours for payroll, and warns before retention deletes some that were never exported."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date, timedelta
+from pathlib import Path
+
+from core.attendance.exporting import export_table, local_cell
+from core.attendance.hours import Hours, PeriodHours, hours_by_period
+from core.attendance.local_time import FIRST_DAY, ONE_DAY, period
+from core.attendance.periods import Period
+from core.errors import StorageError
+from core.gallery import Gallery
+from core.runtime.tables import Cell
+
+SITE_RECORD = "exported_hours"  # [group, first day, last day] of each export; "" is everyone
+PERSON_HEADINGS = ["name", "ref", "id"]
+STAY_HEADINGS = ["day", *PERSON_HEADINGS, "groups", "in", "out", "hours", "by_hand", "note"]
+
+ByHand = set[tuple[str, int]]  # the person's id and the whole second of each visit that was entered by hand
+
+
+@dataclass(frozen=True)
+class HoursReport:
+    """Which hours are wanted. The window and the command show and export the same report."""
+
+    gallery: Gallery
+    first: date | None = None
+    last: date | None = None
+    by: Period = Period.DAY
+    text: str = ""
+    group: str = ""
+    only_flagged: bool = False
+
+    def periods(self) -> Iterator[PeriodHours]:
+        return hours_by_period(self.gallery, self.first, self.last, by=self.by, text=self.text, group=self.group)
+
+    def export(self, path: Path) -> list[Hours]:
+        """Writes a row for each person and period and, in a workbook, one for each stay. Returns the former."""
+        rows = [row for each in self.periods() for row in each.rows(only_flagged=self.only_flagged)]
+        by_hand = self._by_hand()
+        headings = [self.by.value, *PERSON_HEADINGS, "hours", "stays", "note", "groups", "flagged", "by_hand"]
+        headings += ["first_in", "last_out"] if self.by is Period.DAY else ["first_day", "last_day"]
+        export_table(
+            self.gallery,
+            "hours",
+            headings,
+            [_cells(row, by_hand) for row in rows],
+            path,
+            Stays=_stay_table(rows, by_hand),
+        )
+        if not (self.text or self.only_flagged):
+            with suppress(StorageError):  # the file is written, and the warning merely stays
+                self._note_export()
+        return rows
+
+    def _by_hand(self) -> ByHand:
+        """Opens the period's visits, as only their sealed part says how they were logged."""
+        since, until = period(self.first, self.last)
+        until = until and until + timedelta(seconds=self.gallery.settings.longest_stay_s)
+        visits = self.gallery.visits.search(since=since, until=until, text=self.text, group=self.group)
+        return {(each.person.id, int(each.at.timestamp())) for each in visits if each.person and each.by_hand}
+
+    def _note_export(self) -> None:
+        """Today is not noted, as its hours are not complete. A group's expired exports are dropped."""
+        last = min(self.last or date.max, date.today() - ONE_DAY)
+        new = [self.group.casefold(), str(self.first or FIRST_DAY), str(last)]
+        oldest = str(date.today() - timedelta(days=self.gallery.settings.visit_retention_days + 1))
+
+        def noted(exports: list[list[str]] | None) -> list[list[str]]:
+            return [*(each for each in exports or [] if each != new and (each[2] >= oldest or each[0] != new[0])), new]
+
+        self.gallery.site.update(SITE_RECORD, noted)
+
+
+def unexported_hours(gallery: Gallery) -> str:
+    """A warning if retention will soon delete hours that no export has held, or else "".
+
+    A site that has only ever exported certain groups, such as its staff, is warned about those alone.
+    """
+    settings, today = gallery.settings, date.today()
+    exports = gallery.site.get(SITE_RECORD) or []
+    wanted = {group for group, _, _ in exports} or {""}
+    last = min(today - timedelta(days=settings.visit_retention_days - settings.hours_warning_days), today - ONE_DAY)
+    days = []
+    for each in hours_by_period(gallery, None, last) if settings.hours_warning_days else ():
+        done = {group for group, first, end in exports if first <= str(each.span.first) <= end}
+        if "" not in done and each.hours and any(_is_owed(row, done, wanted) for row in each.rows()):
+            days.append(each.span.first)
+    if not days:
+        return ""
+    deleted = max(min(days) + timedelta(days=settings.visit_retention_days), today)
+    when = f"{min(days)} to {max(days)}" if min(days) < max(days) else min(days)
+    return (
+        f"Hours of {when} were never exported, and are deleted from {deleted} on. Export them, or keep visits longer."
+    )
+
+
+def _is_owed(row: Hours, done: set[str], wanted: set[str]) -> bool:
+    """True if the person is in a group that the site exports, and in none that was exported for this day."""
+    groups = {"", *map(str.casefold, row.person.membership.groups)}
+    return row.hours > 0 and bool(groups & wanted) and not groups & done
+
+
+def _cells(row: Hours, by_hand: ByHand) -> list[Cell]:
+    person, span = row.person, row.span
+    is_day = span.by is Period.DAY
+    ins, outs = ([each for each in times if each is not None] for times in zip(*row.stays, strict=True))
+    entered = sum((person.id, int(each)) in by_hand for each in (*ins, *outs))
+    limits = (
+        [local_cell(min(ins, default=None)), local_cell(max(outs, default=None))] if is_day else [span.first, span.last]
+    )
+    basics: list[Cell] = [span.first if is_day else span.label, person.name, person.ref, person.id, round(row.hours, 4)]
+    return [*basics, row.stays_in_words, row.note, ", ".join(person.membership.groups), row.flagged, entered, *limits]
+
+
+def _stay_table(rows: list[Hours], by_hand: ByHand) -> Iterator[list[Cell]]:
+    yield [*STAY_HEADINGS]
+    for each in (stay for row in rows for stay in row.each_stay()):
+        person, (stay,) = each.person, each.stays
+        marks = " and ".join(
+            way for way, time_s in zip(("in", "out"), stay, strict=True) if (person.id, int(time_s or 0)) in by_hand
+        )
+        who = [person.name, person.ref, person.id, ", ".join(person.membership.groups)]
+        yield [each.span.first, *who, *map(local_cell, stay), round(each.hours, 4), marks, each.note]

@@ -1,0 +1,87 @@
+from datetime import date, datetime, time, timedelta
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from openpyxl import load_workbook
+
+from core.attendance import HoursReport, Period, unexported_hours
+from core.gallery import Membership
+from core.gallery.logs import Direction, Means
+
+TODAY = date.today()
+
+
+def work(gallery, person, day, hours=None, *, start=9, out_by=Means.FACE):
+    at = datetime.combine(day, time(start)).astimezone()
+    gallery.visits.record(person, at=at)
+    if hours:
+        gallery.visits.record(person, direction=Direction.OUT, at=at + timedelta(hours=hours), means=out_by)
+
+
+def totals(report):
+    return [(row.span.label, row.hours, row.flagged) for each in report.periods() for row in each.rows()]
+
+
+@given(st.sampled_from(Period), st.dates(date(1971, 1, 1), date(3000, 1, 1)))
+def test_a_period_is_exactly_the_days_with_its_label(by, day):
+    (first, last), one = by.around(day), timedelta(days=1)
+    assert [by.label(each) == by.label(day) for each in (first - one, first, last, last + one)] == [0, 1, 1, 0]
+    assert by.around(day, back=1)[1] == first - one
+
+
+def test_weeks_and_months_add_up_the_stays_that_began_in_them(gallery, ada):
+    for day, hours, start in (27, 8, 9), (29, 8, 22), (30, None, 9), (31, 4, 22):  # from a Friday
+        work(gallery, ada, date(2024, 12, day), hours, start=start)
+    work(gallery, ada, date(2025, 1, 2))
+    work(gallery, ada, date(2025, 1, 3), 1.5)
+    assert totals(HoursReport(gallery, by=Period.WEEK)) == [("2025-W01", 5.5, 2), ("2024-W52", 16, 0)]
+    assert totals(HoursReport(gallery, by=Period.MONTH)) == [("2025-01", 1.5, 1), ("2024-12", 20, 1)]
+    (part,) = HoursReport(gallery, date(2024, 12, 28), date(2024, 12, 30), Period.MONTH).periods()
+    assert (part.span[1:], part.hours, part.flagged) == ((date(2024, 12, 28), date(2024, 12, 30), False), 8, 1)
+
+
+def test_a_period_that_retention_has_cut_into_says_so(gallery, ada):
+    work(gallery, ada, TODAY - timedelta(days=90), 2)
+    work(gallery, ada, TODAY - timedelta(days=1), 2)
+    assert [row.note for each in HoursReport(gallery, by=Period.MONTH).periods() for row in each.rows()] == [
+        "",
+        "partly past retention",
+    ]
+
+
+@pytest.mark.parametrize("by", [Period.DAY, Period.WEEK])
+def test_the_workbook_has_real_times_the_groups_and_what_was_entered_by_hand(gallery, tmp_path, by):
+    eva, day = gallery.enrol("Eva", membership=Membership(("Bar", "Staff"))), date(2024, 6, 3)
+    work(gallery, eva, day, 2)
+    work(gallery, eva, day, 8, start=22, out_by=Means.HAND)
+    HoursReport(gallery, day, day, by).export(tmp_path / "hours.xlsx")
+    rows, stays = (
+        [dict(zip(table[0], row, strict=True)) for row in table[1:]]
+        for table in (list(page.values) for page in load_workbook(tmp_path / "hours.xlsx"))
+    )
+    assert [(row["hours"], row["groups"], row["by_hand"], row["flagged"]) for row in rows] == [(10, "Bar, Staff", 1, 0)]
+    assert rows[0][by] == (datetime(2024, 6, 3) if by is Period.DAY else "2024-W23")
+    assert [(each["in"], each["out"], each["by_hand"]) for each in stays] == [
+        (datetime(2024, 6, 3, 9), datetime(2024, 6, 3, 11), None),
+        (datetime(2024, 6, 3, 22), datetime(2024, 6, 4, 6), "out"),
+    ]
+
+
+def test_hours_that_retention_will_take_are_warned_of_until_they_are_exported(gallery, ada, tmp_path):
+    eva, old = gallery.enrol("Eva", membership=Membership(("Staff",))), TODAY - timedelta(days=85)
+    work(gallery, eva, old - timedelta(days=1))
+    work(gallery, eva, TODAY - timedelta(days=60), 8)
+    assert unexported_hours(gallery) == ""
+    for person, day in (eva, old), (ada, old + timedelta(days=1)):
+        work(gallery, person, day, 8)
+    assert f"deleted from {TODAY + timedelta(days=5)}" in unexported_hours(gallery)
+    for partial in {"text": "Eva"}, {"only_flagged": True}, {"group": "Staff", "first": old + timedelta(days=1)}:
+        HoursReport(gallery, **partial).export(tmp_path / "hours.csv")
+        assert f"Hours of {old} " in unexported_hours(gallery)
+    HoursReport(gallery, old, old, group="staff").export(tmp_path / "hours.csv")
+    assert unexported_hours(gallery) == ""
+    HoursReport(gallery, old, old).export(tmp_path / "hours.csv")
+    assert f"Hours of {old + timedelta(days=1)} were" in unexported_hours(gallery)
+    gallery.change_settings(hours_warning_days=0)
+    assert unexported_hours(gallery) == ""
