@@ -12,6 +12,7 @@ TIME_TO_TURN_S = 5.0
 FIRST_WAIT_S = 3.0
 LONGEST_WAIT_S = 120.0
 FORGET_AFTER_S = 600.0
+MIRRORED_AFTER = 3  # turns the other way in a row; one member's mistake is seldom made three times
 FACING_DEG = 30.0  # a turn is asked for from the front, give or take the error of a yaw from colour
 
 
@@ -47,9 +48,14 @@ class Challenge:
 
     def __init__(self) -> None:
         self._attempts: dict[str, _Attempt] = {}
-        self._turn = Turn()
+        self._turn, self._wrong_turns = Turn(), 0
         self._turning: tuple[int, str] | None = None
         self._passed: tuple[int, str] | None = None
+
+    @property
+    def seems_mirrored(self) -> bool:
+        """Whether visitors keep turning the other way, as they seem to if the camera sends a mirror image."""
+        return self._wrong_turns >= MIRRORED_AFTER
 
     def has_passed(self, track: TrackedFace, person_id: str) -> bool:
         return self._passed == (track.id, person_id)
@@ -68,6 +74,7 @@ class Challenge:
             self._turn.add(track.face)
             if (side := self._turn.completed) is None:
                 return Prompt(attempt.side, attempt.asked_s, self._turn.progress(attempt.side))
+            self._wrong_turns = 0 if side is attempt.side else self._wrong_turns + 1
             if side is attempt.side:
                 self._passed = self._turning
                 del self._attempts[person_id]

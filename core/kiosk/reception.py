@@ -74,6 +74,10 @@ class Reception:
     def zone(self) -> Zone:
         return Zone.of(self._gallery.settings, self.display.face)
 
+    @property
+    def seems_mirrored(self) -> bool:
+        return self._challenge.seems_mirrored
+
     def accepts(self, face: Face) -> bool:
         """Whether the tracker may compare this face with the gallery: it is in the zone, and no poster."""
         return self.zone.place_of(face) is Place.INSIDE and self._scenery.still_s(face) < SCENERY_S

@@ -1,3 +1,6 @@
+import os
+import shutil
+import subprocess
 import threading
 
 import pytest
@@ -60,3 +63,14 @@ def desk(gui, gallery, asks_for_backups):
         opened.window.resize(1366, 768)
         opened.window.show()
         yield opened
+
+
+@pytest.fixture
+def x_server():
+    """The environment for a program that is to use a real X server."""
+    if missing := missing_packages("xcb") + [tool for tool in ("Xvfb", "xdotool") if not shutil.which(tool)]:
+        pytest.skip(f"needs {' '.join(missing)}")
+    command = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0", "768x1366x24"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
+        yield os.environ | {"DISPLAY": f":{server.stdout.readline().strip()}", "QT_QPA_PLATFORM": "xcb"}
+        server.terminate()

@@ -27,6 +27,7 @@ from ui.workers.live import LiveFeed
 
 CHECK_MS = 250
 DEPTH_LOST = "The source has stopped giving depth, so liveness cannot be checked."
+MIRRORED = "Visitors keep turning the other way. If the camera sends a mirror image, start with --flip."
 
 log = logging.getLogger(__name__)
 
@@ -130,6 +131,7 @@ class Kiosk(QObject):
 
     def _connect_visitors(self) -> None:
         screen, attendant = self.screen, self.attendant
+        screen.reader.is_ref = lambda text: self._gallery.with_ref(text) is not None
         for entered, take in (
             (screen.number_pad.entered, partial(attendant.take_number, Means.NUMBER)),
             (screen.reader.scanned, partial(attendant.take_number, Means.BADGE)),
@@ -172,7 +174,8 @@ class Kiosk(QObject):
         self._events.follow_outage(outage or "")
         self.screen.follow_settings(settings)
         self.screen.mirror.video.zone = Zone.of(settings)
-        self.screen.note.say(tr("Offline: visits are kept and sent later") if outage else "", "warning")
+        note = MIRRORED if self.attendant.reception.seems_mirrored else ""
+        self.screen.note.say(tr("Offline: visits are kept and sent later") if outage else note, "warning")
 
     def _try_pin(self, pin: str) -> None:
         if wait_s := self._gallery.pin.wait_s:

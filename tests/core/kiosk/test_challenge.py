@@ -60,6 +60,14 @@ def test_a_turn_to_the_wrong_side_fails_even_if_the_right_one_follows(door, ada)
     assert [event["event"] for event in door.told] == ["turn_requested", "turn_failed"]
 
 
+def test_visitors_who_keep_turning_the_other_way_suggest_a_mirrored_camera(door, gallery):
+    suggested = []
+    for number, turn in enumerate([RIGHT, RIGHT, RIGHT, LEFT], 1):
+        door.see(enrol_noise(gallery, f"Visitor {number}"), turn, track_id=number)
+        suggested.append(door.reception.seems_mirrored)
+    assert suggested == [False, False, True, False]
+
+
 def test_each_failure_doubles_the_wait_but_holds_up_nobody_else(door, gallery, ada):
     stages = [(stage, len(list(run)) / 10) for stage, run in groupby(each.stage for each in door.see(ada, [0] * 380))]
     assert [seconds for stage, seconds in stages if stage is Stage.NOT_TURNED] == pytest.approx([3, 6, 12], abs=0.21)

@@ -1,6 +1,4 @@
 import json
-import os
-import shutil
 import subprocess
 import sys
 from contextlib import ExitStack
@@ -13,7 +11,6 @@ from core.gallery import open_gallery
 from sensors.simulator import CAST, still
 from tests.support.commands import run
 from tests.support.files import save_capture
-from ui.qt_libraries import missing_packages
 
 APP = Path(__file__).parents[3] / "app.py"
 
@@ -22,16 +19,6 @@ APP = Path(__file__).parents[3] / "app.py"
 def display(gui, monkeypatch):
     """For the refusals, which come before any window."""
     monkeypatch.setattr("ui.kiosk.command.has_display", lambda: True)
-
-
-@pytest.fixture
-def x_server(monkeypatch):
-    if missing := missing_packages("xcb") + [tool for tool in ("Xvfb", "xdotool") if not shutil.which(tool)]:
-        pytest.skip(f"needs {' '.join(missing)}")
-    command = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0", "768x1366x24"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
-        yield os.environ | {"DISPLAY": f":{server.stdout.readline().strip()}", "QT_QPA_PLATFORM": "xcb"}
-        server.terminate()
 
 
 def test_reset_pin_is_audited_and_needs_no_display():

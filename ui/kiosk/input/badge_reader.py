@@ -1,20 +1,28 @@
 """Telling a badge reader that poses as a keyboard from a person, by the speed of its keys."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QWindow
+from PySide6.QtWidgets import QLineEdit
 from shiboken6 import isValid
 
-# Choices: a typist may roll two keys this quickly but not four, and a delay of this length goes unnoticed.
+from ui.kiosk.input.us_layout import us_character
+
+# A typist may roll two keys this quickly but not four, and a delay of this length goes unnoticed.
 MAX_GAP_MS = 50
 MIN_KEYS = 4
 UNFINISHED_MS = 400
 ENDINGS = Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Tab
+COMMAND_MODIFIERS = Qt.KeyboardModifier.AltModifier | Qt.KeyboardModifier.ControlModifier
 
 
 class BadgeReader(QObject):
     """Holds each key back until the next shows whether it began a scan. No key of a scan reaches any widget.
 
-    It hears whichever of the program's windows has the keyboard, as a reader beside the kiosk cannot choose.
+    It hears whichever of the program's windows has the keyboard, as a reader beside the kiosk cannot choose. In the
+    desk's windows a password manager types as fast, so there it leaves password fields alone, and takes only a
+    run of digits or what `is_ref` accepts. All else is passed on as it was typed.
     """
 
     scanned = Signal(str)
@@ -22,9 +30,10 @@ class BadgeReader(QObject):
 
     def __init__(self, kiosk_window: QWindow, parent: QObject) -> None:
         super().__init__(parent)
+        self.is_ref: Callable[[str], bool] = lambda _: False
         self._kiosk_window = kiosk_window
         self._held: list[tuple[QObject, QKeyEvent]] = []
-        self._burst: list[str] = []  # the text of each key since the last gap
+        self._burst: list[QKeyEvent] = []  # the characters' keys since the last gap
         self._pressed_ms = 0
         self._has_ended = self._is_passing_on = False
         self._timer = QTimer(self, singleShot=True)
@@ -39,10 +48,14 @@ class BadgeReader(QObject):
         if self._is_passing_on or event.type() not in (QEvent.Type.KeyPress, QEvent.Type.KeyRelease):
             return False
         assert isinstance(event, QKeyEvent)
+        assert isinstance(watched, QWindow)
+        if watched is not self._kiosk_window and _hides_its_text(watched.focusObject()):
+            self._let_go()
+            return False
         if event.type() == QEvent.Type.KeyPress:
             self._press(watched, event)
         elif self._held:
-            self._held.append((watched, _copy(event)))
+            self._held.append((watched, event.clone()))
         else:
             return False
         return True
@@ -51,34 +64,39 @@ class BadgeReader(QObject):
         if window is not None:
             window.installEventFilter(self)
 
-    def _press(self, window: QObject, key: QKeyEvent) -> None:
-        """The gaps are those of the system's time stamps, so a busy kiosk takes no typing for a scan."""
+    def _press(self, window: QWindow, key: QKeyEvent) -> None:
+        """Gaps are measured by the system's time stamps, so a busy kiosk takes no typing for a scan."""
         if key.isAutoRepeat() or abs(key.timestamp() - self._pressed_ms) > MAX_GAP_MS:
             self._let_go()
             self._burst, self._has_ended = [], False
         self._pressed_ms = key.timestamp()
         if self._has_ended:  # such as the second half of CR LF
             return
-        self._held.append((window, _copy(key)))
-        self._burst += [key.text()] if key.text() else []
-        if self._is_scan and key.key() in ENDINGS:
+        self._held.append((window, key.clone()))
+        if key.text() or us_character(key):
+            self._burst.append(key.clone())
+        number, is_at_kiosk = self._number(), window is self._kiosk_window
+        if key.key() in ENDINGS and number and (is_at_kiosk or number.isdecimal() or self.is_ref(number)):
             self._held, self._has_ended = [], True
-            self.scanned.emit(self._number)
+            self.scanned.emit(number)
+        elif key.key() in ENDINGS and not is_at_kiosk:  # now, since a Tab may lead to a password field
+            self._let_go()
+            self._burst = []
         else:
-            self._timer.start(UNFINISHED_MS if self._is_scan else MAX_GAP_MS)
+            self._timer.start(UNFINISHED_MS if number else MAX_GAP_MS)
 
-    @property
-    def _is_scan(self) -> bool:
-        return len(self._burst) >= MIN_KEYS and bool(self._number)
-
-    @property
     def _number(self) -> str:
-        return "".join(filter(str.isprintable, self._burst)).strip()
+        """What the keys since the last gap spell, or nothing if they are too few for a scan."""
+        if len(self._burst) < MIN_KEYS:
+            return ""
+        by_position = not any(map(_follows_the_layout, self._burst))
+        texts = ((by_position and us_character(key)) or key.text() for key in self._burst if not _is_control(key))
+        return "".join(texts).strip()
 
     def _let_go(self) -> None:
         held, self._held = self._held, []
-        if held and self._is_scan and held[0][0] is self._kiosk_window:
-            self.unfinished.emit(self._number)
+        if held and held[0][0] is self._kiosk_window and (number := self._number()):
+            self.unfinished.emit(number)
             return
         self._is_passing_on = True
         for window, key in held:
@@ -87,5 +105,15 @@ class BadgeReader(QObject):
         self._is_passing_on = False
 
 
-def _copy(key: QKeyEvent) -> QKeyEvent:
-    return QKeyEvent(key.type(), key.key(), key.modifiers(), key.text(), key.isAutoRepeat())
+def _hides_its_text(focused: QObject | None) -> bool:
+    return isinstance(focused, QLineEdit) and focused.echoMode() != QLineEdit.EchoMode.Normal
+
+
+def _is_control(key: QKeyEvent) -> bool:
+    """Whether it is no character of the number: Enter, say, or Ctrl+B for the STX with which some readers begin."""
+    return not key.text().isprintable() or (not key.text() and bool(key.modifiers() & COMMAND_MODIFIERS))
+
+
+def _follows_the_layout(key: QKeyEvent) -> bool:
+    """Whether the key shows a reader that is set to the system's layout: on a French one, it holds Shift for digits."""
+    return key.text().isdecimal() and key.text() != (us_character(key) or key.text())

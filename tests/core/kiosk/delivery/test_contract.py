@@ -112,7 +112,9 @@ def test_someone_erased_on_another_machine_is_not_sent(gallery, ada, receiver):
     assert not receiver.of_kind("visit")
 
 
-def test_no_secret_or_name_is_stored_shown_or_logged_and_an_archive_keeps_the_settings(gallery, ada, receiver, home, tmp_path, caplog):
+def test_no_secret_or_name_is_stored_shown_or_logged_and_an_archive_keeps_the_settings(
+    gallery, ada, receiver, home, tmp_path, caplog
+):
     receiver.stop()
     with kiosk(gallery) as tell:
         tell("visit", ada, visit=new_id("v"))

@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 from PySide6.QtWidgets import QApplication, QLineEdit
 
@@ -5,6 +8,8 @@ from tests.support.keys import scan, send_keys
 from tests.support.window import until
 from ui.kiosk.screen import KioskScreen
 from ui.widgets.application import dispose
+from ui.widgets.layout import column, holding
+from ui.widgets.secret import hidden_field
 
 
 @pytest.fixture
@@ -54,3 +59,64 @@ def test_a_scan_reaches_the_kiosk_while_the_desk_has_the_keyboard(screen):
     until(lambda: desk.text() == "Ada Lovelace")
     assert screen.heard == [("badge", "1040")]
     dispose(desk)
+
+
+@pytest.mark.parametrize(
+    ("name", "password"), [("ada.lovelace", "c0rrect-horse"), ("al", "correct horse"), ("ada", "24681357")]
+)
+def test_a_password_manager_at_the_desk_is_neither_looked_up_nor_swallowed(screen, name, password):
+    fields, asked, entered = (QLineEdit(), hidden_field()), [], []
+    screen.reader.is_ref = lambda text: asked.append(text) or text == "E-1040"
+    fields[1].returnPressed.connect(lambda: entered.append([field.text() for field in fields]))
+    desk = holding(column(*fields))
+    desk.show()
+    desk.activateWindow()
+    until(desk.isActiveWindow)
+    scan(desk, "E-1040\r")
+    scan(desk, f"{name}\t{password}\r")
+    assert until(lambda: entered) == [[name, password]]
+    assert screen.heard == [("badge", "E-1040")]
+    assert not [text for text in asked if password in text]
+    dispose(desk)
+
+
+LISTENER = """
+from PySide6.QtWidgets import QApplication, QWidget
+from ui.kiosk.input import badge_reader
+
+badge_reader.MAX_GAP_MS = badge_reader.UNFINISHED_MS = 60_000  # however busy the machine is
+application, window = QApplication([]), QWidget(windowTitle="Listener")
+window.show()
+reader = badge_reader.BadgeReader(window.windowHandle(), window)
+reader.scanned.connect(lambda text: (print(ascii(text), flush=True), reader.__dict__.update(_pressed_ms=-10**9)))
+application.focusWindowChanged.connect(lambda _: print("ready", flush=True))
+application.exec()
+"""
+# X11's key codes, as a reader presses them. 50 is Shift and 36 is Enter.
+DIGITS, LETTERS, KEYPAD = "10 19 13 19 36", "50+38 50+52 20 47 10 36", "87 90 83 90 36"
+SET_TO_FRENCH = "50+24 50+10 50+19 50+13 50+19 36"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs an X server")
+def test_real_keys_spell_the_same_badge_under_any_layout(x_server, pytestconfig):
+    def run(*command):
+        subprocess.run(command, env=x_server, check=True, timeout=120, stdout=subprocess.DEVNULL)
+
+    def read(layout, keys):
+        run("setxkbmap", layout)
+        run("xdotool", "key", *keys.split())
+        return listener.stdout.readline().strip().strip("'")
+
+    command = [sys.executable, "-c", LISTENER]
+    with subprocess.Popen(
+        command, cwd=pytestconfig.rootpath, env=x_server, stdout=subprocess.PIPE, text=True
+    ) as listener:
+        try:
+            run("xdotool", "search", "--sync", "--onlyvisible", "--name", "Listener", "windowfocus", "--sync")
+            assert listener.stdout.readline() == "ready\n"
+            for layout in ("us", "fr", "be", "de", "cz", "ru"):
+                read_as = [read(layout, keys) for keys in (DIGITS, LETTERS, KEYPAD)]
+                assert read_as == ["1040", "AZ-;1", "1040"], layout
+            assert read("fr", SET_TO_FRENCH) == "A1040"
+        finally:
+            listener.kill()
