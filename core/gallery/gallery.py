@@ -36,6 +36,7 @@ from core.gallery.person import (
     tidied,
 )
 from core.gallery.pin import Pin
+from core.gallery.pulses import Pulses
 from core.gallery.roster import Roster
 from core.gallery.site import SiteRecords
 from core.gallery.staff import Staff
@@ -83,6 +84,7 @@ class Gallery:
         self.templates = Templates(store)
         self.visits = VisitLog(store, self.roster, self.outbox)
         self.deliveries = Deliveries(store)
+        self.pulses = Pulses(store)
         self.clock = store.clock
         self.site = SiteRecords(self.roster, self.changing)
         attempts = Attempts(store.state_folder, self.record_act)

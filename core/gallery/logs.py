@@ -223,6 +223,14 @@ class VisitLog:
         letters = np.frombuffer(ways[::2].encode(), "S1")
         return VisitColumns(ids.split(), time_s, letters == b"i", letters == b"g")
 
+    def count_typed(self, since_s: float, *, at_least: int) -> dict[str, tuple[int, int]]:
+        """By person, for those who typed their number so often: those visits, and all of theirs at a kiosk."""
+        typed = func.count(case((VISITS.means == Means.NUMBER.value, 1)))
+        at_a_kiosk = VISITS.time_s >= since_s, VISITS.means != Means.HAND.value, VISITS.means != Means.GUEST.value
+        person_id = (VISITS.person_id + "").label("whose")  # or SQLite would go through the whole log by person
+        query = select(person_id, typed, func.count()).where(*at_a_kiosk).group_by(person_id).having(typed >= at_least)
+        return {row[0]: (row[1], row[2]) for row in self._store.database.rows(query)}
+
     def last_time_s(self, *, before_s: float) -> float | None:
         last_s: float | None = self._store.database.rows(
             select(func.max(VISITS.time_s)).where(VISITS.time_s < before_s)

@@ -50,6 +50,9 @@ def _purge_visits(gallery: Gallery, before_s: float) -> None:
         with gallery.store.writing() as writer:
             some = schema.visits.delete().where(schema.visits.c.id.in_(too_old.limit(VISITS_AT_ONCE)))
             writer.audit("purge visits", detail=f"visits: {writer.connection.execute(some).rowcount}")
+    if gallery.store.database.rows(select(schema.pulses.c.id).where(schema.pulses.c.time_s < before_s).limit(1)):
+        with gallery.store.writing() as writer:
+            writer.connection.execute(schema.pulses.delete().where(schema.pulses.c.time_s < before_s))
 
 
 def _purge_faces(gallery: Gallery, before_s: float) -> None:
