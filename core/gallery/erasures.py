@@ -71,13 +71,16 @@ def remove_face(writer: Writer, person: Person, decision: Decision) -> None:
     writer.audit(decision.action, person.id)
 
 
-def merge(writer: Writer, keep_id: str, decision: Decision, decisions: Decisions) -> Person:
+def merge(
+    writer: Writer, keep_id: str, decision: Decision, decisions: Decisions, repeats: Collection[str] = ()
+) -> Person:
     """Moves the captures and visits of the decision's record to the kept one. `decisions` include this one."""
     keep, other = writer.person(keep_id), writer.person(decision.person_id)
     if removal := decisions.face_removal_due(keep):
         remove_face(writer, keep, removal)
     keep, other = decisions.without_removed_face(keep), decisions.without_removed_face(other)
-    wanted = [each for each in other.capture_ids if each not in (*decision.dropped_captures, *keep.capture_ids)]
+    unwanted = {*decision.dropped_captures, *repeats, *keep.capture_ids}
+    wanted = [each for each in other.capture_ids if each not in unwanted]
     moved = move_captures(writer, other.id, keep.id, wanted[: MAX_CAPTURES - len(keep.capture_ids)])
     visits = move_visits(writer, other.id, keep.id)
     writer.delete_person(other.id)

@@ -388,8 +388,14 @@ class Gallery:
         decisions = Decisions(self.erasures.stored(), [Decision(other.id, "merge", math.inf, keep.id)])
         return decisions.without_removed_face(keep), decisions.without_removed_face(other)
 
-    def merge(self, keep: Person, other: Person, *, dropped_captures: Collection[str] = ()) -> Person:
-        """Moves the other's captures and visits to `keep`, as well as whatever arrives for it later."""
+    def merge(
+        self, keep: Person, other: Person, *, dropped_captures: Collection[str] = (), repeats: Collection[str] = ()
+    ) -> Person:
+        """Moves the other's captures and visits to `keep`, as well as whatever arrives for it later.
+
+        `repeats` are captures that `keep` has too. Unlike the dropped ones, they move when the merge is done again
+        after a restore, since the restored `keep` may lack them.
+        """
         require(Permission.MERGE)
         stored = self.erasures.stored()
         with self._removing(), self.changing() as writer:
@@ -397,7 +403,7 @@ class Gallery:
                 raise SidelongError("One of the two has just been changed, so they were not merged. Try again.")
             decision = new_decision(writer, other.id, "merge")
             decision = decision._replace(kept_id=keep.id, dropped_captures=tuple(dropped_captures))
-            return erasures.merge(writer, keep.id, decision, Decisions(stored, [decision]))
+            return erasures.merge(writer, keep.id, decision, Decisions(stored, [decision]), repeats)
 
     def _for_each(self, person_ids: Sequence[str], act: Callable[[Writer, str], bool]) -> int:
         """Counts those for whom `act` is true. Of several people, one who has just been erased is passed over."""

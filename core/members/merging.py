@@ -61,5 +61,5 @@ class Merge:
         return " ".join(each for each in sentences if isinstance(each, str) and each)
 
     def carry_out(self, gallery: Gallery) -> Person:
-        dropped = [each for each in self.other.capture_ids if each not in self.merged.capture_ids]
-        return gallery.merge(self.keep, self.other, dropped_captures=dropped)
+        unmoved = [each for each in self.other.capture_ids if each not in self.merged.capture_ids]
+        return gallery.merge(self.keep, self.other, dropped_captures=self.unproven, repeats=unmoved)

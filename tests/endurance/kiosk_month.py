@@ -24,13 +24,14 @@ from typing import NamedTuple
 import click
 import psutil
 import pytest
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication
-
-from core.attendance.checking import MIN_GAP_S
 from core.evaluation.benchmark.population import enrol_simulated
 from core.evaluation.benchmark.processes import BYTES_PER_MB
 from core.evaluation.benchmark.simulation import Head
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication
+from sensors.workloads import SIMULATOR
+
+from core.attendance.checking import MIN_GAP_S
 from core.frame import Frame
 from core.gallery import Gallery, clock, open_gallery, set_up_backups
 from core.gallery.retention import maintenance
@@ -38,7 +39,6 @@ from core.recognition.recogniser import Recogniser
 from core.runtime import home
 from sensors.simulator import SimulatorSource
 from sensors.source import SourceError
-from sensors.workloads import SIMULATOR
 from tests.support.captures import enrol_noise
 from tests.support.custody import PASSPHRASE, Calendar
 from tests.support.postgresql import Server, running_server
