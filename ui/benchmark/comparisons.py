@@ -31,9 +31,10 @@ from ui.benchmark.peer import Peer, bgr
 from ui.benchmark.population import capture_of, enrol, fill_gallery
 from ui.benchmark.processes import cold_start, peak_mb
 from ui.benchmark.real_inputs import Photographs, frames_of
-from ui.benchmark.simulation import CAST_SIZE, Shot, portrait, stream, stream_length
+from ui.benchmark.simulation import CAST_SIZE, FIRST_STRANGER, Shot, crowd, portrait, stream, stream_length
 
 ENROLMENTS = 3
+OTHER_VISITS = 2  # of strangers, and of groups: one turning to each side
 LARGE_TO_SMALL = 100  # of the two galleries' sizes
 MAX_RECORDED_FRAMES = 60 * 30  # a minute
 ENROLMENT_GAP_FRAMES = 10
@@ -81,8 +82,8 @@ def against_peer(rig: Rig) -> Figures:
     """The simulated stream, by the clock. The peer's networks may use every core."""
     with rig.recogniser(rig.people) as recogniser, _opencv_threads(os.cpu_count() or 1):
         peer, peers, run = rig.peer(), Laps(), warmed_up(recogniser)
-        for name, frame in rig.stream("Against the peer"):
-            run.show(name, frame)
+        for names, frame in rig.stream("Against the peer"):
+            run.show(names, frame)
             picture = bgr(frame)
             with peers:
                 peer.identify(picture)
@@ -91,24 +92,48 @@ def against_peer(rig: Rig) -> Figures:
     return figures | {"peak_mb": peak_mb()}
 
 
+def with_strangers(rig: Rig) -> Figures:
+    """Simulated strangers one at a time, and groups of members and strangers."""
+    visits, members = min(rig.visits, OTHER_VISITS), min(rig.people, CAST_SIZE)
+    streams = {"strangers": stream(visits, first=FIRST_STRANGER), "crowd": crowd(visits, members=members)}
+    with rig.recogniser(rig.people) as recogniser:
+        return {
+            key: _beside_peer(rig, recogniser, shots, stream_length(visits), key.capitalize())
+            for key, shots in streams.items()
+        }
+
+
 def on_recording(rig: Rig, recording: Source) -> Figures:
-    """On one thread. Nothing says who is in it, so its most frontal face is enrolled and taken to be the only one."""
-    with rig.recogniser(rig.people) as recogniser, _opencv_threads(1):
+    """Nothing says who is in it, so its most frontal face is enrolled, and everyone else is a stranger."""
+    with rig.recogniser(rig.people) as recogniser:
         enrol(recogniser, RECORDED_NAME, _most_frontal_in(recording))
-        peer, peers, reading, run = rig.peer(), Laps(), Laps(), warmed_up(recogniser)
-        frames = frames_of(recording)
-        for _ in rig.progress(range(MAX_RECORDED_FRAMES), label=recording.label):
+        shots = (Shot(frozenset([RECORDED_NAME]), frame) for frame in frames_of(recording))
+        figures = _beside_peer(rig, recogniser, shots, MAX_RECORDED_FRAMES, recording.label)
+    return {"recording": {"title": recording.label, **figures}}
+
+
+def _beside_peer(rig: Rig, recogniser: Recogniser, shots: Iterator[Shot], most_frames: int, label: str) -> Figures:
+    """Both take turns on one thread. The peer's time is given for its surest face, and for every face."""
+    with _opencv_threads(1):
+        peer, run, (reading, first_face, other_faces) = rig.peer(), warmed_up(recogniser), (Laps(), Laps(), Laps())
+        for _ in rig.progress(range(most_frames), label=label):
             with reading:
-                frame = next(frames, None)
-            if frame is None:
+                shot = next(shots, None)
+            if shot is None:
                 break
-            run.show(RECORDED_NAME, frame)
-            size, picture = _size(frame), bgr(frame)
-            with peers:
-                peer.identify(picture)
-    figures = {key: each for key, each in run.figures().items() if key not in ("frames_to_name", "first_verdict_ms")}
-    figures |= {"peer_frame_ms": peers.mean_ms, "peer_frame_cpu_ms": peers.mean_cpu_ms}
-    return {"recording": {"title": recording.label, "size": size, **figures, "read_cpu_ms": reading.mean_cpu_ms}}
+            run.show(*shot)
+            size, rows = _size(shot.frame), peer.identify_each(bgr(shot.frame))
+            with first_face:
+                next(rows, None)
+            with other_faces:
+                list(rows)
+    return {key: each for key, each in run.figures().items() if key not in ("frames_to_name", "first_verdict_ms")} | {
+        "size": size,
+        "read_cpu_ms": reading.mean_cpu_ms,
+        "peer_frame_ms": first_face.mean_ms,
+        "peer_frame_cpu_ms": first_face.mean_cpu_ms,
+        "peer_every_face_cpu_ms": first_face.mean_cpu_ms + other_faces.mean_cpu_ms,
+    }
 
 
 def on_photographs(rig: Rig, sets: Sequence[Photographs]) -> Figures:

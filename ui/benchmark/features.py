@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from core.errors import SidelongError
 from core.inspection.explanation import Subject, reasons_for
+from core.models.files import model_paths
 from core.recognition.recogniser import Recogniser
 from ui.benchmark.inputs import Inputs
 from ui.benchmark.live import Figures, enrolment_ms
@@ -51,6 +52,11 @@ def _inspector(inputs: Inputs) -> Cost:
     return Cost(time.perf_counter() - started_s, time.process_time() - used_s)
 
 
+def _peer_start(inputs: Inputs) -> Cost:
+    code = f"import sys; from {__package__}.peer import identify_from_cold; identify_from_cold(*sys.argv[1:])"
+    return command_cost([*map(str, model_paths() or ()), str(inputs.photograph())], code=code)
+
+
 ENROL = "enrol --consent Benchmark --gallery {empty} --manifest "
 IDENTIFY = "identify --gallery {crowd:people=1000} "
 WATCH = "watch --gallery {crowd:people=1000} --source "
@@ -87,6 +93,8 @@ FEATURES = (
     Feature("visits-hours", "visits --hours --gallery {visited}", 10_000, "visits"),
     Feature("visits-workbook", "visits --hours --export {out}.xlsx --gallery {visited}", 10_000, "visits"),
     Feature("start-first-verdict", "identify {file} --gallery {crowd:people=6}"),
+    Feature("start-photograph", "identify {photograph} --gallery {crowd:people=6}"),
+    Feature("start-photograph-peer", _peer_start),
 )
 
 

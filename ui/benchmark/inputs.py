@@ -23,11 +23,19 @@ from ui.benchmark.attendance import fill_log
 from ui.benchmark.peer import bgr
 from ui.benchmark.population import capture_of, enrol_copies, fill_gallery
 from ui.benchmark.processes import PASSPHRASE
-from ui.benchmark.simulation import CAST_SIZE, FRAMES_PER_S, TURN_DEG, draw, person, portrait, stream_length, turning
+from ui.benchmark.simulation import (
+    CAST_SIZE,
+    FRAMES_PER_S,
+    TURN_DEG,
+    draw,
+    group,
+    person,
+    portrait,
+    stream,
+    stream_length,
+    visit_of,
+)
 
-# Neighbours turn by less than someone alone, and stand in two rows, the upper one behind the lower.
-GROUP_TURN_DEG, PER_ROW, APART_MM = 30, 4, 290
-ROWS_MM = (230, 1200), (-250, 1400)  # y and distance
 PROBE_YAWS_DEG = 30, -60
 VISITS_PER_MEMBER = 100
 
@@ -56,6 +64,10 @@ class Inputs:
     def file(self) -> Path:
         """One RGB-D capture."""
         return self._recorded(iter([portrait(0, PROBE_YAWS_DEG[0])])) / "0_color.png"
+
+    def photograph(self) -> Path:
+        _write_picture(path := self._new_folder() / "photograph.jpg", _jpeg_of(0, PROBE_YAWS_DEG[0]), 480)
+        return path
 
     def sheet(self) -> Path:
         """A workbook that lists `portraits`."""
@@ -140,10 +152,7 @@ class Inputs:
         return self.out().parent
 
     def _visit(self, faces: int) -> Iterator[Frame]:
-        """The frames of one visit, which can be played in a loop."""
-        actors, turn_deg = ([Actor(person(0))], TURN_DEG) if faces == 1 else (list(_group(faces)), GROUP_TURN_DEG)
-        for step in range(stream_length(1)):
-            yield draw(*(turning(actor, step, turn_deg) for actor in actors), number=step)
+        return (shot.frame for shot in (stream(1) if faces == 1 else visit_of(group(range(faces)))))
 
     def _recorded(self, frames: Iterator[Frame]) -> Path:
         folder = self._new_folder()
@@ -173,10 +182,3 @@ def _widened(picture: Array, height: int) -> Array:
     picture = cv2.resize(picture, None, fx=factor, fy=factor, interpolation=cv2.INTER_CUBIC)
     margin = (height * 16 // 9 - picture.shape[1]) // 2
     return cv2.copyMakeBorder(picture, 0, 0, margin, margin, cv2.BORDER_REFLECT)
-
-
-def _group(faces: int) -> Iterator[Actor]:
-    for number in range(faces):
-        row, column = divmod(number, PER_ROW)
-        y_mm, distance_mm = ROWS_MM[row]
-        yield Actor(person(number), x_mm=APART_MM * (column - (PER_ROW - 1) / 2), y_mm=y_mm, distance_mm=distance_mm)

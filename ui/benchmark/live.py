@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import dataclass, field
 from itertools import islice
 from statistics import fmean
@@ -11,12 +12,13 @@ import numpy as np
 
 from core.enrolment import OneClickCapture, enrol_person, lookalikes
 from core.frame import Frame
-from core.gallery import Consent
+from core.gallery import Consent, temporary_gallery
 from core.recognition.recogniser import Recogniser
 from core.recognition.tracks import Tracker
 from core.views.rendering import render_views
 from sensors.simulator import Actor
-from ui.benchmark.simulation import FRAMES_PER_S, draw, person, stream
+from ui.benchmark.population import enrol_simulated
+from ui.benchmark.simulation import FRAMES_PER_S, crowd, draw, person, stream
 
 WARM_UP_FRAMES = 5
 IDLE_FRAMES_PER_S = 5
@@ -49,30 +51,31 @@ class Laps:
 
 @dataclass
 class _Visit:
-    name: str
+    names: frozenset[str]
     frames_to_name: int | None = None
     spent_ms: list[float] = field(default_factory=list)
 
 
 class LiveRun:
-    """Runs a tracker on frames whose person is known, and records its times and the names that it gives."""
+    """Runs a tracker on frames whose members are known, and records its times and the names that it gives."""
 
     def __init__(self, recogniser: Recogniser) -> None:
         self._tracker = Tracker(recogniser)
         self._visits: list[_Visit] = []
         self._laps = Laps()
-        self._named = self._wrong = 0
+        self._named = self._wrong = self._faces = 0
 
-    def show(self, name: str, frame: Frame) -> None:
-        if not self._visits or self._visits[-1].name != name:
-            self._visits.append(_Visit(name))
+    def show(self, names: frozenset[str], frame: Frame) -> None:
+        if not self._visits or self._visits[-1].names != names:
+            self._visits.append(_Visit(names))
         visit = self._visits[-1]
         with self._laps:
             scene = self._tracker.process(frame)
-        names = [track.verdict.name for track in scene.tracks if track.verdict.name]
+        given = {track.verdict.name for track in scene.tracks if track.verdict.name}
         visit.spent_ms.append(self._laps.each_ms[-1])
-        self._wrong += any(given != name for given in names)
-        if name in names:
+        self._wrong += bool(given - names)
+        self._faces += len(scene.tracks)
+        if names and names <= given:
             self._named += 1
             visit.frames_to_name = visit.frames_to_name or len(visit.spent_ms)
 
@@ -86,6 +89,7 @@ class LiveRun:
         stages_s = self._tracker.stopwatch.total_s
         return {
             "frames": len(spent_ms),
+            "faces_per_frame": self._faces / len(spent_ms),
             "frame_ms": self._laps.mean_ms,
             "frame_cpu_ms": self._laps.mean_cpu_ms,
             "median_frame_ms": float(np.median(spent_ms)),
@@ -104,6 +108,20 @@ def warmed_up(recogniser: Recogniser) -> LiveRun:
     for shot in islice(stream(1), WARM_UP_FRAMES):
         rehearsal.show(*shot)
     return LiveRun(recogniser)
+
+
+def frames_per_s() -> tuple[float, float]:
+    """The frames a second that this machine recognises, by the clock: with one face in view, and with four."""
+    with temporary_gallery() as gallery, closing(Recogniser(gallery)) as recogniser:
+        recogniser.refresh()
+        enrol_simulated(recogniser, 2)
+        rates = []
+        for shots in stream(1), crowd(1, members=2):
+            run = warmed_up(recogniser)
+            for shot in islice(shots, FRAMES_PER_S):
+                run.show(*shot)
+            rates.append(1000 / run.figures()["frame_ms"])
+    return rates[0], rates[1]
 
 
 def enrolment_ms(recogniser: Recogniser, number: int, clock: Callable[[], float] = time.perf_counter) -> float:

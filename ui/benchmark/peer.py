@@ -1,6 +1,6 @@
 """What a user would assemble instead: YuNet and SFace on every frame, and one matrix search."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import cv2
@@ -25,13 +25,16 @@ class Peer:
         self._network = cv2.dnn.readNetFromONNX(str(models.embedder))
         self._gallery = np.random.default_rng(0).normal(size=(people, DIMENSIONS)).astype(np.float32)
         for row, portrait in zip(self._gallery, portraits, strict=False):
-            row[:] = self._embed(portrait)
+            row[:] = next(self._embeddings(portrait))
         self._gallery /= np.linalg.norm(self._gallery, axis=1, keepdims=True)
 
     def identify(self, picture: Array) -> int | None:
-        """The row of the likeliest person, or None without a face."""
-        embedding = self._embed(picture)
-        return None if embedding is None else int((self._gallery @ embedding).argmax())
+        """The row of the person who is most like the surest face, or None without a face."""
+        return next(self.identify_each(picture), None)
+
+    def identify_each(self, picture: Array) -> Iterator[int]:
+        """The same for every face, the surest first. Each is worked out when it is asked for."""
+        return (int((self._gallery @ embedding).argmax()) for embedding in self._embeddings(picture))
 
     def identify_file(self, file: Path) -> int | None:
         picture = cv2.imdecode(np.fromfile(file, np.uint8), cv2.IMREAD_COLOR)
@@ -39,19 +42,21 @@ class Peer:
             raise SidelongError(f"{file}: the peer cannot read this kind of picture. Use JPEG or PNG.")
         return self.identify(picture)
 
-    def _embed(self, picture: Array) -> Array | None:
+    def _embeddings(self, picture: Array) -> Iterator[Array]:
         if (factor := LONGEST_SIDE_PX / max(picture.shape)) < 1:
             picture = cv2.resize(picture, None, fx=factor, fy=factor)
         self._detector.setInputSize((picture.shape[1], picture.shape[0]))
         faces: Array | None = self._detector.detect(picture)[1]
-        if faces is None:
-            return None
-        crop = self._aligner.alignCrop(picture, faces[faces[:, -1].argmax()])
-        self._network.setInput(cv2.dnn.blobFromImage(crop, swapRB=True), "data")
-        embedding: Array = self._network.forward()[0]
-        return embedding
+        for face in () if faces is None else faces[np.argsort(-faces[:, -1])]:
+            self._network.setInput(cv2.dnn.blobFromImage(self._aligner.alignCrop(picture, face), swapRB=True), "data")
+            yield self._network.forward()[0]
 
 
 def bgr(frame: Frame) -> Array:
     """The frame's colour in OpenCV's order of channels."""
     return cv2.cvtColor(frame.colour, cv2.COLOR_RGB2BGR)
+
+
+def identify_from_cold(detector: str, embedder: str, file: str) -> None:
+    """All that the peer must do in a new process to identify one picture."""
+    Peer(ModelPaths(Path(detector), Path(embedder)), [], people=1).identify_file(Path(file))

@@ -20,6 +20,7 @@ BYTES_PER_MB = 1_000_000
 PACKAGE_ROOT = Path(__file__).parents[2]
 PASSPHRASE = "of archives that hold only simulated people"
 POLL_GAP_S = 0.01
+SIDELONG = f"from app import main; from {__package__}.child import run; run(main)"
 
 
 class Cost(NamedTuple):
@@ -40,10 +41,10 @@ def cold_start(temporary: Gallery) -> tuple[float, float]:
         return time.perf_counter() - started_s, psutil.Process(child.pid).memory_info().rss / BYTES_PER_MB
 
 
-def command_cost(words: Sequence[str], temporary: Gallery | None = None) -> Cost:
+def command_cost(words: Sequence[str], temporary: Gallery | None = None, *, code: str = SIDELONG) -> Cost:
     """Runs a command line in a new process, to its end. `temporary` is the gallery that it names."""
     started_s, used_s, peak_bytes = time.perf_counter(), 0.0, 0
-    with _running(words, temporary, subprocess.DEVNULL) as (child, errors):
+    with _running(words, temporary, subprocess.DEVNULL, code) as (child, errors):
         process = psutil.Process(child.pid)
         while child.poll() is None:
             time.sleep(POLL_GAP_S)
@@ -56,9 +57,8 @@ def command_cost(words: Sequence[str], temporary: Gallery | None = None) -> Cost
 
 @contextmanager
 def _running(
-    words: Sequence[str], temporary: Gallery | None, output: int
+    words: Sequence[str], temporary: Gallery | None, output: int, code: str = SIDELONG
 ) -> Iterator[tuple[subprocess.Popen[bytes], IO[bytes]]]:
-    code = f"from app import main; from {__package__}.child import run; run(main)"
     command = [sys.executable, "-P", "-c", code, *words]
     paths = os.pathsep.join(filter(None, [str(PACKAGE_ROOT), os.environ.get("PYTHONPATH")]))
     environment = os.environ | {"PYTHONPATH": paths, "SIDELONG_PASSPHRASE": PASSPHRASE}

@@ -69,7 +69,7 @@ class _Subject:
 
 @dataclass(eq=False)
 class _Track:
-    """`face` is in the newest frame that the track did not rest on. `appearance` is from `found_s`, when its pose was last measured."""
+    """`face` is in the newest frame, unless it is resting. `appearance` is from `found_s`, when it was last posed."""
 
     subject: _Subject
     face: Face

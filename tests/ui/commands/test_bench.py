@@ -42,6 +42,10 @@ def test_each_comparison_is_measured_and_reported(models, frames):
     assert (figures["frames_to_name"], figures["wrong_frames"]) == (3, 0)
     assert [figures["recording"][key] for key in ("frames", "named_share", "wrong_frames")] == [5, 0.6, 0]
     assert [(each["count"], each["named_share"]) for each in figures["photographs"]] == [(2, 1)]
+    strangers, crowd = figures["strangers"], figures["crowd"]
+    assert (strangers["faces_per_frame"], strangers["named_share"], strangers["wrong_frames"]) == (1, 0, 0)
+    assert (crowd["faces_per_frame"], crowd["wrong_frames"]) == (pytest.approx(4, abs=0.2), 0)
+    assert crowd["named_share"] > 0.5
     presets = figures["literal_search"]["presets"]
     assert presets["tuned"]["rank1_share"] == presets["paper"]["same_first_share"] == 1
     with open_gallery() as own:

@@ -17,6 +17,7 @@ from ui.benchmark.comparisons import (
     against_peer,
     on_photographs,
     on_recording,
+    with_strangers,
 )
 from ui.benchmark.features import Feature, time_feature, with_starts
 from ui.benchmark.live import Figures
@@ -38,7 +39,7 @@ USUAL_LARGE_GALLERY = 10_000
 @click.option(
     "--visits", type=click.IntRange(1, MAX_VISITS), default=CAST_SIZE, show_default=True, help=f"Of {STAY_S} s each."
 )
-@click.option("--source", metavar="VIDEO|DIR", help="Also time a recording of one person against the peer.")
+@click.option("--source", metavar="VIDEO|DIR", help="Also time a recording against the peer.")
 @click.option(
     "--photographs",
     metavar="CSV|DIR",
@@ -73,7 +74,10 @@ def bench(
     if models is None:
         raise SidelongError(f"The benchmark and its peer need the model files. {model_fault()}")
     rig = Rig(models, with_progress, people, visits)
-    parts: dict[str, Callable[[], Figures]] = {"live": partial(against_peer, rig)}
+    parts: dict[str, Callable[[], Figures]] = {
+        "live": partial(against_peer, rig),
+        "crowd": partial(with_strangers, rig),
+    }
     if source is not None:
         parts["recording"] = partial(on_recording, rig, recording_at(source))
     if photographs:

@@ -15,8 +15,8 @@ def _live(figures: Figures) -> Iterator[str]:
     peer_ms = figures["peer_frame_ms"]
     yield f"live: {figures['people']:,} people, {figures['frames']} simulated frames of 640x480, by the clock"
     yield from _frames(figures)
-    yield _row("Mean frame against the peer's", figures["frame_ms"] / peer_ms, "x", at_most=0.33)
-    yield _row("99th percentile against the peer's mean", figures["p99_frame_ms"] / peer_ms, "x", at_most=1.5)
+    yield _row("Mean frame against the peer's", figures["frame_ms"] / peer_ms, "x", at_most=0.25)
+    yield _row("99th percentile against the peer's mean", figures["p99_frame_ms"] / peer_ms, "x", at_most=1.0)
     yield from _naming(figures)
     yield _row("Click to enrolled", figures["enrolment_ms"], "ms")
     yield _row("  in the peer's frames", figures["enrolment_ms"] / peer_ms, "x", at_most=50)
@@ -26,6 +26,17 @@ def _live(figures: Figures) -> Iterator[str]:
     yield _row("Nobody in view, of one core", 100 * figures["idle_core_share"], "%", at_most=15)
 
 
+def _crowd(every_figure: Figures) -> Iterator[str]:
+    yield "crowd: simulated strangers and groups, in processor time on one thread. The peer names every face."
+    for key, title in ("strangers", "A stranger who turns to profile"), ("crowd", "Two members and two strangers"):
+        figures = every_figure[key]
+        yield f"  {title}, {figures['frames']} frames"
+        yield _row("  Mean frame", figures["frame_cpu_ms"], "ms")
+        yield _row("  Against the peer's", figures["frame_cpu_ms"] / figures["peer_every_face_cpu_ms"], "x")
+        yield _row("  Frames with a wrong name", figures["wrong_frames"], "", at_most=0)
+    yield _row("  Frames with both members' names", 100 * every_figure["crowd"]["named_share"], "%")
+
+
 def _recording(every_figure: Figures) -> Iterator[str]:
     figures = every_figure["recording"]
     ours_ms, peer_ms = (figures[key] + figures["read_cpu_ms"] for key in ("frame_cpu_ms", "peer_frame_cpu_ms"))
@@ -33,6 +44,12 @@ def _recording(every_figure: Figures) -> Iterator[str]:
     yield from _frames(figures)
     yield _row("Processor time with decoding", ours_ms, "ms")
     yield _row("  against the peer's", ours_ms / peer_ms, "x", at_most=0.35)
+    yield _row("Faces in a frame", figures["faces_per_frame"], "")
+    yield _row(
+        "  against the peer's on every face",
+        ours_ms / (figures["peer_every_face_cpu_ms"] + figures["read_cpu_ms"]),
+        "x",
+    )
     yield from _names(figures)
 
 
@@ -42,7 +59,7 @@ def _photographs(figures: Figures) -> Iterator[str]:
         yield f"  {each['title']}, {each['count']} pictures, most of {each['size']}, {each['named_share']:.0%} named"
         yield _row("  A photograph", each["cpu_ms"], "ms")
         yield _row("  The peer's", each["peer_cpu_ms"], "ms")
-        yield _row("  Against the peer's", each["cpu_ms"] / each["peer_cpu_ms"], "x", at_most=1.0)
+        yield _row("  Against the peer's", each["cpu_ms"] / each["peer_cpu_ms"], "x", at_most=0.5)
 
 
 def _gallery_size(figures: Figures) -> Iterator[str]:
@@ -78,6 +95,7 @@ def _papers(figures: Figures) -> Iterator[str]:
 
 PARTS = {
     "live": _live,
+    "crowd": _crowd,
     "recording": _recording,
     "photographs": _photographs,
     "gallery-size": _gallery_size,

@@ -22,6 +22,7 @@ from ui.qt_libraries import has_display, require_qt
 
 TRIAL_FRAMES = 15
 LEAST_DEPTH_SHARE = 0.05  # Any room gives far more, and a covered lens next to none.
+SMOOTH_FRAMES_PER_S = 10  # Below this, a quick turn of the head is lost between frames.
 
 
 class Grade(StrEnum):
@@ -35,11 +36,17 @@ Finding = tuple[Grade, str]
 
 @click.command()
 def doctor() -> None:
-    """Check the libraries, the cameras and the model files.
+    """Check the libraries, the cameras and the model files, and say what frame rate to expect.
 
     Runs each depth camera for a moment. Exits 1 on a fault; having no camera or no model files is only a note.
     """
-    checks = {"Libraries": _libraries, "Window": _window, "Cameras": _cameras, "Model files": _model_files}
+    checks = {
+        "Libraries": _libraries,
+        "Window": _window,
+        "Cameras": _cameras,
+        "Model files": _model_files,
+        "Speed": _speed,
+    }
     grades = set()
     for subject, check in checks.items():
         for grade, text in check():
@@ -119,3 +126,14 @@ def _model_files() -> Iterator[Finding]:
         yield Grade.NOTE if never_fetched else Grade.FAULT, fault
     else:
         yield Grade.OK, f"Both are whole, in {models_folder()}."
+
+
+def _speed() -> Iterator[Finding]:
+    from ui.benchmark.live import frames_per_s  # here, so that the other findings do not wait for its libraries
+
+    alone, in_a_group = frames_per_s()
+    summary = f"Recognises about {alone:.0f} frames a second with one face and depth, and {in_a_group:.0f} with four."
+    if alone < SMOOTH_FRAMES_PER_S:
+        yield Grade.NOTE, f"{summary} Names will come slowly. Close other programs, or use a faster computer."
+    else:
+        yield Grade.OK, summary

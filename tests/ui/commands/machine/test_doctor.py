@@ -1,3 +1,5 @@
+import math
+
 import pytest
 from click.testing import CliRunner
 
@@ -6,6 +8,7 @@ from core.models.files import MODEL_FILES, models_folder
 from sensors.realsense import camera, devices
 from tests.support.realsense import Bus, SoftwareCamera
 from ui import qt_libraries
+from ui.benchmark import live
 
 
 @pytest.fixture
@@ -14,6 +17,7 @@ def bus(monkeypatch):
     for module in (camera, devices):
         monkeypatch.setattr(module, "camera_context", lambda: bus.context)
     monkeypatch.setattr(qt_libraries, "ALWAYS", {})
+    monkeypatch.setattr(live, "frames_per_s", lambda: (8.0, 2.0))
     yield bus
     bus.unplug_all()
 
@@ -27,6 +31,12 @@ def test_no_camera_and_no_model_files_are_no_fault(bus):
     assert result.exit_code == 0
     assert "No RealSense camera" in result.stdout
     assert "sidelong models download" in result.stdout
+    assert "about 8 frames a second with one face and depth, and 2 with four. Names will come slowly." in result.stdout
+
+
+def test_the_frame_rate_is_measured_on_simulated_visitors(monkeypatch):
+    monkeypatch.setattr(live, "FRAMES_PER_S", 3)
+    assert all(0 < rate < math.inf for rate in live.frames_per_s())
 
 
 def test_a_camera_is_run_for_a_moment(bus):
