@@ -11,7 +11,6 @@ from core.gallery.archives.backups import (
 from core.gallery.archives.exporting import export_archive
 from core.gallery.archives.importing import import_archive
 from core.gallery.errors import DamagedError, NoSuchPersonError, OfflineError, OvertakenError
-from core.gallery.feed import Changes, Feed
 from core.gallery.gallery import Gallery, Newcomer, open_gallery, temporary_gallery
 from core.gallery.logs import AuditEntry, Visit
 from core.gallery.person import MAX_CAPTURES, MAX_NAME_CHARACTERS, Consent, Membership, Person, checked_name
@@ -23,10 +22,8 @@ __all__ = [
     "MAX_CAPTURES",
     "MAX_NAME_CHARACTERS",
     "AuditEntry",
-    "Changes",
     "Consent",
     "DamagedError",
-    "Feed",
     "Gallery",
     "MaintenanceThread",
     "Membership",

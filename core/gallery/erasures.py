@@ -112,7 +112,7 @@ class Erasures:
 
         def is_outdated(decision: Decision) -> bool:
             """A purge elsewhere says only that consent ran out there. Here it may have been renewed."""
-            person = self._roster.listing.with_id(decision.person_id)
+            person = self._roster.with_id(decision.person_id)
             return decision.action == "purge" and person is not None and not person.expired
 
         news = Decisions(_read_list(self._own_list), *sources)
@@ -164,7 +164,7 @@ class Erasures:
     def _redo_merge(self, decisions: Decisions, person_id: str) -> str | None:
         """While the kept record is not here, as after restoring a backup from before it was made, the other stays."""
         decision, path = decisions.on_record(person_id), decisions.merge_path(person_id)
-        keep_id = next(filter(self._roster.listing.with_id, reversed(path[1:])), None)
+        keep_id = next(filter(self._roster.with_id, reversed(path[1:])), None)
         if decision is None or keep_id is None:
             return None
         with self._store.writing() as writer:
@@ -172,7 +172,7 @@ class Erasures:
         return "merge"
 
     def _redo_face_removal(self, decisions: Decisions, person_id: str) -> str | None:
-        if (person := self._roster.listing.with_id(person_id)) is None or not decisions.face_removal_due(person):
+        if (person := self._roster.with_id(person_id)) is None or not decisions.face_removal_due(person):
             return None
         with self._store.writing() as writer:
             person = writer.person(person_id)  # they may just have consented again
@@ -187,7 +187,7 @@ class Erasures:
         return self._store.state_folder / f"erased-{place}.txt"
 
     def _is_here(self, person_id: str) -> bool:
-        return self._roster.listing.with_id(person_id) is not None or person_id in self._roster.damaged_ids
+        return self._roster.with_id(person_id) is not None or person_id in self._roster.damaged_ids
 
 
 def new_decision(writer: Writer, person_id: str, action: Action, *, not_before_s: float = 0.0) -> Decision:

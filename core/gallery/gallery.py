@@ -22,8 +22,8 @@ from core.gallery.clock import TrustedClock, longest_step_s
 from core.gallery.decisions import Decision, Decisions
 from core.gallery.erasures import Erasures, FormerPeople, new_decision
 from core.gallery.errors import DamagedError, NoSuchPersonError, OvertakenError, RefTakenError
-from core.gallery.feed import Feed
 from core.gallery.logs import AuditEntry, VisitLog, read_audit
+from core.gallery.matchable import Matchable
 from core.gallery.person import (
     Consent,
     Membership,
@@ -74,7 +74,7 @@ class Gallery:
     """The people, with their captures, logs and settings, for any thread and beside other processes.
 
     A change is whole, audited and on the disk when it returns.
-    The properties and `person` answer from memory, as of the last change, `refresh`, `people` or poll of a feed.
+    The properties and `person` answer from memory, as of the last change, `refresh` or `people`.
     """
 
     def __init__(self, store: Store) -> None:
@@ -181,8 +181,12 @@ class Gallery:
                 self._time_kept_s = now_s
                 self.keep_time()
 
-    def follow(self, *, matchable_only: bool = True) -> Feed:
-        return Feed(self.roster, self.refresh, matchable_only=matchable_only)
+    def matchable(self) -> Matchable:
+        return Matchable(self.roster)
+
+    def changed_since(self, revision: int) -> tuple[int, dict[str, Person | None]]:
+        """From memory: the present revision, and who has come, changed or gone (None) since. 0 brings everyone."""
+        return self.roster.changed_since(revision)
 
     def subscribe(self, listener: Callable[[], None]) -> Callable[[], object]:
         """Calls `listener` after each change made through this object, on its thread. Returns the way to stop that."""
@@ -196,15 +200,15 @@ class Gallery:
         return sorted(self.roster.people.values(), key=lambda person: (person.name.casefold(), person.enrolled_at))
 
     def person(self, person_id: str) -> Person | None:
-        return self.roster.listing.with_id(person_id)
+        return self.roster.with_id(person_id)
 
     def with_ref(self, ref: str) -> Person | None:
         """Whoever has this ref, from memory. A name or an id finds nobody."""
-        return self.roster.listing.with_ref(tidied(ref))
+        return self.roster.with_ref(tidied(ref))
 
     def with_badge(self, number: str) -> Person | None:
         """Whose badge this is, from memory: by their badge number or, if they have none, their ref."""
-        holders = self.roster.listing.with_badge(tidied(number))
+        holders = self.roster.with_badge(tidied(number))
         return holders[0] if len(holders) == 1 else None
 
     def former_people(self) -> FormerPeople:
@@ -215,7 +219,7 @@ class Gallery:
     def called(self, name: str) -> list[Person]:
         """The people of this name in any letter case, oldest first, the expired included."""
         self.refresh()
-        return self.roster.listing.called(name)
+        return self.roster.called(name)
 
     def find(self, who: str) -> Person:
         """The person with this id, ref or name. An ambiguous name is refused."""
@@ -430,7 +434,7 @@ class Gallery:
 
     def _check_badge(self, person: Person) -> None:
         """The database itself keeps refs apart. This keeps a badge number from naming two people."""
-        for holder in self.roster.listing.with_badge(person.badge_number) if person.badge_number else ():
+        for holder in self.roster.with_badge(person.badge_number) if person.badge_number else ():
             if holder.id != person.id and (holder.membership.badge or person.membership.badge):
                 raise RefTakenError(f"{person.badge_number!r} is already the badge number of {holder.label}.")
 

@@ -8,7 +8,7 @@ from core.gallery.person import Person
 
 
 class Listing:
-    """For any thread. A change, and any question but `everyone`, costs the same however many people there are."""
+    """For any thread. A change, and any question but `people`, costs the same however many people there are."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
@@ -20,10 +20,8 @@ class Listing:
         self._revision = 0
         self._revisions: dict[str, int] = {}  # of each id's last change, oldest first
 
-    def __len__(self) -> int:
-        return len(self._people)
-
-    def everyone(self) -> Mapping[str, Person]:
+    @property
+    def people(self) -> Mapping[str, Person]:
         """By id, at this moment. Later changes leave it as it is."""
         with self._lock:
             if self._everyone is None:

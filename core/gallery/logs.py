@@ -253,7 +253,7 @@ class VisitLog:
         return {"id": new_id("v"), "time_s": time_s, **whose, **how}
 
     def _visits(self, records: Iterable[dict[str, Any]]) -> Iterator[Visit]:
-        with_id = self._roster.listing.with_id
+        with_id = self._roster.with_id
         whose = ((record, record.get("guest") or with_id(record["person_id"])) for record in records)
         return (_visit(record, who) for record, who in whose if who)
 

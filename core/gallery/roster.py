@@ -50,11 +50,11 @@ _POLL = select(
 )
 
 
-class Roster:
+class Roster(Listing):
     """Answers from memory, on any thread and during an outage: what it hands out is never altered."""
 
     def __init__(self, store: Store) -> None:
-        self.listing = Listing()
+        super().__init__()
         self.damaged_ids: frozenset[str] = frozenset()
         self.site: Mapping[str, Any] = {}
         self.damaged_site: frozenset[str] = frozenset()
@@ -63,18 +63,13 @@ class Roster:
         self.clock = store.clock
         self.comparisons = 0  # how often everyone was compared, as the gallery may have been replaced
         self._store = store
-        self._lock = threading.Lock()
+        self._refreshing = threading.Lock()
         self._versions: dict[str, int] = {}
         self._header: _Header | None = None  # as last read
         self._read_up_to = -1  # the sequence of the last change to people that has been read
         self._refreshed_s = time.monotonic()
         with collector_paused():
             self._catch_up()
-
-    @property
-    def people(self) -> Mapping[str, Person]:
-        """Everyone at this moment. For one person, or for their number, `listing` is cheaper."""
-        return self.listing.everyone()
 
     @property
     def too_old(self) -> bool:
@@ -84,7 +79,7 @@ class Roster:
 
     def refresh(self) -> bool:
         """Takes in changes; one small query if only visits are new. If that fails, keeps all and sets `fault`."""
-        if not self._lock.acquire(blocking=self._store.database.outage is None):
+        if not self._refreshing.acquire(blocking=self._store.database.outage is None):
             return False
         try:
             self._catch_up()
@@ -95,7 +90,7 @@ class Roster:
         else:
             self.fault, self._refreshed_s = None, time.monotonic()
         finally:
-            self._lock.release()
+            self._refreshing.release()
         return self.fault is None
 
     def _catch_up(self) -> None:
@@ -108,7 +103,7 @@ class Roster:
         if header == before and self.fault is None:
             return
         if header.gallery_id != store.gallery_id:  # its key may be missing, and these are not its people
-            self.listing.change(dict.fromkeys(self.people))
+            self.change(dict.fromkeys(self.people))
         replaced = before is not None and not self._follows(before, header)
         if replaced:
             self._versions = dict.fromkeys(self._versions, -1)
@@ -161,9 +156,9 @@ class Roster:
                 log.warning("The record of %s is damaged.", person_id)
         unread = set(rest) - found.keys()
         damaged = {row.id for row in database.rows_among(select(people.id), people.id, list(unread), batch=500)}
-        known = self.listing.with_id
+        known = self.with_id
         altered = {person_id: person for person_id, person in found.items() if person != known(person_id)}
-        self.listing.change({**altered, **dict.fromkeys(gone | unread)})
+        self.change({**altered, **dict.fromkeys(gone | unread)})
         self.damaged_ids = (self.damaged_ids - found.keys() | damaged) - gone
 
     def _read_site(self) -> None:

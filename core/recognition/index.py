@@ -47,7 +47,7 @@ class GalleryIndex:
         self.indexed = IndexedPeople(next(_revisions), self._joined)
         self.is_loaded = False
         self.built = 0
-        self._gallery, self._scorer, self._feed = gallery, scorer, gallery.follow()
+        self._gallery, self._scorer, self._matchable = gallery, scorer, gallery.matchable()
         self._matching = threading.Lock()
         self._bookkeeping = threading.Lock()
         self._capture_ids: dict[str, tuple[str, ...]] = {}  # behind each template in the matcher
@@ -77,12 +77,12 @@ class GalleryIndex:
     def rank(self, face: Face, *, limit: int, threshold: float) -> list[Candidate]:
         with self._matching:
             scores = self._scorer.rank(face, limit=limit, threshold=threshold)
-        # The gallery hears of an erasure or an expiry a moment before the index does.
+        # The gallery hears of an erasure or a withdrawal a moment before the index does.
         people = (self._gallery.person(score.person_id) for score in scores)
         return [
             Candidate(person.id, person.name, score.value, score.view_yaw_deg)
             for person, score in zip(people, scores, strict=True)
-            if person is not None and not person.expired
+            if person is not None and person.has_face
         ]
 
     def pull(self, *, refresh: bool = True) -> None:
@@ -91,11 +91,13 @@ class GalleryIndex:
         Without `refresh` the database is not polled, for a caller who has just done that.
         """
         with self._bookkeeping:
-            if changes := self._feed.poll(refresh=refresh):
-                self._note(changes.changed, changes.removed)
+            if refresh:
+                self._gallery.refresh()
+            if any(changes := self._matchable.update()):
+                self._note(*changes)
             while self._lacking_detail:
                 person = self._lacking_detail.pop()
-                if self._feed.people.get(person.id) is person and person.id not in self._unusable:
+                if self._matchable.people.get(person.id) is person and person.id not in self._unusable:
                     self._to_build.setdefault(person.id, person)
             try:
                 self._load()
@@ -125,7 +127,7 @@ class GalleryIndex:
 
     @property
     def _is_large(self) -> bool:
-        return len(self._feed.people) > MAX_PEOPLE_IN_DETAIL
+        return len(self._matchable.people) > MAX_PEOPLE_IN_DETAIL
 
     def _note(self, changed: Sequence[Person], removed: Sequence[str]) -> None:
         for person_id in (*removed, *(person.id for person in changed)):

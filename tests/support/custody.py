@@ -48,6 +48,11 @@ def names(gallery):
     return [person.name for person in gallery.people()]
 
 
+def polled(gallery, matchable):
+    gallery.refresh()
+    return matchable.update()
+
+
 def files_under(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 

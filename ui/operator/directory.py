@@ -2,12 +2,12 @@
 
 from bisect import bisect_left, insort
 from collections import OrderedDict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QImage
 
-from core.gallery import Changes, Gallery, Person
+from core.gallery import Gallery, Person
 from ui.operator.panels.roster.people_table import Entry
 from ui.widgets.pictures import to_image
 from ui.workers.jobs import Job, Jobs
@@ -15,6 +15,8 @@ from ui.workers.jobs import Job, Jobs
 POLL_GAP_MS = 250
 PORTRAITS_KEPT = 300
 PORTRAITS_AT_ONCE = 24  # more than are in sight; those that were scrolled past are never read
+
+Changes = Mapping[str, Person | None]  # by id; None for someone who has gone
 
 
 class Directory(QObject):
@@ -25,7 +27,7 @@ class Directory(QObject):
     def __init__(self, gallery: Gallery, jobs: Jobs, parent: QObject) -> None:
         super().__init__(parent)
         self.portraits = OrderedDict[str, QImage | None]()
-        self._gallery, self._jobs, self._feed = gallery, jobs, gallery.follow(matchable_only=False)
+        self._gallery, self._jobs, self._revision = gallery, jobs, 0
         self.entries: list[Entry] = []
         self._by_id: dict[str, Entry] = {}
         self._has_listed = False
@@ -49,16 +51,17 @@ class Directory(QObject):
         self._jobs.run(self._read_changes, self._take_changes, failed=lambda _: self._timer.start(4 * POLL_GAP_MS))
 
     def _read_changes(self, _job: Job) -> tuple[Changes, list[Entry]] | None:
-        changes = self._feed.poll()
+        self._gallery.refresh()
+        self._revision, changes = self._gallery.changed_since(self._revision)
         if not changes and self._has_listed:
             return None
         ordered = list(self.entries)  # the window may be reading the old list
-        for person_id in (*changes.removed, *(person.id for person in changes.changed)):
+        for person_id, person in changes.items():
             if person_id in self._by_id:
                 del ordered[bisect_left(ordered, self._by_id.pop(person_id))]
-        for entry in map(Entry.of, changes.changed):
-            self._by_id[entry.id] = entry
-            insort(ordered, entry)
+            if person is not None:
+                self._by_id[person_id] = Entry.of(person)
+                insort(ordered, self._by_id[person_id])
         return changes, ordered
 
     def _take_changes(self, news: tuple[Changes, list[Entry]] | None) -> None:
@@ -66,11 +69,11 @@ class Directory(QObject):
         if news is None:
             return
         changes, self.entries = news
-        self._has_listed = True
-        for person_id in (*changes.removed, *(person.id for person in changes.changed)):
+        for person_id in changes:
             self.portraits.pop(person_id, None)
-        if changes.removed:
-            self.removed.emit(set(changes.removed))
+        if self._has_listed and (gone := {person_id for person_id, person in changes.items() if person is None}):
+            self.removed.emit(gone)
+        self._has_listed = True
         self.listed.emit(self.entries)
 
     def _read_portraits(self) -> None:

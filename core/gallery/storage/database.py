@@ -4,11 +4,10 @@ import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from importlib import import_module
 from typing import Any
 
 from sqlalchemy import Column, Connection, Row, Select, Table, inspect
-from sqlalchemy.dialects.postgresql import insert as server_insert
-from sqlalchemy.dialects.sqlite import insert as file_insert
 from sqlalchemy.exc import DBAPIError
 
 from core.errors import SidelongError, StorageError
@@ -125,5 +124,5 @@ class Database:
 
 def insert_if_new(connection: Connection, table: Table, rows: Sequence[dict[str, Any]]) -> None:
     if rows:
-        insert = file_insert(table) if connection.dialect.name == "sqlite" else server_insert(table)
+        insert = import_module(f"sqlalchemy.dialects.{connection.dialect.name}").insert(table)  # only the one in use
         connection.execute(insert.on_conflict_do_nothing(), rows)

@@ -23,7 +23,7 @@ from core.head.face import Face
 from core.head.geometry import HeadPose
 from core.matching.protocol import DETAIL
 from tests.support.captures import enrol_noise, noise_capture
-from tests.support.custody import damage, files_limited_to, files_under, names
+from tests.support.custody import damage, files_limited_to, files_under, names, polled
 
 TEMPLATE_KIND = TemplateKind("lbp", "kind 1")
 TEMPLATE = {"values": np.arange(6.0).reshape(2, 3)}
@@ -199,25 +199,25 @@ def test_writers_that_start_together_share_one_gallery_and_a_follower_misses_non
     with ThreadPoolExecutor(3) as pool:
         jobs = [pool.submit(enrol_some, writer) for writer in range(3)]
         with open_gallery(location) as gallery:
-            feed, seen = gallery.follow(), []
+            matchable, seen = gallery.matchable(), []
             for job in jobs:
-                seen += feed.poll().changed
+                seen += polled(gallery, matchable).changed
                 job.result()
-            seen += feed.poll().changed
+            seen += polled(gallery, matchable).changed
     assert sorted(person.id for person in seen) == sorted(person_id for job in jobs for person_id in job.result())
 
 
 def test_a_follower_sees_what_another_process_does(gallery, location):
     ada, bob = enrol_noise(gallery, "Ada"), enrol_noise(gallery, "Bob")
-    feed = gallery.follow()
-    assert len(feed.poll().changed) == 2
-    assert not feed.poll()
+    matchable = gallery.matchable()
+    assert len(polled(gallery, matchable).changed) == 2
+    assert not any(polled(gallery, matchable))
     program = (
         f"from core.gallery import open_gallery; other = open_gallery({location!r}); other.erase({ada.id!r}); "
         f"other.rename({bob.id!r}, 'Robert'); other.change_settings(method='p2ca'); other.close()"
     )
     subprocess.run([sys.executable, "-c", program], check=True)
-    changed, removed = feed.poll()
+    changed, removed = polled(gallery, matchable)
     assert ([person.name for person in changed], removed) == (["Robert"], [ada.id])
     assert gallery.settings.method == "p2ca"
 

@@ -1,12 +1,11 @@
 from datetime import timedelta
-from types import SimpleNamespace
 
 from hypothesis import given
 from hypothesis import strategies as st
 
 from core.gallery import Consent, Person, clock
-from core.gallery.feed import Feed
 from core.gallery.listing import Listing
+from core.gallery.matchable import Matchable
 from core.settings import Settings
 
 NAMES = "Ada", "ADA", "Bob"
@@ -16,22 +15,23 @@ steps = st.lists(st.tuples(changes, st.booleans(), st.booleans()), max_size=12)
 
 @given(steps)
 def test_a_follower_who_polls_now_and_then_ends_up_with_everyone_as_they_are(steps):
-    roster = SimpleNamespace(listing=Listing(), too_old=False, clock=clock)
-    feed, truth, followed = Feed(roster, lambda: None, matchable_only=True), {}, {}
+    roster = Listing()
+    roster.clock = clock
+    matchable, truth, followed = Matchable(roster), {}, {}
     consent, start = Consent.given(Settings()), clock.now()
     for number, (names, polls, roster.too_old) in enumerate(steps):
         at = start + timedelta(seconds=number)
         made = {key: name and Person(key, name, None, consent, at, ("c",)) for key, name in names.items()}
-        earlier = roster.listing.everyone()
-        roster.listing.change(made)
+        earlier = roster.people
+        roster.change(made)
         assert earlier == truth
         truth = {key: person for key, person in (truth | made).items() if person}
-        assert roster.listing.everyone() == truth
-        assert {person.id for person in roster.listing.called("ada")} == {
+        assert roster.people == truth
+        assert {person.id for person in roster.called("ada")} == {
             key for key, person in truth.items() if person.name != "Bob"
         }
         if polls:
-            changed, removed = feed.poll()
+            changed, removed = matchable.update()
             assert not any(followed.get(person.id) is person for person in changed)
             for key in removed:
                 del followed[key]
@@ -43,6 +43,6 @@ def test_the_name_of_someone_who_has_gone_is_not_kept():
     ada = Person("a", "Ada", None, Consent.given(Settings()), clock.now(), ("c",))
     listing = Listing()
     listing.change({"a": ada})
-    assert listing.everyone() == {"a": ada}
+    assert listing.people == {"a": ada}
     listing.change({"a": None})
     assert "ada" not in repr(vars(listing)).casefold()

@@ -5,7 +5,7 @@ import pytest
 from core.errors import SidelongError
 from core.gallery import Consent, Membership, export_archive, import_archive, maintain
 from tests.support.captures import enrol_noise
-from tests.support.custody import PASSPHRASE
+from tests.support.custody import PASSPHRASE, polled
 
 
 def test_someone_without_a_face_is_whole_and_in_no_index(gallery, elsewhere, tmp_path, quick_hashes):
@@ -13,7 +13,7 @@ def test_someone_without_a_face_is_whole_and_in_no_index(gallery, elsewhere, tmp
     ada = gallery.enrol("Ada", ref="A7", membership=membership)
     assert ada.membership.groups == ("Staff", "yoga")
     assert (gallery.captures(ada), gallery.thumbnail(ada), ada.expired, maintain(gallery)) == ({}, None, False, [])
-    assert not gallery.follow().poll()
+    assert not any(gallery.matchable().update())
     assert export_archive(gallery, tmp_path / "all", PASSPHRASE).problems == []
     assert import_archive(elsewhere, tmp_path / "all", PASSPHRASE).problems == []
     assert elsewhere.people() == [ada]
@@ -21,13 +21,13 @@ def test_someone_without_a_face_is_whole_and_in_no_index(gallery, elsewhere, tmp
 
 def test_a_first_face_needs_consent(local, elsewhere):
     faces = list(elsewhere.captures(enrol_noise(elsewhere)).values())
-    ada, feed = local.enrol("Ada"), local.follow()
+    ada, matchable = local.enrol("Ada"), local.matchable()
     for store in (lambda: local.add_captures(ada.id, faces), lambda: local.enrol("Bo", faces)):
         with pytest.raises(SidelongError, match="not consented"):
             store()
     consent = Consent.given(local.settings)
     assert local.add_captures(ada.id, faces, consent).consent == consent
-    assert [person.id for person in feed.poll().changed] == [ada.id]
+    assert [person.id for person in polled(local, matchable).changed] == [ada.id]
 
 
 def test_membership_holds_through_its_last_day(local):

@@ -10,9 +10,10 @@ from tests.support.captures import enrol_noise
 from tests.support.custody import names
 
 
-def followed(feed):
-    feed.poll()
-    return sorted(person.name for person in feed.people.values())
+def followed(gallery, matchable):
+    gallery.refresh()
+    matchable.update()
+    return sorted(person.name for person in matchable.people.values())
 
 
 @pytest.fixture(params=["copied over", "moved over", "pg_restore"])
@@ -35,14 +36,14 @@ def restorable(request, tmp_path):
 def test_an_erasure_after_a_restore_is_seen_and_visits_are_kept(restorable, lost):
     location, save, restore = restorable
     with open_gallery(location) as kiosk:
-        ada, bob, feed = enrol_noise(kiosk, "Ada"), enrol_noise(kiosk, "Bob"), kiosk.follow()
+        ada, bob, matchable = enrol_noise(kiosk, "Ada"), enrol_noise(kiosk, "Bob"), kiosk.matchable()
         save()
         kiosk.visits.record(ada) if lost == "a visit" else enrol_noise(kiosk, "Cy")
-        feed.poll()
+        followed(kiosk, matchable)
         restore()
         with open_gallery(location) as desk:
             desk.erase(bob.id)  # which brings the sequence back to just what the kiosk last saw
-        assert followed(feed) == ["Ada"]
+        assert followed(kiosk, matchable) == ["Ada"]
         visit = kiosk.visits.record(ada)
         assert kiosk.outage is None
         with open_gallery(location) as desk:
@@ -51,16 +52,16 @@ def test_an_erasure_after_a_restore_is_seen_and_visits_are_kept(restorable, lost
 
 def test_another_gallery_in_its_place_is_opened_and_without_its_key_nobody_is_named(local, tmp_path):
     enrol_noise(local, "Ada")
-    feed = local.follow()
-    assert followed(feed) == ["Ada"]
+    matchable = local.matchable()
+    assert followed(local, matchable) == ["Ada"]
     with open_gallery(tmp_path / "other.db") as other:
         enrol_noise(other, "Bob")
     key = other.store.key_file.rename(tmp_path / "key")
     shutil.copy(tmp_path / "other.db", local.store.database.location.file)
-    assert followed(feed) == []
+    assert followed(local, matchable) == []
     assert "key is missing" in local.outage
     key.rename(other.store.key_file)
-    assert (followed(feed), local.outage) == (["Bob"], None)
+    assert (followed(local, matchable), local.outage) == (["Bob"], None)
     enrol_noise(local, "Cy")
     assert names(local) == ["Bob", "Cy"]
 

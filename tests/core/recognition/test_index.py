@@ -108,7 +108,7 @@ def test_an_old_template_serves_on_after_a_capture_is_added_but_not_after_one_is
 def test_an_expired_person_is_not_matched_until_renewed(gallery, monkeypatch):
     index, _ = opened(gallery)
     Calendar(monkeypatch).days = gallery.settings.consent_term_days + 1
-    assert who(index, 0) == who(caught_up(index), 0) == []
+    assert who(caught_up(index), 0) == []
     gallery.renew(gallery.find("a").id)
     assert (who(caught_up(index), 0), who(index, 1)) == (["a"], [])
 

@@ -3,7 +3,7 @@ import pytest
 from core.gallery import maintain, open_gallery, trust_clock
 from core.gallery.storage import schema
 from tests.support.captures import enrol_noise
-from tests.support.custody import damage
+from tests.support.custody import damage, polled
 
 
 def with_faces(gallery):
@@ -23,13 +23,13 @@ def test_consent_expires_can_be_renewed_and_is_purged_after_its_grace(gallery, c
     ada, bob = enrol_noise(gallery, "Ada"), enrol_noise(gallery, "Bob")
     assert (ada.consent.notice, (ada.consent.expires_at - ada.consent.given_at).days) == ("May we?", 10)
     gallery.visits.record(ada)
-    feed = gallery.follow()
-    feed.poll()
+    matchable = gallery.matchable()
+    polled(gallery, matchable)
     live_until(11, gallery, calendar)
-    assert set(feed.poll().removed) == {ada.id, bob.id}
+    assert set(polled(gallery, matchable).removed) == {ada.id, bob.id}
     assert len(gallery.visits.read()) == 1
     gallery.renew(ada.id)
-    assert feed.poll().changed == [gallery.person(ada.id)]
+    assert polled(gallery, matchable).changed == [gallery.person(ada.id)]
     live_until(39, gallery, calendar)
     assert (with_faces(gallery), gallery.visits.read()) == (["Ada", "Bob"], [])
     assert live_until(41, gallery, calendar) == []
@@ -41,28 +41,28 @@ def test_consent_expires_can_be_renewed_and_is_purged_after_its_grace(gallery, c
 @pytest.mark.parametrize("wrong_days", [4000, -15000])
 def test_a_wrong_clock_deletes_nothing_and_is_reported(local, calendar, wrong_days):
     local.visits.record(enrol_noise(local))
-    feed = local.follow()
+    matchable = local.matchable()
     calendar.days = wrong_days
     (warning,) = live_until(wrong_days + 20, local, calendar)
     assert "clock" in warning
-    feed.poll()
+    polled(local, matchable)
     calendar.days = 41
     maintain(local)
-    feed.poll()
-    assert (len(feed.people), len(local.visits.read())) == (1, 1)
+    polled(local, matchable)
+    assert (len(matchable.people), len(local.visits.read())) == (1, 1)
 
 
 @pytest.mark.parametrize("set_back_to", [0, -4000])
 def test_a_clock_that_is_set_back_revives_no_consent(local, calendar, set_back_to):
     local.change_settings(consent_term_days=2)
     enrol_noise(local)
-    feed = local.follow()
-    feed.poll()
+    matchable = local.matchable()
+    polled(local, matchable)
     calendar.days = 3
     open_gallery().close()  # any command will do
     calendar.days = set_back_to
-    feed.poll()
-    assert not feed.people
+    polled(local, matchable)
+    assert not matchable.people
     with open_gallery() as reopened:
         assert reopened.find("Ada").expired
 

@@ -8,7 +8,7 @@ from sqlalchemy import make_url
 from core.gallery import OfflineError, maintain, open_gallery
 from core.gallery.storage import database, postgresql
 from tests.support.captures import enrol_noise
-from tests.support.custody import files_under, names
+from tests.support.custody import files_under, names, polled
 from tests.support.postgresql import PASSWORD
 
 
@@ -21,10 +21,10 @@ def location(server, monkeypatch, quick_hashes):
 def test_a_kiosk_carries_on_for_the_stated_time_and_catches_up(gallery, location, server, monkeypatch, caplog):
     caplog.set_level(logging.DEBUG)
     ada, bob = enrol_noise(gallery, "Ada"), enrol_noise(gallery, "Bob")
-    feed = gallery.follow()
-    feed.poll()
+    matchable = gallery.matchable()
+    polled(gallery, matchable)
     server.stop()
-    assert not feed.poll()
+    assert not any(polled(gallery, matchable))
     assert names(gallery) == ["Ada", "Bob"]
     assert maintain(gallery) == [gallery.outage]
     with pytest.raises(OfflineError, match="cannot be reached"):
@@ -32,13 +32,13 @@ def test_a_kiosk_carries_on_for_the_stated_time_and_catches_up(gallery, location
 
     real = time.monotonic
     monkeypatch.setattr(time, "monotonic", lambda: real() + 60 * gallery.settings.offline_minutes)
-    assert set(feed.poll().removed) == {ada.id, bob.id}
+    assert set(polled(gallery, matchable).removed) == {ada.id, bob.id}
     assert gallery.out_of_date
 
     server.start()
     with open_gallery(location) as desk:
         desk.erase(bob.id)
-    assert feed.poll() == ([ada], [])
+    assert polled(gallery, matchable) == ([ada], [])
     assert gallery.outage is None
     assert "cannot be reached" in caplog.text
     assert PASSWORD not in caplog.text
