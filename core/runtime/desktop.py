@@ -16,7 +16,7 @@ from core.runtime.home import full_path
 from resources import RESOURCES
 
 RESTART_AFTER_S = 5
-FOLDER_VARIABLES = "SIDELONG_HOME", "SIDELONG_MODELS"
+PATH_VARIABLES = "SIDELONG_HOME", "SIDELONG_MODELS", "SSL_CERT_FILE", "SSL_CERT_DIR"  # carried into each entry
 
 Files = dict[Path, bytes]
 
@@ -29,7 +29,7 @@ class Invocation(NamedTuple):
 
 
 def invocation(*arguments: str) -> Invocation:
-    environment = {name: str(full_path(value)) for name in FOLDER_VARIABLES if (value := os.environ.get(name))}
+    environment = {name: str(full_path(value)) for name in PATH_VARIABLES if (value := os.environ.get(name))}
     words = [sys.executable, "-P", "-m", "app", *arguments]
     if not "".join([*words, *environment.values()]).isprintable():
         raise SidelongError("A name with a line break or another control character cannot be started this way.")
@@ -75,6 +75,7 @@ def _launch_agent(run: Invocation) -> Files:
         "ProgramArguments": list(run.words),
         "EnvironmentVariables": dict(run.environment),
         "RunAtLoad": True,
+        "ProcessType": "Interactive",  # or launchd throttles its processor and disk
         "KeepAlive": {"SuccessfulExit": False},
         "ThrottleInterval": RESTART_AFTER_S,
     }

@@ -13,6 +13,7 @@ from urllib.parse import urlsplit
 
 from core.errors import SidelongError
 from core.kiosk.delivery.message import Message
+from core.runtime.certificates import tls_context
 
 ADDRESS = "address"
 MAX_FIELD_CHARACTERS = 2000  # a choice: the longest URL that servers commonly take
@@ -28,6 +29,10 @@ class Field(NamedTuple):
     secret: bool = False  # never typed on a command line or shown
     needs: str = ""  # another field, without which this one is not asked for or kept
     make: Callable[[], str] | None = None  # invents a value
+
+
+AUTHORITY = Field("authority", "Authority", "The file of your own authority's certificate. Empty trusts the system's.")
+CERTIFICATES = "certificates"  # the authority file's content, which is saved so that other kiosks need no copy
 
 
 class DeliveryError(SidelongError):
@@ -63,6 +68,7 @@ class Destination(ABC):
         for field in self.fields:
             if len(value := self.values[field.name]) > MAX_FIELD_CHARACTERS or not value.isprintable():
                 raise SidelongError(f"{field.label}: give one line of at most {MAX_FIELD_CHARACTERS:,} characters.")
+        self.values[CERTIFICATES] = values.get(CERTIFICATES, "")
         try:
             self.url = urlsplit(self.values[ADDRESS])
             self.host = (self.url.hostname or "").encode("idna").decode()
@@ -86,7 +92,7 @@ class Destination(ABC):
 
     @cached_property
     def tls(self) -> ssl.SSLContext:
-        return ssl.create_default_context()
+        return tls_context(self.values[CERTIFICATES])
 
     def send(self, message: Message, *, wanted: Callable[[], bool] = lambda: True) -> None:
         """Sends it unless, once connected, it has expired or is no longer `wanted`. Raises `DeliveryError`."""
@@ -99,7 +105,8 @@ class Destination(ABC):
             raise DeliveryError(f"{self.label} did not answer within {message.lifetime_s:g} s.") from None
         except ssl.SSLCertVerificationError as error:
             cause = error.verify_message.rstrip(".")
-            raise DeliveryError(f"The certificate of {self.label} is not trusted: {cause}.") from None
+            remedy = "" if self.values[CERTIFICATES] else " If you have an authority of your own, name its file."
+            raise DeliveryError(f"The certificate of {self.label} is not trusted: {cause}.{remedy}") from None
         except ssl.SSLError:
             raise DeliveryError(f"{self.label} did not set up encryption. Check the scheme and the port.") from None
         except OSError as error:

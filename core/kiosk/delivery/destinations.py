@@ -12,11 +12,13 @@ from core.gallery import Gallery, clock
 from core.gallery.access import Permission, require
 from core.gallery.logs import kiosk_name
 from core.gallery.person import new_id
-from core.kiosk.delivery.destination import ADDRESS, DeliveryError, Destination
+from core.kiosk.delivery.destination import ADDRESS, AUTHORITY, CERTIFICATES, DeliveryError, Destination
 from core.kiosk.delivery.message import TEST, Message
 from core.kiosk.delivery.mqtt import Mqtt
 from core.kiosk.delivery.reports import Report, file_report, record_name, revision_of
 from core.kiosk.delivery.webhook import Webhook
+from core.runtime.certificates import read_authority
+from core.runtime.home import full_path
 
 DESTINATIONS: dict[str, type[Destination]] = {
     "webhook": Webhook,
@@ -52,7 +54,14 @@ def prepare(gallery: Gallery, name: str, changes: Mapping[str, str]) -> Destinat
         for field in kind.fields:
             if field.secret and values.get(field.name) and field.name not in typed:
                 raise SidelongError(f"The address has changed, so give the {field.label.lower()} again.")
+    # The saved file may be on another kiosk's disk. If it is here, it may have been renewed.
+    if (file := typed.get(AUTHORITY.name)) is not None and (file != values.get(AUTHORITY.name) or _is_here(file)):
+        typed[CERTIFICATES] = file and read_authority(file)
     return kind(values | typed)
+
+
+def _is_here(file: str) -> bool:
+    return full_path(file).is_file()
 
 
 def turn_on(gallery: Gallery, name: str, destination: Destination) -> None:

@@ -17,7 +17,7 @@ from paho.mqtt.reasoncodes import ReasonCode
 
 from core.errors import SidelongError
 from core.gallery.person import new_id
-from core.kiosk.delivery.destination import ADDRESS, DeliveryError, Destination, Field, discard_unsent
+from core.kiosk.delivery.destination import ADDRESS, AUTHORITY, DeliveryError, Destination, Field, discard_unsent
 from core.kiosk.delivery.message import TEST, VISIT, Message
 
 # The events that become entities in Home Assistant, with their names there.
@@ -44,6 +44,7 @@ class Mqtt(Destination):
         Field("password", "Password", "Empty if the broker needs none.", secret=True, needs="user"),
         Field("topic", "Topic", "The beginning of every event's topic.", default="sidelong"),
         Field("discovery", "Discovery prefix", "Home Assistant's. Empty announces nothing.", default="homeassistant"),
+        AUTHORITY,
     )
 
     def __init__(self, values: Mapping[str, str]) -> None:

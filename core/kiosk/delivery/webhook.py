@@ -16,6 +16,7 @@ from urllib.parse import quote, urlunsplit
 from core.errors import SidelongError
 from core.kiosk.delivery.destination import (
     ADDRESS,
+    AUTHORITY,
     DeliveryError,
     Destination,
     Field,
@@ -42,6 +43,7 @@ class Webhook(Destination):
     fields = (
         Field(ADDRESS, "Address", "https://HOST/PATH. The path is kept secret too."),
         Field("secret", "Signing secret", "whsec_…, the same as at the receiver.", secret=True, make=new_secret),
+        AUTHORITY,
     )
 
     def __init__(self, values: Mapping[str, str]) -> None:

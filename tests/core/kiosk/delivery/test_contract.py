@@ -179,7 +179,7 @@ def certificate(tmp_path):
 
 
 # After a failed handshake paho leaves its socket to be closed by the last reference.
-@pytest.mark.filterwarnings("ignore:unclosed <ssl.SSLSocket:ResourceWarning")
+@pytest.mark.filterwarnings("ignore:unclosed:ResourceWarning")
 @pytest.mark.parametrize("name", DESTINATIONS)
 def test_tls_needs_a_trusted_certificate(gallery, name, certificate, monkeypatch):
     with RECEIVERS[name](certificate) as receiver:

@@ -62,6 +62,15 @@ def test_macos_restarts_a_kiosk_that_failed_but_not_one_that_was_left(account, m
     assert (agent["ProgramArguments"][-1], agent["KeepAlive"]) == ("realsense", {"SuccessfulExit": False})
 
 
+def test_the_kiosk_trusts_whom_the_shell_trusted_and_is_not_throttled(account, tmp_path, monkeypatch):
+    pretend(monkeypatch, "darwin")
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.crt"))
+    sidelong("kiosk", "autostart", "on")
+    agent = plistlib.loads(files_in(account)[".plist"].read_bytes())
+    assert agent["EnvironmentVariables"]["SSL_CERT_FILE"] == str(tmp_path / "ca.crt")
+    assert agent["ProcessType"] == "Interactive"
+
+
 def test_windows_takes_a_path_as_it_stands(account, tmp_path, monkeypatch):
     pretend(monkeypatch, "win32", r"C:\My Apps\python.exe")
     (frames := tmp_path / "100% & more").mkdir()
