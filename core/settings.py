@@ -17,8 +17,8 @@ PRESETS: tuple[str, ...] = get_args(Preset)
 KIOSK_DIRECTIONS = {"in": "Entrance", "out": "Exit", "both": "Entrance and exit"}
 KIOSK_LANGUAGES = {"en": "English", "es": "Español", "fr": "Français", "de": "Deutsch"}
 KIOSK_THEMES = {"dark": "Dark", "light": "Light"}
-MAX_SITE_NAME_CHARACTERS = 60  # a choice: what one line of the kiosk holds
-MAX_NOTICE_CHARACTERS = 20_000  # a choice: several pages, and still quick to store with each person
+MAX_SITE_NAME_CHARACTERS = 60  # what one line of the kiosk holds
+MAX_NOTICE_CHARACTERS = 20_000  # several pages, and still quick to store with each person
 
 LOSSES = {
     "consent_grace_days": "the face of everyone whose consent expired over {} ago",
@@ -36,7 +36,7 @@ def _default_notice() -> str:
 
 @dataclass(frozen=True)
 class Settings:
-    """The defaults and ranges are choices; docs/deployment.md says what each is for."""
+    """docs/deployment.md says what each is for."""
 
     # Any name, since a newer Sidelong on the same gallery may know more methods. The recogniser falls back.
     method: Annotated[str, Meta(pattern=r"^\S.{0,199}$", description="a method's name")] = AUTOMATIC
@@ -90,7 +90,7 @@ class Settings:
         return 3600.0 * self.longest_stay_hours
 
     def loss_from(self, changes: Mapping[str, Any]) -> str:
-        """A warning if the changes shorten how long something is kept, or else nothing."""
+        """A warning if the changes shorten how long something is kept, or else an empty text."""
         losses = [
             loss.format("a day" if changes[name] == 1 else f"{changes[name]:,} days")
             for name, loss in LOSSES.items()
@@ -100,7 +100,7 @@ class Settings:
 
     @classmethod
     def from_record(cls, record: Mapping[str, Any]) -> Self:
-        """Passes over the settings, and the choices, that only a later release on the same gallery knows."""
+        """Reads stored settings, ignoring names and values that only a later release knows."""
         choices = {"preset": PRESETS, "kiosk_language": KIOSK_LANGUAGES, "kiosk_theme": KIOSK_THEMES}
         known = {name: value for name, value in record.items() if name not in choices or value in choices[name]}
         return cls(**{name: known[name] for name in cls.__annotations__ if name in known})

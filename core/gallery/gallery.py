@@ -54,7 +54,7 @@ from core.matching.protocol import Template
 from core.runtime import home
 from core.settings import Settings
 
-KEEP_TIME_EVERY_S = 900.0  # a choice: rarer than maintenance, which then does it for a program that runs for long
+KEEP_TIME_EVERY_S = 900.0  # longer than maintenance's period, so a long-running program leaves it to that
 PEOPLE_AT_ONCE = 200  # in one write, so that no kiosk waits long for its turn
 NO_TEMPLATES: Mapping[TemplateKind, Template] = {}
 
@@ -93,7 +93,7 @@ class Gallery:
         self.removals = 0  # how often this object has erased, merged or removed a face
         self.erasures = Erasures(store, self.roster)
         self._listeners: dict[object, Callable[[], None]] = {}
-        self._erasures_redone_at = 0  # by the roster's count of comparisons
+        self._erasures_redone_at = 0  # the roster's `comparisons` when that was last done
         self._time_kept_s = 0.0
         self._keep_up()
 
@@ -108,7 +108,7 @@ class Gallery:
 
     @property
     def label(self) -> str:
-        """Where it is, without any password."""
+        """The file or address, without any password."""
         return self.store.database.location.label
 
     @property
@@ -171,7 +171,7 @@ class Gallery:
         return after
 
     def _keep_up(self) -> None:
-        """What every program does, even one that only reads, so that nobody erased or expired comes back."""
+        """Redoes erasures after a restore and advances the trusted time, even in a program that only reads."""
         with suppress(StorageError):  # it is tried again
             if (comparisons := self.roster.comparisons) != self._erasures_redone_at:
                 self.erasures.redo()
@@ -189,7 +189,7 @@ class Gallery:
         return self.roster.changed_since(revision)
 
     def subscribe(self, listener: Callable[[], None]) -> Callable[[], object]:
-        """Calls `listener` after each change made through this object, on its thread. Returns the way to stop that."""
+        """Calls `listener` after each change made through this object, on its thread. Returns an unsubscriber."""
         ticket = object()
         self._listeners[ticket] = listener
         return lambda: self._listeners.pop(ticket, None)
@@ -457,7 +457,7 @@ class Gallery:
 
     @contextmanager
     def changing(self) -> Iterator[Writer]:
-        """A write to people or settings, which shows here and is told to the listeners when it ends."""
+        """A write transaction, after which the roster is refreshed and the listeners are called."""
         with self.store.writing() as writer:
             yield writer
         self.roster.refresh()

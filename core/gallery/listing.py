@@ -22,7 +22,7 @@ class Listing:
 
     @property
     def people(self) -> Mapping[str, Person]:
-        """By id, at this moment. Later changes leave it as it is."""
+        """A snapshot of everyone, by id."""
         with self._lock:
             if self._everyone is None:
                 self._everyone = self._people.copy()
@@ -32,11 +32,11 @@ class Listing:
         return self._people.get(person_id)
 
     def called(self, name: str) -> list[Person]:
-        """In any letter case, oldest first."""
+        """The people with this name in any letter case, oldest first."""
         return sorted(self._filed(self._ids_by_name, name), key=lambda person: person.enrolled_at)
 
     def with_ref(self, ref: str) -> Person | None:
-        """Letter case counts only where it tells people apart."""
+        """The person with this ref. Letter case counts only if two refs differ in nothing else."""
         people = self._filed(self._ids_by_ref, ref)
         return people[0] if len(people) == 1 else next((person for person in people if person.ref == ref), None)
 
@@ -52,7 +52,7 @@ class Listing:
             return self._revision, {person_id: self._people.get(person_id) for person_id in reversed(ids)}
 
     def change(self, changes: Mapping[str, Person | None]) -> None:
-        """None stands for someone who has gone."""
+        """Adds, replaces or, with None, removes people by id."""
         with self._lock:
             self._revision, self._everyone = self._revision + 1, None
             for person_id, person in changes.items():

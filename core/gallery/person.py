@@ -18,9 +18,9 @@ from core.gallery.clock import GalleryClock
 from core.gallery.errors import NoSuchPersonError
 from core.settings import MAX_NOTICE_CHARACTERS, Settings
 
-MAX_NAME_CHARACTERS = 200  # a choice: several times the longest real names
-MAX_CAPTURES = 200  # a choice, which keeps one person within an archive's record
-MAX_GROUPS = 50  # a choice
+MAX_NAME_CHARACTERS = 200  # several times the longest real names
+MAX_CAPTURES = 200  # keeps one person within an archive's record
+MAX_GROUPS = 50  # more is a misread column
 GROUP_SEPARATORS = re.compile(r"[,;]")
 # Control characters, halves of surrogate pairs, and the marks that reorder the text after them.
 NOT_TEXT = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
@@ -59,7 +59,7 @@ class _PersonRecord(msgspec.Struct, omit_defaults=True):
 
 
 def new_id(letter: str) -> str:
-    """A random id, led by a letter so that no spreadsheet takes it for a number."""
+    """A random id. It starts with a letter, so that no spreadsheet takes it for a number."""
     return letter + secrets.token_hex(8)
 
 
@@ -212,7 +212,7 @@ class Person:
 
 
 def checked_name(text: str, *, what: str = "name") -> str:
-    """One line of text in one Unicode form. Markup, quotes and formulas are text like any other."""
+    """Validates and normalises a name. Markup, quotes and formulas are text like any other."""
     text = text.strip()
     if len(text) > MAX_NAME_CHARACTERS:
         raise SidelongError(f"A {what} may have at most {MAX_NAME_CHARACTERS} characters; this has {len(text):,}.")
@@ -229,7 +229,7 @@ def checked_ref(text: str | None) -> str | None:
 
 
 def checked_groups(names: Iterable[str]) -> tuple[str, ...]:
-    """In order, and each once in any letter case. A comma or a semicolon parts two groups."""
+    """Validates group names, sorts them and drops repeats. Commas and semicolons separate groups."""
     parts = [part for name in names for part in GROUP_SEPARATORS.split(name) if part.strip()]
     groups = {group.casefold(): group for group in (checked_name(part, what="group") for part in reversed(parts))}
     if len(groups) > MAX_GROUPS:
@@ -258,4 +258,5 @@ def find_person(people: Iterable[Person], who: str) -> Person:
 
 
 def tidied(text: str) -> str:
+    """As one line, in Unicode's composed form."""
     return unicodedata.normalize("NFC", LINE_BREAKS.sub(" ", text)).strip()

@@ -20,11 +20,11 @@ from core.settings import Settings
 
 log = logging.getLogger(__name__)
 
-CLOCK_SKEW_S = 60.0  # a choice: what the clocks of one site's machines may differ by
+CLOCK_SKEW_S = 60.0  # what the clocks of one site's machines may differ by
 
 
 class _Header(NamedTuple):
-    """What one poll learns. The newest audit entry's random id tells this history from that of a restored copy."""
+    """What one poll learns. If an audit id that was seen earlier is missing, an older copy has been restored."""
 
     gallery_id: str
     format_version: int
@@ -51,7 +51,7 @@ _POLL = select(
 
 
 class Roster(Listing):
-    """Answers from memory, on any thread and during an outage: what it hands out is never altered."""
+    """Answers from memory, on any thread and during an outage. The values that it returns are immutable."""
 
     def __init__(self, store: Store) -> None:
         super().__init__()
@@ -61,7 +61,7 @@ class Roster(Listing):
         self.settings = Settings()
         self.fault: str | None = None
         self.clock = store.clock
-        self.comparisons = 0  # how often everyone was compared, as the gallery may have been replaced
+        self.comparisons = 0  # of every record with the database: at the start, and after an outage or a restore
         self._store = store
         self._refreshing = threading.Lock()
         self._versions: dict[str, int] = {}
@@ -73,7 +73,7 @@ class Roster(Listing):
 
     @property
     def too_old(self) -> bool:
-        """Out of touch for so long that someone may well have been erased since."""
+        """Whether the database has been unreachable for longer than `offline_minutes`."""
         out_of_touch = self.fault is not None or self._store.database.outage is not None
         return out_of_touch and time.monotonic() - self._refreshed_s >= 60 * self.settings.offline_minutes
 

@@ -41,7 +41,7 @@ class Templates:
             yield from self.load_detailed(kind, detailed)
 
     def load_detailed(self, kind: TemplateKind, people: Sequence[Person]) -> Iterator[tuple[Person, Template]]:
-        """Whole, for those whose template has a `DETAIL`."""
+        """The whole templates of those people whose template has a `DETAIL`."""
         return self._read(_detailed(kind), people)
 
     def save(self, kind: TemplateKind, described: Iterable[tuple[Person, Template]]) -> None:
@@ -55,7 +55,7 @@ class Templates:
                         blocks.drop(writer.connection, person.id)
 
     def _in_brief(self, kind: TemplateKind, people: Iterable[Person]) -> Iterator[Sequence[tuple[Person, Template]]]:
-        """In batches: first what the blocks hold, and then the rest from their rows."""
+        """Batches of templates without their `DETAIL`: first from the blocks, and the rest from their rows."""
         unread, store = {person.id: person for person in people}, self._store
         packed = (
             (unread.pop(entry.person_id), unpack_arrays(entry.content))
@@ -85,7 +85,7 @@ class Templates:
 
 
 def write_template(writer: Writer, person: Person, kind: TemplateKind, template: Template) -> None:
-    """In brief, and if that leaves anything out also whole in a second row, which a large gallery's start skips."""
+    """Stores a template without its large `DETAIL`, and whole in a second row that a large gallery's start skips."""
     versions = {kind: in_brief(template)} | ({_detailed(kind): template} if DETAIL in template else {})
     keys = [{"person_id": person.id, "method": each.method} for each in (kind, _detailed(kind))]
     rows = [

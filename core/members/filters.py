@@ -13,7 +13,7 @@ from core.members.record import consent_end, standing
 if TYPE_CHECKING:
     from core.enrolment.review import Review
 
-EXPIRING_DAYS = 30  # a choice: most members come in at least once meanwhile
+EXPIRING_DAYS = 30  # most members come in at least once meanwhile
 
 Reasons = dict[str, str]  # by id
 
@@ -30,7 +30,7 @@ class Filter(StrEnum):
         return self in (Filter.WEAK, Filter.DUPLICATE)
 
     def reasons(self, people: Sequence[Person], reviews: Mapping[str, "Review"]) -> Reasons:
-        """Whom it picks, in one pass over everyone."""
+        """The people whom this filter picks, each with the reason."""
         if self is Filter.DUPLICATE:
             return _namesakes(people) | _lookalikes({person.id: person for person in people}, reviews)
         horizon = clock.now() + timedelta(days=EXPIRING_DAYS)
@@ -62,7 +62,7 @@ def searchable(person: Person) -> str:
 
 
 def _namesakes(people: Iterable[Person]) -> Reasons:
-    """Where both have a face, that decides instead."""
+    """People who share a name where one has no face. Two faces are compared instead."""
     by_name, reasons = defaultdict[frozenset[str], list[Person]](list), Reasons()
     for person in people:
         by_name[frozenset(words_of(person.name))].append(person)

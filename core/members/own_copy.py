@@ -18,11 +18,11 @@ from core.head.face import Face
 from core.members.record import iso_day, record_fields
 from core.runtime.outputs import output_file
 
-VISITS_ON_THE_PAGE = 50  # a choice: the CSV has them all
+VISITS_ON_THE_PAGE = 50  # the CSV has them all
 
 
 def write_own_copy(gallery: Gallery, person: Person, path: Path, *, replace: bool = False) -> None:
-    """Holds nothing about anyone else. It is not encrypted, so it is audited."""
+    """Writes the zip file, which holds nothing about anyone else. It is not encrypted, so it is audited."""
     require(Permission.EXPORT)
     if gallery.outage is not None:
         raise StorageError(gallery.outage)

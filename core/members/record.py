@@ -27,7 +27,7 @@ def standing(person: Person) -> str:
 
 
 def record_fields(person: Person) -> dict[str, str]:
-    """By label. The id and the notice are left for the caller to place."""
+    """A record's fields in words, by label. The id and the notice are left for the caller to place."""
     consent, membership = person.consent, person.membership
     term = f"{'ended on' if person.membership_ended else 'until'} {membership.until}" if membership.until else "no end"
     fields = {

@@ -1,13 +1,10 @@
 """`sidelong staff`: who may sign in at the window."""
 
-import os
-
 import click
 
-from core.errors import SidelongError
 from core.gallery.access import Role
 from ui.commands.console.options import chosen_gallery, gallery_option, json_option
-from ui.commands.console.prompts import confirm
+from ui.commands.console.prompts import ask_passphrase, confirm
 from ui.commands.console.terminal import say, say_json, warn
 
 PASSPHRASE_VARIABLE = "SIDELONG_STAFF_PASSPHRASE"  # not the archives' variable: the desk must not learn that one
@@ -45,7 +42,9 @@ def list_staff(as_json: bool) -> None:
 @gallery_option
 def add(name: str, role: str) -> None:
     """Add someone. From then on the window asks who is there."""
-    account = chosen_gallery(create=True).staff.add(name, Role(role), _ask_passphrase())
+    account = chosen_gallery(create=True).staff.add(
+        name, Role(role), ask_passphrase(new=True, variable=PASSPHRASE_VARIABLE)
+    )
     say(f"Added {account.name}, {account.role}.")
 
 
@@ -73,7 +72,7 @@ def set_role(name: str, role: str) -> None:
 @gallery_option
 def reset_passphrase(name: str) -> None:
     """Replace a forgotten passphrase. This is audited."""
-    chosen_gallery().staff.set_passphrase(name, _ask_passphrase())
+    chosen_gallery().staff.set_passphrase(name, ask_passphrase(new=True, variable=PASSPHRASE_VARIABLE))
     say(f"{name} has a new passphrase.")
 
 
@@ -88,12 +87,3 @@ def go_without(yes: bool) -> None:
         confirm(question, otherwise="Nothing was changed. Answer yes, or pass --yes.")
     gallery.staff.go_without()
     say("There are no staff accounts.")
-
-
-def _ask_passphrase() -> str:
-    try:
-        return os.environ.get(PASSPHRASE_VARIABLE) or str(
-            click.prompt("Their passphrase", hide_input=True, confirmation_prompt=True, err=True)
-        )
-    except click.Abort:
-        raise SidelongError(f"No passphrase was given. Type it, or set {PASSPHRASE_VARIABLE}.") from None

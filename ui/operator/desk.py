@@ -54,7 +54,7 @@ class Desk:
         return may(permission)
 
     def announce(self, text: str) -> None:
-        """Good news, which goes by itself."""
+        """Shows a message of success for a few seconds."""
         self.notices.withdraw("fault")
         self.window.live.news.tell("news", text, tone="good")
         self._news_timer.start()
@@ -63,7 +63,7 @@ class Desk:
         self.window.live.news.withdraw("news")
 
     def ask(self, question: Question, *person_ids: str) -> None:
-        """The question goes unanswered if one of the people in it is erased."""
+        """Opens the question. It closes unanswered if one of the people in it is erased."""
         self.forget_on_erasure(question, *person_ids)
         question.open()
 
@@ -95,7 +95,7 @@ class Desk:
 
 
 class Action(QObject):
-    """It lives as long as the window, so nothing reaches it afterwards."""
+    """The base of what carries out the panels' intents. The window owns it, so no signal reaches it afterwards."""
 
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk.window)

@@ -38,7 +38,7 @@ class Directory(QObject):
         self._timer.start(0)
 
     def portrait(self, person_id: str) -> QImage | None:
-        """What is at hand. One that is not is read in the background, and `portraits_arrived` follows."""
+        """The cached portrait, or None while it is read in the background, after which `portraits_arrived` follows."""
         if person_id in self.portraits:
             self.portraits.move_to_end(person_id)
             return self.portraits[person_id]

@@ -27,7 +27,7 @@ from core.gallery.storage import schema
 from core.runtime.home import full_path
 from core.runtime.private_files import UNFINISHED_SUFFIX, file_errors, make_private_folder, write_private_file
 
-OVERDUE_S = 2 * clock.DAY_S  # a choice: one daily backup missed
+OVERDUE_S = 2 * clock.DAY_S  # one daily backup missed
 TIME_FORMAT = "%Y%m%dT%H%M%SZ"
 INCOMPLETE = "-incomplete"
 
@@ -59,16 +59,12 @@ def set_up_backups(gallery: Gallery, folder: Path, passphrase: str) -> None:
 def go_without_backups(gallery: Gallery) -> None:
     """Records the operator's choice to have no daily backup, so that they are not asked again."""
     gallery.change_settings(backup_folder="")
-    with gallery.changing() as writer:
-        writer.set_site_record("no backups", {"time_s": time.time()})
-        writer.audit("go without backups")
+    gallery.site.put("no backups", {"time_s": time.time()}, audit=("go without backups", ""))
 
 
 def backups_undecided(gallery: Gallery) -> bool:
     """Whether there are people whom a lost key would lose, and nobody has chosen to run that risk."""
-    return (
-        bool(gallery.roster.people) and not gallery.settings.backup_folder and "no backups" not in gallery.roster.site
-    )
+    return bool(gallery.roster.people) and not gallery.settings.backup_folder and not gallery.site.get("no backups")
 
 
 def backup_overdue(gallery: Gallery) -> bool:
@@ -141,12 +137,12 @@ def _back_up(gallery: Gallery, folder: Path, progress: Progress | None) -> Backu
 
 
 def _erased_since_backup(gallery: Gallery) -> bool:
-    since = schema.decisions.c.sequence > gallery.roster.site.get("backup", {}).get("sequence", -1)
+    since = schema.decisions.c.sequence > (gallery.site.get("backup") or {}).get("sequence", -1)
     return bool(gallery.store.database.rows(select(schema.decisions.c.person_id).where(since).limit(1)))
 
 
 def _surplus(backups: list[Backup], *, kept: int) -> list[Backup]:
-    """Those to delete. A day keeps its first and last, so that a run of erasures does not push out earlier days."""
+    """The backups to delete. A day keeps its first and last, so that many erasures push out no earlier day."""
     days = [list(day) for _, day in groupby(backups, lambda backup: backup.made_s // clock.DAY_S)]
     wanted = sorted({backup for day in days for backup in (day[0], day[-1])})[-kept:]
     last_complete = [backup for backup in backups if backup.complete][-1:]

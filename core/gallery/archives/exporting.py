@@ -31,7 +31,7 @@ class Exported:
 def export_archive(
     gallery: Gallery, path: Path, passphrase: str, *, only: Person | None = None, progress: Progress | None = None
 ) -> Exported:
-    """Everyone with the logs and settings, or `only` one person with their visits."""
+    """Writes everyone with the logs and settings, or `only` one person with their visits."""
     require(Permission.EXPORT)
     replaces = check_output(path, replace=True)
     if replaces:
@@ -59,7 +59,7 @@ def export_archive(
 
 
 def _holds_one_person(path: Path, passphrase: str) -> bool:
-    """A whole gallery's archive begins with its settings. One that does not open might be either."""
+    """Whether an archive is known to hold one person. A whole gallery's begins with its settings."""
     try:
         first = next(ArchiveReader(path, passphrase).records(), None)
     except SidelongError:
@@ -70,7 +70,7 @@ def _holds_one_person(path: Path, passphrase: str) -> bool:
 def gallery_records(
     gallery: Gallery, exported: Exported, *, only: Person | None = None, progress: Progress | None = None
 ) -> Iterator[ArchiveRecord]:
-    """Counts into `exported` as it goes. The gallery stays in use meanwhile."""
+    """The records of an archive, counted into `exported` as they are read. The gallery stays in use meanwhile."""
     people = gallery.people()
     if gallery.outage is not None:
         raise StorageError(gallery.outage)

@@ -18,8 +18,8 @@ from core.runtime.quitting import finish_in_time
 
 log = logging.getLogger(__name__)
 
-PERIOD_S = 600.0  # a choice
-PACKING_PAUSE_S = 0.05  # a choice: SQLite keeps no queue of writers, so the others need a gap between blocks
+PERIOD_S = 600.0
+PACKING_PAUSE_S = 0.05  # SQLite keeps no queue of writers, so the others need a gap between blocks
 
 
 def maintain(gallery: Gallery, stop: threading.Event | None = None) -> list[str]:

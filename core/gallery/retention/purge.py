@@ -13,12 +13,12 @@ from core.gallery.gallery import Gallery
 from core.gallery.person import Person
 from core.gallery.storage import schema
 
-VISITS_AT_ONCE = 5000  # a choice, so that no kiosk waits long for its turn to write
+VISITS_AT_ONCE = 5000  # so that no kiosk waits long for its turn to write
 
 
 def purge(gallery: Gallery) -> list[str]:
     """Deletes what is due by both the system clock and trusted time. Returns what the operator should know."""
-    if "settings" in gallery.roster.damaged_site:
+    if gallery.site.is_damaged("settings"):
         return ["The settings are damaged, so the defaults apply and nothing is purged. Check and save them again."]
     settings, (now_s, trusted_s) = gallery.settings, gallery.keep_time()
     sure_s = min(now_s, trusted_s)

@@ -18,9 +18,9 @@ from core.gallery.storage import schema
 from core.gallery.storage.database import Database
 from core.gallery.storage.vault import Place, Vault, read_record
 
-PEOPLE_PER_BLOCK = 256  # a choice: a few hundred kilobytes, which hold up other writers only briefly
-MAX_TEMPLATE_BYTES = 12_000  # a choice: a brief `fused` template of twenty captures, and not its shape
-LEAST_WANTED_PER_BLOCK = 16  # a choice: for fewer people, their rows are less to read
+PEOPLE_PER_BLOCK = 256  # a few hundred kilobytes, which hold up other writers only briefly
+MAX_TEMPLATE_BYTES = 12_000  # a brief `fused` template of twenty captures, and not its shape
+LEAST_WANTED_PER_BLOCK = 16  # for fewer people, their rows are less to read
 RECORDS = "records"
 
 
@@ -48,7 +48,7 @@ def template_place(person_id: str, method: str, stamp: str, capture_ids: Sequenc
 
 
 def seat(connection: Connection, person_id: str) -> int | None:
-    """Gives a newcomer the next seat. Returns the number of the block that this fills, if it does."""
+    """Gives a newcomer the next seat: their number in order of arrival. Returns the block that this fills, if any."""
     number: int = connection.execute(_LAST_SEAT).scalar_one() + 1
     connection.execute(schema.seats.insert(), {"person_id": person_id, "number": number})
     return number // PEOPLE_PER_BLOCK if (number + 1) % PEOPLE_PER_BLOCK == 0 else None
@@ -61,14 +61,14 @@ def drop(connection: Connection, person_id: str) -> None:
 
 
 def unpacked(database: Database) -> list[int]:
-    """The blocks whose seats have all been given out, and which are not stored."""
+    """The numbers of the blocks that are full but not stored."""
     full = (database.rows(_LAST_SEAT)[0][0] + 1) // PEOPLE_PER_BLOCK
     packed = {row.number for row in database.rows(select(_blocks.number).filter_by(subject=RECORDS))}
     return [number for number in range(full) if number not in packed]
 
 
 def pack(connection: Connection, vault: Vault, number: int) -> None:
-    """Within a write, so that nobody is erased meanwhile. Damaged rows are left out, for their readers to find."""
+    """Stores one block, without damaged rows. Call it within a write, so that nobody is erased meanwhile."""
     if connection.scalar(select(_blocks.number).filter_by(number=number, subject=RECORDS)) is not None:
         return
     people, templates, first = schema.people.c, schema.templates.c, number * PEOPLE_PER_BLOCK

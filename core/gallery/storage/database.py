@@ -15,7 +15,7 @@ from core.gallery.errors import DamagedError, OfflineError
 from core.gallery.storage import sqlite
 from core.gallery.storage.location import Location
 
-RECONNECT_PAUSE_S = 0.5  # a choice: a kiosk is soon back, and a server that is starting is not flooded
+RECONNECT_PAUSE_S = 0.5  # a kiosk is soon back, and a server that is starting is not flooded
 
 
 class Database:
@@ -41,7 +41,7 @@ class Database:
 
     @contextmanager
     def transaction(self, *, writing: bool = False) -> Iterator[Connection]:
-        """All or nothing. Keep it short: a write holds up every other writer, and on SQLite so does a read."""
+        """A transaction. Keep it short: a write holds up every other writer, and on SQLite so does a read."""
         with self._turn():
             try:
                 with self._engine.begin() as connection:
@@ -67,7 +67,7 @@ class Database:
     def rows_among(
         self, query: Select[*tuple[Any, ...]], column: Column[Any], ids: Sequence[str | int], *, batch: int
     ) -> Iterator[Row[*tuple[Any, ...]]]:
-        """A few rows at a time, leaving out those on a damaged page of the file."""
+        """The rows with these ids, read in batches, without those on a damaged page of the file."""
         for start in range(0, len(ids), batch):
             some = ids[start : start + batch]
             try:
@@ -88,7 +88,7 @@ class Database:
                 yield connection
 
     def leave_write_ahead_log(self) -> None:
-        """Release 0.1.0 kept SQLite files in that mode. While one still has the file open, it stays so."""
+        """Switches a file of release 0.1.0 to the rollback journal, unless another program has it open."""
         if self.location.file is not None:
             with suppress(StorageError), self.transaction() as connection:
                 connection.exec_driver_sql("PRAGMA busy_timeout = 0")

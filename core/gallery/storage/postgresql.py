@@ -10,7 +10,7 @@ from typing import Any
 import psycopg
 from sqlalchemy import URL, Engine, create_engine, event
 
-SILENCE_S = 20.0  # a choice: longer than a writer may wait for its turn, below
+SILENCE_S = 20.0  # longer than a writer may wait for its turn, below
 # So that a kiosk that dies in the middle of a write does not hold up the others.
 WRITE_LIMITS = "SET LOCAL lock_timeout = '18s'; SET LOCAL idle_in_transaction_session_timeout = '15s'"
 CREATION_LOCK = f"SELECT pg_advisory_xact_lock({int.from_bytes(b'sidelong')})"

@@ -82,7 +82,7 @@ class Store:
         return self.vault.digest("\0former people")[:32]
 
     def reopen(self) -> None:
-        """Goes on with whichever gallery is now in this one's place, if it is whole and its key is here."""
+        """Switches to the gallery that is now at this location, as after a restore. Its key must be here."""
         with self.database.transaction() as connection:
             # pg_restore adds this constraint last, after every row.
             if not inspect(connection).get_foreign_keys(schema.visits.name):
@@ -99,7 +99,7 @@ class Store:
             vault = read_key(key_file)
             if vault.digest(KEY_CHECK) != key_check:
                 raise wrong_key(key_file)
-        self.vault: Vault = vault  # first, as a writer is let in by the id
+        self.vault: Vault = vault  # first: once the id is set, another thread may write with it
         self.gallery_id: str = gallery_id
         self.database.leave_write_ahead_log()
         self._is_outdated = version < schema.FORMAT_VERSION
@@ -118,7 +118,7 @@ class Store:
         return not tables
 
     def _create(self, vault: Vault | None) -> None:
-        """Unless another process on this machine, or another machine, has just done so."""
+        """Creates the tables and the key, unless another process or machine has just done so."""
         if not self._is_empty(self.database.table_names()):
             return
         with self.database.creating() as connection:
@@ -158,7 +158,7 @@ class Store:
             self.pack_blocks(writer.filled_blocks)
 
     def pack_blocks(self, numbers: Iterable[int]) -> None:
-        """Each in a write of its own. One with a row on a damaged page of the file is left unpacked."""
+        """Packs each block in a write of its own. One with a row on a damaged page of the file is left unpacked."""
         for number in numbers:
             with suppress(DamagedError), self.writing() as writer:
                 blocks.pack(writer.connection, self.vault, number)
@@ -191,7 +191,7 @@ class Writer:
     filled_blocks: list[int] = field(default_factory=list)
 
     def person(self, person_id: str) -> Person:
-        """As stored at this moment, whatever another process has done."""
+        """Reads a record within this write, so that it includes other processes' changes."""
         sealed = self.connection.scalar(select(schema.people.c.sealed).where(schema.people.c.id == person_id))
         if sealed is None:
             raise NoSuchPersonError
@@ -245,7 +245,7 @@ class Writer:
         return None
 
     def keep_decision(self, decision: Decision) -> None:
-        """Unless a later one on its subject is stored."""
+        """Stores a decision, unless a later one on its subject is stored."""
         if decision.supersedes(self.decision(decision.person_id, decision.subject)):
             stored = schema.decisions.delete().filter_by(person_id=decision.person_id, subject=decision.subject)
             self.connection.execute(stored)
@@ -264,7 +264,7 @@ class Writer:
         self.connection.execute(schema.site.insert(), rows)
 
     def audit(self, action: str, person_id: str | None = None, detail: str = "") -> None:
-        """Logs an act in its own transaction, so that neither is stored without the other."""
+        """Logs an act in the same transaction as the act, so that neither is stored without the other."""
         record = audit_record(action, person_id, detail)
         self.connection.execute(schema.audit.insert(), self.store.log_row("audit", record))
 

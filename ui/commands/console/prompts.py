@@ -12,13 +12,13 @@ from ui.commands.console.terminal import printable
 PASSPHRASE_VARIABLE = "SIDELONG_PASSPHRASE"
 
 
-def ask_passphrase(*, new: bool) -> str:
-    if passphrase := os.environ.get(PASSPHRASE_VARIABLE):
+def ask_passphrase(*, new: bool, variable: str = PASSPHRASE_VARIABLE) -> str:
+    if passphrase := os.environ.get(variable):
         return passphrase
     try:
         return str(click.prompt("Passphrase", hide_input=True, confirmation_prompt=new, err=True))
     except click.Abort:
-        raise SidelongError(f"No passphrase was given. Type it, or set {PASSPHRASE_VARIABLE}.") from None
+        raise SidelongError(f"No passphrase was given. Type it, or set {variable}.") from None
 
 
 def confirm(question: str, *, otherwise: str) -> None:

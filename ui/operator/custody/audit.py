@@ -39,7 +39,7 @@ class AuditDialog(TaskDialog):
         self._read(FIRST_ENTRIES)
 
     def _read(self, limit: int) -> None:
-        """The newest are listed while the rest are read."""
+        """Reads and lists the newest entries, and then the rest."""
 
         def read(_job: Job) -> list[tuple[str, AuditEntry]]:
             entries = self._gallery.audit(limit=limit)
@@ -64,7 +64,7 @@ class AuditDialog(TaskDialog):
         self.count.setText(counted(len(found), "entry", "entries") + older * (len(self._entries) == MAX_ENTRIES))
 
     def _cells(self, entry: AuditEntry) -> list[str]:
-        """The ids of captures and visits mean nothing to an operator. The audit command prints them."""
+        """A row's texts, without the ids of captures and visits, which only the audit command prints."""
         action, who = entry.action[:1].upper() + entry.action[1:], self._name(entry.person_id or "")
         detail = RECORD_ID.sub(lambda found: self._name(found[0]) if found[1] == "p" else "", entry.detail)
         return [moment(entry.at), action, who, detail.strip(", "), entry.operator]
