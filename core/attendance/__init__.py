@@ -6,6 +6,7 @@ from core.attendance.help_calls import HelpCall, HelpCalls, Reason
 from core.attendance.hours import Hours, PeriodHours, hours_by_period
 from core.attendance.payroll import HoursReport, unexported_hours
 from core.attendance.periods import Period
+from core.attendance.roll_call import RollCall
 from core.attendance.today import Attendee, Today, export_roll_call, read_today
 
 __all__ = [
@@ -17,6 +18,7 @@ __all__ = [
     "Period",
     "PeriodHours",
     "Reason",
+    "RollCall",
     "Today",
     "export_roll_call",
     "export_visits",

@@ -3,24 +3,28 @@
 from pathlib import Path
 
 from PySide6.QtCore import QMargins, QSize, Qt, Signal
-from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence, QShortcut
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence, QResizeEvent, QShortcut
 from PySide6.QtWidgets import QMainWindow, QSizePolicy, QWidget
 
 from sensors.catalogue import RECORDING_SUFFIXES
 from ui.operator.panels.attendance.help_strip import HelpStrip
+from ui.operator.panels.attendance.latest import LatestPanel
 from ui.operator.panels.attendance.today import TodayPanel
 from ui.operator.panels.camera.enrol import EnrolPanel
 from ui.operator.panels.camera.feed import LivePanel
 from ui.operator.panels.camera.matches import MatchesPanel, Portraits
 from ui.operator.panels.header import Header
 from ui.operator.panels.notices import Notices
-from ui.operator.panels.roster.people import PeoplePanel
+from ui.operator.panels.roster.people import PEOPLE_PX, PeoplePanel
 from ui.operator.panels.roster.person import PersonPanel
 from ui.operator.panels.sign_in import SignInPanel
 from ui.operator.panels.status import StatusBar
 from ui.widgets.layout import column, holding, row
 
-SIZE = QSize(1366, 768)
+SIZE = QSize(1366, 768)  # what the layout is made for; the demo keeps to it
+LARGEST_AT_START = QSize(1920, 1080)
+TALL_PX, WIDE_PX = 900, 1700  # from these sizes on, there is room for the latest visits and for a wider list
+WIDE_PEOPLE_PX = 290
 FRAME = QMargins(2, 36, 2, 4)  # room for the title bar, whose size is unknown until the window shows
 
 
@@ -36,12 +40,17 @@ class OperatorWindow(QMainWindow):
         self.people, self.live = PeoplePanel(portraits), LivePanel()
         self.matches, self.enrol, self.person = MatchesPanel(portraits), EnrolPanel(), PersonPanel()
         self.people.table.setAccessibleName("People")
-        self.today, self.help = TodayPanel(), HelpStrip()
+        self.today, self.latest, self.help = TodayPanel(), LatestPanel(), HelpStrip()
 
         self._beside_matches = column(self.enrol, self.today, grow=self.today)
         beside = holding(self._beside_matches)
-        pair = row(self.matches, beside)
-        for half in self.matches, beside:
+        stacked = column(self.matches, self.latest)
+        stacked.setStretchFactor(self.matches, 3)  # enough for the whole ranking
+        stacked.setStretchFactor(self.latest, 2)
+        verdicts = holding(stacked)
+        self.latest.hide()
+        pair = row(verdicts, beside)
+        for half in verdicts, beside:
             half.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
             half.setMinimumWidth(300)
         self.enrol.opened.connect(self._make_room_to_enrol)
@@ -62,7 +71,7 @@ class OperatorWindow(QMainWindow):
         self._locked.hide()
         self._is_enrolling = False
         self.setStatusBar(self.status)
-        self.resize(self.screen().availableSize().shrunkBy(FRAME).boundedTo(SIZE))
+        self.resize(self.screen().availableSize().shrunkBy(FRAME).boundedTo(LARGEST_AT_START))
         self.enrol.name.setFocus()
         QShortcut(QKeySequence("Ctrl+Q"), self).activated.connect(self.close)
         QShortcut(QKeySequence.StandardKey.Find, self).activated.connect(self.people.search.setFocus)
@@ -72,10 +81,10 @@ class OperatorWindow(QMainWindow):
         if locked != self._locked.isHidden():
             return
         (self._beside_sign_in if locked else self._beside_matches).addWidget(self.today, 1)
-        self.today.setVisible(locked or not self._is_enrolling)
         self.today.check_out.setEnabled(not locked)
         self._unlocked.setVisible(not locked)
         self._locked.setVisible(locked)
+        self._arrange()
         self.setAcceptDrops(not locked)
         if locked:
             self.sign_in.show_outcome("")
@@ -87,7 +96,18 @@ class OperatorWindow(QMainWindow):
 
     def _make_room_to_enrol(self, is_enrolling: bool) -> None:
         self._is_enrolling = is_enrolling
-        self.today.setHidden(is_enrolling and self._locked.isHidden())
+        self._arrange()
+
+    def _arrange(self) -> None:
+        """In a low window, the consent notice takes the place of who is here."""
+        is_tall = self.height() >= TALL_PX
+        self.latest.setVisible(is_tall)
+        self.today.setHidden(self._is_enrolling and self._locked.isHidden() and not is_tall)
+        self._beside_matches.setStretchFactor(self.enrol, 2 * self._is_enrolling)
+        self.people.setFixedWidth(WIDE_PEOPLE_PX if self.width() >= WIDE_PX else PEOPLE_PX)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._arrange()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):

@@ -1,6 +1,6 @@
 """How verdicts, methods, angles and times are put on the screen."""
 
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
 from core.matching.registry import METHODS
@@ -44,6 +44,17 @@ def counted(count: int, one: str, many: str = "") -> str:
 def day(moment: datetime) -> str:
     local = moment.astimezone()
     return f"{local.day} {local:%b %Y}"
+
+
+def day_and_time(moment: datetime) -> str:
+    local = moment.astimezone()
+    return f"{'today' if local.date() == date.today() else day(moment)}, {local:%H:%M}"
+
+
+def initials(name: str) -> str:
+    """The first letters of the first and the last word."""
+    words = [word for word in name.split() if word[0].isalnum()]
+    return "".join(word[0] for word in (*words[:1], *words[1:][-1:])).upper()
 
 
 def ago(age: timedelta) -> str:

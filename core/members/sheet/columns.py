@@ -14,6 +14,7 @@ class Meaning(StrEnum):
     FIRST_NAME = "first-name"
     LAST_NAME = "last-name"
     REF = "ref"
+    BADGE = "badge"
     PHOTO = "photo"
     GROUPS = "groups"
     UNTIL = "until"
@@ -45,6 +46,7 @@ HEADINGS = {
         f"id{_NUMBER}?",
         f"(badge|card|fob){_NUMBER}?",
     ],
+    Meaning.BADGE: [f"(badge|fob|rfid|keyfob|accesscard){_NUMBER}?"],
     Meaning.PHOTO: ["file", rf"files|(file|{_PHOTO})(name|path|file|filename)|path|({_WHO}|profile)?{_PHOTO}\d*"],
     Meaning.GROUPS: [
         r"groups?\d*|teams?|departments?|dept|class|category|plan|member(ship)?type|gruppen?|groupes?|grupos?"
@@ -89,7 +91,8 @@ def guess_meanings(header: Sequence[str], *, is_manifest: bool = False) -> list[
     words, meanings = list(map(bare, header)), [Meaning.UNUSED] * len(header)
     for meaning, patterns in (MANIFEST_HEADINGS if is_manifest else HEADINGS).items():
         for pattern in patterns:
-            if places := [place for place, word in enumerate(words) if re.fullmatch(pattern, word)]:
+            free = [place for place, each in enumerate(meanings) if each is Meaning.UNUSED]
+            if places := [place for place in free if re.fullmatch(pattern, words[place])]:
                 for place in places:
                     if meaning in REPEATABLE or words[place] == words[places[0]]:
                         meanings[place] = meaning

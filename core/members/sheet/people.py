@@ -63,6 +63,9 @@ class MemberSheet:
             heading, cells = table.header[place], {record.cells[place] for record in table.records}
             if bare(heading).endswith("status") and all(sheet._suspends(cell, heading) is None for cell in cells):
                 sheet = sheet.meaning_at(place, Meaning.UNUSED)
+        for place in sheet._places[Meaning.BADGE]:  # so is a "Badge" of yes and no
+            if not any(re.search(r"\d", record.cells[place]) for record in table.records):
+                sheet = sheet.meaning_at(place, Meaning.UNUSED)
         return sheet
 
     def meaning(self, heading: str, meaning: Meaning) -> Self:
@@ -111,7 +114,7 @@ class MemberSheet:
         records = self.table.records
         placed = [Placing()] * len(records) if self.table.is_manifest else list(placings(self.table.header, records))
         named = [
-            ("", "") if placing.skipped else (self._name(record), self._ref(record))
+            ("", "") if placing.skipped else (self._name(record), self._number(record, Meaning.REF))
             for record, placing in zip(records, placed, strict=True)
         ]
         names_by_ref = defaultdict[str, dict[str, str]](dict)
@@ -164,9 +167,9 @@ class MemberSheet:
         return [record.cells[place] for place in self._places[meaning] if record.cells[place]]
 
     def _cell(self, record: TableRow, meaning: Meaning) -> str:
-        """A cell that is merged across columns counts in each, but a name or a ref only in its first."""
+        """A cell that is merged across columns counts in each, but a name or a number only in its first."""
         text = "".join(self._cells(record, meaning))
-        if text or not record.covered or meaning in {*NAMES, Meaning.REF}:
+        if text or not record.covered or meaning in {*NAMES, Meaning.REF, Meaning.BADGE}:
             return text
         return "".join(record.covered.get(place, "") for place in self._places[meaning])
 
@@ -189,9 +192,9 @@ class MemberSheet:
             first, last = ("" if set(words_of(part)) < set(words_of(name)) else part for part in (first, last))
         return tidy(f"{first} {name} {last}")
 
-    def _ref(self, record: TableRow) -> str:
-        """The ref, without the ".0" that an export adds to a number. In a manifest, that is part of the ref."""
-        ref = KEPT_AS_TEXT.sub(r"\1\2", tidy(self._cell(record, Meaning.REF)))
+    def _number(self, record: TableRow, meaning: Meaning) -> str:
+        """The ref or badge, without the ".0" that an export adds to a number. In a manifest, that is part of it."""
+        ref = KEPT_AS_TEXT.sub(r"\1\2", tidy(self._cell(record, meaning)))
         return ref if self.table.is_manifest else ZERO_FRACTION.sub(r"\1", ref)
 
     def _check(self, record: TableRow, ref: str, names: list[str]) -> None:
@@ -208,8 +211,9 @@ class MemberSheet:
             raise SidelongError("the file cell is empty.")
         if any(len(cell) > MAX_PATH_CHARACTERS for cell in self._cells(record, Meaning.PHOTO)):
             raise SidelongError(f"the file cell is over the limit of {MAX_PATH_CHARACTERS} characters.")
-        if ROUNDED_NUMBER.fullmatch(ref):
-            raise SidelongError(f"a spreadsheet has rounded the ref to {ref}. Format it as text and type it again.")
+        for what, number in ("ref", ref), ("badge", self._cell(record, Meaning.BADGE)):
+            if ROUNDED_NUMBER.fullmatch(number):
+                raise SidelongError(f"a spreadsheet has rounded the {what} to {number}. Type it again, as text.")
         if len(names) > 1:
             raise SidelongError(
                 f'ref {ref} is given to both "{names[0]}" and "{names[1]}". A ref belongs to one person.'
@@ -223,7 +227,9 @@ class MemberSheet:
                 f'"{status[:60]}" under "{self._heading(Meaning.SUSPENDED)}" is not understood. Say whether it means '
                 "active or suspended: above the preview, or with --status."
             )
+        badge = self._number(record, Meaning.BADGE)
         return Change(
+            badge=None if is_blank(badge) else "" if bare(badge) in NONE else badge,
             groups=[group for group in groups if bare(group) not in NONE] if groups else None,
             until=self._dates.read(self._cell(record, Meaning.UNTIL)),
             suspended=suspended,
@@ -288,12 +294,18 @@ def _as_one(rows: list[Listed]) -> Listed:
         return rows[0]
     changes, lines = [row.membership for row in rows], [row.lines[0] for row in rows]
     ends, suspensions = {each.until for each in changes} - {None}, {each.suspended for each in changes} - {None}
-    if len(ends) > 1 or len(suspensions) > 1:
+    badges = {each.badge for each in changes} - {None}
+    if len(ends) > 1 or len(suspensions) > 1 or len(badges) > 1:
         fault = f"rows {', '.join(map(str, lines[:5]))} are of one person and disagree about the membership."
         return replace(rows[0], lines=lines, fault=fault)
     stated = [each.groups for each in changes if each.groups is not None]
     groups = [group for each in stated for group in each] if stated else None
-    change = Change(groups=groups, until=next(iter(ends), None), suspended=next(iter(suspensions), None))
+    change = Change(
+        groups=groups,
+        until=next(iter(ends), None),
+        suspended=next(iter(suspensions), None),
+        badge=next(iter(badges), None),
+    )
     files = list(dict.fromkeys(file for row in rows for file in row.files))
     declined, has_left = max(row.declined for row in rows), any(row.has_left for row in rows)
     return replace(rows[0], files=files, membership=change, lines=lines, declined=declined, has_left=has_left)

@@ -14,6 +14,7 @@ from tests.support.captures import enrol_noise
 from tests.support.custody import Calendar
 from tests.support.dialogs import column_of, open_dialog, press, shown
 from tests.support.window import all_text, click, question_in, until
+from ui.operator.attendance.roll_call_dialog import RollCallDialog
 
 
 def export(dialog, page, kind, path, outcome):
@@ -118,6 +119,7 @@ def test_the_desk_follows_another_programs_visits_and_prints_a_roll_call(desk, g
     gallery.erase(ada.id)
     until(lambda: column_of(panel.table, 0) == ["Hal (guest)"])
     click(panel.roll_call)
+    click(shown(desk.window, RollCallDialog).buttons["Print…"])
     dialog = shown(desk.window, QPrintDialog)
     dialog.printer().setOutputFormat(QPrinter.OutputFormat.PdfFormat)
     dialog.printer().setOutputFileName(str(tmp_path / "roll.pdf"))

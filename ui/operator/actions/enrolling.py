@@ -8,8 +8,8 @@ from PySide6.QtCore import Qt, Signal
 
 from core.enrolment import OneClickCapture, SweepCapture
 from core.errors import SidelongError
-from core.gallery import Consent, Newcomer, Person, checked_name
-from core.gallery.person import checked_ref
+from core.gallery import Consent, Membership, Newcomer, Person, checked_name
+from core.gallery.person import checked_groups, checked_ref
 from core.head.face import Face
 from core.recognition.tracks import Scene
 from ui.operator.actions.steps import Abandon, Step, Steps
@@ -55,8 +55,9 @@ class Enrolling(Action):
     async def _enrol(self, *, sweep: bool) -> None:
         name, ref = checked_name(self._panel.name.text()), checked_ref(self._panel.ref.text())
         consent = Consent.given(self.desk.gallery.settings, notice=self._panel.notice_text)
+        membership = Membership(checked_groups([self._panel.groups.text()]), self._panel.last_day.until or None)
         faces = await self._capture(sweep=sweep)
-        await self._storing.enrol(Newcomer(name, faces, consent, ref))
+        await self._storing.enrol(Newcomer(name, faces, consent, ref, membership=membership))
         self._panel.clear()
 
     async def _capture(self, *, sweep: bool) -> list[Face]:

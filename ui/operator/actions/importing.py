@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QFileDialog
 from core.enrolment.files import Captures, FileEnrolment, Remarks
 from core.errors import SidelongError
 from core.gallery import Consent, Newcomer, Person
+from core.gallery.access import Permission
 from core.head.face import Face
 from core.members.listing import Listed, MemberList
 from core.members.sheet.people import MemberSheet
@@ -96,6 +97,8 @@ class Importing(Action):
         choose_paths(self.window, "Add captures", add, mode=QFileDialog.FileMode.ExistingFiles, kinds=kinds)
 
     def _ask(self, offered: Offered | MemberSheet) -> None:
+        if not (isinstance(offered, Offered) and offered.loose) and not self.desk.allows(Permission.IMPORT):
+            return
         if isinstance(offered, MemberSheet):
             SheetDialog(self.desk, self._files, offered).show()
             return

@@ -16,6 +16,7 @@ from core.frame import Array
 from core.gallery import Consent, Newcomer, Person
 from core.gallery.storage.packing import pack_thumbnail, unpack_thumbnail
 from core.head.face import Face, most_frontal
+from core.members.changes import Change, change_people
 from ui.operator.actions.steps import Abandon, Step, Steps, run_steps
 from ui.operator.desk import Action
 from ui.operator.wording import counted
@@ -69,18 +70,29 @@ class Storing(Action):
 
     async def enrol(self, newcomer: Newcomer) -> None:
         """Stores a new person, unless they turn out to be someone who is here already."""
-        recogniser, (name, faces, consent, ref, *_) = self.desk.recogniser, newcomer
+        recogniser, name, ref, faces = self.desk.recogniser, newcomer.name, newcomer.ref, newcomer.captures
         shared, known, _ = await self.in_background(lambda: Identities(recogniser).who_is(name, ref, faces))
         if known and shared is Shared.REF_AND_NAME and not known.has_face:
-            return await self.add_to(known, faces, consent)
+            return await self._join(known, newcomer)
         if known and not (shared is Shared.NAME and known.has_face):  # a namesake with another face is someone else
             title, text = QUESTIONS[shared]
             answers = [ADD_TO_THEM] if QUESTIONS[shared] is REF_TAKEN else [ENROL_APART, ADD_TO_THEM]
             answer = await self._ask(title, text.format(known.label), answers, [most_frontal(faces)], known)
             if answer == ADD_TO_THEM:
-                return await self.add_to(known, faces, consent)
+                return await self._join(known, newcomer)
         (person,) = await self.in_background(lambda: self.desk.gallery.enrol_many([described(recogniser, newcomer)]))
         return self._announce(person, f"{name} is enrolled.")
+
+    async def _join(self, person: Person, newcomer: Newcomer) -> None:
+        """Gives someone who is here already the newcomer's captures, and any groups and last day that were typed."""
+        await self.add_to(person, newcomer.captures, newcomer.consent)
+        change = Change(join=newcomer.membership.groups, until=newcomer.membership.until)
+        if change.differences(person):
+            await Step[int](
+                lambda go_on, abandon: self.desk.jobs.run(
+                    lambda _: change_people(self.desk.gallery, [person.id], change), go_on, failed=abandon
+                )
+            )
 
     async def add_to(self, person: Person, faces: Sequence[Face], consent: Consent | None = None) -> None:
         """Asks about faces that cannot be shown to be the person's. A first face needs `consent`."""

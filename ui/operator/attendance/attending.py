@@ -8,13 +8,15 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtPrintSupport import QPrintDialog, QPrinter
 from PySide6.QtWidgets import QDialog
 
-from core.attendance import HelpCall, HelpCalls, Today, log_by_hand, read_today
+from core.attendance import HelpCall, HelpCalls, RollCall, Today, log_by_hand, read_today
 from core.gallery import Person
 from core.gallery.logs import Direction
 from core.gallery.storage.store import audit_record
 from core.runtime.outputs import write_output
+from ui.operator.attendance.checking_in import CheckingIn
 from ui.operator.attendance.reminding import Reminding
 from ui.operator.attendance.roll_call import print_roll_call, roll_call_pdf
+from ui.operator.attendance.roll_call_dialog import RollCallDialog
 from ui.operator.desk import Action, Desk
 from ui.operator.directory import POLL_GAP_MS
 from ui.operator.panels.attendance.today import ROLL_CALL_KEY
@@ -31,6 +33,7 @@ class Attending(Action):
         self._read_at: tuple[int, float] | None = None
         self._timer = QTimer(self, singleShot=True, interval=TODAY_GAP_MS)
         self._timer.timeout.connect(self._poll)
+        self._checking_in, self._roll_call = CheckingIn(desk), RollCall()
         self._poll()
         Reminding(desk)
         # The directory refreshes the gallery as often, so this reads only memory.
@@ -38,7 +41,7 @@ class Attending(Action):
         desk.directory.removed.connect(self._forget)
         self.window.help.answered.connect(self._answer)
         self._panel.check_out_wanted.connect(self._check_out)
-        self._panel.roll_call_wanted.connect(self._choose_printer)
+        self._panel.roll_call_wanted.connect(self._open_roll_call)
         QShortcut(QKeySequence(ROLL_CALL_KEY), self.window).activated.connect(self._choose_printer)
 
     def _poll(self) -> None:
@@ -55,6 +58,7 @@ class Attending(Action):
         self._timer.start()
         if today is not None:
             self._panel.show_today(self._without_the_erased(today))
+            self._checking_in.read_visits()
 
     def _show_fault(self, _message: str) -> None:
         """The strip of notices gives the cause."""
@@ -81,6 +85,16 @@ class Attending(Action):
             lambda _: log_by_hand(self._gallery, who, Direction.OUT, None),
             lambda logged: self.desk.announce(f"{logged[0].name} is checked out."),
         )
+
+    def _open_roll_call(self) -> None:
+        for earlier in self.window.findChildren(RollCallDialog):
+            earlier.close()
+        self._roll_call.resume()
+        dialog = RollCallDialog(self.desk, self._roll_call, self._choose_printer)
+        self._panel.listed.connect(dialog.show_today)
+        if self._panel.today is not None:
+            dialog.show_today(self._panel.today)
+        dialog.show()
 
     def _choose_printer(self) -> None:
         if self._panel.today is None:

@@ -1,5 +1,6 @@
 """The Visits dialog: the log and the hours, beside the form that corrects them."""
 
+from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QTabWidget
 
 from ui.operator.attendance.by_hand import ByHand
@@ -23,7 +24,7 @@ class VisitsDialog(TaskDialog):
             page.setContentsMargins(0, 10, 0, 0)
             self.tabs.addTab(page, title)
         self.lay_out(row(self.tabs, self.by_hand, grow=self.tabs, gap=16), self.add_button("Close", self.reject))
-        self.resize(1160, 620)
+        self.resize((desk.window.size() * 0.8).expandedTo(QSize(1160, 620)))
         for changed in self.tabs.currentChanged, self.by_hand.logged, self.log.corrected:
             changed.connect(self._read)
         self.hours.table.selectionModel().selectionChanged.connect(self._offer_correction)

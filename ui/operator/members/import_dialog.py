@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection, Sequence
 from typing import Self
 
+from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from core.enrolment.files import FileEnrolment
@@ -85,7 +86,7 @@ class ImportDialog(TaskDialog):
         self.lay_out(self.body, stop, close, self.add_button("Import", lambda: None, role="primary"))
         stop.hide()
         self.finished.connect(self._stop)
-        self.resize(1040, 680)
+        self.resize((desk.window.size() * 0.8).expandedTo(QSize(1040, 680)))
 
     @classmethod
     def started(cls, desk: Desk, files: FileEnrolment, listing: MemberList, consent: Consent) -> Self:

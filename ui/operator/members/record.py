@@ -1,22 +1,19 @@
 """One person's record, laid out to read and to change."""
 
 from collections.abc import Callable
-from datetime import date, timedelta
-from typing import Any, Literal, cast
+from typing import Any
 
-from PySide6.QtCore import QDate
-from PySide6.QtWidgets import QCheckBox, QDateEdit, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from core.gallery import MAX_NAME_CHARACTERS, Membership, Person
 from core.members.changes import Change, change_people
 from core.members.record import record_fields
 from ui.operator.desk import ANYONE, Desk
 from ui.operator.panels.camera.enrol import notice_box
-from ui.widgets.layout import column, holding, row
+from ui.operator.panels.last_day import LastDay
+from ui.widgets.layout import column, holding
 from ui.widgets.task_dialog import TaskDialog, form
 from ui.widgets.text import PlainLabel
-
-OFFERED_TERM = timedelta(days=365)
 
 
 def record_view(person: Person) -> QWidget:
@@ -29,27 +26,6 @@ def record_view(person: Person) -> QWidget:
     return view
 
 
-class LastDay(QWidget):
-    """The end of a membership, if it has one."""
-
-    def __init__(self, until: date | None) -> None:
-        super().__init__()
-        shown = until or date.today() + OFFERED_TERM
-        self.ends, self.day = QCheckBox("Last day"), QDateEdit()
-        self.day.setCalendarPopup(True)
-        self.day.setDisplayFormat("yyyy-MM-dd")
-        self.day.setDate(QDate(shown.year, shown.month, shown.day))
-        self.day.setAccessibleName("Last day of membership")
-        self.day.setEnabled(False)
-        self.ends.toggled.connect(self.day.setEnabled)
-        self.ends.setChecked(until is not None)
-        self.setLayout(row(self.ends, self.day, grow=self.day))
-
-    @property
-    def until(self) -> date | Literal[""]:
-        return cast(date, self.day.date().toPython()) if self.ends.isChecked() else ""
-
-
 class DetailsDialog(TaskDialog):
     """Changes a person's details or, with None, adds someone without a face. It stays open on a refusal."""
 
@@ -60,6 +36,7 @@ class DetailsDialog(TaskDialog):
         before = person.membership if person else Membership()
         self.name = QLineEdit(person.name if person else "", maxLength=MAX_NAME_CHARACTERS)
         self.ref = QLineEdit((person.ref if person else None) or "", maxLength=MAX_NAME_CHARACTERS)
+        self.badge = QLineEdit(before.badge or "", placeholderText="The same as the ref", maxLength=MAX_NAME_CHARACTERS)
         self.groups = QLineEdit(", ".join(before.groups), placeholderText="With commas between them")
         self.last_day, self.suspended = LastDay(before.until), QCheckBox("Suspended")
         self.suspended.setChecked(before.suspended)
@@ -67,7 +44,8 @@ class DetailsDialog(TaskDialog):
         fields = form(
             ("Name", self.name),
             ("Ref", self.ref),
-            "Their number here. A badge or the kiosk's keypad finds them by it.",
+            "Their number here. The kiosk's keypad finds them by it.",
+            ("Badge", self.badge),
             ("Groups", self.groups),
             ("Membership", self.last_day),
             ("", self.suspended),
@@ -85,7 +63,11 @@ class DetailsDialog(TaskDialog):
 
     def _typed(self) -> dict[str, Any]:
         texts = {"name": self.name.text(), "ref": self.ref.text(), "groups": [self.groups.text()]}
-        return texts | {"until": self.last_day.until, "suspended": self.suspended.isChecked()}
+        return texts | {
+            "badge": self.badge.text(),
+            "until": self.last_day.until,
+            "suspended": self.suspended.isChecked(),
+        }
 
     def _save(self) -> None:
         """Saves only the fields that were altered, so that another operator's change to the others stands."""

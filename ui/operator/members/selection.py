@@ -14,7 +14,7 @@ from core.members.erasing import WITHDRAWAL, erasure_warning, needs_count_typed
 from core.members.merging import Merge
 from core.members.record import record_fields
 from ui.operator.desk import ERASED, MERGED, Action, Desk
-from ui.operator.members.record import LastDay
+from ui.operator.panels.last_day import LastDay
 from ui.operator.wording import counted
 from ui.widgets.dialogs import Choice, Question
 from ui.widgets.layout import STRETCH, column, holding, row

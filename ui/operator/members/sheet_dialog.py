@@ -29,6 +29,7 @@ MEANINGS = {
     Meaning.FIRST_NAME: "First name",
     Meaning.LAST_NAME: "Last name",
     Meaning.REF: "Ref",
+    Meaning.BADGE: "Badge",
     Meaning.PHOTO: "Photo",
     Meaning.GROUPS: "Groups",
     Meaning.UNTIL: "Member until",

@@ -6,7 +6,7 @@ from typing import Any, Generic, TypeVar
 
 from PySide6.QtCore import QAbstractTableModel, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QHeaderView, QTableView
+from PySide6.QtWidgets import QHeaderView, QSizePolicy, QTableView
 
 from ui.operator.panels.roster.people_table import ROOT, Index
 from ui.operator.wording import day
@@ -55,8 +55,8 @@ class LogModel(QAbstractTableModel, Generic[Entry]):
         return super().flags(index) | (Qt.ItemFlag.ItemIsUserCheckable if has_box else Qt.ItemFlag.NoItemFlags)
 
     def setData(self, index: Index, value: Any, role: int = Qt.ItemDataRole.EditRole) -> bool:  # noqa: N802
-        self.ticked.emit(self.entries[index.row()], self._headings[index.column()], not self._tick_at(index))
         self.dataChanged.emit(self.index(index.row(), 0), self.index(index.row(), len(self._headings) - 1))
+        self.ticked.emit(self.entries[index.row()], self._headings[index.column()], not self._tick_at(index))
         return True
 
     def _tick_at(self, index: Index) -> bool | None:
@@ -92,6 +92,14 @@ class LogTable(QTableView, Generic[Entry]):
         """The selected one."""
         selected = self.selectionModel().selectedRows()
         return self.log.entries[selected[0].row()] if selected else None
+
+    def make_compact(self, row_px: int) -> None:
+        """For a card beside the feed: no headings, low rows, and no claim on the window's height."""
+        self.horizontalHeader().hide()
+        self.verticalHeader().setMinimumSectionSize(row_px)
+        self.verticalHeader().setDefaultSectionSize(row_px)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
+        self.setMinimumHeight(row_px)
 
     def show_entries(self, entries: Sequence[Entry], placeholder: str) -> None:
         """The selected entry stays so, wherever it now stands. The placeholder stands in an empty table."""

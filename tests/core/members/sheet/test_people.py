@@ -105,6 +105,19 @@ def test_a_column_says_who_has_not_consented(tmp_path, heading, agreeing):
     assert [each.name[1:] for each in people if not each.declined] == (agreeing or cells)
 
 
+@pytest.mark.parametrize(
+    ("text", "numbers"),
+    [
+        ("Badge,Name\n07,Ada", ("07", None)),
+        ("Badge,Name,Ref\n07,Ada,1", ("1", "07")),
+        ("Badge,Name,Ref\nyes,Ada,1", ("1", None)),
+    ],
+)
+def test_a_badge_is_the_ref_unless_there_is_another_number(tmp_path, text, numbers):
+    (ada,) = people_in_text(tmp_path, text)
+    assert (ada.ref, ada.membership.badge) == numbers
+
+
 def test_a_sites_own_status_words_can_be_given_a_meaning(tmp_path):
     (path := tmp_path / "members.csv").write_text("Name,Status\nAda,Paid\nBo,OVERDUE\nCy,Trial\n")
     assert read_sheet(path).unused == ["Status"]

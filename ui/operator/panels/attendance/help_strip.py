@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QRect, Signal
 from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QKeySequence
-from PySide6.QtWidgets import QApplication, QLabel
+from PySide6.QtWidgets import QApplication, QDialog, QLabel
 
 from core.attendance import HelpCall, Reason
 from ui.widgets.layout import Card, button, row
@@ -41,6 +41,9 @@ class HelpStrip(Card):
         self.hide()
 
     def show_calls(self, calls: Sequence[HelpCall]) -> None:
+        """Call it several times a second, as it also moves dialogs out of the way."""
+        if self.isVisible():
+            self._move_dialogs_below()
         if calls == self._calls:
             return
         known, self._calls = {call.id for call in self._calls}, calls
@@ -51,6 +54,16 @@ class HelpStrip(Card):
             QApplication.alert(self.window())
             QApplication.beep()
             QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, _in_words(new[-1])))
+
+    def _move_dialogs_below(self) -> None:
+        """A dialog that would then leave the screen is made shorter."""
+        strip = QRect(self.mapToGlobal(self.rect().topLeft()), self.size())
+        for dialog in self.window().findChildren(QDialog):
+            frame = dialog.frameGeometry()
+            if dialog.isVisible() and frame.intersects(strip) and not (dialog.isMaximized() or dialog.isFullScreen()):
+                excess_px = strip.bottom() + frame.height() - self.screen().availableGeometry().bottom()
+                dialog.resize(dialog.width(), dialog.height() - max(excess_px, 0))
+                dialog.move(frame.left(), strip.bottom() + 1)
 
     def _answer(self) -> None:
         if self._calls:

@@ -3,7 +3,7 @@
 from datetime import date, datetime
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QButtonGroup, QPushButton, QSizePolicy
+from PySide6.QtWidgets import QButtonGroup, QPushButton
 
 from core.attendance import Attendee, Today
 from ui.operator.panels.log_table import LogTable
@@ -39,6 +39,7 @@ class CountButton(QPushButton):
 class TodayPanel(Card):
     check_out_wanted = Signal(object)  # a person, or a guest's name
     roll_call_wanted = Signal()
+    listed = Signal(object)  # the new `today`
 
     def __init__(self) -> None:
         super().__init__()
@@ -49,13 +50,9 @@ class TodayPanel(Card):
             figures.addButton(figure)
         self.here.setChecked(True)
         self.table, self.remark = LogTable(WIDTHS_PX, _cells), ElidedLabel(role="small")
-        self.table.horizontalHeader().hide()
-        self.table.verticalHeader().setMinimumSectionSize(ROW_PX)
-        self.table.verticalHeader().setDefaultSectionSize(ROW_PX)
-        self.table.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)  # the feed comes first
-        self.table.setMinimumHeight(ROW_PX)
+        self.table.make_compact(ROW_PX)
         self.check_out = button("Check out", self._check_out, role="link", tip="Check the selected person out now")
-        tip = f"Print who is here ({ROLL_CALL_KEY})"
+        tip = f"Tick off who is here, or print the list ({ROLL_CALL_KEY})"
         self.roll_call = button("Roll call…", self.roll_call_wanted.emit, role="link", tip=tip)
         under = row(self.remark, self.check_out, self.roll_call, grow=self.remark, gap=2)
         self.setLayout(column(row(self.here, self.arrived), self.table, under, grow=self.table, gap=6, margin=10))
@@ -69,6 +66,7 @@ class TodayPanel(Card):
         self.arrived.show_count(len(today.arrivals))
         self.remark.say(f"{len(today.in_doubt):,} never checked out" if today.in_doubt else "")
         self._list()
+        self.listed.emit(today)
 
     def show_fault(self) -> None:
         """The last list stays, since a roll call is most needed when things fail."""

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QPlainTextEdit, QProgressBar
 from core.gallery import MAX_NAME_CHARACTERS
 from core.recognition.tracks import Guidance
 from ui.operator.panels.camera.sweep_gauge import SweepGauge
+from ui.operator.panels.last_day import LastDay
 from ui.widgets.dialogs import Choice, Question
 from ui.widgets.layout import STRETCH, Card, button, column, holding, row
 from ui.widgets.text import PlainLabel
@@ -44,6 +45,8 @@ class EnrolPanel(Card):
         self.ref = QLineEdit(placeholderText="Ref", maxLength=MAX_NAME_CHARACTERS)
         self.ref.setAccessibleName("Ref, optional")
         self.ref.setFixedWidth(REF_PX)
+        self.groups, self.last_day = QLineEdit(placeholderText="Groups"), LastDay(None)
+        self.groups.setAccessibleName("Groups, with commas between them, optional")
         self.notice = notice_box()
         self.notice.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
         self.notice.setMinimumHeight(40)
@@ -58,7 +61,8 @@ class EnrolPanel(Card):
         self.drop = button("Cancel", self._drop, tip="Enrol nobody (Esc)")
         actions = row(self.capture, self.sweep, self.drop, grow=self.capture)
         naming = row(PlainLabel("Enrol", role="heading"), self.name, self.ref)
-        self._terms = holding(column(self.notice, agreement, self.advice, actions, grow=self.notice, gap=6))
+        membership = row(self.groups, self.last_day, grow=self.groups)
+        self._terms = holding(column(membership, self.notice, agreement, self.advice, actions, grow=self.notice, gap=6))
         self._form = holding(column(naming, self._terms, grow=self._terms, gap=6))
 
         self.step, self.gauge, self.bar = PlainLabel(role="title", wrap=True), SweepGauge(), QProgressBar()
@@ -74,7 +78,7 @@ class EnrolPanel(Card):
         self.setLayout(column(self._form, self._under_way, margin=10))
         self.name.textChanged.connect(self._take_name)
         self.consent.toggled.connect(self._take_tick)
-        for field in self.name, self.ref:
+        for field in self.name, self.ref, self.groups:
             field.returnPressed.connect(self.capture.click)
         QShortcut(QKeySequence(ENROL_KEY), self).activated.connect(self.name.setFocus)
         QShortcut(QKeySequence(CAPTURE_KEY), self).activated.connect(self.capture.click)
@@ -149,8 +153,10 @@ class EnrolPanel(Card):
         self.clear()
 
     def _take_name(self, name: str) -> None:
-        if not name.strip():  # the tick goes out of sight, and must not wait there for the next person
+        if not name.strip():  # these go out of sight, and must not wait there for the next person
             self.consent.setChecked(False)
+            self.groups.setText("")
+            self.last_day.show_day(None)
         self._refresh()
 
     def _take_tick(self) -> None:

@@ -9,7 +9,7 @@ from ui.operator.panels.roster.people_table import PeopleTable
 from ui.widgets.layout import STRETCH, Card, button, column, row
 from ui.widgets.text import PlainLabel
 
-WIDTH_PX = 228
+PEOPLE_PX = 228
 NOBODY_YET = (
     "Nobody is enrolled yet.\n\nCapture the person in view, or drop your member sheet, pictures or a folder on this "
     "window."
@@ -52,7 +52,7 @@ class PeoplePanel(Card):
         top = row(PlainLabel("People", role="heading"), STRETCH, self.count)
         parts = top, self.search, self.filter, self.progress, self.empty, self.table
         self.setLayout(column(*parts, row(self.add, self.selected, grow=self.selected), grow=self.table, margin=12))
-        self.setFixedWidth(WIDTH_PX)
+        self.setFixedWidth(PEOPLE_PX)
         self.progress.hide()
         self.table.listed.connect(self._count)
         self.table.selection_changed.connect(self._count_selected)

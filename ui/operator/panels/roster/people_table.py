@@ -24,7 +24,7 @@ from core.gallery.search import words_of
 from core.members.filters import searchable
 from core.members.record import standing
 from ui.operator.panels.camera.matches import Portraits
-from ui.operator.wording import day
+from ui.operator.wording import day, initials
 from ui.widgets.layout import search_field
 from ui.widgets.pictures import SMOOTH, paint_picture, paint_text
 from ui.widgets.text import plain_tooltip
@@ -84,7 +84,10 @@ class PersonRow(QStyledItemDelegate):
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(Colour.SELECTED.q())
             painter.drawRoundedRect(area, 8, 8)
-        paint_picture(painter, QRectF(area.left() + 5, area.top() + 5, 36, 36), self._portraits(person.id))
+        square = QRectF(area.left() + 5, area.top() + 5, 36, 36)
+        paint_picture(painter, square, self._portraits(person.id) if person.has_face else None)
+        if not person.has_face:
+            paint_text(painter, square, initials(person.name), Colour.MUTED, align=Qt.AlignmentFlag.AlignHCenter)
         line = QRectF(area.left() + 50, area.top() + 5, area.width() - 54, 19)
         paint_text(painter, line, person.name)
         remark = self._model.remark(person)

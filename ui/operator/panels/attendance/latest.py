@@ -1,0 +1,26 @@
+"""The card with the latest visits at every kiosk, which a tall window has room for."""
+
+from PySide6.QtWidgets import QSizePolicy
+
+from core.gallery import Visit
+from ui.operator.panels.log_table import LogTable
+from ui.operator.wording import day_and_time
+from ui.widgets.layout import Card, column
+from ui.widgets.text import PlainLabel
+
+WIDTHS_PX = {"Name": None, "When": 140, "Way": 44, "How": 86, "Kiosk": 96}
+ROW_PX = 24
+
+
+class LatestPanel(Card):
+    def __init__(self) -> None:
+        super().__init__()
+        self.table = LogTable(WIDTHS_PX, _cells)
+        self.table.setAccessibleName("Latest visits")
+        self.table.make_compact(ROW_PX)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)  # the window may always shrink
+        self.setLayout(column(PlainLabel("Latest visits", role="heading"), self.table, grow=self.table, margin=10))
+
+
+def _cells(visit: Visit) -> list[str]:
+    return [visit.name, day_and_time(visit.at), visit.direction, visit.means.words, visit.kiosk]
