@@ -6,7 +6,7 @@ PYTHON ?= $(shell for name in python3 python3.14 python3.13 python3.12 python3.1
 	$$name -c '$(IS_RECENT)' 2>/dev/null && echo $$name && break; done)
 PIP_INSTALL := $(BIN)/python -m pip install --disable-pip-version-check --no-compile
 
-.PHONY: demo test lint venv
+.PHONY: demo test test-windows lint venv
 
 demo: $(VENV)/installed
 	@$(BIN)/sidelong models download || echo "The demo goes on without the model files."
@@ -16,6 +16,10 @@ demo: $(VENV)/installed
 test: $(VENV)/installed-dev
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 OPENCV_FOR_THREADS_NUM=1 \
 		$(BIN)/python -m pytest --numprocesses 2 --dist loadfile -ra $(PYTEST_ARGS)
+
+# Windows' own Python under Wine. It is slow, and no part of .ci/run.
+test-windows: $(VENV)/bin/uv
+	PATH="$(abspath $(BIN)):$$PATH" tests/windows/run $(PYTEST_ARGS)
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff format --check .
@@ -29,6 +33,9 @@ venv: $(BIN)/pip
 $(BIN)/pip:
 	$(if $(PYTHON),,$(error Sidelong needs Python 3.11 or later. Install it, or name it: make PYTHON=/path/to/python))
 	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/bin/uv: | venv
+	$(PIP_INSTALL) uv
 
 $(VENV)/installed: pyproject.toml | venv
 	$(PIP_INSTALL) --editable .

@@ -2,7 +2,9 @@
 
 import atexit
 import gc
+import io
 import os
+import sys
 from collections import UserDict
 from importlib import import_module
 from typing import Any
@@ -18,6 +20,8 @@ from ui.commands.console.terminal import printable
 
 # Our matrices are small, and the threads that BLAS would keep spinning for them take a core from the networks.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+# With them, Windows can take minutes to open a webcam. OpenCV reads this as it is imported.
+os.environ.setdefault("OPENCV_VIDEOIO_MSMF_ENABLE_HW_TRANSFORMS", "0")
 # As it ends, Python would search all that the libraries have loaded for garbage: a fifth of a short command's time.
 atexit.register(gc.freeze)
 
@@ -56,6 +60,9 @@ class _LazyCommands(UserDict[str, Any]):
 
 class _Group(click.Group):
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        for stream in sys.stdout, sys.stderr:  # Windows would write to a file or a pipe in a code page of one script.
+            if sys.platform == "win32" and isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(encoding="utf-8", errors=stream.errors)
         try:
             return super().__call__(*args, **kwargs)
         except SystemExit as leaving:
@@ -88,9 +95,10 @@ class _Group(click.Group):
 )
 @source_options()
 @gallery_option
+@click.option("--from-icon", is_flag=True, hidden=True, help="There is no terminal, so show errors in a dialog.")
 @click.version_option(package_name="sidelong")
 @click.pass_context
-def main(context: click.Context, source: str | None, rotate: int | None, flip: bool | None) -> None:
+def main(context: click.Context, source: str | None, rotate: int | None, flip: bool | None, from_icon: bool) -> None:
     """Enrol a face with one click on an RGB-D camera; recognise it live from any side.
 
     Without a command, opens the operator window.
@@ -98,7 +106,7 @@ def main(context: click.Context, source: str | None, rotate: int | None, flip: b
     if context.invoked_subcommand is None:
         from ui.launch import run_operator
 
-        context.exit(run_operator(source, rotate, flip, gallery_location()))
+        context.exit(run_operator(source, rotate, flip, gallery_location(), from_icon=from_icon))
     options = {"source": source, "rotate": rotate, "flip": flip}
     given = {name: value for name, value in options.items() if value is not None}
     context.default_map = {context.invoked_subcommand: given}

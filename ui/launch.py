@@ -10,10 +10,23 @@ NO_DISPLAY = (
 )
 
 
-def run_operator(source_spec: str | None, rotation: int | None, flip: bool | None, gallery_location: str | None) -> int:
+def run_operator(
+    source_spec: str | None, rotation: int | None, flip: bool | None, gallery_location: str | None, *, from_icon: bool
+) -> int:
     if not has_display():
         raise SidelongError(NO_DISPLAY)
     require_qt()
+    from ui.widgets.application import show_failure
+
+    try:
+        return _run_windows(source_spec, rotation, flip, gallery_location)
+    except Exception as error:
+        if from_icon:
+            show_failure(error)
+        raise
+
+
+def _run_windows(source_spec: str | None, rotation: int | None, flip: bool | None, gallery_location: str | None) -> int:
     from ui.demo.session import run_demo
     from ui.operator.session import operator_desk
     from ui.widgets.application import ELSEWHERE, logging_to_file, run_window, start_application

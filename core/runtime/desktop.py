@@ -1,11 +1,13 @@
 """The files by which a desktop starts Sidelong: the kiosk at login, and the window from the menu."""
 
+import io
 import os
 import plistlib
 import re
 import shlex
 import sys
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +18,7 @@ from core.runtime.home import full_path
 from resources import RESOURCES
 
 RESTART_AFTER_S = 5
+ICON = RESOURCES / "icons/sidelong.ico"  # sidelong.svg, drawn at each size that Windows shows
 PATH_VARIABLES = "SIDELONG_HOME", "SIDELONG_MODELS", "SSL_CERT_FILE", "SSL_CERT_DIR"  # carried into each entry
 
 Files = dict[Path, bytes]
@@ -24,16 +27,19 @@ Files = dict[Path, bytes]
 class Invocation(NamedTuple):
     """How to run this installation from any folder, with no environment activated."""
 
-    words: Sequence[str]
+    arguments: Sequence[str]
     environment: Mapping[str, str]
+
+    @property
+    def words(self) -> list[str]:
+        return [sys.executable, "-P", "-m", "app", *self.arguments]
 
 
 def invocation(*arguments: str) -> Invocation:
     environment = {name: str(full_path(value)) for name in PATH_VARIABLES if (value := os.environ.get(name))}
-    words = [sys.executable, "-P", "-m", "app", *arguments]
-    if not "".join([*words, *environment.values()]).isprintable():
+    if not "".join([sys.executable, *arguments, *environment.values()]).isprintable():
         raise SidelongError("A name with a line break or another control character cannot be started this way.")
-    return Invocation(words, environment)
+    return Invocation(arguments, environment)
 
 
 def _systemd_unit(run: Invocation) -> Files:
@@ -72,7 +78,7 @@ def _desktop_entry(name: str, words: Sequence[str]) -> bytes:
 def _launch_agent(run: Invocation) -> Files:
     agent = {
         "Label": "sidelong.kiosk",
-        "ProgramArguments": list(run.words),
+        "ProgramArguments": run.words,
         "EnvironmentVariables": dict(run.environment),
         "RunAtLoad": True,
         "ProcessType": "Interactive",  # or launchd throttles its processor and disk
@@ -82,8 +88,26 @@ def _launch_agent(run: Invocation) -> Files:
     return {Path.home() / "Library/LaunchAgents/sidelong.kiosk.plist": plistlib.dumps(agent)}
 
 
-def _finder_script(run: Invocation) -> Files:
-    return {Path.home() / "Applications/Sidelong.command": _lines(["#!/bin/sh", shlex.join(_through_env(run))])}
+def _application_bundle(run: Invocation) -> Files:
+    from PIL import Image
+
+    with Image.open(ICON) as picture:
+        picture.save(icon := io.BytesIO(), "ICNS")
+    about = {
+        "CFBundleName": "Sidelong",
+        "CFBundleIdentifier": "sidelong.window",
+        "CFBundleExecutable": "sidelong",
+        "CFBundleIconFile": "sidelong.icns",
+        "CFBundlePackageType": "APPL",
+        # macOS ends an application that opens a camera without having said why.
+        "NSCameraUsageDescription": "Sidelong enrols and recognises people who have agreed to it.",
+    }
+    contents = Path.home() / "Applications/Sidelong.app/Contents"
+    return {
+        contents / "Info.plist": plistlib.dumps(about),
+        contents / "MacOS/sidelong": _lines(["#!/bin/sh", shlex.join(_through_env(run))]),
+        contents / "Resources/sidelong.icns": icon.getvalue(),
+    }
 
 
 def _startup_script(run: Invocation) -> Files:
@@ -91,9 +115,13 @@ def _startup_script(run: Invocation) -> Files:
     return {_start_menu() / "Startup/Sidelong kiosk.cmd": _batch(run, ":start", _batch_words(run.words), again)}
 
 
-def _start_menu_script(run: Invocation) -> Files:
-    without_console = [re.sub(r"python\.exe$", "pythonw.exe", run.words[0]), *run.words[1:]]
-    return {_start_menu() / "Sidelong.cmd": _batch(run, f'start "" {_batch_words(without_console)}')}
+def _start_menu_shortcut(run: Invocation) -> Files:
+    """pythonw opens no console. A shortcut cannot set variables, so Python does."""
+    from core.runtime.windows import shortcut
+
+    start = f"import os; os.environ.update({dict(run.environment)!r}); import app; app.main(prog_name='sidelong')"
+    words = [str(Path(sys.executable).with_name("pythonw.exe")), "-P", "-c", start, *run.arguments]
+    return {_start_menu() / "Sidelong.lnk": shortcut(words, ICON)}
 
 
 def _start_menu() -> Path:
@@ -124,8 +152,8 @@ class Desktop(NamedTuple):
 
 DESKTOPS = {
     "linux": Desktop(_systemd_unit, _menu_entry),
-    "darwin": Desktop(_launch_agent, _finder_script),
-    "win32": Desktop(_startup_script, _start_menu_script),
+    "darwin": Desktop(_launch_agent, _application_bundle),
+    "win32": Desktop(_startup_script, _start_menu_shortcut),
 }
 
 
@@ -148,4 +176,8 @@ def uninstall(files: Files) -> list[Path]:
     present = [path for path in files if path.exists()]
     for path in present:
         path.unlink()
+    for path in present:
+        if "Sidelong.app" in path.parts:  # or Finder would show an empty application
+            with suppress(OSError):
+                os.removedirs(path.parent)
     return present

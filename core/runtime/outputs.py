@@ -10,7 +10,7 @@ from typing import IO
 
 from core.errors import SidelongError
 from core.runtime import home
-from core.runtime.private_files import file_errors, make_private_folder, private_file
+from core.runtime.private_files import file_errors, make_private_folder, private_file, sqlite_uri
 
 # Keys, daily backups, their list of erased people and model files, wherever they have been copied to.
 OWN_NAME = re.compile(
@@ -67,7 +67,7 @@ def _is_database(file: Path) -> bool:
         return False
     # Through SQLite, because closing a file that we opened ourselves would drop this process's locks on it.
     try:
-        with closing(sqlite3.connect(f"{file.as_uri()}?immutable=1", uri=True)) as connection:
+        with closing(sqlite3.connect(sqlite_uri(file, "immutable=1"), uri=True)) as connection:
             return bool(connection.execute("PRAGMA schema_version").fetchone()[0])
     except sqlite3.Error as error:
         return error.sqlite_errorcode != sqlite3.SQLITE_NOTADB or file.suffix == ".db"

@@ -3,14 +3,17 @@
 import os
 import sys
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
+from urllib.parse import quote
 
 from core.errors import StorageError
 
 UNFINISHED_SUFFIX = ".part"
+REPLACE_PAUSES_S = 0.05, 0.2, 0.75  # On Windows, a virus scanner or another reader holds a file open for a moment.
 
 
 @contextmanager
@@ -37,12 +40,42 @@ def private_file(path: Path) -> Iterator[IO[bytes]]:
         descriptor, unfinished = tempfile.mkstemp(UNFINISHED_SUFFIX, f".{path.name[:50]}.", path.parent)
         try:
             with os.fdopen(descriptor, "wb") as file:
+                restrict_to_owner(Path(unfinished))
                 yield file
                 flush_to_disk(file)
-            Path(unfinished).replace(path)
+            _replace(Path(unfinished), path)
         finally:
             Path(unfinished).unlink(missing_ok=True)
         _flush_folder(path.parent)
+
+
+def restrict_to_owner(file: Path) -> None:
+    """Take away other accounts' access to a file."""
+    if sys.platform == "win32":
+        from core.runtime import windows
+
+        windows.restrict_to_owner(file)
+    elif file.stat().st_mode & 0o077:
+        with suppress(PermissionError):  # a drive that keeps no modes, such as a FAT stick
+            file.chmod(0o600)
+
+
+def _replace(new: Path, path: Path) -> None:
+    """Rename `new` to `path`. Windows refuses while any program has either file open."""
+    if sys.platform != "win32":
+        new.replace(path)
+        return
+    for pause_s in (0, *REPLACE_PAUSES_S):
+        time.sleep(pause_s)
+        with suppress(PermissionError):
+            new.replace(path)
+            return
+    raise StorageError(f"Cannot write {path}: it is open in another program, or read-only. It was left alone.")
+
+
+def sqlite_uri(file: Path, query: str) -> str:
+    """A URI for `sqlite3.connect`. SQLite refuses that of `Path.as_uri` for a file on a Windows network share."""
+    return f"file:{quote(os.fsencode(file), safe='')}?{query}"
 
 
 def write_private_file(path: Path, content: bytes) -> None:

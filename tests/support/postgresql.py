@@ -98,8 +98,8 @@ class Server:
 @contextmanager
 def running_server():
     initdb = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
-    if initdb is None:
-        pytest.skip("needs PostgreSQL's server programs (Debian: postgresql)")
+    if initdb is None or os.name != "posix":
+        pytest.skip("needs PostgreSQL's server programs for POSIX (Debian: postgresql)")
     with tempfile.TemporaryDirectory(prefix="sidelong-server-") as folder:
         server = Server(Path(initdb).resolve().parent, Path(folder))
         try:

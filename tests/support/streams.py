@@ -3,6 +3,7 @@
 import base64
 import ssl
 import subprocess
+import sys
 import time
 from contextlib import contextmanager, suppress
 from fractions import Fraction
@@ -25,8 +26,8 @@ class RtspCamera:
     """A real RTSP server that shows one picture to whoever knows the password. It starts again on the same port."""
 
     def __init__(self, folder, colour, certificate=None):
-        if not list(Path("/usr/lib").glob("*/girepository-1.0/GstRtspServer-1.0.typelib")):
-            pytest.skip("needs GStreamer's RTSP server: see .ci/run")
+        if sys.platform != "linux" or not list(Path("/usr/lib").glob("*/girepository-1.0/GstRtspServer-1.0.typelib")):
+            pytest.skip("needs GStreamer's RTSP server for Linux: see .ci/run")
         self._picture, self.port = folder / "camera.jpg", 0
         self._tls = [certificate] if certificate else []
         Image.fromarray(colour).save(self._picture, quality=95)

@@ -2,6 +2,7 @@
 
 import gc
 import logging
+import os
 import signal
 import sys
 from collections.abc import Callable, Iterator
@@ -13,6 +14,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from core.errors import SidelongError
 from core.runtime import home
+from ui.widgets.dialogs import Question
 from ui.widgets.theme import apply_theme
 from ui.workers.jobs import explain
 
@@ -25,6 +27,8 @@ ELSEWHERE = 100  # ends the event loop for another window to open
 
 def start_application(platform: str | None = None) -> QApplication:
     """The one application, with the theme. `platform` names a Qt plug-in, such as offscreen."""
+    if sys.platform == "win32":  # Offscreen, Qt does not look for the system's fonts, and draws each letter as a box.
+        os.environ.setdefault("QT_QPA_FONTDIR", os.path.expandvars(r"%WINDIR%\Fonts"))
     application = QApplication.instance()
     if not isinstance(application, QApplication):
         application = QApplication(["sidelong", *(["-platform", platform] if platform else [])])
@@ -34,6 +38,12 @@ def start_application(platform: str | None = None) -> QApplication:
         application.setApplicationName("Sidelong")
         apply_theme(application)
     return application
+
+
+def show_failure(error: Exception) -> None:
+    """Say why the program cannot go on, in a dialog, and wait until it is closed."""
+    start_application()
+    Question(None, "Sidelong cannot go on", explain(error)).exec()
 
 
 def _log_qt_message(_kind: QtMsgType, _context: QMessageLogContext, message: str) -> None:

@@ -24,7 +24,13 @@ class Question(QDialog):
     """A question with a button for each choice. Show it with `open`. Enter takes the primary choice only."""
 
     def __init__(
-        self, parent: QWidget, title: str, text: str, choices: Sequence[Choice] = (), *, body: QWidget | None = None
+        self,
+        parent: QWidget | None,
+        title: str,
+        text: str,
+        choices: Sequence[Choice] = (),
+        *,
+        body: QWidget | None = None,
     ) -> None:
         super().__init__(parent)
         self.setWindowTitle("Sidelong")

@@ -14,7 +14,7 @@ from sqlalchemy import Connection, Engine, NullPool, create_engine
 
 from core.errors import StorageError
 from core.gallery.errors import DamagedError
-from core.runtime.private_files import file_errors, write_private_file
+from core.runtime.private_files import file_errors, sqlite_uri, write_private_file
 
 LOCK_WAIT_S = 30  # a choice: several times the longest write, which stores a few hundred people
 SMALLEST_DATABASE_BYTES = 512  # one page; SQLite would take a file of 0 or 1 bytes for a new database
@@ -39,7 +39,7 @@ def file_engine(file: Path, *, durable: bool) -> Engine:
                 "import a backup. Nothing was changed."
             )
         connection = sqlite3.connect(
-            f"{file.as_uri()}?mode=rw", timeout=LOCK_WAIT_S, isolation_level="IMMEDIATE", uri=True
+            sqlite_uri(file, "mode=rw"), timeout=LOCK_WAIT_S, isolation_level="IMMEDIATE", uri=True
         )
         try:
             for pragma in (*PRAGMAS, f"synchronous = {'EXTRA' if durable else 'OFF'}"):

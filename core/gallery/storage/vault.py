@@ -7,7 +7,6 @@ a blob that is moved to another row does not open.
 
 import hmac
 import json
-import os
 import secrets
 import unicodedata
 from pathlib import Path
@@ -20,7 +19,7 @@ from cryptography.hazmat.primitives.kdf.scrypt import Scrypt
 
 from core.errors import SidelongError
 from core.gallery.errors import DamagedError
-from core.runtime.private_files import file_errors, write_private_file
+from core.runtime.private_files import file_errors, restrict_to_owner, write_private_file
 
 KEY_BYTES = 32
 SALT_BYTES = 16
@@ -101,8 +100,7 @@ def read_key(path: Path) -> Vault:
                 f"The gallery's key is missing. Copy it to {path} from the machine that made the gallery, or import "
                 "an archive into a new gallery. Nothing was changed."
             )
-        if os.name == "posix" and path.stat().st_mode & 0o077:  # as a copy from another machine often is
-            path.chmod(0o600)
+        restrict_to_owner(path)  # a copy from another machine is often open to others
         with path.open(encoding="ascii", errors="replace") as file:
             text = file.read(4 * KEY_BYTES)
     try:

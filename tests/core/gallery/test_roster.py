@@ -1,5 +1,6 @@
 """A running program follows a gallery that is replaced under it."""
 
+import re
 import shutil
 from unittest.mock import patch
 
@@ -8,6 +9,7 @@ import pytest
 from core.gallery import open_gallery
 from tests.support.captures import enrol_noise
 from tests.support.custody import names
+from tests.support.platforms import NO_SUCH_FILE
 
 
 def followed(gallery, matchable):
@@ -71,7 +73,7 @@ def test_a_file_that_is_gone_for_a_while_is_a_fault_and_costs_no_visit(local, tm
     shutil.move(file, tmp_path / "aside")
     visit = local.visits.record(ada)
     local.refresh()
-    assert "No such file" in local.outage
+    assert re.search(NO_SUCH_FILE, local.outage)
     shutil.move(tmp_path / "aside", file)
     local.refresh()
     assert (local.outage, local.visits.read()) == (None, [visit])

@@ -128,8 +128,10 @@ def test_a_bad_file_is_named_with_its_cause(tmp_path, content, cause):
 
 
 def test_what_is_no_file_is_named(tmp_path):
-    os.mkfifo(tmp_path / "pipe")
-    causes = {"gone/a.jpg": "no such file", ".": "a folder", "pipe": "not a regular file", "x" * 300: "too long"}
+    causes = {"gone/a.jpg": "no such file", ".": "a folder"}
+    if os.name == "posix":
+        os.mkfifo(tmp_path / "pipe")
+        causes |= {"pipe": "not a regular file", "x" * 300: "too long"}
     for name, cause in causes.items():
         with pytest.raises(SidelongError, match=cause):
             read_frame(tmp_path / name)

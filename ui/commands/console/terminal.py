@@ -39,7 +39,7 @@ def stamp(moment: datetime) -> str:
 
 def say(line: str) -> None:
     """Print one line of results on standard output."""
-    encoding = sys.stdout.encoding  # of a file or pipe on Windows, it lacks most scripts
+    encoding = sys.stdout.encoding  # A terminal that is not set to UTF-8 lacks most scripts.
     click.echo(printable(line).encode(encoding, "backslashreplace").decode(encoding))
 
 

@@ -42,7 +42,7 @@ def launcher(switch: str) -> None:
     if switch == "off":
         _remove(this_desktop().launcher(invocation()))
     else:
-        _write(this_desktop().launcher(invocation(*_gallery_options())))
+        _write(this_desktop().launcher(invocation("--from-icon", *_gallery_options())))
 
 
 def _gallery_options() -> list[str]:

@@ -15,6 +15,7 @@ from core.gallery.storage import schema
 from core.gallery.storage.packing import pack_arrays, pack_capture
 from tests.support.captures import enrol_noise, noise_capture
 from tests.support.custody import PASSPHRASE, damage, files_limited_to, flipped, names
+from tests.support.platforms import NO_SUCH_FILE, is_private
 
 pytestmark = pytest.mark.usefixtures("quick_hashes")
 
@@ -32,7 +33,7 @@ def archive(elsewhere, tmp_path):
 
 def test_everything_moves_to_a_machine_without_the_key_and_only_once(gallery, elsewhere, archive):
     assert b"Augusta" not in archive.read_bytes()
-    assert archive.stat().st_mode & 0o777 == 0o600
+    assert is_private(archive)
     assert (
         import_archive(gallery, archive, PASSPHRASE).summary
         == "Imported: 3. The settings were restored. Restored: PIN."
@@ -132,7 +133,7 @@ def test_a_stopped_import_can_be_run_again(local, elsewhere, archive, monkeypatc
 def test_a_wrong_passphrase_or_file_is_named(local, archive, tmp_path):
     (tmp_path / "photo.jpg").write_bytes(b"\xff\xd8" * 50)
     (tmp_path / "newer").write_bytes(MAGIC + b"\0\x63" + bytes(100))
-    for name, complaint in [("photo.jpg", "not a Sidelong"), ("newer", "a newer"), ("absent", "No such file")]:
+    for name, complaint in [("photo.jpg", "not a Sidelong"), ("newer", "a newer"), ("absent", NO_SUCH_FILE)]:
         with pytest.raises(SidelongError, match=f"{name}.*{complaint}"):
             import_archive(local, tmp_path / name, PASSPHRASE)
     with pytest.raises(SidelongError, match="passphrase is wrong"):

@@ -10,6 +10,7 @@ from core.gallery import OvertakenError, open_gallery
 from core.gallery.storage import schema
 from tests.support.captures import enrol_noise
 from tests.support.custody import files_under, names
+from tests.support.platforms import is_private
 
 
 @pytest.mark.parametrize(("key", "complaint"), [(None, "missing"), ("ab" * 32, "wrong"), ("", "wrong"), ("é", "wrong")])
@@ -32,10 +33,12 @@ def test_the_key_is_apart_and_only_the_owner_reads_either(local):
     enrol_noise(local)
     key_file, folder = local.store.key_file, local.store.database.location.file.parent
     assert folder not in key_file.parents
-    assert {path.stat().st_mode & 0o777 for path in [key_file, *folder.iterdir()]} == {0o600}
-    key_file.chmod(0o644)
+    assert all(map(is_private, [key_file, *folder.iterdir()]))
+    (copy := key_file.with_name("copy")).write_bytes(key_file.read_bytes())
+    copy.chmod(0o644)
+    copy.replace(key_file)
     open_gallery().close()
-    assert key_file.stat().st_mode & 0o777 == 0o600
+    assert is_private(key_file)
 
 
 def test_a_second_gallery_does_not_take_the_first_one_s_key(local, tmp_path):

@@ -12,13 +12,15 @@ from core.gallery import open_gallery
 from core.runtime import desktop
 from sensors.ip.address import Address
 from sensors.ip.saved import saved_camera
+from tests.support.platforms import needs_posix
 
 
 @pytest.fixture(autouse=True)
 def account(tmp_path, monkeypatch):
-    monkeypatch.setenv("HOME", str(tmp_path / "account"))
-    for name in ("XDG_CONFIG_HOME", "XDG_DATA_HOME"):
-        monkeypatch.delenv(name, raising=False)
+    for name in "HOME", "USERPROFILE":
+        monkeypatch.setenv(name, str(tmp_path / "account"))
+    for name in "user_config_path", "user_data_path":
+        monkeypatch.setattr(desktop, name, lambda name=name, **_: tmp_path / "account" / name)
     return tmp_path / "account"
 
 
@@ -34,6 +36,7 @@ def pretend(monkeypatch, platform, executable=sys.executable):
     monkeypatch.setattr(desktop, "sys", SimpleNamespace(platform=platform, executable=executable))
 
 
+@needs_posix
 def test_the_unit_runs_this_installation_with_the_options_given(account, tmp_path, monkeypatch):
     (frames := tmp_path / "Zoë's 100% frames").mkdir()
     with monkeypatch.context() as elsewhere:
@@ -45,14 +48,21 @@ def test_the_unit_runs_this_installation_with_the_options_given(account, tmp_pat
     assert "Greet people" in subprocess.check_output([*words, "--help"], text=True)
 
 
-@pytest.mark.parametrize("platform", desktop.DESKTOPS)
-@pytest.mark.parametrize("command", [("kiosk", "autostart"), ("launcher",)])
+@pytest.mark.parametrize(
+    ("platform", "command"),  # Windows' launcher can be made only there.
+    [
+        *((platform, ["kiosk", "autostart"]) for platform in desktop.DESKTOPS),
+        ("linux", ["launcher"]),
+        ("darwin", ["launcher"]),
+    ],
+)
 def test_off_removes_what_on_wrote(account, home, monkeypatch, platform, command):
     pretend(monkeypatch, platform)
     sidelong(*command, "on")
-    assert any(str(home) in path.read_text() for path in files_in(account).values())
+    assert any(home.name.encode() in path.read_bytes() for path in files_in(account).values())
     assert "Removed" in sidelong(*command, "off").stdout
     assert not files_in(account)
+    assert not list(account.rglob("*.app"))
 
 
 def test_macos_restarts_a_kiosk_that_failed_but_not_one_that_was_left(account, monkeypatch):
