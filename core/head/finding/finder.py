@@ -8,6 +8,7 @@ import numpy as np
 
 from core.errors import SidelongError
 from core.frame import ROTATIONS, Array, Box, Frame
+from core.head.checks.liveness import check_liveness
 from core.head.face import Face
 from core.head.finding.depth_search import head_blobs
 from core.head.finding.detector import FaceDetector
@@ -19,6 +20,7 @@ from core.models.files import REMEDY, ModelPaths, model_fault
 
 START_TURNS_DEG = ((0, 0), (-25, 0), (25, 0), (0, -25), (0, 25))  # yaw and pitch about the detector's pose
 MAX_DISAGREEMENT_MM = 35.0  # between the detector's keypoints and the fit's
+MAX_DOUBTFUL_YAW_DEG = 45.0  # poor fits in profile mostly lie on hair or a cheek
 SAME_FACE_MM = 70.0
 SAME_HEAD_MM = 170.0
 SHOULDER_REACH_MM = 270.0
@@ -87,9 +89,13 @@ class FaceFinder:
 
 
 def _found_in_depth(frame: Frame, known: Sequence[Face]) -> list[Face]:
+    def is_live(pose: HeadPose) -> bool:
+        return abs(pose.yaw_deg) < MAX_DOUBTFUL_YAW_DEG and bool(check_liveness(Face(frame, pose, True)).live)
+
     faces: list[Face] = []
     for blob_mm in head_blobs(frame):
-        if not any(_is_part_of(blob_mm, face) for face in [*known, *faces]) and (pose := fit_blob(frame, blob_mm)):
+        is_new = not any(_is_part_of(blob_mm, face) for face in [*known, *faces])
+        if is_new and (pose := fit_blob(frame, blob_mm, is_live)):
             face = Face(frame, pose, fitted_to_depth=True)
             if not _is_among(face, [*known, *faces]):
                 faces.append(face)

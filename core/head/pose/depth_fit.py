@@ -1,6 +1,6 @@
 """The pose and size of a head, from fitting the mean head to depth."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from itertools import product
 
@@ -31,19 +31,24 @@ POLISH_REACHES_MM = np.array([10.0, 9, 8, 8, 8])
 # Log odds of evidence from outside the depth picture.
 DETECTED_FACENESS = 6.0
 FOLLOWED_FACENESS = 2.0
+CONFIRMED_FACENESS = 3.0
 
 
-def fit_blob(frame: Frame, blob_mm: Array) -> HeadPose | None:
-    """From cold: the head whose near side is at `blob_mm`, or None if that is no face."""
+def fit_blob(frame: Frame, blob_mm: Array, confirms: Callable[[HeadPose], bool] = lambda _: False) -> HeadPose | None:
+    """From cold: the head whose near side is at `blob_mm`, or None if that is no face.
+
+    A face that is much flatter than the mean one fits poorly, and is accepted only if the caller `confirms` it.
+    """
     centre_mm = blob_mm * (1 + SKULL_RADIUS_MM / np.linalg.norm(blob_mm))
     sight = line_of_sight(centre_mm)
     starts = [HeadPose(sight @ start.rotation, centre_mm + sight @ start.translation_mm) for start in _starts()]
-    return _best_fit(DepthMap.around(frame, centre_mm), starts, prior=0.0)
+    pose, odds = _best_fit(DepthMap.around(frame, centre_mm), starts, prior=CONFIRMED_FACENESS)
+    return pose if pose and (odds > 0 or confirms(pose)) else None
 
 
 def fit_detected(frame: Frame, starts: Sequence[HeadPose]) -> HeadPose | None:
     """From a few rough guesses at a face that the colour detector has seen."""
-    return _best_fit(DepthMap.around(frame, starts[0].skull_centre_mm), starts, prior=DETECTED_FACENESS)
+    return _best_fit(DepthMap.around(frame, starts[0].skull_centre_mm), starts, prior=DETECTED_FACENESS)[0]
 
 
 def fit_following(frame: Frame, previous: HeadPose) -> HeadPose | None:
@@ -56,10 +61,11 @@ def fit_following(frame: Frame, previous: HeadPose) -> HeadPose | None:
     # After a quick turn the fit can settle on a cheek, and would stay there for as long as the head is still.
     centre_mm, yaw_deg = previous.skull_centre_mm, previous.yaw_deg
     turned = [HeadPose.from_angles(centre_mm, yaw_deg + by, scale=previous.scale) for by in RETRY_TURNS_DEG]
-    return _best_fit(depth, [fit.pose, *turned], prior=FOLLOWED_FACENESS)
+    return _best_fit(depth, [fit.pose, *turned], prior=FOLLOWED_FACENESS)[0]
 
 
-def _best_fit(depth: DepthMap, starts: Sequence[HeadPose], *, prior: float) -> HeadPose | None:
+def _best_fit(depth: DepthMap, starts: Sequence[HeadPose], *, prior: float) -> tuple[HeadPose | None, float]:
+    """The most face-like fit, if its log odds and the `prior` add up to more than 0; and its log odds."""
     coarse, fine = mean_shape(COARSE_SPACING_MM), mean_shape(FINE_SPACING_MM)
     rough = [align(coarse, depth, start, reaches_mm=COARSE_REACHES_MM, rigid=True) for start in starts]
     best, best_faceness = None, -prior
@@ -69,7 +75,7 @@ def _best_fit(depth: DepthMap, starts: Sequence[HeadPose], *, prior: float) -> H
             best, best_faceness = fit.pose, odds
         if best_faceness > CERTAIN_FACENESS:
             break
-    return best and align(fine, depth, best, reaches_mm=FINE_REACHES_MM).pose
+    return best and align(fine, depth, best, reaches_mm=FINE_REACHES_MM).pose, best_faceness
 
 
 def _distinct(fits: list[Alignment]) -> list[HeadPose]:

@@ -71,6 +71,11 @@ def test_a_ball_of_a_heads_size_is_no_face():
     assert IN_DEPTH.find(Frame(np.zeros((240, 320, 3), np.uint8), depth_mm, lens)) == []
 
 
+def test_a_flat_face_is_found_in_depth_alone(shared):
+    (face,) = IN_DEPTH.find(read_frame(shared / "data/infrared/67c304e1_27_color.png"))
+    assert face.pose.yaw_deg == pytest.approx(0, abs=6)
+
+
 def test_real_bottles_are_no_faces(shared):
     assert IN_DEPTH.find(read_frame(shared / "data/no-face/bottles_color.png")) == []
 
