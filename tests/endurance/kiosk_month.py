@@ -24,12 +24,8 @@ from typing import NamedTuple
 import click
 import psutil
 import pytest
-from core.evaluation.benchmark.population import enrol_simulated
-from core.evaluation.benchmark.processes import BYTES_PER_MB
-from core.evaluation.benchmark.simulation import Head
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
-from sensors.workloads import SIMULATOR
 
 from core.attendance.checking import MIN_GAP_S
 from core.frame import Frame
@@ -43,6 +39,9 @@ from tests.support.captures import enrol_noise
 from tests.support.custody import PASSPHRASE, Calendar
 from tests.support.postgresql import Server, running_server
 from tests.support.receivers import Broker
+from ui.benchmark import simulation
+from ui.benchmark.population import enrol_simulated
+from ui.benchmark.processes import BYTES_PER_MB
 from ui.kiosk.kiosk import Kiosk
 from ui.kiosk.session import open_kiosk
 from ui.widgets.application import LOG_BYTES, logging_to_file, run_window, start_application
@@ -62,7 +61,7 @@ class Camera:
     label, is_recording = SimulatorSource.label, False
 
     def __init__(self) -> None:
-        self.empty = self.picture = SIMULATOR.draw([])
+        self.empty = self.picture = simulation.draw()
         self.fault: str | None = None
         self.dealt_with = threading.Event()
         self._frames = 0
@@ -115,7 +114,7 @@ class Door:
     complaints: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        self._visitors = cycle([(SIMULATOR.name(each), SIMULATOR.draw([Head(each)], seed=1)) for each in range(PEOPLE)])
+        self._visitors = cycle([(simulation.person(each).name, simulation.portrait(each)) for each in range(PEOPLE)])
         self._events = SimpleQueue[Mapping[str, object]]()
         self._greeted, self._left_s = Counter[str](), dict[str, float]()
         self._present, self._is_greeted = "", False
@@ -261,7 +260,7 @@ def main(days: int, visits_per_hour: int) -> None:
         server, broker = stack.enter_context(running_server()), stack.enter_context(Broker())
         gallery = stack.enter_context(open_gallery(server.emptied_database()))
         with closing(Recogniser(gallery)) as recogniser:
-            enrol_simulated(recogniser, SIMULATOR, PEOPLE)
+            enrol_simulated(recogniser, PEOPLE)
         gallery.change_settings(visit_gap_s=int(MIN_GAP_S), visit_retention_days=KEPT_DAYS, backups_kept=KEPT_DAYS)
         set_up_backups(gallery, Path(folder, "backups"), PASSPHRASE)
         broker.set_up(gallery)
