@@ -5,18 +5,21 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
+from PIL import Image, ImageOps
 
-from core.frame import Array, Box
+from core.frame import Array, Box, Frame
 from core.head.face import Face
 from core.head.geometry import SKULL_CENTRE_MM
-from core.head.model import LANDMARKS_MM
+from core.head.model import LANDMARKS_MM, mean_head
 from core.head.pose.placement import Placement, facing
 from core.views.alignment import selected_patches
 from core.views.pictures import blended, marked, on_background
-from core.views.rendering import HEAD_CENTRE_MM, VIEW_DISTANCE_MM, Canvas
+from core.views.rendering import HEAD_CENTRE_MM, Canvas
 from core.views.whole import HeadView
+from core.views.whole.head import Bust
 
-DEPTH_RANGE_MM = (VIEW_DISTANCE_MM - 125, VIEW_DISTANCE_MM + 25)
+PORTRAIT_CANVAS = Bust(112, 112, 2.5)
+FACE_DEPTH_MM = 100  # from the tip of the nose to the back of the cheeks, which is the relief worth colouring
 FILLED_COLOUR = (240, 150, 60)
 LANDMARK_COLOUR, CENTRE_COLOUR, PATCH_COLOUR = (255, 255, 255), (244, 90, 90), (98, 182, 240)
 PROBE_REACH_MM = 260.0  # as far as the corners of the largest canvas
@@ -32,8 +35,23 @@ def colour_scale(colour_map: int) -> Array:
 DEPTH_SCALE = colour_scale(cv2.COLORMAP_VIRIDIS)
 
 
+def depth_span_mm(view: HeadView) -> tuple[float, float]:
+    """The depths over which a view's colours run, from its nearest point."""
+    near_mm = float(view.depth_mm[view.depth_mm > 0].min())
+    return near_mm, near_mm + FACE_DEPTH_MM
+
+
+def live_span_mm(face: Face, shown_mm: tuple[float, float]) -> tuple[float, float]:
+    """The same for a live face. The span on show is kept while it is nearly right, so that the colours hold still."""
+    head, span_mm = mean_head(), FACE_DEPTH_MM + 20
+    near_mm = float(face.pose.to_camera(head.points_mm[head.is_face][::16])[:, 2].min()) - 10
+    if abs(near_mm - shown_mm[0]) < 10 and shown_mm[1] - shown_mm[0] == span_mm:
+        return shown_mm
+    return round(near_mm, -1), round(near_mm, -1) + span_mm
+
+
 def _depth(view: HeadView, background: Sequence[int]) -> Array:
-    near_mm, far_mm = DEPTH_RANGE_MM
+    near_mm, far_mm = depth_span_mm(view)
     levels = np.clip((view.depth_mm - near_mm) * (255 / (far_mm - near_mm)), 0, 255).astype(np.uint8)
     return on_background(cv2.applyColorMap(levels, DEPTH_SCALE), view, background)
 
@@ -98,3 +116,10 @@ def probe_picture(face: Face, canvas: Canvas, background: Sequence[int]) -> Arra
     corners = frame.intrinsics.project(face.pose.to_camera(plane_mm)), canvas.project(plane_mm, rotation)[:, :2]
     warp = cv2.getAffineTransform(corners[0].astype(np.float32), corners[1].astype(np.float32))
     return cv2.warpAffine(frame.colour, warp, (canvas.width, canvas.height), borderValue=tuple(background))
+
+
+def whole_picture(frame: Frame, canvas: Canvas, background: Sequence[int]) -> Array:
+    """All of a picture in which no face was found, fitted to the canvas."""
+    return np.asarray(
+        ImageOps.pad(Image.fromarray(frame.colour), (canvas.width, canvas.height), color=tuple(background))
+    )

@@ -27,7 +27,6 @@ class Method:
     factory: str
     presets: tuple[str, ...] = PRESETS
     needs_network: bool = False
-    picks_a_view: bool = True  # False if a match's `view_yaw_deg` is only the probe's own yaw
     evaluated_by_default: bool = True
     trial_gallery: int = 16
     trial_probes: int = 80
@@ -44,7 +43,6 @@ METHODS = {
             "core.matching.fused:make_matcher",
             presets=("tuned",),
             needs_network=True,
-            picks_a_view=False,
             trial_gallery=500,  # within its shortlist, past which only the likeliest impostors would be seen
             trial_probes=4000,
             caution=1.0,

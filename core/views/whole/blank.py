@@ -87,6 +87,7 @@ class Blank:
         # The neck does not turn with the head, and collars hide it, so its measured depth is ignored.
         self.neck = ramp(y + 0.6 * np.maximum(z - 70, 0), 88, 118) * ramp(y, 20, 70) * ramp(z, 35, 65)
         self.throat = ramp(y, 78, 90) * ramp(z, 52, 68) * ramp(z, 115, 90)
+        self.features = ramp(np.abs(x), 40, 18) * ramp(z, 70, 50) * ramp(y, -50, -25)  # the nose and the mouth
         self.sides = ramp(z, 45, 65) * ramp(y, -60, -40) * ramp(np.abs(x), 35, 50)
         self.short_hair, self.long_hair = (
             ramp(np.interp(np.abs(_AZIMUTHS_DEG), _HAIRLINE_AZIMUTHS_DEG, line_mm) - y, -7, 7).astype(np.float32)

@@ -175,8 +175,5 @@ def _detail(
     sigma = max(1.5, 1.2 / max(each.px_per_mm for each in sightings))
     fine, coarse = (blurred(total, s) / (blurred(weight, s) + 0.12) for s in (sigma, 2.5 * sigma))
     # Fine detail is kept about the nose, the mouth and the ears. Cheeks and hair have none that depth can show.
-    features = (
-        ramp(np.abs(points_mm[..., 0]), 40, 18) * ramp(points_mm[..., 2], 70, 50) * ramp(points_mm[..., 1], -50, -25)
-    )
-    features = np.maximum(features, base.near_ear * (1 - hair))
+    features = np.maximum(base.features, base.near_ear * (1 - hair))
     return (coarse + (fine - coarse) * features) * (1 - 0.7 * hair), ramp(blurred(weight, 4), 0.1, 0.5)

@@ -109,11 +109,11 @@ def _clarity(sighting: Sighting, points_mm: Array, normals: Array, palette: Pale
 def _plausible(colour: Array, clarity: Array, facing: Array, palette: Palette) -> Array:
     """From 0 to 1, how far each vertex's colour can be its own.
 
-    Where the skin slants away, a small error in the shape picks up an ear, hair, a collar or the background. So there
+    Where the head slants away, a small error in the shape picks up an ear, hair, a collar or the background. So there
     a colour counts only if it goes on from what was seen squarely nearby, or is hair where hair can be.
     """
     base = blank()
-    slant = np.maximum(ramp(facing, *SLANT), base.neck)
+    slant = np.maximum(ramp(facing, *SLANT) * (1 - base.features), base.neck)
     nearby = palette.skin + _spread(colour - palette.skin, clarity * (1 - slant), 7, 0.01)
     nearby += (palette.skin - nearby) * base.neck[..., None]
     may_be_hair = np.maximum(ramp(blurred(base.short_hair, 4), 0.1, 0.4), palette.long_hair * base.sides)

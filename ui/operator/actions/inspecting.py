@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from functools import partial
 
 from core.gallery import Person
-from core.inspection.display import probe_picture
+from core.inspection.display import PORTRAIT_CANVAS, probe_picture
+from core.inspection.lineup import Member
 from core.recognition.tracks import Scene
 from core.views.whole import BUST, views_of
-from core.views.whole.head import Bust
 from ui.operator.desk import Action, Desk
-from ui.operator.inspector.inspector import Inspector
+from ui.operator.inspector.live import LiveInspector, probe_in
 from ui.operator.panels.roster.captures import CaptureCard
 from ui.operator.panels.roster.views import BACKGROUND, Tile
 from ui.widgets.pictures import to_image
@@ -17,7 +17,6 @@ from ui.workers.jobs import Job
 
 LIVE_GAP_MS = 200
 CANVAS = BUST.finer(1.25)
-LIVE_CANVAS = Bust(112, 112, 2.5)
 
 
 class Inspecting(Action):
@@ -25,13 +24,14 @@ class Inspecting(Action):
         super().__init__(desk)
         self.person: Person | None = None
         self._panel = desk.window.person
-        self.inspector: Inspector | None = None
+        self.inspector: LiveInspector | None = None
         self._preset = ""
         self.window.people.table.chosen.connect(self.choose)
         self.window.matches.ranking.chosen.connect(self.choose)
         self._panel.views.scrubbed.connect(partial(self._panel.follow.setChecked, False))
         self._panel.follow.clicked.connect(self._panel.views.unpin)
-        self._panel.views.inspector_wanted.connect(self._open_inspector)
+        self._panel.views.inspector_wanted.connect(self._inspect_selected)
+        self.window.matches.why.clicked.connect(self._inspect_verdict)
         desk.directory.listed.connect(self._refresh)
         desk.feed.scene_changed.connect(self._follow)
         desk.every(LIVE_GAP_MS, self._look_at_live_face)
@@ -63,7 +63,8 @@ class Inspecting(Action):
             self._panel.follow.setChecked(True)
 
     def _follow(self, scene: Scene | None) -> None:
-        verdict = scene.tracks[0].verdict if scene and scene.tracks and self.window.isVisible() else None
+        track = scene.subject if scene and self.window.isVisible() else None
+        verdict = track.verdict if track else None
         selected_id = self.person.id if self.person else None
         # Keep the selection while the pointer is on the panel, as it may be on its way to that person's buttons.
         free = self._panel.follow.isChecked() and not (selected_id and self._panel.underMouse())
@@ -71,7 +72,7 @@ class Inspecting(Action):
             self.select(selected_id := verdict.person.id)
         named = verdict.person if verdict else None
         self._panel.views.show_pose(
-            scene.tracks[0].face.pose.yaw_deg if scene and verdict else None,
+            track.face.pose.yaw_deg if track else None,
             named.view_yaw_deg if named and named.id == selected_id else None,
         )
 
@@ -95,15 +96,24 @@ class Inspecting(Action):
         if self.desk.recogniser.status.preset != self._preset:
             self._start_rendering()
         scene, views = self.desk.feed.scene, self._panel.views
-        face = scene.tracks[0].face if scene and scene.tracks and views.isVisible() else None
-        views.show_live(probe_picture(face, LIVE_CANVAS, BACKGROUND.rgb) if face else None)
+        face = scene.subject.face if scene and scene.subject and views.isVisible() else None
+        views.show_live(probe_picture(face, PORTRAIT_CANVAS, BACKGROUND.rgb) if face else None)
 
-    def _open_inspector(self) -> None:
+    def _inspect_selected(self) -> None:
+        if self.person is not None and (tile := self._panel.views.current.tile) is not None:
+            self._open_inspector(self.person).dialog.stage.turn_to(tile.yaw_deg, 0)
+
+    def _inspect_verdict(self) -> None:
+        probe = probe_in(self.desk.feed.scene, "Frozen")
+        if probe and probe.verdict.candidates and (leader := self.desk.gallery.person(probe.verdict.candidates[0].id)):
+            self._open_inspector(leader).hold(probe)
+
+    def _open_inspector(self, person: Person) -> LiveInspector:
         if self.inspector is not None:
             self.inspector.dialog.close()
-        if self.person is not None and (tile := self._panel.views.current.tile) is not None:
-            self.inspector = Inspector(self.desk, self.person, tile.yaw_deg)
-            self.inspector.dialog.finished.connect(self._forget_inspector)
+        self.inspector = LiveInspector(self.desk, Member(person.id, person.name, person.capture_ids))
+        self.inspector.dialog.finished.connect(self._forget_inspector)
+        return self.inspector
 
     def _forget_inspector(self) -> None:
         self.inspector = None

@@ -1,4 +1,4 @@
-"""The method picker, and the offer of the model files that the best method needs."""
+"""The method picker, the way to an evaluation, and the offer of the model files that the best method needs."""
 
 from threading import Event
 
@@ -20,12 +20,22 @@ class Methods(Action):
         self._has_models = True
         self._method = ""  # the one that was picked, until the gallery has stored it
         self.window.header.method.activated.connect(self._choose)
+        self.window.header.evaluate.clicked.connect(self._evaluate)
         desk.feed.pipeline_failed.connect(self._offer)
         desk.every(CHECK_MS, self._check)
         self._check()
 
     def cancel_download(self) -> None:
         self._cancel.set()
+
+    def _evaluate(self) -> None:
+        # Imported here, since the report's libraries would slow every start of the window.
+        from ui.operator.inspector.evaluating import Evaluating
+
+        if (open_already := self.window.findChild(Evaluating)) is None:
+            Evaluating(self.desk)
+        else:
+            open_already.dialog.raise_()
 
     def _choose(self) -> None:
         method = self._method = self.window.header.method.currentData()

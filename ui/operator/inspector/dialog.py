@@ -8,6 +8,7 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QButtonGroup, QCheckBox, QDialog, QPushButton, QWidget
 
 from core.inspection.display import OVERLAYS, STYLES
+from ui.operator.inspector.methods_table import MethodsTable
 from ui.operator.inspector.reasons import ReasonsPanel
 from ui.operator.inspector.turntable import ARRANGEMENTS, Turntable
 from ui.operator.panels.camera.matches import HEADING_PX, ROW_PX, Portraits, Ranking
@@ -17,6 +18,7 @@ from ui.widgets.text import ElidedLabel, PlainLabel
 
 SIZE = QSize(1320, 720)
 SIDE_WIDTH_PX = 500
+DIAGNOSIS_PX = 54  # three lines, so that the head stays where it is
 HELP = "Drag or use the arrow keys to turn · wheel to zoom · right-drag to pan · Home to reset"
 
 
@@ -38,9 +40,14 @@ class InspectorDialog(QDialog):
         self.open_file = button("File…", picture="pictures", tip="Compare with a picture. You can also drop one here.")
         self.save_picture, self.save_mesh = button("Save picture…"), button("Save mesh…")
         self.probe_caption, self.news = ElidedLabel(role="heading"), ElidedLabel(HELP, role="small")
+        self.every_method, self.methods = QCheckBox("Every method"), MethodsTable()
+        self.every_method.toggled.connect(self.methods.setVisible)
+        self.diagnosis = PlainLabel(wrap=True)
+        self.diagnosis.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.diagnosis.setFixedHeight(DIAGNOSIS_PX)
         self.ranking = Ranking(portraits)
         self.ranking.setFixedHeight(HEADING_PX + 5 * ROW_PX)
-        for box in *self.overlays.values(), self.follow:
+        for box in *self.overlays.values(), self.follow, self.every_method:
             box.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # so that a click leaves the arrow keys with the head
         for box in self.overlays.values():
             box.toggled.connect(self._restyle)
@@ -49,9 +56,12 @@ class InspectorDialog(QDialog):
         left, right = Card(), Card()
         top = row(self.name, self.save_picture, self.save_mesh, grow=self.name)
         looks = row(row(*self.styles.values(), gap=2), STRETCH, *self.overlays.values(), gap=12)
-        left.setLayout(column(top, looks, self.stage, self.news, grow=self.stage, margin=12))
+        left.setLayout(
+            column(top, looks, self.stage, self.diagnosis, self.methods, self.news, grow=self.stage, margin=12)
+        )
+        self.methods.hide()
         probe = row(self.probe_caption, self.freeze, self.open_file, grow=self.probe_caption)
-        beside = row(row(*self.arrangements.values(), gap=2), STRETCH, self.follow)
+        beside = row(row(*self.arrangements.values(), gap=2), STRETCH, self.follow, self.every_method)
         why = PlainLabel("Why, as the papers’ methods see it", role="heading")
         right.setLayout(column(probe, beside, self.ranking, why, self.reasons, grow=self.reasons, margin=12))
         right.setFixedWidth(SIDE_WIDTH_PX)

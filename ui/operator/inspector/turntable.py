@@ -10,8 +10,9 @@ from PySide6.QtGui import QKeyEvent, QPainter
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from core.frame import Array
+from core.head.face import Face
 from core.head.pose.placement import facing
-from core.inspection.display import DEPTH_RANGE_MM, DEPTH_SCALE, OVERLAYS, STYLES
+from core.inspection.display import DEPTH_SCALE, OVERLAYS, STYLES, depth_span_mm, upright_rotation
 from core.views.rendering import YAW_STEP_DEG
 from core.views.whole import BUST, MEAN_PROFILE, WholeHead
 from ui.operator.wording import angle
@@ -58,15 +59,15 @@ class CaptionedView(pyqtgraph.GraphicsView):  # type: ignore[misc]
     """A graphics view with captions that stay in place while the scene is zoomed."""
 
     pose_text = key_text = ""
-    has_scale = False
+    scale_mm: tuple[float, float] | None = None
 
     def drawForeground(self, painter: QPainter, _exposed: QRectF) -> None:  # noqa: N802 - Qt names it
         area = self.mapToScene(self.viewport().rect()).boundingRect().adjusted(10, 10, -10, -10)
         for corner, text in (area.bottomLeft(), self.pose_text), (area.bottomRight(), self.key_text):
             if text:
                 paint_chip(painter, corner, text, Colour.TEXT, area)
-        if self.has_scale:
-            labels = [f"{depth_mm:.0f} mm" for depth_mm in np.linspace(*DEPTH_RANGE_MM, 4)]
+        if self.scale_mm is not None:
+            labels = [f"{depth_mm:.0f} mm" for depth_mm in np.linspace(*self.scale_mm, 4)]
             paint_scale(painter, QRectF(area.right() - 10, area.top() + 8, 10, 160), DEPTH_SCALE, labels)
 
 
@@ -78,6 +79,7 @@ class Turntable(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.yaw_deg = self.pitch_deg = 0.0
+        self._rotation = np.eye(3)
         self._head: WholeHead | None = None
         self._probe: Array | None = None
         self._style, self._arrangement = STYLES["Colour"], ARRANGEMENTS[0]
@@ -129,7 +131,13 @@ class Turntable(QWidget):
     def turn_to(self, yaw_deg: float, pitch_deg: float) -> None:
         self.yaw_deg = (yaw_deg + 180) % 360 - 180
         self.pitch_deg = float(np.clip(pitch_deg, -MAX_PITCH_DEG, MAX_PITCH_DEG))
+        self._rotation = facing(self.yaw_deg, self.pitch_deg)
         self._redraw.start()
+
+    def turn_like(self, face: Face) -> None:
+        """Show the head as the camera saw this face, under the face's own angles."""
+        self.turn_to(face.pose.yaw_deg, face.pose.pitch_deg)
+        self._rotation = upright_rotation(face)
 
     def fit(self) -> None:
         self._lay_probe()
@@ -138,16 +146,16 @@ class Turntable(QWidget):
 
     def draw(self) -> None:
         self._redraw.stop()
-        self.view.has_scale, self.view.key_text = self._style.has_scale, self._style.key
+        self.view.scale_mm, self.view.key_text = None, self._style.key
         if self._head is None:
             self.view.pose_text = "Building the head…"
             self.head_item.clear()
         else:
-            rotation = facing(self.yaw_deg, self.pitch_deg)
-            view = self._head.view(rotation, CANVAS, clay=self._style.clay)
+            view = self._head.view(self._rotation, CANVAS, clay=self._style.clay)
             picture = self._style.paint(view, BACKGROUND.rgb)
+            self.view.scale_mm = depth_span_mm(view) if self._style.has_scale else None
             for name in self._overlays:
-                OVERLAYS[name](picture, view, rotation)
+                OVERLAYS[name](picture, view, self._rotation)
             self.head_item.setImage(picture, autoLevels=False)
             shape = MEAN_PROFILE if self._head.estimated else "Shape measured"
             self.view.pose_text = f"yaw {angle(self.yaw_deg)}   pitch {angle(self.pitch_deg)}   {shape}"

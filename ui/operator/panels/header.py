@@ -66,6 +66,9 @@ class Header(Card):
             self.method.addItem(name, method)
         self.rotate = button("Rotate", tip="Turn the picture a quarter clockwise. It is remembered for a camera.")
         self.rotate.hide()
+        self.evaluate = button(
+            "Evaluate", role="quiet", tip="Measure the methods on a manifest, and inspect their mistakes"
+        )
         self.screens = {
             title: button(title, partial(self.screen_wanted.emit, title), role="quiet", picture=picture)
             for title, picture in SCREENS.items()
@@ -74,7 +77,7 @@ class Header(Card):
         layout = row(
             row(mark, PlainLabel("Sidelong", role="title")),
             row(PlainLabel("Source", role="muted"), self.source, self.rotate),
-            row(PlainLabel("Method", role="muted"), self.method),
+            row(PlainLabel("Method", role="muted"), self.method, self.evaluate),
             STRETCH,
             row(*self.screens.values(), gap=4),
             gap=22,

@@ -9,6 +9,7 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog
 
+from core.matching.registry import runnable_methods
 from sensors.simulator import CAST
 from tests.support.files import save_capture
 from tests.support.live import enrol_portrait
@@ -108,10 +109,7 @@ def test_live_frozen_and_dropped_faces_are_compared_with_any_candidate(desk, dia
     click(dialog.freeze)
     camera.frame = frame_of()
     until(lambda: reasons.legend[1].text() == "— Bea" and desk.feed.scene and not desk.feed.scene.tracks)
-    assert (dialog.probe_caption.text(), stage.yaw_deg) == (
-        "Frozen: Ada",
-        pytest.approx(34, abs=8),
-    )  # the face is off-centre
+    assert (dialog.probe_caption.text(), stage.yaw_deg) == ("Frozen: Ada", pytest.approx(30, abs=5))
     assert reasons.heat.image is not None
     assert reasons.texture.matched is not None
     click(dialog.arrangements["Wipe"])
@@ -127,13 +125,35 @@ def test_live_frozen_and_dropped_faces_are_compared_with_any_candidate(desk, dia
     until(lambda: "notes.png" in dialog.news.text())
     drop(dialog, save_capture(tmp_path, "side", frame_of(CAST[1], -30)))
     until(lambda: dialog.probe_caption.text() == "side_color.png: Bea")
-    assert stage.yaw_deg == pytest.approx(-34, abs=8)
+    assert stage.yaw_deg == pytest.approx(-30, abs=5)
 
     QTest.mouseClick(dialog.ranking, LEFT, pos=QPoint(50, HEADING_PX + ROW_PX + 10))
     until(lambda: reasons.legend[1].text() == "— Bea")
     desk.gallery.erase(bea)
     until(lambda: "Bea" not in all_text(dialog) and not dialog.ranking.candidates)
     assert stage.probe_item.image is reasons.heat.image is None
+
+
+def test_why_shows_the_windows_own_pose_and_every_methods_ranking_until_someone_is_erased(desk, ada, camera):
+    bea = enrol_portrait(desk.recogniser, CAST[1], "Bea")
+    camera.frame = frame_of(CAST[4], -35)
+    until(lambda: desk.window.matches.verdict.text() == "Unknown" and len(desk.window.matches.ranking.candidates) == 2)
+    in_window = desk.window.live.colour_view.video.marks[0].pose
+    click(desk.window.matches.why)
+    dialog = desk.window.findChild(InspectorDialog)
+    until(lambda: "from the nearest capture" in dialog.diagnosis.text() and dialog.stage.head_item.image is not None)
+    assert "No name: the leader" in dialog.diagnosis.text()
+    assert dialog.stage.view.pose_text.startswith(in_window.partition("roll")[0])
+    near_mm, far_mm = desk.window.live.depth_view.video.range_mm
+    assert near_mm < desk.feed.scene.subject.face.nose_tip_mm[2] < near_mm + 40 < far_mm < near_mm + 150
+
+    click(dialog.every_method)
+    until(lambda: dialog.methods.columnCount() == len(runnable_methods()))
+    for place in range(dialog.methods.columnCount()):
+        assert {dialog.methods.item(rank, place).text().split()[1] for rank in (0, 1)} == {"Ada", "Bea"}
+    dialog.methods.chosen.emit(ada)
+    desk.gallery.erase(bea)
+    until(lambda: not dialog.methods.columnCount() and "Bea" not in all_text(dialog))
 
 
 def test_saving_is_audited_and_guarded(dialog, ada, gallery, tmp_path, home):

@@ -9,7 +9,9 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPen
 
 from core.frame import Array, Frame
+from core.head.face import Face
 from core.head.model import LANDMARKS_MM
+from core.inspection.display import live_span_mm
 from core.recognition.tracks import TrackedFace
 from ui.operator.wording import Headline, angle, headline_of
 from ui.widgets.pictures import paint_chip, paint_scale
@@ -24,10 +26,7 @@ LEGEND = (
     "(red across, green up, blue ahead). The solid box is the face to enrol; click another to choose it."
 )
 
-ROOM_RANGE_MM = 300, 3000
-BEFORE_FACE_MM, BEHIND_FACE_MM = 100, 300
-RANGE_STEP_MM = 50
-RANGE_SLACK_MM = 70
+ROOM_RANGE_MM = 300.0, 3000.0
 # From near to far; entry 0 is kept for holes.
 DEPTH_STOPS = ["#fff3c9", "#f2c879", "#6cc6a4", "#2f8fb0", "#2d5490", "#26334f"]
 DEPTH_COLOURS = pyqtgraph.ColorMap(None, DEPTH_STOPS).getLookupTable(nPts=256, alpha=False)[:, None].copy()
@@ -45,6 +44,7 @@ class Marks(NamedTuple):
     nose_tip_px: Array
     axes_px: Array  # the head centre, then the end of each axis
     distance_mm: float
+    face: Face
 
     @classmethod
     def of(cls, track: TrackedFace) -> Self:
@@ -60,6 +60,7 @@ class Marks(NamedTuple):
             project(face.nose_tip_mm[None]),
             project(face.head_centre_mm + reach_mm @ pose.rotation.T),
             float(face.nose_tip_mm[2]),
+            face,
         )
 
 
@@ -110,7 +111,7 @@ class MarkedVideo(Video):
 
 
 class DepthVideo(MarkedVideo):
-    """The colours span the nearest head, so that its relief shows, or else the room."""
+    """The colours span the subject's face, so that its relief shows, or else the room."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -118,13 +119,7 @@ class DepthVideo(MarkedVideo):
 
     def show_marks(self, marks: list[Marks]) -> None:
         super().show_marks(marks)
-        if not marks:
-            self.range_mm = ROOM_RANGE_MM
-            return
-        near_mm = marks[0].distance_mm - BEFORE_FACE_MM
-        if self.range_mm == ROOM_RANGE_MM or abs(near_mm - self.range_mm[0]) > RANGE_SLACK_MM:
-            near_mm = max(round(near_mm / RANGE_STEP_MM), 0) * RANGE_STEP_MM
-            self.range_mm = near_mm, near_mm + BEFORE_FACE_MM + BEHIND_FACE_MM
+        self.range_mm = live_span_mm(marks[0].face, self.range_mm) if marks else ROOM_RANGE_MM
 
     def picture(self, frame: Frame, size_px: tuple[int, int]) -> Array:
         assert frame.depth_mm is not None

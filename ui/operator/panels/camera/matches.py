@@ -6,9 +6,10 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QLabel, QWidget
 
+from core.inspection.diagnosis import score_text
 from core.recognition.verdict import Candidate, Outcome, Verdict
 from ui.operator.wording import Headline, angle, headline_of
-from ui.widgets.layout import Card, column, row
+from ui.widgets.layout import Card, button, column, row
 from ui.widgets.pictures import SMOOTH, paint_picture, paint_text
 from ui.widgets.text import ElidedLabel, PlainLabel
 from ui.widgets.theme import Colour, icon
@@ -65,9 +66,15 @@ class Ranking(QWidget):
             paint_text(
                 painter, heading, f"Score (the tick is the threshold, {self._threshold:.1f})", Colour.MUTED, size_px=11
             )
-            paint_text(painter, heading, "Best yaw", Colour.MUTED, size_px=11, align=RIGHT)
+            if self._views_differ:
+                paint_text(painter, heading, "Best yaw", Colour.MUTED, size_px=11, align=RIGHT)
             for place, candidate in enumerate(self._fitting()):
                 self._paint_row(painter, QRectF(0, HEADING_PX + place * ROW_PX, self.width(), ROW_PX), candidate)
+
+    @property
+    def _views_differ(self) -> bool:
+        """A method that compares everyone at the probe's own yaw has no best view to show."""
+        return len({each.view_yaw_deg for each in self.candidates}) > 1
 
     def _fitting(self) -> Sequence[Candidate]:
         return self.candidates[: (self.height() - HEADING_PX) // ROW_PX]
@@ -77,8 +84,9 @@ class Ranking(QWidget):
         paint_picture(painter, QRectF(0, area.top() + 3, 32, 32), self._portraits(candidate.id))
         line = QRectF(42, area.top() + 3, area.width() - 42 - 56, 18)
         paint_text(painter, line.adjusted(0, 0, -44, 0), candidate.name, Colour.TEXT if named else Colour.MUTED)
-        paint_text(painter, line, f"{candidate.score:z.1f}".replace("-", "−"), Colour.MUTED, size_px=12, align=RIGHT)
-        paint_text(painter, area, angle(candidate.view_yaw_deg), Colour.MUTED, size_px=12, align=RIGHT)
+        paint_text(painter, line, score_text(candidate.score), Colour.MUTED, size_px=12, align=RIGHT)
+        if self._views_differ:
+            paint_text(painter, area, angle(candidate.view_yaw_deg), Colour.MUTED, size_px=12, align=RIGHT)
         bar = QRectF(line.left(), line.bottom() + 4, line.width(), 5)
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(Colour.LINE.q())
@@ -99,7 +107,8 @@ class MatchesPanel(Card):
         self.detail.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.detail.setFixedHeight(34)  # two lines, so that the ranking stays where it is
         self.ranking = Ranking(portraits)
-        top = row(self._mark, self.verdict, grow=self.verdict, gap=10)
+        self.why = button("Why?", role="link", tip="Open this frame in the inspector")
+        top = row(self._mark, self.verdict, self.why, grow=self.verdict, gap=10)
         self.setLayout(column(top, self.detail, self.ranking, grow=self.ranking, gap=2, margin=14))
 
     def show_verdict(self, verdict: Verdict, threshold: float, *, anyone_enrolled: bool, barred: str = "") -> None:
@@ -114,10 +123,12 @@ class MatchesPanel(Card):
             detail = "Nobody is enrolled yet. Type a name and capture this person."
         self._say(headline, detail)
         self.ranking.show_ranking(verdict, threshold)
+        self.why.setVisible(bool(verdict.candidates))
 
     def show_nothing(self, reason: str) -> None:
         self._say(Headline("No verdict", Colour.MUTED, "camera"), reason)
         self.ranking.show_ranking(Verdict(Outcome.NO_FACE), 1.0)
+        self.why.hide()
 
     def _say(self, headline: Headline, detail: str) -> None:
         if headline.picture != self._picture:
