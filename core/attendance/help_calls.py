@@ -21,7 +21,20 @@ class Reason(StrEnum):
     NOT_RECOGNISED = "not_recognised"
     UNKNOWN_NUMBER = "unknown_number"
     MEMBERSHIP = "membership"  # it has ended, or is suspended
+    NO_RULE = "no_rule"
+    HOURS = "hours"
+    CLOSED = "closed"
     LOCKED_OUT = "locked_out"  # by too many tries
+
+    @property
+    def words(self) -> str:
+        """Why a member is refused."""
+        return {
+            Reason.MEMBERSHIP: "their membership has ended or is suspended",
+            Reason.NO_RULE: "no door rule lets them in there",
+            Reason.HOURS: "it is outside their hours",
+            Reason.CLOSED: "the site is closed on this day",
+        }[self]
 
 
 class HelpCall(NamedTuple):

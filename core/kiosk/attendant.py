@@ -4,7 +4,9 @@ import logging
 import math
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from core.attendance import Reason, repeat_gap_s
 from core.gallery import Gallery, Person
@@ -24,7 +26,7 @@ STUCK = Stage.UNKNOWN, Stage.UNSURE, Stage.NOT_TURNED
 WAKING_S = 2.0  # a face that is found so soon after the first picture was there before it
 
 # Runs work that may wait for the database, and passes its reply to a callback on the caller's thread.
-Background = Callable[[Callable[[], Reply], Callable[[Reply], None] | None], object]
+Background = Callable[[Callable[[], Any], Callable[[Reply], None] | None], object]
 
 log = logging.getLogger(__name__)
 
@@ -36,7 +38,7 @@ class Attendant:
     """
 
     def __init__(self, gallery: Gallery, register: Register, run: Background, changed: Callable[[], None]) -> None:
-        self.reception = Reception(gallery)
+        self.reception, self.display = Reception(gallery), Display()
         self.reply: Reply | None = None
         self._gallery, self._register, self._run, self._changed = gallery, register, run, changed
         self._presence = Presence()
@@ -46,10 +48,6 @@ class Attendant:
         self._is_typing = self._is_locked_out = self._is_stuck = False
         self._reply_ends_s = self._call_desk_s = self._awake_s = math.inf
         self._there_at_start: set[int] = set()  # tracks
-
-    @property
-    def display(self) -> Display:
-        return self.reception.display
 
     @property
     def receipt(self) -> Reply:
@@ -103,11 +101,12 @@ class Attendant:
             self._limits[means].count(time.monotonic())
             register.events.tell("number_unknown", means=means.value)
             self._work(partial(register.tell_desk, Reason.UNKNOWN_NUMBER))
-        elif person.may_enter:
-            self._work(partial(register.log, person, means))
+        elif reason := register.refusal(person):
+            register.events.tell("refused", person, means=means.value, reason=reason)
+            self._work(partial(register.refer, person, means, reason))
         else:
-            register.events.tell("refused", person, means=means.value)
-            self._work(partial(register.refer, person, means))
+            register.admit(person, means.value)
+            self._work(partial(register.log, person, means))
 
     def take_guest(self, name: str) -> None:
         if self._allows(Means.GUEST):
@@ -131,9 +130,13 @@ class Attendant:
 
     def _attend_to_nobody(self) -> None:
         self.reception.reset()
-        self._follow(self.display, time.monotonic())
+        self._follow(Display(), time.monotonic())
 
     def _follow(self, display: Display, now_s: float) -> None:
+        """A refusal waits for the same proof of presence as a greeting, or a photograph would draw it out."""
+        if display.person is not None and (reason := self._register.refusal(display.person)):
+            display = replace(display, stage=Stage.REFUSED, person=None, refused=display.person, reason=reason)
+        was_live_by, self.display = self.display.live_by, display
         self._register.events.follow(display)
         was_stuck, self._is_stuck = self._is_stuck, display.stage in STUCK
         if self._is_stuck and not was_stuck:
@@ -143,6 +146,8 @@ class Attendant:
             self._run(partial(self._register.tell_desk, Reason.NOT_RECOGNISED), None)
         person, before = display.person or display.refused, self._named
         self._named = (person.id, display.track_id, display.stage) if person else None
+        if display.person is not None and (self._named, display.live_by) != (before, was_live_by):
+            self._register.admit(display.person, display.live_by)
         if person is not None and display.track_id is not None and self._named != before:
             self._receive(person, display.track_id, now_s)
 
@@ -153,9 +158,11 @@ class Attendant:
             self._receipts.pop(person.id, None)
         before, register = self._receipts.get(person.id), self._register
         was_referred = before is not None and before.was_refused
-        if self.display.refused is not None:
+        if (reason := self.display.reason) is not None:
             if not was_referred:
-                self._get_receipt(person.id, partial(register.refer, person, Means.FACE), Reply(was_refused=True))
+                self._get_receipt(
+                    person.id, partial(register.refer, person, Means.FACE, reason), Reply(was_refused=True)
+                )
         elif before is None and track_id in self._there_at_start:
             self._get_receipt(person.id, partial(register.ask_if_passing, person), Reply())
         elif before is None or was_referred or before.answer is not Answer.WORKING:

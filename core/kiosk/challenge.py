@@ -7,7 +7,7 @@ from typing import NamedTuple
 from core.head.checks.turn import Side, Turn
 from core.recognition.tracks import TrackedFace
 
-# Choices: time enough to read the words and turn slowly, and waits that a member's one mistake hardly feels.
+# Time enough to read the words and turn slowly, and waits that a member's one mistake hardly feels.
 TIME_TO_TURN_S = 5.0
 FIRST_WAIT_S = 3.0
 LONGEST_WAIT_S = 120.0

@@ -8,6 +8,11 @@ from core.kiosk.reception import SENT_TO_DESK, Display, Stage
 Listener = Callable[[Mapping[str, object]], object]
 
 
+def event_of(event: str, person: Person | None = None, **details: object) -> dict[str, object]:
+    who = {} if person is None else {"id": person.id, "name": person.name, "ref": person.ref}
+    return {"time": clock.now().astimezone().isoformat(timespec="milliseconds"), "event": event, **who, **details}
+
+
 class Events:
     """Tells each change once. A listener must not block, and `tell` may call it on any thread."""
 
@@ -19,10 +24,9 @@ class Events:
         self._fault = self._outage = ""
 
     def tell(self, event: str, person: Person | None = None, **details: object) -> None:
-        who = {} if person is None else {"id": person.id, "name": person.name, "ref": person.ref}
-        time = clock.now().astimezone().isoformat(timespec="milliseconds")
+        told = event_of(event, person, **details)
         for listener in self._listeners:
-            listener({"time": time, "event": event, **who, **details})
+            listener(dict(told))
 
     def tell_visit(self, event: str, visit: Visit) -> None:
         how = {"visit": visit.id, "direction": visit.direction.value, "means": visit.means.value}
@@ -33,7 +37,7 @@ class Events:
         self._follow_prompt(display)
 
     def _follow_prompt(self, display: Display) -> None:
-        """These name nobody, as it may be a photograph that was recognised."""
+        """Tells of a turn that is asked for or failed, with no name: it may be a photograph that was recognised."""
         if (prompt := display.prompt) and (display.stage, prompt.asked_s) != self._told_prompt:
             self._told_prompt = display.stage, prompt.asked_s
             self.tell("turn_requested" if display.stage is Stage.TURN else "turn_failed", side=prompt.side.name.lower())
@@ -51,7 +55,7 @@ class Events:
         if display.person is not None:
             self.tell("match", display.person, live=True if display.live_by else None, live_by=display.live_by)
         elif display.refused is not None:
-            self.tell("refused", display.refused, means="face")
+            self.tell("refused", display.refused, means="face", reason=display.reason)
         elif decided:
             self.tell("spoof" if display.stage is Stage.SPOOF else "unknown")
 

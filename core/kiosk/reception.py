@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
+from core.attendance import Reason
 from core.gallery import Gallery, Person
 from core.head.face import Face
 from core.kiosk.challenge import TIME_TO_TURN_S, Challenge, Prompt
@@ -15,7 +16,7 @@ from core.recognition.verdict import Outcome
 OVERTAKE_MM = 80.0  # of two people side by side, the one being attended to keeps their turn
 SETTLE_S = 1.0  # someone who is still walking up is often named a moment later
 PATIENCE_S = 6.0
-ABSENCE_S = 1.0  # a shorter one does not renew the patience
+ABSENCE_S = 1.0  # after a shorter absence, the wait for a verdict goes on
 IDLE_AFTER_S = 2.0
 TURNED_DEG = 30.0
 TURNED_HINT = "Look straight at the camera."
@@ -32,7 +33,7 @@ class Stage(Enum):
     UNKNOWN = auto()
     UNSURE = auto()  # neither a name nor a stranger, for too long
     SPOOF = auto()
-    REFUSED = auto()  # recognised, but suspended or no longer a member
+    REFUSED = auto()  # recognised, but may not enter here now
 
 
 SENT_TO_DESK = frozenset({Stage.UNKNOWN, Stage.UNSURE, Stage.SPOOF, Stage.REFUSED})
@@ -44,7 +45,7 @@ class Display:
 
     `track_id` and `face` are set while someone is being attended to. `others` are there to be hidden.
     `approaching` is the nearest face outside the zone, while nobody is inside. `live_by` says what showed the person
-    to be there: "depth", "turn" or nothing. `refused` is for the desk alone.
+    to be there: "depth", "turn" or nothing. `refused` and its `reason` are for the desk alone.
     """
 
     stage: Stage = Stage.WAITING
@@ -57,6 +58,7 @@ class Display:
     prompt: Prompt | None = None
     live_by: str | None = None
     refused: Person | None = None
+    reason: Reason | None = None
 
 
 class Reception:
@@ -134,16 +136,14 @@ class Reception:
         stage, hint = self._without_a_name(track, now_s)
         prompt = self.display.prompt
         if stage is Stage.CHECKING and prompt and not prompt.retry_in_s and now_s - prompt.asked_s < TIME_TO_TURN_S:
-            return replace(display, stage=Stage.TURN, prompt=prompt._replace(progress=0.0))  # the words hold still
+            return replace(display, stage=Stage.TURN, prompt=prompt._replace(progress=0.0))  # so as not to flicker
         return replace(display, stage=stage, hint=hint)
 
     def _with_a_name(self, display: Display, track: TrackedFace, person: Person, now_s: float) -> Display:
-        """A refusal waits for the same proof of presence as a greeting, or a photograph would draw it out."""
+        """Greets them once depth or a turn of the head has shown that they are there in person."""
         greeting = replace(display, stage=Stage.GREETING, person=person)
-        if not person.may_enter:
-            greeting = replace(display, stage=Stage.REFUSED, refused=person)
         if track.face.frame.depth_mm is not None:
-            return replace(greeting, live_by="depth")
+            return replace(greeting, live_by="depth" if track.verdict.live else None)
         if not self._gallery.settings.kiosk_asks_for_turn:
             return greeting
         if prompt := self._challenge.follow(track, person.id, now_s):
@@ -153,7 +153,7 @@ class Reception:
         return replace(display, hint=TURNED_HINT)
 
     def _without_a_name(self, track: TrackedFace, now_s: float) -> tuple[Stage, str]:
-        """Once someone is sent to the desk, only a name takes that back, so the words hold still."""
+        """Keeps UNKNOWN or UNSURE until there is a match, so that the message does not flicker."""
         verdict, before = track.verdict, self.display
         if verdict.outcome is Outcome.SPOOF:
             return Stage.SPOOF, ""

@@ -9,19 +9,21 @@ from core.attendance import HelpCalls, Reason, log_once, repeat_gap_s
 from core.errors import SidelongError
 from core.gallery import Gallery, Person, StorageError, checked_name, clock
 from core.gallery.logs import Direction, Means, Visit, kiosk_name
+from core.kiosk.doors.policy import doors_of
 from core.kiosk.events import Events
+from core.kiosk.health.pulse import is_desk_open
 from core.kiosk.reply import Answer, Reply
 
 CORRECTION_S = 90.0  # after this, a visitor who chooses the other way is passing again, not correcting
 
 
 class Register:
-    """Its methods wait for the database. Without a `direction` of its own, it follows the gallery's setting."""
+    """Its methods may wait for the database. Without a `direction` of its own, it follows the gallery's setting."""
 
     def __init__(
         self, gallery: Gallery, events: Events, direction: Direction | None = None, name: str | None = None
     ) -> None:
-        self.events, self.name = events, name or kiosk_name()
+        self.events, self._started_as = events, name or kiosk_name()
         self._gallery, self._direction, self._calls = gallery, direction, HelpCalls(gallery)
         self._recent: dict[str, Visit] = {}  # by visitor, to know a repeat while the database is away
         self._lock = threading.Lock()
@@ -29,6 +31,21 @@ class Register:
     @property
     def direction(self) -> Direction:
         return self._direction or Direction(self._gallery.settings.kiosk_direction)
+
+    @property
+    def name(self) -> str:
+        return doors_of(self._gallery).name_of(self._started_as)
+
+    def refusal(self, person: Person) -> Reason | None:
+        """Why they are sent to the desk. No door rule holds up someone at an exit. From memory, like `admit`."""
+        reason = doors_of(self._gallery).refusal(person, self.name, self._gallery.clock.local_now())
+        return None if self.direction is Direction.OUT and reason is not Reason.MEMBERSHIP else reason
+
+    def admit(self, person: Person, proof: str | None) -> None:
+        """Tells the door to open, if the rules let them in now and this kiosk accepts the proof."""
+        doors = doors_of(self._gallery)
+        if doors.accepts(self.name, proof) and not doors.refusal(person, self.name, self._gallery.clock.local_now()):
+            self.events.tell("admit", person, by=proof)
 
     def log(
         self, who: Person | str, means: Means, *, direction: Direction | None = None, same_as: Visit | None = None
@@ -75,12 +92,12 @@ class Register:
                 self._tell_visit(visit)
         return self._receipt(visit, receipt.means, asks=False)
 
-    def refer(self, person: Person, means: Means) -> Reply:
+    def refer(self, person: Person, means: Means, reason: Reason) -> Reply:
         """Tells the desk of someone who may not enter. They are still checked out, or a roll call would list them."""
         reply = Reply(Answer.SEE_THE_DESK)
         if self.direction is Direction.OUT or (self.direction is Direction.BOTH and self._is_leaving(person)):
             reply = self.log(person, means, direction=Direction.OUT)
-        return self.tell_desk(Reason.MEMBERSHIP, person, reply)
+        return reply if reply.visit and reason is not Reason.MEMBERSHIP else self.tell_desk(reason, person, reply)
 
     def tell_desk(self, reason: Reason, person: Person | None = None, reply: Reply | None = None) -> Reply:
         """A call that the visitor did not ask for. Their reply is the same whether it gets through or not."""
@@ -91,7 +108,7 @@ class Register:
     def call_for_help(self) -> Reply:
         self.events.tell("help")
         self._calls.call(Reason.ASKED, kiosk=self.name)
-        return Reply(Answer.DESK_CALLED)
+        return Reply(Answer.DESK_CALLED if is_desk_open(self._gallery) else Answer.NO_DESK)
 
     def _tell_visit(self, visit: Visit) -> None:
         self._recent[_key(visit.who)] = visit

@@ -12,6 +12,7 @@ class Answer(Enum):
     LOGGED = auto()
     SEE_THE_DESK = auto()
     DESK_CALLED = auto()
+    NO_DESK = auto()
     TOO_MANY_TRIES = auto()
     OUT_OF_SERVICE = auto()
     FAILED = auto()

@@ -14,8 +14,8 @@ SLACK = 1.12  # whoever is being attended to may sway this far past the edge
 SAME_HEAD_MM = 120.0
 APPROACH = 1.5  # someone within this many times the zone's depth is invited in
 RING_RADIUS_MM = 165.0  # of the ring that the screen draws round a head
-# Without depth, the guide's radius as a share of the picture's shorter side, at the default depth of the zone. A
-# choice: the size that it has on a RealSense D435, so that the screen looks the same with any camera.
+# Without depth, the guide's radius as a share of the picture's shorter side, at the default depth of the zone.
+# It is the size that it has on a RealSense D435, so that the screen looks the same with any camera.
 GUIDE_SHARE, GUIDE_SHARE_AT_MM = 0.176, 1200.0
 
 
@@ -42,7 +42,7 @@ class Zone(NamedTuple):
         return cls(settings.kiosk_zone_far_mm, settings.kiosk_zone_width, held)
 
     def guide_radius_px(self, frame: Frame) -> float:
-        """That of the ring round a head at the far edge."""
+        """The radius of the ring round a head at the far edge."""
         lens = frame.intrinsics
         if frame.depth_mm is None:
             return GUIDE_SHARE * min(lens.width, lens.height) * GUIDE_SHARE_AT_MM / self.far_mm

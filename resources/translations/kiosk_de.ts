@@ -108,6 +108,14 @@
         <translation>Bitte warten Sie hier.</translation>
     </message>
     <message>
+        <source>Nobody is at the desk</source>
+        <translation>Der Empfang ist nicht besetzt</translation>
+    </message>
+    <message>
+        <source>Please look for a member of staff.</source>
+        <translation>Bitte wenden Sie sich an das Personal.</translation>
+    </message>
+    <message>
         <source>Sorry, that did not work</source>
         <translation>Das hat leider nicht geklappt</translation>
     </message>

@@ -108,6 +108,14 @@
         <translation>Espere aquí, por favor.</translation>
     </message>
     <message>
+        <source>Nobody is at the desk</source>
+        <translation>No hay nadie en recepción</translation>
+    </message>
+    <message>
+        <source>Please look for a member of staff.</source>
+        <translation>Busque a alguien del personal.</translation>
+    </message>
+    <message>
         <source>Sorry, that did not work</source>
         <translation>Lo sentimos, no ha funcionado</translation>
     </message>

@@ -108,6 +108,14 @@
         <translation>Veuillez patienter ici.</translation>
     </message>
     <message>
+        <source>Nobody is at the desk</source>
+        <translation>Il n’y a personne à l’accueil</translation>
+    </message>
+    <message>
+        <source>Please look for a member of staff.</source>
+        <translation>Veuillez chercher un membre du personnel.</translation>
+    </message>
+    <message>
         <source>Sorry, that did not work</source>
         <translation>Désolé, cela n’a pas fonctionné</translation>
     </message>

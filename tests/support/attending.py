@@ -1,13 +1,12 @@
 """A kiosk without its screen or threads, on a clock that the test sets."""
 
+import math
 import time
 from datetime import datetime
 
 from core.gallery.logs import Direction, Means
-from core.kiosk.attendant import Attendant
-from core.kiosk.events import Events
-from core.kiosk.register import Register
-from tests.support.kiosk import scene, track
+from core.kiosk.service import KioskService
+from tests.support.kiosk import scene, track, webcam_track
 
 
 class Clock:
@@ -17,8 +16,8 @@ class Clock:
         self.now_s = time.time()
         lead_s = self.now_s - time.monotonic()
         monkeypatch.setattr(time, "time", lambda: self.now_s)
-        for module in "core.kiosk.attendant", "core.gallery.clock":
-            monkeypatch.setattr(f"{module}.time", self, raising=True)
+        for module in "core.kiosk.attendant", "core.kiosk.service", "core.gallery.clock":
+            monkeypatch.setattr(f"{module}.time", self)
         self.time, self.monotonic = lambda: self.now_s, lambda: self.now_s - lead_s
 
     def set(self, day, hour):
@@ -26,10 +25,12 @@ class Clock:
 
 
 class Door:
-    def __init__(self, gallery, clock, direction="both", *listeners, name=None, empty=True):
+    def __init__(self, gallery, clock, direction="both", *, name=None, empty=True):
         self.clock, self.events, self._tracks = clock, [], 0
-        self.register = Register(gallery, Events(self.events.append, *listeners), Direction(direction), name)
-        self.attendant = Attendant(gallery, self.register, lambda work, done: (done or id)(work()), lambda: None)
+        self.service = KioskService(
+            gallery, _at_once, lambda: None, listener=self.events.append, direction=Direction(direction), name=name
+        )
+        self.attendant = self.service.attendant
         if empty:
             self.see()
             self.wait(3)
@@ -47,9 +48,25 @@ class Door:
         self.see(track(self._tracks, person))
         return self.attendant.receipt
 
+    def loop_video(self, person):
+        """A head without depth that turns to and fro until it is greeted."""
+        self._tracks += 1
+        for step in range(2000):
+            self.clock.now_s += 0.1
+            self.see(webcam_track(self._tracks, person, yaw_deg=45 * math.sin(step / 5), x_mm=30 * math.sin(step / 3)))
+            if self.attendant.display.person:
+                return
+        raise AssertionError("It was never greeted.")
+
     def badge(self, number, means=Means.BADGE):
         self.attendant.take_number(means, number)
         return self.attendant.reply
 
     def told(self, kind):
         return [event for event in self.events if event["event"] == kind]
+
+
+def _at_once(work, done):
+    outcome = work()
+    if done:
+        done(outcome)

@@ -19,6 +19,7 @@ from ui.commands.console.options import chosen_gallery, gallery_location, galler
 from ui.commands.console.source_options import direction_option, source_options
 from ui.commands.console.terminal import warn
 from ui.commands.custody import reset_pin
+from ui.commands.doors import kiosk_name_option
 from ui.commands.machine.desktop import autostart
 from ui.kiosk.printer import printing_events
 from ui.qt_libraries import has_display, require_qt
@@ -30,6 +31,7 @@ NO_PIN = "No PIN is set, so nobody could leave the kiosk. Set one with `sidelong
 @click.group(invoke_without_command=True, commands=[autostart, reset_pin], subcommand_metavar="[COMMAND]")
 @source_options(default="realsense")
 @direction_option
+@kiosk_name_option
 @click.option("--yes", is_flag=True, help="Ask nothing, as at boot. Warnings go to standard error.")
 @json_option
 @gallery_option
@@ -40,6 +42,7 @@ def kiosk(
     rotate: int | None,
     flip: bool | None,
     direction: str | None,
+    name: str | None,
     yes: bool,
     as_json: bool,
 ) -> None:
@@ -48,13 +51,13 @@ def kiosk(
     It fills the screen until the operator's PIN is typed; Esc or the padlock asks for it.
     """
     if context.invoked_subcommand is not None:
-        context.default_map = {"autostart": {"source": source, "rotate": rotate, "flip": flip, "direction": direction}}
+        context.default_map = {"autostart": context.params}
         return
     if not has_display():
         raise SidelongError(NO_DISPLAY)
     require_qt()
     from ui.kiosk.briefing import has_depth
-    from ui.kiosk.session import operator_agrees, run_kiosk
+    from ui.kiosk.session import open_kiosk, operator_agrees, run_kiosk
     from ui.kiosk.waiting import wait_for_gallery
     from ui.widgets.application import logging_to_file, start_application
 
@@ -78,13 +81,9 @@ def kiosk(
             if not operator_agrees(gallery, costs):
                 return
         listener: Listener = stack.enter_context(printing_events(sys.stdout.fileno())) if as_json else lambda _: None
-        run_kiosk(
-            gallery,
-            camera,
-            needs_depth=with_depth,
-            listener=listener,
-            direction=Direction(direction) if direction else None,
-        )
+        way = Direction(direction) if direction else None
+        with open_kiosk(gallery, camera, needs_depth=with_depth, listener=listener, direction=way, name=name) as opened:
+            run_kiosk(opened)
 
 
 def _first_frame(recording: Source) -> Frame | None:

@@ -4,17 +4,16 @@ import logging
 import time
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QScreen
 
 from core.frame import Frame
 from core.gallery.logs import Direction, Means
-from core.kiosk.attendant import Attendant
-from core.kiosk.delivery import Delivery
-from core.kiosk.events import Events, Listener
-from core.kiosk.register import Register
+from core.kiosk.events import Listener
 from core.kiosk.reply import Answer, Reply
+from core.kiosk.service import KioskService
 from core.kiosk.zone import Zone
 from core.recognition.recogniser import OUT_OF_DATE_HINT, Recogniser
 from core.recognition.tracks import Scene
@@ -51,6 +50,7 @@ class Kiosk(QObject):
         needs_depth: bool,
         listener: Listener,
         direction: Direction | None = None,
+        name: str | None = None,
         beside_desk: bool = False,
     ) -> None:
         self.screen = KioskScreen(monitor, shares_keyboard=beside_desk)
@@ -59,10 +59,10 @@ class Kiosk(QObject):
         self.jobs.failed.connect(partial(log.error, "%s"))
         self._feed, self._gallery = feed, recogniser.gallery
         self._needs_depth, self._beside_desk = needs_depth, beside_desk
-        self._delivery = Delivery(self._gallery)
-        self._events = Events(listener, self._delivery.tell)
-        self._register = Register(self._gallery, self._events, direction)
-        self.attendant = Attendant(self._gallery, self._register, self._run, self._show)
+        self.service = KioskService(
+            self._gallery, self._run, self._show, listener=listener, direction=direction, name=name
+        )
+        self.attendant, self._events = self.service.attendant, self.service.events
         self._trouble: Caption | None = STARTING
         self._frame: Frame | None = None
         self._is_unlocking = False
@@ -89,8 +89,7 @@ class Kiosk(QObject):
         self.attendant.stand_down()
         self.screen.hide()
         self.jobs.close()
-        self._events.tell("stopped")
-        self._delivery.close()
+        self.service.close()
         dispose(self.screen)
 
     def show_fault(self, message: str) -> None:
@@ -131,7 +130,7 @@ class Kiosk(QObject):
 
     def _connect_visitors(self) -> None:
         screen, attendant = self.screen, self.attendant
-        screen.reader.is_ref = lambda text: self._gallery.with_ref(text) is not None
+        screen.reader.is_ref = lambda text: self._gallery.with_badge(text) is not None
         for entered, take in (
             (screen.number_pad.entered, partial(attendant.take_number, Means.NUMBER)),
             (screen.reader.scanned, partial(attendant.take_number, Means.BADGE)),
@@ -144,7 +143,7 @@ class Kiosk(QObject):
         screen.page_changed.connect(self._show)
         screen.direction_chosen.connect(attendant.choose)
 
-    def _run(self, work: Callable[[], Reply], done: Callable[[Reply], None] | None) -> None:
+    def _run(self, work: Callable[[], Any], done: Callable[[Reply], None] | None) -> None:
         failed = None if done is None else lambda cause: done(Reply(Answer.FAILED, cause=cause))
         self.jobs.run(lambda _: work(), done, failed=failed)
 
@@ -159,7 +158,7 @@ class Kiosk(QObject):
         self._show()
 
     def _show(self) -> None:
-        attendant, direction = self.attendant, self._register.direction
+        attendant, direction = self.attendant, self.service.register.direction
         if attendant.reply is not None:
             message = message_for_reply(attendant.reply)
         else:
@@ -168,10 +167,8 @@ class Kiosk(QObject):
         self.shown.emit()
 
     def _check(self) -> None:
-        self._delivery.follow_settings()
-        self.attendant.tick(time.monotonic())
+        self.service.tick()
         outage, settings = self._gallery.outage, self._gallery.settings
-        self._events.follow_outage(outage or "")
         self.screen.follow_settings(settings)
         self.screen.mirror.video.zone = Zone.of(settings)
         note = MIRRORED if self.attendant.reception.seems_mirrored else ""

@@ -3,6 +3,7 @@
 import math
 from typing import NamedTuple
 
+from core.attendance import Reason
 from core.gallery.logs import Direction
 from core.head.checks.liveness import Liveness
 from core.head.checks.quality import Flaw
@@ -52,6 +53,9 @@ _BY_ANSWER = {
     Answer.TOO_MANY_TRIES: Caption("warning", Colour.WARNING, QT_TR_NOOP("Too many tries"), TO_THE_DESK),
     Answer.DESK_CALLED: Caption(
         "bell", Colour.GOOD, QT_TR_NOOP("The desk has been called"), QT_TR_NOOP("Please wait here.")
+    ),
+    Answer.NO_DESK: Caption(
+        "bell", Colour.WARNING, QT_TR_NOOP("Nobody is at the desk"), QT_TR_NOOP("Please look for a member of staff.")
     ),
     Answer.OUT_OF_SERVICE: OUT_OF_SERVICE,
     Answer.FAILED: Caption("warning", Colour.WARNING, QT_TR_NOOP("Sorry, that did not work"), TO_THE_DESK),
@@ -118,6 +122,8 @@ _ADVICE = {
 def message_for(display: Display, receipt: Reply, direction: Direction = Direction.IN) -> Caption:
     if display.person is not None:
         return greeting(display.person.name, receipt, direction)
+    if display.reason not in (None, Reason.MEMBERSHIP) and receipt.visit is not None:  # they are leaving
+        return message_for_reply(receipt)
     if (prompt := display.prompt) is not None:
         if display.stage is Stage.NOT_TURNED:
             return _NOT_TURNED._replace(wait_s=prompt.retry_in_s)

@@ -31,7 +31,13 @@ def operator_agrees(gallery: Gallery, costs: Sequence[RunningCost]) -> bool:
 
 @contextmanager
 def open_kiosk(
-    gallery: Gallery, source: Source, *, needs_depth: bool, listener: Listener, direction: Direction | None = None
+    gallery: Gallery,
+    source: Source,
+    *,
+    needs_depth: bool,
+    listener: Listener,
+    direction: Direction | None = None,
+    name: str | None = None,
 ) -> Iterator[Kiosk]:
     """Playing, and ready to be shown. However the block is left, every thread is joined."""
     with ExitStack() as stack:
@@ -46,13 +52,12 @@ def open_kiosk(
             needs_depth=needs_depth,
             listener=listener,
             direction=direction,
+            name=name,
         )
         yield stack.enter_context(closing(kiosk))
 
 
-def run_kiosk(
-    gallery: Gallery, source: Source, *, needs_depth: bool, listener: Listener, direction: Direction | None = None
-) -> None:
-    with open_kiosk(gallery, source, needs_depth=needs_depth, listener=listener, direction=direction) as kiosk:
-        kiosk.unlocked.connect(QApplication.exit)
-        run_window(kiosk.screen, kiosk.show_fault)
+def run_kiosk(kiosk: Kiosk) -> None:
+    """Until it is unlocked, or a signal comes."""
+    kiosk.unlocked.connect(QApplication.exit)
+    run_window(kiosk.screen, kiosk.show_fault)

@@ -24,8 +24,8 @@ class Delivery:
     of its own, so neither waiting visits nor a dead receiver delay it.
     """
 
-    def __init__(self, gallery: Gallery, kiosk: str | None = None) -> None:
-        self._kiosk, self._lock = kiosk or kiosk_name(), threading.Lock()
+    def __init__(self, gallery: Gallery) -> None:
+        self._lock = threading.Lock()
         self._routes = [Route(gallery, name) for name in DESTINATIONS]
         self._prompt_senders = [PromptSender(route) for route in self._routes]
         self._visit_senders: dict[str, VisitSender] = {}
@@ -52,7 +52,7 @@ class Delivery:
             for visit_sender in tuple(self._visit_senders.values()):
                 visit_sender.wake()
         else:
-            message = Message.at_once({"kiosk": self._kiosk, **event, "event_id": new_id("e")})
+            message = Message.at_once({"kiosk": kiosk_name(), **event, "event_id": new_id("e")})
             for sender in self._prompt_senders:
                 sender.post(message)
 

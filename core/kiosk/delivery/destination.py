@@ -16,7 +16,7 @@ from core.kiosk.delivery.message import Message
 from core.runtime.certificates import tls_context
 
 ADDRESS = "address"
-MAX_FIELD_CHARACTERS = 2000  # a choice: the longest URL that servers commonly take
+MAX_FIELD_CHARACTERS = 2000  # the longest URL that servers commonly take
 
 
 class Field(NamedTuple):
@@ -62,6 +62,7 @@ class Destination(ABC):
     about: ClassVar[str]
     fields: ClassVar[tuple[Field, ...]]  # the first is the address
     ports: ClassVar[Mapping[str, int]]  # by scheme, the encrypted one first
+    shows_silence: ClassVar[bool] = False  # it is sent `alive`, and shows when that stops
 
     def __init__(self, values: Mapping[str, str]) -> None:
         self.values = {field.name: values.get(field.name, field.default) for field in self.fields}

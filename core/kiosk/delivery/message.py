@@ -9,6 +9,7 @@ from core.gallery import clock
 
 VISIT = "visit"  # an event with this field, the id of a logged visit, is sent until it arrives
 TEST = "test"
+ALIVE, ALIVE_EVERY_S = "alive", 60.0  # only for a destination that can show a kiosk's silence
 FRESH_S = 2.0  # the person is still at the door, and a TLS handshake across the world fits
 PATIENCE_S = 15.0  # the shortest timeout that Standard Webhooks recommends
 

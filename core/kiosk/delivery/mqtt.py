@@ -18,10 +18,11 @@ from paho.mqtt.reasoncodes import ReasonCode
 from core.errors import SidelongError
 from core.gallery.person import new_id
 from core.kiosk.delivery.destination import ADDRESS, AUTHORITY, DeliveryError, Destination, Field, discard_unsent
-from core.kiosk.delivery.message import TEST, VISIT, Message
+from core.kiosk.delivery.message import ALIVE, ALIVE_EVERY_S, TEST, VISIT, Message
 
 # The events that become entities in Home Assistant, with their names there.
 ENTITIES = {
+    "admit": "Admit",
     "match": "Match",
     VISIT: "Visit",
     "guest": "Guest",
@@ -38,6 +39,7 @@ class Mqtt(Destination):
     title = "MQTT"
     about = "Publishes each event as JSON on TOPIC/KIOSK/EVENT, at a broker that speaks MQTT 5."
     ports: ClassVar = {"mqtts": 8883, "mqtt": 1883}
+    shows_silence = True
     fields = (
         Field(ADDRESS, "Broker", "mqtts://HOST[:PORT], or mqtt://… without encryption."),
         Field("user", "User", "Empty if the broker needs none."),
@@ -126,7 +128,7 @@ class Mqtt(Destination):
         """
         topic = self._topic(message)
         device_id = _as_id(topic)
-        components = {
+        components: dict[str, object] = {
             kind: {
                 "platform": "event",
                 "name": name,
@@ -135,6 +137,15 @@ class Mqtt(Destination):
                 "event_types": [kind],
             }
             for kind, name in ENTITIES.items()
+        }
+        components[ALIVE] = {
+            "platform": "binary_sensor",
+            "name": "Running",
+            "device_class": "running",
+            "unique_id": f"{device_id}_{ALIVE}",
+            "state_topic": f"{topic}/{ALIVE}",
+            "value_template": "ON",
+            "off_delay": round(2.5 * ALIVE_EVERY_S),  # one lost message raises no alarm
         }
         device = {"identifiers": [device_id], "name": f"Sidelong {message.event['kiosk']}", "model": "Kiosk"}
         return device_id, {"device": device, "origin": {"name": "Sidelong"}, "components": components}
@@ -146,5 +157,8 @@ def _send_without_delay(_client: Client, _data: object, connection: Any) -> None
 
 
 def _as_id(text: str) -> str:
-    """In the characters that Home Assistant allows in an id, none of which means anything in a topic."""
-    return re.sub(r"[^A-Za-z0-9_-]", "_", text)
+    """In the characters that Home Assistant allows in an id, none of which means anything in a topic.
+
+    Other letters are spelt by number, or two kiosks whose names are in another script would open each other's doors.
+    """
+    return re.sub(r"[^A-Za-z0-9_-]", lambda found: "_" if found[0].isascii() else f"u{ord(found[0]):04x}", text)

@@ -5,7 +5,8 @@ import time
 from contextlib import suppress
 
 from core.kiosk.delivery.destination import DeliveryError
-from core.kiosk.delivery.message import Message
+from core.kiosk.delivery.destinations import DESTINATIONS
+from core.kiosk.delivery.message import ALIVE, Message
 from core.kiosk.delivery.route import Route
 
 MAX_WAITING = 100  # far more than a kiosk tells before they expire
@@ -20,6 +21,8 @@ class PromptSender:
         self._attempts: list[_Attempt] = []
 
     def post(self, message: Message) -> None:
+        if message.kind == ALIVE and not DESTINATIONS[self._route.name].shows_silence:
+            return
         with self._lock:
             self._attempts = [attempt for attempt in self._attempts if attempt.is_alive()]
             if self._route.is_open and len(self._attempts) < MAX_WAITING:

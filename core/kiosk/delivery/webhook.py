@@ -29,7 +29,7 @@ from core.kiosk.delivery.message import Message
 SECRET_PREFIX = "whsec_"
 KEY_BYTES = range(24, 65)  # the specification's
 OVERLOADED = {429, 502, 503, 504}
-LONGEST_WAIT_S = 3600  # a choice: a mistaken Retry-After holds visits up no longer
+LONGEST_WAIT_S = 3600  # a mistaken Retry-After holds visits up no longer
 
 
 def new_secret() -> str:

@@ -6,15 +6,10 @@ from core.attendance import hours_by_period, log_by_hand, read_today
 from core.gallery import Membership, open_gallery
 from core.gallery.logs import Direction, Means
 from core.kiosk.reply import Answer
-from tests.support.attending import Clock, Door
+from tests.support.attending import Door
 
 IN, OUT = Direction.IN, Direction.OUT
 FIRST_DAY = date(date.today().year + 1, 6, 1)  # no clock changes in June
-
-
-@pytest.fixture
-def clock(monkeypatch):
-    return Clock(monkeypatch)
 
 
 @pytest.fixture

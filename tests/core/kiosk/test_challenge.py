@@ -1,3 +1,4 @@
+import math
 from itertools import groupby
 
 import numpy as np
@@ -26,7 +27,8 @@ class Door:
         displays = []
         for yaw_deg in yaws_deg:
             self.time_s += 0.1
-            tracks = [] if who is None else [webcam_track(track_id, who, yaw_deg=yaw_deg)]
+            sway_mm = 10 * math.sin(self.time_s)
+            tracks = [] if who is None else [webcam_track(track_id, who, yaw_deg=yaw_deg, x_mm=sway_mm)]
             displays.append(self.reception.see(scene(*tracks), self.time_s))
             self._events.follow(displays[-1])
         return displays

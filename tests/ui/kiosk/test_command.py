@@ -11,6 +11,7 @@ from core.gallery import open_gallery
 from sensors.simulator import CAST, still
 from tests.support.commands import run
 from tests.support.files import save_capture
+from tests.support.receivers import eventually
 
 APP = Path(__file__).parents[3] / "app.py"
 
@@ -56,24 +57,32 @@ def test_from_the_first_question_to_the_pin_on_a_real_x_server(x_server, tmp_pat
     def xdotool(*arguments):
         return subprocess.run(["xdotool", *arguments], env=x_server, capture_output=True, text=True, timeout=120).stdout
 
-    command = [sys.executable, APP, "kiosk", "--json", "--source", "simulator"]
+    def repeat_until(event, *keys):
+        """Keys that come before a window listens are lost, so they are sent again."""
+
+        def has_happened():
+            xdotool(*keys)
+            return event in printed.read_text() or kiosk.poll() is not None
+
+        eventually(has_happened)
+
+    run("kiosk", "reset-pin", input="2468\n2468\n")
+    command, printed = [sys.executable, APP, "kiosk", "--json", "--source", "simulator"], tmp_path / "events"
     with ExitStack() as stack:
-        kiosk = subprocess.Popen(command, env=x_server, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
-        stack.enter_context(kiosk)
+        output = stack.enter_context(printed.open("w"))
+        kiosk = stack.enter_context(
+            subprocess.Popen(command, env=x_server, stdout=output, stderr=subprocess.PIPE, text=True)
+        )
         stack.callback(kiosk.kill)
         xdotool("search", "--sync", "--onlyvisible", "--name", "Start the kiosk", "windowfocus", "--sync")
-        xdotool("sleep", "0.5", "type", "2468\t2468\r")
-        events = [json.loads(kiosk.stdout.readline() or pytest.fail(kiosk.stderr.read()))]
-        while events[-1]["event"] != "visit":
-            events.append(json.loads(kiosk.stdout.readline()))
+        repeat_until('"started"', "key", "--delay", "300", "Return")
+        eventually(lambda: '"visit"' in printed.read_text() or kiosk.poll() is not None)
         assert "768x1366" in xdotool("search", "--onlyvisible", "--name", "Sidelong kiosk", "getwindowgeometry")
-        xdotool("sleep", "0.6", "key", "alt+F4", "sleep", "0.3", "type", "--delay", "300", "2468\r")  # as no reader
-        printed, warned = kiosk.communicate(timeout=60)
-    assert kiosk.returncode == 0
-    assert events[-1]["name"] == "李雷"
-    rest = [json.loads(line)["event"] for line in printed.splitlines()]
-    assert "unlocked" in rest
-    assert rest[-1] == "stopped"
+        repeat_until('"unlocked"', "key", "--delay", "300", "alt+F4", *"2468", "Return")  # slower than a reader
+        _, warned = kiosk.communicate(timeout=60)
+    assert kiosk.returncode == 0, warned
+    events = {event["event"]: event for event in map(json.loads, printed.read_text().splitlines())}
+    assert (events["visit"]["name"], "unlocked" in events, list(events)[-1]) == ("李雷", True, "stopped")
     assert [line.split(".")[0] for line in warned.splitlines()] == [
         "The model files are missing",
         "Answer the question on the screen",

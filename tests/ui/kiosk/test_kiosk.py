@@ -33,13 +33,15 @@ def test_a_visit_is_greeted_and_logged_once_through_a_camera_fault(site):
     site.camera.frame = frame_of()
     site.says("Check in here")
     assert [visit.person.name for visit in site.gallery.visits.read()] == [A.name]
-    assert site.told() == ["started", "match", "visit", "cleared", "fault", "recovered", "match", "cleared"]
+    greeted = "match", "admit"
+    assert site.told() == ["started", *greeted, "visit", "cleared", "fault", "recovered", *greeted, "cleared"]
 
 
 def test_a_stranger_is_sent_to_the_desk_and_nothing_of_them_stays(site, home):
     next(each for each in threading.enumerate() if each.name == "maintenance").close()  # it writes too
     site.says("Check in here")
-    before = {path: content for path, content in files_under(home).items() if path.suffix != ".db-shm"}
+    before = {path: content for path, content in files_under(home).items() if not path.suffix.startswith(".db")}
+    rows = site.gallery.audit()
     site.camera.frame = render(SimulatedScene((Actor(STRANGER),)))
     picture = weakref.ref(site.camera.frame.colour)
     site.says("Use your number, or go to the desk.")
@@ -48,7 +50,8 @@ def test_a_stranger_is_sent_to_the_desk_and_nothing_of_them_stays(site, home):
     site.says("Check in here")
     until(lambda: picture() is None)
     assert files_under(home).items() >= before.items()
-    assert not site.gallery.visits.read()
+    assert (site.gallery.visits.read(), site.gallery.audit()) == ([], rows)
+    until(lambda: [run.counts for run in site.gallery.pulses.since(0)][-1:] == [{"unknown": 1}])
 
 
 def test_it_slows_down_with_nobody_in_view_and_wakes_for_a_visitor(site):

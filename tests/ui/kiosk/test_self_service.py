@@ -4,6 +4,7 @@ from PySide6.QtTest import QTest
 
 from core.attendance import HelpCalls, Reason
 from core.gallery import Membership, StorageError
+from core.kiosk.health.pulse import Pulse
 from core.kiosk.rate_limit import BURST
 from sensors.simulator import CAST
 from tests.support.keys import scan, send_keys, touch
@@ -86,7 +87,7 @@ def test_a_guest_signs_in_by_touch_and_nobody_is_compared_meanwhile(site):
     click(pad.enter)
     site.says("Jo O'Neil You are checked in.")
     assert log_of(site)[-1] == ("Jo O'Neil", "in", "guest")
-    assert site.told()[:5] == ["started", "match", "visit", "cleared", "guest"]
+    assert site.told()[:6] == ["started", "match", "admit", "visit", "cleared", "guest"]
     assert not pad.field.isUndoAvailable()
 
 
@@ -97,6 +98,9 @@ def test_help_is_called_by_keyboard_and_a_call_that_fails_says_so(site, monkeypa
     site.screen.activateWindow()
     until(site.screen.isActiveWindow)
     send_keys(site.screen, "\t\t\t\r")
+    site.says("Nobody is at the desk")
+    Pulse(site.gallery, None).save()
+    click(site.screen.choices["bell"])
     site.says("The desk has been called")
     assert calls(site) == [(Reason.ASKED, None)]
     monkeypatch.setattr(HelpCalls, "call", refuse)
@@ -122,4 +126,4 @@ def test_a_suspended_member_is_sent_to_the_desk_unnamed_and_opens_nothing(site, 
     until(lambda: "refused" in site.told())
     assert site.words().strip() == "Please see the desk We will help you there."
     assert (log_of(site), calls(site)) == (logged, [(Reason.MEMBERSHIP, CAST[0].name)])
-    assert "match" not in site.told()
+    assert not {"match", "admit"} & set(site.told())

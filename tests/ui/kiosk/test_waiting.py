@@ -1,6 +1,7 @@
 """`sidelong kiosk`, started while its server is down."""
 
 import signal
+from contextlib import nullcontext
 
 import pytest
 
@@ -28,13 +29,18 @@ def boot(gui, server, monkeypatch):
         gallery.pin.set("2468")
     server.stop()
     monkeypatch.setattr("ui.kiosk.command.has_display", lambda: True)
-    monkeypatch.setattr("ui.kiosk.session.run_kiosk", lambda gallery, *_, **__: started.append(gallery.pin.is_set))
+    monkeypatch.setattr("ui.kiosk.session.open_kiosk", lambda gallery, *_, **__: nullcontext(gallery.pin.is_set))
+    monkeypatch.setattr("ui.kiosk.session.run_kiosk", started.append)
 
     def run_with(meanwhile, *options, exits=0):
         def look():
-            (screen,) = (each for each in QApplication.topLevelWidgets() if isinstance(each, KioskScreen))
-            words.extend(screen.board.message[2:6])
-            meanwhile(screen)
+            try:
+                (screen,) = (each for each in QApplication.topLevelWidgets() if isinstance(each, KioskScreen))
+                words.extend(screen.board.message[2:6])
+                meanwhile(screen)
+            except BaseException:
+                QApplication.exit()  # or the wait would never end
+                raise
 
         QTimer.singleShot(0, look)
         told = run("kiosk", "--source", "simulator", "--gallery", address, *options, exits=exits).stderr

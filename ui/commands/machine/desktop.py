@@ -9,6 +9,7 @@ from sensors.catalogue import storable_spec
 from ui.commands.console.options import chosen_gallery, gallery_location, gallery_option
 from ui.commands.console.source_options import direction_option, source_options
 from ui.commands.console.terminal import say
+from ui.commands.doors import kiosk_name_option
 
 switch_argument = click.argument("switch", type=click.Choice(["on", "off"], case_sensitive=False))
 
@@ -17,8 +18,11 @@ switch_argument = click.argument("switch", type=click.Choice(["on", "off"], case
 @switch_argument
 @source_options(default="realsense")
 @direction_option
+@kiosk_name_option
 @gallery_option
-def autostart(switch: str, source: str, rotate: int | None, flip: bool | None, direction: str | None) -> None:
+def autostart(
+    switch: str, source: str, rotate: int | None, flip: bool | None, direction: str | None, name: str | None
+) -> None:
     """Start the kiosk whenever this user logs in, and again if it fails."""
     if switch == "off":
         _remove(this_desktop().autostart(invocation()))
@@ -30,6 +34,7 @@ def autostart(switch: str, source: str, rotate: int | None, flip: bool | None, d
     ]
     options += [] if flip is None else ["--flip" if flip else "--no-flip"]
     options += ["--direction", direction] if direction else []
+    options += ["--name", name] if name else []
     _write(this_desktop().autostart(invocation("kiosk", "--yes", *options, *_gallery_options())))
     say("The kiosk starts at the next login, if a PIN is set: `sidelong kiosk reset-pin`.")
 

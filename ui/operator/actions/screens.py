@@ -15,14 +15,16 @@ from ui.kiosk.kiosk import Kiosk
 from ui.operator.attendance.dialog import VisitsDialog
 from ui.operator.custody.archives import ArchivesDialog
 from ui.operator.custody.audit import AuditDialog
-from ui.operator.custody.destinations import DestinationsDialog
+from ui.operator.custody.doors import DoorsDialog
+from ui.operator.custody.health import HealthDialog
 from ui.operator.custody.settings import SettingsDialog
 from ui.operator.desk import Action, Desk
 from ui.widgets.dialogs import Choice, Question
 
 DIALOGS = {
     "Visits": VisitsDialog,
-    "Doors": DestinationsDialog,
+    "Doors": DoorsDialog,
+    "Health": HealthDialog,
     "Audit": AuditDialog,
     "Archives": ArchivesDialog,
     "Settings": SettingsDialog,

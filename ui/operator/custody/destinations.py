@@ -28,7 +28,7 @@ from ui.widgets.task_dialog import TaskDialog, form
 from ui.widgets.text import PlainLabel
 
 ABOUT = (
-    "Every kiosk of this gallery sends its events here, with names but never a picture. A match arrives at once or "
+    "Every kiosk of this gallery sends its events here, with names but never a picture. “admit” arrives at once or "
     "not at all; visits are sent until they arrive."
 )
 TURNING_OFF = (
@@ -94,8 +94,8 @@ def _is_withheld(field: Field) -> bool:
 class DestinationsDialog(TaskDialog):
     """The buttons act on the page in view. Test uses what is typed, so a mistake shows before it is saved."""
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk.window, desk.jobs, "Doors and other systems", ABOUT)
+    def __init__(self, desk: Desk, parent: QWidget | None = None) -> None:
+        super().__init__(parent or desk.window, desk.jobs, "Webhook and MQTT", ABOUT)
         self._gallery = desk.gallery
         self.pages = {name: DestinationPage(desk.gallery, name, self.say) for name in DESTINATIONS}
         self.tabs = QTabWidget()

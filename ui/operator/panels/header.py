@@ -15,6 +15,7 @@ from ui.widgets.theme import icon
 SCREENS = {
     "Visits": "visits",
     "Doors": "door",
+    "Health": "pulse",
     "Audit": "audit",
     "Archives": "archive",
     "Settings": "settings",

@@ -33,6 +33,14 @@ def test_home_assistant_finds_an_entity_for_a_match_and_nothing_else_is_retained
     assert match.qos == 0
 
 
+def test_kiosks_whose_names_are_in_another_script_have_topics_of_their_own(gallery, broker):
+    with kiosk(gallery) as tell:
+        for name in "入口", "出口":
+            tell("cleared", kiosk=name)
+        broker.wait_for("cleared", 2)
+    assert len({message.topic for message in broker.messages if message.topic.endswith("/cleared")}) == 2
+
+
 def test_a_match_has_an_expiry_for_a_broker_that_is_set_to_keep_qos_0(gallery, ada, broker):
     with kiosk(gallery) as tell:
         tell("match", ada, live=True)

@@ -9,7 +9,9 @@ from ui.widgets.task_dialog import TaskDialog
 
 
 def test_a_webhook_is_tested_before_it_is_saved_and_then_shows_no_secret(desk, gallery):
-    dialog = open_dialog(desk, "Doors")
+    doors = open_dialog(desk, "Doors")
+    click(doors.buttons["Webhook and MQTT…"])
+    dialog = shown(doors, TaskDialog)
     page = dialog.pages["webhook"]
     press(dialog, "Save", "Begin the address")
     with WebhookReceiver() as hook:

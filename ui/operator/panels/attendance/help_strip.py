@@ -17,6 +17,7 @@ REASONS = {
     Reason.NOT_RECOGNISED: "{who} was not recognised",
     Reason.UNKNOWN_NUMBER: "A number or badge was used that nobody has",
     Reason.MEMBERSHIP: "{who} was sent to the desk about their membership",
+    **{why: f"{{who}} was sent to the desk: {why.words}" for why in (Reason.NO_RULE, Reason.HOURS, Reason.CLOSED)},
     Reason.LOCKED_OUT: "Someone was stopped for too many tries",
 }
 

@@ -1,0 +1,1 @@
+"""Who may come in at which kiosk, when, and on what proof."""

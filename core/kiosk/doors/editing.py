@@ -1,0 +1,139 @@
+"""A manager's changes to the doors, for the window and the commands alike. Each is audited."""
+
+import time
+from collections.abc import Callable
+from datetime import date, timedelta
+from itertools import groupby
+
+import msgspec
+from msgspec.structs import replace
+
+from core.errors import SidelongError
+from core.gallery import Gallery, checked_name
+from core.gallery.access import Permission, require
+from core.gallery.logs import kiosk_name
+from core.gallery.person import checked_groups
+from core.kiosk.doors.policy import DAMAGED, SITE_RECORD, Doors, doors_of, read_doors
+from core.kiosk.doors.rules import Rule
+from core.kiosk.health.pulse import REMEMBERED_S
+
+MAX_CLOSED_DAYS = 366  # at once; a longer span is a mistyped year
+MAX_KIOSK_CHARACTERS = 64  # as a host name
+LAST_RULE = "With no rule left, every member may enter at every kiosk, at any hour."
+RENAMING = "Its MQTT topic and the `kiosk` of its events change too, so change whatever follows them."
+
+
+def add_rule(gallery: Gallery, rule: Rule) -> None:
+    if not rule.days:
+        raise SidelongError("Choose at least one day.")
+    if rule.groups and not checked_groups(rule.groups):
+        raise SidelongError("The group is empty. For every member, leave it out.")
+    kiosk = rule.kiosk and doors_of(gallery).name_of(checked_kiosk(rule.kiosk))
+    rule = replace(rule, kiosk=kiosk, groups=checked_groups(rule.groups))
+    words = "; ".join(rule.in_words)
+    _change(gallery, "add door rule", words, lambda old: replace(old, rules=(*dict.fromkeys([*old.rules, rule]),)))
+
+
+def remove_rule(gallery: Gallery, rule: Rule) -> None:
+    def without(doors: Doors) -> Doors:
+        return replace(doors, rules=tuple(each for each in doors.rules if each != rule))
+
+    _change(gallery, "remove door rule", "; ".join(rule.in_words), without)
+
+
+def set_closed(gallery: Gallery, first: date, last: date, *, closed: bool) -> None:
+    """Closes the site from one day to another, both included, or opens it again."""
+    if last < first or (closed and (last - first).days >= MAX_CLOSED_DAYS):
+        raise SidelongError(f"The last day must be the first or a later one, within {MAX_CLOSED_DAYS} days.")
+
+    def change(doors: Doors) -> Doors:
+        others = [day for day in doors.closed_days if not first <= day <= last]
+        chosen = [first + timedelta(step) for step in range((last - first).days + 1)] if closed else []
+        return replace(doors, closed_days=tuple(sorted(others + chosen)))
+
+    _change(gallery, "close days" if closed else "reopen days", f"{first} to {last}", change)
+
+
+def set_accepted(gallery: Gallery, kiosk: str, proof: str, *, accepted: bool) -> None:
+    """Lets a head turn or a badge admit at one kiosk, or no longer. Tell the manager its `RISKS` first."""
+    kiosk = doors_of(gallery).name_of(checked_kiosk(kiosk))
+
+    def change(doors: Doors) -> Doors:
+        others = [each for each in doors.accepted if (each[0].casefold(), each[1]) != (kiosk.casefold(), proof)]
+        return replace(doors, accepted=(*others, *[(kiosk, proof)] * accepted))
+
+    _change(gallery, "change door", f"{kiosk}: {proof} {'admits' if accepted else 'does not admit'}", change)
+
+
+def rename_kiosk(gallery: Gallery, old: str, new: str) -> None:
+    """Its rules and its history follow. A kiosk that takes a name in use shares that one's rules."""
+    old, new = doors_of(gallery).name_of(checked_kiosk(old)), checked_kiosk(new)
+
+    def moved(name: str) -> str:
+        return new if name.casefold() == old.casefold() else name
+
+    def change(doors: Doors) -> Doors:
+        if doors.name_of(new).casefold() not in (old.casefold(), new.casefold()):
+            raise SidelongError(f"{new} is an earlier name of {doors.name_of(new)}. Choose another.")
+        renamed = {started_as: moved(name) for started_as, name in doors.renamed.items()} | {old.casefold(): new}
+        rules = tuple(replace(rule, kiosk=moved(rule.kiosk)) for rule in doors.rules)
+        accepted = tuple((moved(name), proof) for name, proof in doors.accepted)
+        return replace(doors, renamed=renamed, rules=rules, accepted=accepted)
+
+    _change(gallery, "rename kiosk", f"{old} to {new}", change)
+
+
+def checked_kiosk(name: str) -> str:
+    if len(name := checked_name(name, what="kiosk's name")) > MAX_KIOSK_CHARACTERS:
+        raise SidelongError(f"A kiosk's name may have at most {MAX_KIOSK_CHARACTERS} characters.")
+    return name
+
+
+def known_kiosks(gallery: Gallery) -> list[str]:
+    """This machine's, those that have run lately and those that the rules name. This waits for the database."""
+    doors = doors_of(gallery)
+    named = [*(rule.kiosk for rule in doors.rules), *(name for name, _ in doors.accepted), *doors.renamed.values()]
+    names = filter(None, [*named, doors.name_of(kiosk_name()), *_kiosks_that_ran(gallery)])
+    return sorted({name.casefold(): name for name in names}.values(), key=str.casefold)
+
+
+def closed_spans(doors: Doors) -> list[tuple[date, date]]:
+    """The first and last day of each closure that is not yet over."""
+    runs = groupby(enumerate(doors.closed_days), lambda each: each[1].toordinal() - each[0])
+    spans = ([day for _, day in run] for _, run in runs)
+    return [(days[0], days[-1]) for days in spans if days[-1] >= date.today()]
+
+
+def door_warnings(gallery: Gallery) -> list[str]:
+    """What shuts people out, perhaps by mistake. This waits for the database."""
+    doors, people = doors_of(gallery), gallery.everyone.values()
+    ran, groups = _kiosks_that_ran(gallery), {group.casefold() for each in people for group in each.membership.groups}
+    warnings = [DAMAGED] * doors.is_damaged
+    for kiosk in ran if doors.rules else ():
+        if not any(rule.applies_at(kiosk) for rule in doors.rules):
+            warnings.append(f"No rule applies at {kiosk}, so nobody may enter there.")
+    for rule in doors.rules:
+        warnings += [f"Nobody is in the group {group}." for group in rule.groups if group.casefold() not in groups]
+        if rule.kiosk and not any(map(rule.applies_at, [*ran, doors.name_of(kiosk_name())])):
+            warnings.append(f"No kiosk has run under the name {rule.kiosk}.")
+    faceless = sum(each.may_enter and (each.expired or not each.has_face) for each in people)
+    if faceless and doors.rules and all(proof != "badge" for _, proof in doors.accepted):
+        warnings.append(f"Members without a face: {faceless:,}. No door opens for them until a kiosk accepts badges.")
+    return list(dict.fromkeys(warnings))
+
+
+def _kiosks_that_ran(gallery: Gallery) -> list[str]:
+    doors, runs = doors_of(gallery), gallery.pulses.since(time.time() - REMEMBERED_S)
+    return sorted({doors.name_of(run.kiosk) for run in runs if run.kiosk})
+
+
+def _change(gallery: Gallery, action: str, detail: str, change: Callable[[Doors], Doors]) -> None:
+    """Damaged rules go on admitting nobody until a rule is added."""
+    require(Permission.DOORS)
+    was_damaged = doors_of(gallery).is_damaged
+
+    def changed(record: object) -> object:
+        doors = change(read_doors(record))
+        return msgspec.to_builtins(replace(doors, is_damaged=was_damaged and not doors.rules))
+
+    gallery.site.update(SITE_RECORD, changed, audit=(action, detail))

@@ -1,0 +1,1 @@
+"""Whether the site has worked: what its kiosks report, and what needs attention."""
