@@ -17,17 +17,12 @@ from core.members.changes import Change
 from core.members.listing import Listed, MemberList
 from core.members.sheet.cells import ENDED, NONE, DateColumn, gives_consent, is_blank, means_suspended
 from core.members.sheet.columns import NAMES, REPEATABLE, Meaning, bare, guess_meanings
+from core.members.sheet.grouping import people_of, possible_namesakes
 from core.members.sheet.sections import Placing, placings
 from core.members.sheet.table import Table, TableRow, read_table
 from core.members.sheet.workbook.worksheet import UNSAVED_FORMULA
 from core.runtime.inputs import FileError
 
-# Headings that may tell namesakes apart, or may only count the rows.
-LIKE_A_REF = re.compile(
-    r"#|№|(\b|_)(u?id|n[or°º]|num|code|key)(\b|_)|\br[eé]f(\b|_|[eé]r)|numm?b?[eé]r|identif|badge|card|e-?mail|matric"
-    r"|(emp|employee|staff|student|member|person|personnel|user|customer|patient|visitor|subject)(id|no|nr)"
-)
-ABOUT_THE_PICTURE = re.compile(r"photo|picture|image|file|frame|capture|view|shot|camera|session|\b(row|line)")
 FORMULA_ERROR = re.compile(r"#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!|SPILL!|CALC!)|Err:\d{3}")
 ROUNDED_NUMBER = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)
 KEPT_AS_TEXT = re.compile(r"""^(?:="([^"]*)"|'(\d+))$""")  # how exports keep a number's zeros: ="007" or '007
@@ -102,11 +97,8 @@ class MemberSheet:
         return list(words.values())
 
     def listing(self) -> MemberList:
-        """The people to import. Rows with one ref, or without a ref and with one name, are one person."""
-        rows_of = defaultdict[object, list[Listed]](list)
-        for row in self.rows():
-            rows_of[row.lines[0] if row.fault or row.skipped else (row.name, row.ref)].append(row)
-        return MemberList([_as_one(rows) for rows in rows_of.values()], self.table.is_manifest)
+        """The people to import."""
+        return MemberList(people_of(self.rows()), self.table.is_manifest)
 
     def rows(self) -> list[Listed]:
         """One entry for each record. No picture is opened."""
@@ -121,7 +113,7 @@ class MemberSheet:
         for name, ref in named:
             if ref and name:
                 names_by_ref[ref].setdefault(name.casefold(), name)
-        doubts, rows = self._possible_namesakes(named), []
+        doubts, rows = possible_namesakes(self.table, self._places[Meaning.UNUSED], named), []
         for record, placing, (name, ref) in zip(records, placed, named, strict=True):
             try:
                 if placing.skipped:
@@ -268,44 +260,6 @@ class MemberSheet:
         inner = [] if self.table.is_manifest else [self.find_file(beside, name) for name in PHOTO_FOLDERS]
         return [beside, *(folder for folder in inner if folder and folder.is_dir())]
 
-    def _possible_namesakes(self, named: list[tuple[str, str]]) -> dict[str, str]:
-        """A complaint for each lower-case name whose rows have no ref and differ in a column that looks like one."""
-        doubts = {}
-        for place in self._places[Meaning.UNUSED]:
-            heading, first = self.table.header[place].casefold(), dict[str, str]()
-            if not LIKE_A_REF.search(heading) or ABOUT_THE_PICTURE.search(heading):
-                continue
-            for record, (name, ref) in zip(self.table.records, named, strict=True):
-                value = record.cells[place].casefold()
-                if value and not ref and first.setdefault(name.casefold(), value) != value:
-                    doubts[name.casefold()] = (
-                        f'the rows of "{name}" differ under "{heading}", so they may be of different people. Head that '
-                        'column "ref" if it tells people apart, or else remove it.'
-                    )
-        return doubts
-
 
 def tidy(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).split())
-
-
-def _as_one(rows: list[Listed]) -> Listed:
-    if len(rows) == 1:
-        return rows[0]
-    changes, lines = [row.membership for row in rows], [row.lines[0] for row in rows]
-    ends, suspensions = {each.until for each in changes} - {None}, {each.suspended for each in changes} - {None}
-    badges = {each.badge for each in changes} - {None}
-    if len(ends) > 1 or len(suspensions) > 1 or len(badges) > 1:
-        fault = f"rows {', '.join(map(str, lines[:5]))} are of one person and disagree about the membership."
-        return replace(rows[0], lines=lines, fault=fault)
-    stated = [each.groups for each in changes if each.groups is not None]
-    groups = [group for each in stated for group in each] if stated else None
-    change = Change(
-        groups=groups,
-        until=next(iter(ends), None),
-        suspended=next(iter(suspensions), None),
-        badge=next(iter(badges), None),
-    )
-    files = list(dict.fromkeys(file for row in rows for file in row.files))
-    declined, has_left = max(row.declined for row in rows), any(row.has_left for row in rows)
-    return replace(rows[0], files=files, membership=change, lines=lines, declined=declined, has_left=has_left)

@@ -1,0 +1,63 @@
+"""Decides which rows of a sheet are one person."""
+
+import re
+from collections import defaultdict
+from dataclasses import replace
+
+from core.members.changes import Change
+from core.members.listing import Listed
+from core.members.sheet.table import Table
+
+# Headings that may tell namesakes apart, or may only count the rows.
+LIKE_A_REF = re.compile(
+    r"#|№|(\b|_)(u?id|n[or°º]|num|code|key)(\b|_)|\br[eé]f(\b|_|[eé]r)|numm?b?[eé]r|identif|badge|card|e-?mail|matric"
+    r"|(emp|employee|staff|student|member|person|personnel|user|customer|patient|visitor|subject)(id|no|nr)"
+)
+ABOUT_THE_PICTURE = re.compile(r"photo|picture|image|file|frame|capture|view|shot|camera|session|\b(row|line)")
+
+
+def people_of(rows: list[Listed]) -> list[Listed]:
+    """Rows with one ref, or without a ref and with one name, are one person."""
+    rows_of = defaultdict[object, list[Listed]](list)
+    for row in rows:
+        rows_of[row.lines[0] if row.fault or row.skipped else (row.name, row.ref)].append(row)
+    return [_as_one(theirs) for theirs in rows_of.values()]
+
+
+def possible_namesakes(table: Table, unused: list[int], named: list[tuple[str, str]]) -> dict[str, str]:
+    """A complaint for each lower-case name whose rows have no ref and differ in a column that looks like one."""
+    doubts = {}
+    for place in unused:
+        heading, first = table.header[place].casefold(), dict[str, str]()
+        if not LIKE_A_REF.search(heading) or ABOUT_THE_PICTURE.search(heading):
+            continue
+        for record, (name, ref) in zip(table.records, named, strict=True):
+            value = record.cells[place].casefold()
+            if value and not ref and first.setdefault(name.casefold(), value) != value:
+                doubts[name.casefold()] = (
+                    f'the rows of "{name}" differ under "{heading}", so they may be of different people. Head that '
+                    'column "ref" if it tells people apart, or else remove it.'
+                )
+    return doubts
+
+
+def _as_one(rows: list[Listed]) -> Listed:
+    if len(rows) == 1:
+        return rows[0]
+    changes, lines = [row.membership for row in rows], [row.lines[0] for row in rows]
+    ends, suspensions = {each.until for each in changes} - {None}, {each.suspended for each in changes} - {None}
+    badges = {each.badge for each in changes} - {None}
+    if len(ends) > 1 or len(suspensions) > 1 or len(badges) > 1:
+        fault = f"rows {', '.join(map(str, lines[:5]))} are of one person and disagree about the membership."
+        return replace(rows[0], lines=lines, fault=fault)
+    stated = [each.groups for each in changes if each.groups is not None]
+    groups = [group for each in stated for group in each] if stated else None
+    change = Change(
+        groups=groups,
+        until=next(iter(ends), None),
+        suspended=next(iter(suspensions), None),
+        badge=next(iter(badges), None),
+    )
+    files = list(dict.fromkeys(file for row in rows for file in row.files))
+    declined, has_left = max(row.declined for row in rows), any(row.has_left for row in rows)
+    return replace(rows[0], files=files, membership=change, lines=lines, declined=declined, has_left=has_left)
