@@ -81,12 +81,14 @@ class _Track:
     is_steady: bool = True  # it has not, or was already turning
     is_broken: bool = False
 
-    def may_rest(self, next_frame_s: float, revision: int) -> bool:
-        """Whether this frame can be skipped: the face is a settled stranger's, and was posed a moment ago."""
-        evidence, is_coasting = self.subject.evidence, self.found_s < self.face.frame.time_s
-        is_settled = evidence.verdict.outcome is Outcome.UNKNOWN and not self.has_changed and not is_coasting
-        is_due = evidence.wants_observation(next_frame_s, revision, self.face.pose.yaw_deg)
-        return is_settled and not is_due and next_frame_s - self.found_s <= REST_S
+    def wants_observation(self, next_frame_s: float, revision: int) -> bool:
+        return self.subject.evidence.wants_observation(next_frame_s, revision, self.face.pose.yaw_deg)
+
+    def may_rest(self, next_frame_s: float) -> bool:
+        """Whether this frame can be skipped: the face is a steady stranger's, and was posed a moment ago."""
+        is_stranger = self.subject.evidence.verdict.outcome is Outcome.UNKNOWN
+        is_coasting = self.found_s < self.face.frame.time_s
+        return is_stranger and not self.has_changed and not is_coasting and next_frame_s - self.found_s <= REST_S
 
 
 class Tracker:
@@ -116,8 +118,10 @@ class Tracker:
             gap_s = 0.0
         self._last = frame
         standard = Standard(self._recogniser.status.threshold, *self._recogniser.indexed)
-        resting = [track for track in self._tracks[1:] if track.may_rest(frame.time_s + gap_s, standard.revision)]
-        self._locate(frame, resting)
+        next_frame_s = frame.time_s + gap_s
+        wanted = [track for track in self._tracks if track.wants_observation(next_frame_s, standard.revision)]
+        resting = [track for track in self._tracks[1:] if track not in wanted and track.may_rest(next_frame_s)]
+        self._locate(frame, resting, is_busy=bool(wanted))
         for track in self._tracks:
             evidence = track.subject.evidence
             if track in resting:
@@ -125,7 +129,7 @@ class Tracker:
             if self._zone is not None and not self._zone(track.face):
                 evidence.withdraw()
                 continue
-            due = evidence.wants_observation(frame.time_s + gap_s, standard.revision, track.face.pose.yaw_deg)
+            due = track.wants_observation(next_frame_s, standard.revision)
             if due or track.has_changed or track.found_s < frame.time_s:
                 with self.stopwatch("look"):
                     self._observe(track, standard)
@@ -135,7 +139,7 @@ class Tracker:
         tracks = zip(self._tracks, verdicts, strict=True)
         return Scene(frame, tuple(TrackedFace(track.subject.id, track.face, verdict) for track, verdict in tracks))
 
-    def _locate(self, frame: Frame, resting: list[_Track]) -> None:
+    def _locate(self, frame: Frame, resting: list[_Track], *, is_busy: bool) -> None:
         """Move each track but the resting ones to this frame, end those that are gone, and start new ones."""
         with self.stopwatch("follow"):
             follow = self._recogniser.follow
@@ -145,7 +149,7 @@ class Tracker:
         faces = [face for _, face in followed if face is not None]
         fresh: list[Face] = []
         with self.stopwatch("search"):
-            if self._search_schedule.is_search_due(frame, faces) or len(faces) < len(followed):
+            if self._search_schedule.is_search_due(frame, faces, is_busy=is_busy) or len(faces) < len(followed):
                 fresh = self._recogniser.find(frame, known=faces)
         self._tracks = []
         with self.stopwatch("continuity"):

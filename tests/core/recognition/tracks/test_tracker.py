@@ -148,6 +148,13 @@ def test_a_still_room_is_seldom_searched_and_an_arrival_is_seen_at_once(stage, r
     assert shown_names(stage.show(Actor(A), frames=3))[-1] == A.name
 
 
+def test_a_turning_visitors_shoulders_seldom_cause_a_search(stage, recogniser):
+    stage.show(Actor(A), frames=20)
+    with patch.object(recogniser, "find", wraps=recogniser.find) as find:
+        turn_to(stage, A, 88)
+    assert find.call_count == 1
+
+
 def test_the_next_frame_shows_a_renaming_an_erasure_and_an_enrolment(stage, recogniser):
     person = stage.show(Actor(A), frames=3)[-1].tracks[0].verdict.person
     recogniser.gallery.rename(person.id, "Renamed")
