@@ -5,7 +5,6 @@ from datetime import datetime
 from pathlib import Path
 
 from core.gallery import Gallery, Visit
-from core.gallery.storage.store import audit_record
 from core.runtime.outputs import write_output
 from core.runtime.tables import Cell, table_bytes
 
@@ -22,7 +21,7 @@ def export_table(
 ) -> int:
     """Writes a spreadsheet over any file at `path`, and returns the number of rows. Audited, as it is not encrypted."""
     write_output(path, table_bytes(headings, rows, path.suffix, **further), replace=True)
-    gallery.outbox.post("audit", audit_record(f"export {what}", detail=f"{what}: {len(rows)}"))
+    gallery.record_act(f"export {what}", detail=f"{what}: {len(rows)}")
     return len(rows)
 
 

@@ -90,7 +90,7 @@ def _everyones_stays(gallery: Gallery, since_s: float, until_s: float) -> Iterat
         np.array([visit.direction is Direction.IN for visit in signed], bool),
         np.zeros(len(signed), bool),
     )
-    known: list[Mapping[str, Person | str]] = [gallery.roster.people]
+    known: list[Mapping[str, Person | str]] = [gallery.everyone]
     known.append({visit.name.casefold(): visit.name for visit in reversed(signed)})
     for visits, by_key in zip((members, guests), known, strict=True):
         numbers, everyone = {key: number for number, key in enumerate(by_key)}, list(by_key.values())

@@ -11,12 +11,13 @@ from core.gallery.archives.backups import (
 from core.gallery.archives.exporting import export_archive
 from core.gallery.archives.importing import import_archive
 from core.gallery.errors import DamagedError, NoSuchPersonError, OfflineError, OvertakenError
-from core.gallery.gallery import Gallery, Newcomer, open_gallery, temporary_gallery
+from core.gallery.gallery import Gallery, Newcomer, open_gallery
 from core.gallery.logs import AuditEntry, Visit
 from core.gallery.person import MAX_CAPTURES, MAX_NAME_CHARACTERS, Consent, Membership, Person, checked_name
 from core.gallery.retention.maintenance import MaintenanceThread, damage_warnings, maintain
 from core.gallery.retention.purge import trust_clock
 from core.gallery.templates import TemplateKind
+from core.gallery.temporary import temporary_gallery
 
 __all__ = [
     "MAX_CAPTURES",

@@ -1,7 +1,6 @@
 """The gallery as the rest of the program sees it."""
 
 import math
-import tempfile
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
@@ -47,7 +46,6 @@ from core.gallery.storage.location import Location
 from core.gallery.storage.outbox import Outbox
 from core.gallery.storage.packing import unpack_capture
 from core.gallery.storage.store import Store, Writer, audit_record
-from core.gallery.storage.vault import create_key
 from core.gallery.templates import TemplateKind, Templates, write_template
 from core.head.face import Face
 from core.matching.protocol import Template
@@ -75,23 +73,24 @@ class Gallery:
 
     A change is whole, audited and on the disk when it returns.
     The properties and `person` answer from memory, as of the last change, `refresh` or `people`.
+    The attributes with an underscore are private to this package: its archives and retention use them too.
     """
 
     def __init__(self, store: Store) -> None:
-        self.store = store
-        self.roster = Roster(store)
-        self.outbox = Outbox(store)
+        self._store = store
+        self._roster = Roster(store)
+        self._outbox = Outbox(store)
         self.templates = Templates(store)
-        self.visits = VisitLog(store, self.roster, self.outbox)
+        self.visits = VisitLog(store, self._roster, self._outbox)
         self.deliveries = Deliveries(store)
         self.pulses = Pulses(store)
         self.clock = store.clock
-        self.site = SiteRecords(self.roster, self.changing)
+        self.site = SiteRecords(self._roster, self._changing)
         attempts = Attempts(store.state_folder, self.record_act)
         self.pin = Pin(self.site, attempts, self._refresh_unless_away)
         self.staff = Staff(self.site, attempts, self._refresh_unless_away)
         self.removals = 0  # how often this object has erased, merged or removed a face
-        self.erasures = Erasures(store, self.roster)
+        self._erasures = Erasures(store, self._roster)
         self._listeners: dict[object, Callable[[], None]] = {}
         self._erasures_redone_at = 0  # the roster's `comparisons` when that was last done
         self._time_kept_s = 0.0
@@ -104,89 +103,89 @@ class Gallery:
         self.close()
 
     def close(self) -> None:
-        self.store.database.close()
+        self._store.database.close()
 
     @property
     def label(self) -> str:
         """The file or address, without any password."""
-        return self.store.database.location.label
+        return self._store.database.location.label
 
     @property
     def state_folder(self) -> Path:
         """For what this machine keeps about this gallery."""
-        return self.store.state_folder
+        return self._store.state_folder
 
     @property
     def key_file(self) -> Path:
-        return self.store.key_file
+        return self._store.key_file
 
     @property
     def everyone(self) -> Mapping[str, Person]:
         """By id, at this moment. Later changes leave it as it is."""
-        return self.roster.people
+        return self._roster.people
 
     @property
     def damaged_ids(self) -> frozenset[str]:
         """Of the records that do not open."""
-        return self.roster.damaged_ids
+        return self._roster.damaged_ids
 
     @property
     def settings(self) -> Settings:
-        return self.roster.settings
+        return self._roster.settings
 
     @property
     def outage(self) -> str | None:
         """Why the database is out of reach, while it is."""
-        return self.store.database.outage or self.roster.fault
+        return self._store.database.outage or self._roster.fault
 
     @property
     def out_of_date(self) -> bool:
         """The outage has outlasted `offline_minutes`, so nobody is matched."""
-        return self.roster.too_old
+        return self._roster.too_old
 
     def refresh(self) -> None:
         """Take in what others have changed, and send what was queued. An outage is no error here."""
-        if self.roster.refresh():
+        if self._roster.refresh():
             self._keep_up()
-            self.outbox.send()
+            self._outbox.send()
 
     def _refresh_unless_away(self) -> None:
-        if self.store.database.outage is None:
-            self.roster.refresh()
+        if self._store.database.outage is None:
+            self._roster.refresh()
 
     def sequence(self) -> int:
         """The number of the last write, by anyone."""
-        return self.store.sequence()
+        return self._store.sequence()
 
     def keep_time(self) -> TrustedClock:
         """Moves the trusted time on by the system clock, as far as that can be believed."""
         header, now_s = schema.header.c, time.time()
-        with self.store.writing() as writer:
+        with self._store.writing() as writer:
             before = TrustedClock(writer.connection.scalar(select(header.clock_seen_s)) or 0.0, writer.trusted_s)
             after = before.advanced(now_s, leap_s=longest_step_s(self.settings))
             writer.connection.execute(
                 schema.header.update().values(clock_seen_s=now_s, clock_trusted_s=after.trusted_s)
             )
-        self.store.clock.follow(after.trusted_s)
+        self._store.clock.follow(after.trusted_s)
         return after
 
     def _keep_up(self) -> None:
         """Redoes erasures after a restore and advances the trusted time, even in a program that only reads."""
         with suppress(StorageError):  # it is tried again
-            if (comparisons := self.roster.comparisons) != self._erasures_redone_at:
-                self.erasures.redo()
+            if (comparisons := self._roster.comparisons) != self._erasures_redone_at:
+                self._erasures.redo()
                 self._erasures_redone_at = comparisons
             now_s = time.time()
-            if min(now_s - self.store.clock.trusted_s, abs(now_s - self._time_kept_s)) > KEEP_TIME_EVERY_S:
+            if min(now_s - self._store.clock.trusted_s, abs(now_s - self._time_kept_s)) > KEEP_TIME_EVERY_S:
                 self._time_kept_s = now_s
                 self.keep_time()
 
     def matchable(self) -> Matchable:
-        return Matchable(self.roster)
+        return Matchable(self._roster)
 
     def changed_since(self, revision: int) -> tuple[int, dict[str, Person | None]]:
         """From memory: the present revision, and who has come, changed or gone (None) since. 0 brings everyone."""
-        return self.roster.changed_since(revision)
+        return self._roster.changed_since(revision)
 
     def subscribe(self, listener: Callable[[], None]) -> Callable[[], object]:
         """Calls `listener` after each change made through this object, on its thread. Returns an unsubscriber."""
@@ -197,38 +196,38 @@ class Gallery:
     def people(self) -> list[Person]:
         """Everyone by name, the expired included."""
         self.refresh()
-        return sorted(self.roster.people.values(), key=lambda person: (person.name.casefold(), person.enrolled_at))
+        return sorted(self._roster.people.values(), key=lambda person: (person.name.casefold(), person.enrolled_at))
 
     def person(self, person_id: str) -> Person | None:
-        return self.roster.with_id(person_id)
+        return self._roster.with_id(person_id)
 
     def with_ref(self, ref: str) -> Person | None:
         """Whoever has this ref, from memory. A name or an id finds nobody."""
-        return self.roster.with_ref(tidied(ref))
+        return self._roster.with_ref(tidied(ref))
 
     def with_badge(self, number: str) -> Person | None:
         """Whose badge this is, from memory: by their badge number or, if they have none, their ref."""
-        holders = self.roster.with_badge(tidied(number))
+        holders = self._roster.with_badge(tidied(number))
         return holders[0] if len(holders) == 1 else None
 
     def former_people(self) -> FormerPeople:
         """Those who were erased or merged away, as of now."""
         self.refresh()
-        return FormerPeople(self.erasures.stored(), self.everyone)
+        return FormerPeople(self._erasures.stored(), self.everyone)
 
     def called(self, name: str) -> list[Person]:
         """The people of this name in any letter case, oldest first, the expired included."""
         self.refresh()
-        return self.roster.called(name)
+        return self._roster.called(name)
 
     def find(self, who: str) -> Person:
         """The person with this id, ref or name. An ambiguous name is refused."""
         self.refresh()
-        return find_person(self.roster.people.values(), who)
+        return find_person(self._roster.people.values(), who)
 
     def captures(self, person: Person) -> dict[str, Face]:
         """Their captures by id, oldest first, without damaged ones. Raises if all are damaged."""
-        packed = read_captures(self.store, person)
+        packed = read_captures(self._store, person)
         if person.has_face and not packed:
             self.refresh()
             if self.person(person.id) is None:
@@ -240,15 +239,15 @@ class Gallery:
         """A square RGB picture of the first capture, or of the one named; None if it cannot be had."""
         if self.outage is not None or not person.has_face:
             return None
-        return read_thumbnail(self.store, person.id, capture_id or person.capture_ids[0])
+        return read_thumbnail(self._store, person.id, capture_id or person.capture_ids[0])
 
     def audit(self, *, limit: int | None = None) -> list[AuditEntry]:
         """The audit log, newest first."""
-        return read_audit(self.store, limit=limit)
+        return read_audit(self._store, limit=limit)
 
     def record_act(self, action: str, person_id: str | None = None, detail: str = "") -> None:
         """Audits something that changes nothing here, such as an export. The entry waits if the database is away."""
-        self.outbox.post("audit", audit_record(action, person_id, detail))
+        self._outbox.post("audit", audit_record(action, person_id, detail))
 
     def enrol(
         self,
@@ -273,7 +272,7 @@ class Gallery:
         """
         packed = {face: PackedCapture.of(face) for face in {face for new in newcomers for face in new.captures}}
         people = []
-        with self.changing() as writer:
+        with self._changing() as writer:
             unseen = [] if as_of is None else writer.people_changed_after(as_of)
             for new in newcomers:
                 check_capture_count(len(new.captures))
@@ -285,7 +284,7 @@ class Gallery:
                 groups, badge = checked_groups(new.membership.groups), checked_ref(new.membership.badge)
                 membership = replace(new.membership, groups=groups, badge=badge)
                 person = Person(
-                    new_id("p"), name, ref, consent, clock.now(), tuple(captures), self.store.clock, membership
+                    new_id("p"), name, ref, consent, clock.now(), tuple(captures), self._store.clock, membership
                 )
                 self._check_badge(person)
                 writer.add_person(person)
@@ -300,8 +299,8 @@ class Gallery:
         """`consent` is needed, and recorded, only with someone's first face."""
         added = {new_id("c"): PackedCapture.of(face) for face in captures}
         known = self.person(person_id)
-        withdrawal = self.erasures.stored().withdrawal_of(person_id) if known and known.face_removed else None
-        with self.changing() as writer:
+        withdrawal = self._erasures.stored().withdrawal_of(person_id) if known and known.face_removed else None
+        with self._changing() as writer:
             person = writer.person(writer.current_id(person_id) or person_id)
             person_id = person.id
             check_capture_count(len(person.capture_ids) + len(added))
@@ -317,7 +316,7 @@ class Gallery:
             return writer.change_person(person, capture_ids=(*person.capture_ids, *added))
 
     def remove_capture(self, person_id: str, capture_id: str) -> Person:
-        with self.changing() as writer:
+        with self._changing() as writer:
             person = writer.person(person_id)
             kept = tuple(other for other in person.capture_ids if other != capture_id)
             if not kept:
@@ -327,7 +326,7 @@ class Gallery:
             return writer.change_person(person, capture_ids=kept)
 
     def rename(self, person_id: str, name: str) -> Person:
-        with self.changing() as writer:
+        with self._changing() as writer:
             writer.audit("rename", person_id)
             return writer.change_person(writer.person(person_id), name=checked_name(name))
 
@@ -389,7 +388,7 @@ class Gallery:
 
     def as_one_person(self, keep: Person, other: Person) -> tuple[Person, Person]:
         """The two records as a merge would find them: a withdrawal by either takes the earlier faces of both."""
-        decisions = Decisions(self.erasures.stored(), [Decision(other.id, "merge", math.inf, keep.id)])
+        decisions = Decisions(self._erasures.stored(), [Decision(other.id, "merge", math.inf, keep.id)])
         return decisions.without_removed_face(keep), decisions.without_removed_face(other)
 
     def merge(
@@ -401,8 +400,8 @@ class Gallery:
         after a restore, since the restored `keep` may lack them.
         """
         require(Permission.MERGE)
-        stored = self.erasures.stored()
-        with self._removing(), self.changing() as writer:
+        stored = self._erasures.stored()
+        with self._removing(), self._changing() as writer:
             if [writer.person(each.id) for each in (keep, other)] != [keep, other]:
                 raise SidelongError("One of the two has just been changed, so they were not merged. Try again.")
             decision = new_decision(writer, other.id, "merge")
@@ -413,7 +412,7 @@ class Gallery:
         """Counts those for whom `act` is true. Of several people, one who has just been erased is passed over."""
         person_ids, count = list(dict.fromkeys(person_ids)), 0
         for start in range(0, len(person_ids), PEOPLE_AT_ONCE):
-            with self.changing() as writer:
+            with self._changing() as writer:
                 for person_id in person_ids[start : start + PEOPLE_AT_ONCE]:
                     try:
                         count += act(writer, person_id)
@@ -430,18 +429,18 @@ class Gallery:
             yield
         finally:
             with suppress(StorageError):  # maintenance tries again, and reports it
-                self.erasures.write_down()
+                self._erasures.write_down()
 
     def _check_badge(self, person: Person) -> None:
         """The database itself keeps refs apart. This keeps a badge number from naming two people."""
-        for holder in self.roster.with_badge(person.badge_number) if person.badge_number else ():
+        for holder in self._roster.with_badge(person.badge_number) if person.badge_number else ():
             if holder.id != person.id and (holder.membership.badge or person.membership.badge):
                 raise RefTakenError(f"{person.badge_number!r} is already the badge number of {holder.label}.")
 
     def change_settings(self, **changes: Any) -> Settings:
         """Saves only the named settings, so that two operators do not undo each other's changes."""
         require(Permission.SETTINGS)
-        with self.changing() as writer:
+        with self._changing() as writer:
             try:
                 stored = writer.site_record("settings") or {}
             except DamagedError:
@@ -456,11 +455,11 @@ class Gallery:
         return after
 
     @contextmanager
-    def changing(self) -> Iterator[Writer]:
+    def _changing(self) -> Iterator[Writer]:
         """A write transaction, after which the roster is refreshed and the listeners are called."""
-        with self.store.writing() as writer:
+        with self._store.writing() as writer:
             yield writer
-        self.roster.refresh()
+        self._roster.refresh()
         self._tell_listeners()
 
     def _tell_listeners(self) -> None:
@@ -482,14 +481,3 @@ def open_gallery(location: str | Path | None = None, *, create: bool = True) -> 
         gallery = Gallery(Store(database, key_folder=keys, state_folder=state, create=create or location is None))
         on_failure.pop_all()
     return gallery
-
-
-@contextmanager
-def temporary_gallery() -> Iterator[Gallery]:
-    """A gallery for one run. Its key is in memory only, so not even a kill leaves anything readable behind."""
-    with tempfile.TemporaryDirectory(prefix="sidelong-") as name:
-        folder = Path(name)
-        database = Database(Location.parse(folder), durable=False)
-        store = Store(database, key_folder=folder, state_folder=folder, create=True, vault=create_key(None))
-        with Gallery(store) as gallery:
-            yield gallery

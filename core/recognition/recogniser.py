@@ -243,7 +243,7 @@ class Recogniser:
     def _problem(self, index: GalleryIndex) -> str:
         if self.gallery.out_of_date:
             return OUT_OF_DATE_HINT
-        if damaged := index.unusable + len(self.gallery.roster.damaged_ids):
+        if damaged := index.unusable + len(self.gallery.damaged_ids):
             return f"Damaged records keep {damaged} of the people from being recognised. Import a backup."
         if not index.is_calibrated:
             return UNCALIBRATED_HINT

@@ -118,14 +118,14 @@ class Trial:
         return done
 
     def faults(self) -> list[str]:
-        with Gallery(self.gallery.store) as gallery:  # which reads everything anew
-            with gallery.store.writing():  # waits for a commit that the server had already been sent
+        with Gallery(self.gallery._store) as gallery:  # which reads everything anew
+            with gallery._store.writing():  # waits for a commit that the server had already been sent
                 pass
-            people, database = gallery.people(), gallery.store.database
+            people, database = gallery.people(), gallery._store.database
             names, ids = {person.name for person in people}, {person.id for person in people}
             faults = [f"lost {name}" for name in self.ledger.kept - names]
             faults += [f"erased {name} is back" for name in self.ledger.erased & names]
-            faults += [f"damaged {person_id}" for person_id in gallery.roster.damaged_ids]
+            faults += [f"damaged {person_id}" for person_id in gallery.damaged_ids]
             actions = Counter((entry.action, entry.person_id) for entry in gallery.audit())
             described = {person.id for person, _ in gallery.templates.load(TEMPLATE_KIND, people)}
             for person in people:
@@ -149,12 +149,12 @@ class Trial:
 
 
 def emptied(gallery: Gallery) -> Gallery:
-    with gallery.store.writing() as writer:
+    with gallery._store.writing() as writer:
         for table in (schema.people, schema.blocks, schema.tombstones, schema.audit):
             writer.connection.execute(table.delete())
-    for erased_list in gallery.store.state_folder.glob("erased-*"):
+    for erased_list in gallery.state_folder.glob("erased-*"):
         erased_list.unlink()
-    return Gallery(gallery.store)
+    return Gallery(gallery._store)
 
 
 @click.command(help=__doc__)

@@ -195,7 +195,7 @@ class Door:
         """Each greeting is one visit in the log, and one event at the broker, however often that was sent."""
         gallery = self.gallery
         _await(
-            lambda: kiosk.jobs.idle and not (gallery.outage or len(gallery.outbox) or gallery.deliveries.count("mqtt"))
+            lambda: kiosk.jobs.idle and not (gallery.outage or len(gallery._outbox) or gallery.deliveries.count("mqtt"))
         )
         visits = gallery.visits.read(since=since)
         logged, greeted, self._greeted = Counter(visit.name for visit in visits), +self._greeted, Counter()
@@ -232,7 +232,7 @@ def _weigh(gallery: Gallery) -> Night:
     """The least of a few looks, as a poll or a backup holds a file for a moment."""
     process, looks = psutil.Process(), []
     for _ in range(5):
-        state_files = sum(len(files) for _, _, files in os.walk(gallery.store.state_folder))
+        state_files = sum(len(files) for _, _, files in os.walk(gallery.state_folder))
         backups = len(list(Path(gallery.settings.backup_folder).glob("*.sidelong")))
         log_kb = sum(path.stat().st_size for path in home.state_folder().glob("sidelong.log*")) / 1000
         memory_mb = round(process.memory_info().rss / BYTES_PER_MB, 1)

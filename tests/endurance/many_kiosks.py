@@ -62,7 +62,7 @@ def run_kiosk(number: int, recogniser: Recogniser, visitors, visit_every_s: floa
     Scorer.update = noting_update
     following.give_way = lambda: None  # to its window, as it has none; here it would give way to the other kiosks
     event.listen(Engine, "after_cursor_execute", count_statement)
-    comparisons = gallery.roster.comparisons
+    comparisons = gallery._roster.comparisons
     with recogniser:
         begin.wait()
         report, used_s = Report(), time.process_time()
@@ -71,7 +71,7 @@ def run_kiosk(number: int, recogniser: Recogniser, visitors, visit_every_s: floa
             visit, is_new = log_once(gallery, chance.choice(visitors), kiosk=f"kiosk {number}")
             report.logging_s.append(time.monotonic() - started_s)
             report.visits += [visit.id] * is_new
-        report.processor_s, report.reloads = time.process_time() - used_s, gallery.roster.comparisons - comparisons
+        report.processor_s, report.reloads = time.process_time() - used_s, gallery._roster.comparisons - comparisons
     reports.put(report)
 
 
@@ -94,7 +94,7 @@ def server_processor_s(server: Server) -> float:
 
 
 def scalar(gallery: Gallery, query):
-    return gallery.store.database.rows(query)[0][0]
+    return gallery._store.database.rows(query)[0][0]
 
 
 def measure(server: Server, address: str, *, kiosks: int, seconds: float, visit_every_s: float) -> list[str]:

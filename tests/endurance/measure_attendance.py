@@ -157,7 +157,7 @@ def main(people, visits, keep):
         home = keep or stack.enter_context(tempfile.TemporaryDirectory())
         os.environ |= {"SIDELONG_MODELS": str(models_folder()), "SIDELONG_HOME": home}
         gallery = stack.enter_context(open_gallery())
-        if not gallery.roster.people:
+        if not gallery.everyone:
             fill_gallery(gallery, len(CAST))
             fill_log(gallery, people, visits)
         for name, took_s in time_reports(gallery).items():

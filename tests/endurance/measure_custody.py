@@ -32,7 +32,7 @@ def fill(gallery: Gallery, people: int, *, shrink: float) -> None:
     newcomers = (Newcomer(f"Simulated {number}", [next(faces)], consent, str(number)) for number in range(people))
     while batch := list(islice(newcomers, 200)):
         enrolled = gallery.enrol_many(batch)
-        with gallery.store.writing() as writer:
+        with gallery._store.writing() as writer:
             visits = [
                 {"id": new_id("v"), "time_s": time.time() - hours * 3600, "person_id": person.id, "kiosk": "door"}
                 for person in enrolled

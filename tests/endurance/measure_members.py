@@ -73,7 +73,7 @@ def make_members(gallery, count):
     """As an import leaves them, with a few for every filter. Returns the rows of their sheet."""
     fill_gallery(gallery, count)
     people, today = gallery.people(), date.today()
-    with gallery.changing() as writer:
+    with gallery._changing() as writer:
         for number, (person, family) in enumerate(zip(people, cycle(FAMILY_NAMES))):
             name = f"Member {number} {family}" if person.name.startswith("Generated") else person.name
             membership = Membership((f"Plan {number % 5}",), today + timedelta(days=number % 400 - 20))

@@ -39,7 +39,7 @@ def flipped(content, at):
 
 
 def damage(gallery, table, **row):
-    with gallery.store.writing() as writer:
+    with gallery._store.writing() as writer:
         sealed = writer.connection.scalar(select(table.c.sealed).filter_by(**row))
         writer.connection.execute(table.update().filter_by(**row).values(sealed=flipped(sealed, 9)))
 
@@ -59,6 +59,6 @@ def files_under(folder):
 
 def packed_ids(gallery, subject=blocks.RECORDS):
     """Whom the stored blocks hold, be they in the gallery or not."""
-    rows = gallery.store.database.rows(select(schema.blocks).filter_by(subject=subject))
-    opened = (gallery.store.vault.open(row.sealed, ("block", subject, str(row.number))) for row in rows)
+    rows = gallery._store.database.rows(select(schema.blocks).filter_by(subject=subject))
+    opened = (gallery._store.vault.open(row.sealed, ("block", subject, str(row.number))) for row in rows)
     return {entry[0] for block in opened for entry in msgspec.msgpack.decode(block)}

@@ -13,7 +13,7 @@ def shown(parent, kind):
 
 
 def open_dialog(desk, title):
-    until(lambda: len(desk.window.people.table.found) == len(desk.gallery.roster.people))
+    until(lambda: len(desk.window.people.table.found) == len(desk.gallery.everyone))
     click(desk.window.header.screens[title])
     return shown(desk.window, TaskDialog)
 

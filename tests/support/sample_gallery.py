@@ -80,7 +80,7 @@ def main(folder: Path) -> None:
             _fill(gallery)
             export_archive(gallery, folder / "archive.sidelong", PASSPHRASE)
             (folder / "contents.json").write_text(json.dumps(contents(gallery), indent=1) + "\n")
-            shutil.copy(gallery.store.key_file, folder)
+            shutil.copy(gallery.key_file, folder)
 
 
 if __name__ == "__main__":

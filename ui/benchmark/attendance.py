@@ -6,7 +6,7 @@ from operator import itemgetter
 
 from core.gallery import Gallery, Newcomer
 from core.gallery.clock import DAY_S
-from core.gallery.storage import schema
+from core.gallery.temporary import load_visits
 
 DAYS = 90  # as long as visits are kept by default
 KIOSKS, GUEST_SHARE = 4, 0.01
@@ -31,7 +31,4 @@ def fill_log(gallery: Gallery, people: int, visits: int) -> None:
                 records.append({"id": f"v{chance.getrandbits(64):016x}", **whose, **how})
     records.sort(key=itemgetter("time_s"))
     for start in range(0, len(records), ROWS_PER_TRANSACTION):
-        rows = [gallery.store.log_row("visit", record) for record in records[start : start + ROWS_PER_TRANSACTION]]
-        with gallery.store.writing() as writer:
-            writer.connection.exec_driver_sql("PRAGMA cache_size = -300000")
-            writer.connection.execute(schema.visits.insert(), rows)
+        load_visits(gallery, records[start : start + ROWS_PER_TRANSACTION])

@@ -1,9 +1,7 @@
 """Runs a command in a process that `processes` started. It imports little, since the start is being timed."""
 
-import pickle
 import sys
 from collections.abc import Callable
-from pathlib import Path
 
 
 def run(main: Callable[..., object]) -> None:
@@ -11,13 +9,7 @@ def run(main: Callable[..., object]) -> None:
     if not (sent := sys.stdin.buffer.read()):
         main()
         return
-    from core.gallery import Gallery
-    from core.gallery.storage.database import Database
-    from core.gallery.storage.location import Location
-    from core.gallery.storage.store import Store
+    from core.gallery.temporary import taken_over
 
-    file, vault = pickle.loads(sent)
-    folder = Path(file).parent
-    store = Store(Database(Location.parse(file)), key_folder=folder, state_folder=folder, create=False, vault=vault)
-    with Gallery(store) as gallery:
+    with taken_over(sent) as gallery:
         main(obj=gallery)

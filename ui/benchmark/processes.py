@@ -1,7 +1,6 @@
 """What a whole process costs: its time and its memory."""
 
 import os
-import pickle
 import subprocess
 import sys
 import tempfile
@@ -15,6 +14,7 @@ import psutil
 
 from core.errors import SidelongError
 from core.gallery import Gallery
+from core.gallery.temporary import handed_over
 
 BYTES_PER_MB = 1_000_000
 PACKAGE_ROOT = Path(__file__).parents[2]
@@ -70,7 +70,7 @@ def _running(
             assert child.stdin is not None
             with child.stdin:
                 if temporary is not None:
-                    child.stdin.write(pickle.dumps((temporary.label, temporary.store.vault)))
+                    child.stdin.write(handed_over(temporary))
             yield child, errors
         finally:
             child.terminate()

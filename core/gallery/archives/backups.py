@@ -49,9 +49,9 @@ def set_up_backups(gallery: Gallery, folder: Path, passphrase: str) -> None:
     folder, key = make_private_folder(full_path(folder)), ArchiveKey.of(passphrase)
     with file_errors("write in", folder):
         tempfile.TemporaryFile(dir=folder).close()
-    with gallery.changing() as writer:
+    with gallery._changing() as writer:
         writer.audit("set backup passphrase")
-        sealed = gallery.store.vault.seal_record([part.hex() for part in key], ("backup key",))
+        sealed = gallery._store.vault.seal_record([part.hex() for part in key], ("backup key",))
         write_private_file(_key_file(gallery), sealed)
     gallery.change_settings(backup_folder=str(folder))
 
@@ -64,7 +64,7 @@ def go_without_backups(gallery: Gallery) -> None:
 
 def backups_undecided(gallery: Gallery) -> bool:
     """Whether there are people whom a lost key would lose, and nobody has chosen to run that risk."""
-    return bool(gallery.roster.people) and not gallery.settings.backup_folder and not gallery.site.get("no backups")
+    return bool(gallery.everyone) and not gallery.settings.backup_folder and not gallery.site.get("no backups")
 
 
 def backup_overdue(gallery: Gallery) -> bool:
@@ -74,7 +74,7 @@ def backup_overdue(gallery: Gallery) -> bool:
 
 def last_backup_at(gallery: Gallery) -> datetime | None:
     """When the last backup was made, by whichever machine makes them."""
-    last = gallery.roster.site.get("backup")
+    last = gallery.site.get("backup")
     return None if last is None else clock.moment(last["time_s"])
 
 
@@ -97,7 +97,7 @@ def back_up_if_due(gallery: Gallery, *, progress: Progress | None = None) -> lis
     folder = Path(gallery.settings.backup_folder)
     if not folder.is_dir():  # making it would hide that a drive is not mounted
         return [f"The backup folder {folder} is missing, so no backup was made."]
-    lock = make_private_folder(gallery.store.state_folder) / "backup.lock"
+    lock = make_private_folder(gallery.state_folder) / "backup.lock"
     with file_errors("back up to", folder):
         try:
             with FileLock(lock, timeout=0):
@@ -108,14 +108,14 @@ def back_up_if_due(gallery: Gallery, *, progress: Progress | None = None) -> lis
 
 
 def _back_up(gallery: Gallery, folder: Path, progress: Progress | None) -> Backup:
-    prefix = f"sidelong-{gallery.store.gallery_id}-"
+    prefix = f"sidelong-{gallery._store.gallery_id}-"
     backups = _backups_in(folder, prefix)
-    stored = gallery.store.vault.open_record(_key_file(gallery).read_bytes(), ("backup key",))
+    stored = gallery._store.vault.open_record(_key_file(gallery).read_bytes(), ("backup key",))
     key = ArchiveKey(*map(bytes.fromhex, stored))
     is_recent = backups and abs(time.time() - backups[-1].made_s) < clock.DAY_S and key.made(backups[-1].path)
     if is_recent and not _erased_since_backup(gallery):
         return backups[-1]
-    sequence = gallery.store.sequence()
+    sequence = gallery.sequence()
     for left_by_a_kill in folder.glob(f".{prefix}*{UNFINISHED_SUFFIX}"):
         left_by_a_kill.unlink()
     serial, now, exported = backups[-1].serial + 1 if backups else 1, clock.now(), Exported()
@@ -138,7 +138,7 @@ def _back_up(gallery: Gallery, folder: Path, progress: Progress | None) -> Backu
 
 def _erased_since_backup(gallery: Gallery) -> bool:
     since = schema.decisions.c.sequence > (gallery.site.get("backup") or {}).get("sequence", -1)
-    return bool(gallery.store.database.rows(select(schema.decisions.c.person_id).where(since).limit(1)))
+    return bool(gallery._store.database.rows(select(schema.decisions.c.person_id).where(since).limit(1)))
 
 
 def _surplus(backups: list[Backup], *, kept: int) -> list[Backup]:
@@ -160,4 +160,4 @@ def _backups_in(folder: Path, prefix: str) -> list[Backup]:
 
 
 def _key_file(gallery: Gallery) -> Path:
-    return gallery.store.key_file.with_suffix(".backup")
+    return gallery.key_file.with_suffix(".backup")

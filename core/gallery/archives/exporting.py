@@ -75,7 +75,7 @@ def gallery_records(
     if gallery.outage is not None:
         raise StorageError(gallery.outage)
     if only is None:
-        exported.problems += [f"The record of {damaged} is damaged." for damaged in sorted(gallery.roster.damaged_ids)]
+        exported.problems += [f"The record of {damaged} is damaged." for damaged in sorted(gallery.damaged_ids)]
         site = gallery.site.starting_with("").items()
         archived = {name: value for name, value in site if name.partition(" ")[0] in ARCHIVED_SITE_RECORDS}
         yield ArchiveRecord("site", {name: value for name, value in archived.items() if value is not None})
@@ -86,17 +86,17 @@ def gallery_records(
             progress(done, len(people))
         yield from _person_record(gallery, person, exported)
     theirs = [] if only is None else [schema.visits.c.person_id == only.id]
-    yield from _batches("visit", log_records(gallery.store, "visit", *theirs))
+    yield from _batches("visit", log_records(gallery._store, "visit", *theirs))
     if only is None:
-        yield from _batches("audit", log_records(gallery.store, "audit"))
-    decisions = gallery.erasures.stored()
+        yield from _batches("audit", log_records(gallery._store, "audit"))
+    decisions = gallery._erasures.stored()
     yield from _batches(
         "decision", (each for each in decisions if only is None or decisions.kept_id(each.person_id) == only.id)
     )
 
 
 def _person_record(gallery: Gallery, person: Person, exported: Exported) -> Iterator[ArchiveRecord]:
-    captures = read_captures(gallery.store, person)
+    captures = read_captures(gallery._store, person)
     if len(captures) < len(person.capture_ids):
         gallery.refresh()
         current = gallery.person(person.id)

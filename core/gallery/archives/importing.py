@@ -93,7 +93,7 @@ def import_archive(
         remedy = "Nothing was changed. Import it with the salvage option to take what is whole in it."
         raise DamagedError(" ".join([*contents.problems, remedy]))
     gallery.refresh()
-    imported, done, erasures = Imported(), 0, gallery.erasures
+    imported, done, erasures = Imported(), 0, gallery._erasures
     decisions = erasures.together_with(contents.decisions, listed_beside(path))
     chosen = None if only is None else _chosen(contents, only, decisions)
     if chosen is None:
@@ -112,14 +112,14 @@ def import_archive(
             elif record.kind in LOGS:
                 arrivals.store()  # as a visit needs its person
                 entries = [entry for entry in record.content if chosen is None or entry["person_id"] in chosen]
-                with gallery.store.writing() as writer:
+                with gallery._store.writing() as writer:
                     write_log_records(writer, record.kind, entries)
     gallery.refresh()
     decisions = erasures.together_with(decisions, _with_digests(gallery, decisions, contents.people))
     imported.redone += erasures.carry_out(decisions, among=chosen)
     kept_ids = set(map(decisions.kept_id, chosen or ()))
     erasures.keep(each for each in decisions if chosen is None or decisions.kept_id(each.person_id) in kept_ids)
-    with gallery.changing() as writer:
+    with gallery._changing() as writer:
         writer.audit("import archive", detail=imported.summary)
     with suppress(StorageError):  # maintenance tries again, and reports it
         erasures.write_down()
@@ -138,7 +138,7 @@ def _with_digests(gallery: Gallery, decisions: Decisions, people: Sequence[Perso
     """A list beside the backups has no digests, so they are made from the archive's copy of the record."""
     for person in people:
         if (decision := decisions.on_record(person.id)) and decision.action != "bring back":
-            yield decision.with_digests_of(person, gallery.store.digest_key)
+            yield decision.with_digests_of(person, gallery._store.digest_key)
 
 
 class _Arrivals:
@@ -146,7 +146,7 @@ class _Arrivals:
 
     def __init__(self, gallery: Gallery, imported: Imported, decisions: Decisions, chosen: Mapping[str, str]) -> None:
         self._gallery, self._imported, self._decisions, self._chosen = gallery, imported, decisions, chosen
-        self._merged_here, self._here_before = gallery.erasures.stored(), gallery.everyone
+        self._merged_here, self._here_before = gallery._erasures.stored(), gallery.everyone
         self._waiting: list[tuple[Person, dict[str, PackedCapture]]] = []
 
     @property
@@ -174,7 +174,7 @@ class _Arrivals:
     def store(self) -> None:
         waiting, self._waiting = self._waiting, []
         if waiting:
-            with self._gallery.store.writing() as writer:
+            with self._gallery._store.writing() as writer:
                 for person, captures in waiting:
                     with self._unless_ref_is_taken(person):
                         self._add(writer, person, captures)
@@ -218,11 +218,11 @@ def _repair(gallery: Gallery, archived: Person, packed: Mapping[str, PackedCaptu
     """Replaces only what is damaged: the gallery may hold a newer name or consent, and removed captures stay so."""
     current = gallery.person(archived.id)
     person = current or archived
-    lost = (set(person.capture_ids) & packed.keys()) - read_captures(gallery.store, person).keys()
+    lost = (set(person.capture_ids) & packed.keys()) - read_captures(gallery._store, person).keys()
     if current is not None and not lost:
         imported.present += 1
         return
-    with gallery.store.writing() as writer:
+    with gallery._store.writing() as writer:
         person = archived if current is None else writer.person(person.id)
         lost &= set(person.capture_ids)
         theirs = schema.captures.delete().filter_by(person_id=person.id)

@@ -30,9 +30,9 @@ def maintain(gallery: Gallery, stop: threading.Event | None = None) -> list[str]
             raise CancelledError
 
     def pack_blocks() -> None:
-        for number in blocks.unpacked(gallery.store.database):
+        for number in blocks.unpacked(gallery._store.database):
             check_stop()
-            gallery.store.pack_blocks([number])
+            gallery._store.pack_blocks([number])
             time.sleep(PACKING_PAUSE_S)
 
     gallery.refresh()
@@ -40,7 +40,7 @@ def maintain(gallery: Gallery, stop: threading.Event | None = None) -> list[str]
         return [gallery.outage]
     chores: list[Callable[[], list[str] | None]] = [
         lambda: purge(gallery),  # first, so that the backup does not hold whom it erases
-        gallery.erasures.write_down,
+        gallery._erasures.write_down,
         pack_blocks,
         lambda: back_up_if_due(gallery, progress=check_stop),
     ]
@@ -57,7 +57,7 @@ def maintain(gallery: Gallery, stop: threading.Event | None = None) -> list[str]
 def damage_warnings(gallery: Gallery) -> list[str]:
     return [
         f"The record of {person_id} is damaged. Import a backup to repair it, or erase it by that id."
-        for person_id in sorted(gallery.roster.damaged_ids)
+        for person_id in sorted(gallery.damaged_ids)
     ]
 
 

@@ -37,7 +37,7 @@ def purge(gallery: Gallery) -> list[str]:
 def trust_clock(gallery: Gallery) -> None:
     """The operator's word that the system clock is right."""
     now_s, kept_since_s = time.time(), schema.people.c.kept_since_s
-    with gallery.store.writing() as writer:
+    with gallery._store.writing() as writer:
         writer.connection.execute(schema.header.update().values(clock_seen_s=now_s, clock_trusted_s=now_s))
         writer.connection.execute(schema.people.update().where(kept_since_s > now_s).values(kept_since_s=now_s))
         writer.audit("trust clock")
@@ -46,12 +46,12 @@ def trust_clock(gallery: Gallery) -> None:
 
 def _purge_visits(gallery: Gallery, before_s: float) -> None:
     too_old = select(schema.visits.c.id).where(schema.visits.c.time_s < before_s)
-    while gallery.store.database.rows(too_old.limit(1)):
-        with gallery.store.writing() as writer:
+    while gallery._store.database.rows(too_old.limit(1)):
+        with gallery._store.writing() as writer:
             some = schema.visits.delete().where(schema.visits.c.id.in_(too_old.limit(VISITS_AT_ONCE)))
             writer.audit("purge visits", detail=f"visits: {writer.connection.execute(some).rowcount}")
-    if gallery.store.database.rows(select(schema.pulses.c.id).where(schema.pulses.c.time_s < before_s).limit(1)):
-        with gallery.store.writing() as writer:
+    if gallery._store.database.rows(select(schema.pulses.c.id).where(schema.pulses.c.time_s < before_s).limit(1)):
+        with gallery._store.writing() as writer:
             writer.connection.execute(schema.pulses.delete().where(schema.pulses.c.time_s < before_s))
 
 
@@ -59,10 +59,10 @@ def _purge_faces(gallery: Gallery, before_s: float) -> None:
     """Removes long-expired faces. All get a whole grace period here, even if they arrived expired."""
     people = schema.people.c
     gallery.refresh()
-    expired = [person.id for person in gallery.roster.people.values() if _expired_before(person, before_s)]
+    expired = [person.id for person in gallery.everyone.values() if _expired_before(person, before_s)]
     long_here = select(people.id).where(people.kept_since_s < before_s)
-    for (person_id,) in gallery.store.database.rows_among(long_here, people.id, expired, batch=500):
-        with suppress(NoSuchPersonError, DamagedError), gallery.changing() as writer:
+    for (person_id,) in gallery._store.database.rows_among(long_here, people.id, expired, batch=500):
+        with suppress(NoSuchPersonError, DamagedError), gallery._changing() as writer:
             person = writer.person(person_id)
             if person.consent and _expired_before(person, before_s):  # unless just renewed elsewhere
                 remove_face(writer, person, Decision(person_id, "lapse", person.consent.agreed_at.timestamp()))

@@ -44,11 +44,11 @@ def state(gallery):
 
 
 def test_a_withdrawn_face_is_in_no_file_and_comes_back_with_no_restore(local, backup, elsewhere, home, tmp_path):
-    file = local.store.database.location.file
+    file = local._store.database.location.file
     older = shutil.copy(file, tmp_path / "older.db")
     bob = local.find("Bob")
     salts = [
-        row.sealed[-16:] for row in local.store.database.rows(schema.captures.select().filter_by(person_id=bob.id))
+        row.sealed[-16:] for row in local._store.database.rows(schema.captures.select().filter_by(person_id=bob.id))
     ]
     run("people", "withdraw", "8", exits=1)
     run("people", "withdraw", "8", "--yes")
@@ -142,7 +142,7 @@ def test_a_former_member_s_row_is_known_again_after_any_restore(local, backup, e
         find = gallery.former_people().find
         assert [find(*row).same_name for row in [("Hopper, Grace", None), ("Eve", "m-1"), ("Ada", "9")]] == [1, 0, 1]
         assert find("Grace Hopper", "M-2") is find("Eve", None) is None
-        assert not any(word in repr(list(gallery.erasures.stored())) for word in ("Grace", "hopper", "M-1"))
+        assert not any(word in repr(list(gallery._erasures.stored())) for word in ("Grace", "hopper", "M-1"))
 
 
 def test_the_merges_of_earlier_formats_are_read_from_the_audit_log():

@@ -100,7 +100,7 @@ def test_a_lapse_elsewhere_spares_someone_who_renewed_here(local, elsewhere, tmp
 
 def test_an_older_copy_of_the_file_undoes_no_erasure_and_a_scratch_copy_causes_none(local, tmp_path):
     ada, bob = enrol_noise(local, "Ada"), enrol_noise(local, "Bob")
-    file = local.store.database.location.file
+    file = local._store.database.location.file
     copy = shutil.copy(file, tmp_path / "copy.db")
     with open_gallery(shutil.copy(file, tmp_path / "scratch.db")) as scratch:
         scratch.erase(ada.id)
@@ -109,12 +109,12 @@ def test_an_older_copy_of_the_file_undoes_no_erasure_and_a_scratch_copy_causes_n
     assert names(local) == ["Ada"]
     shutil.copy(copy, file)
     with open_gallery() as reopened:
-        assert list(reopened.roster.people) == [ada.id]
+        assert list(reopened.everyone) == [ada.id]
 
 
 def test_a_listener_that_fails_leaves_no_face_in_the_files(local, home):
     ada = enrol_noise(local)
-    salt = local.store.database.rows(schema.captures.select())[0].sealed[-16:]
+    salt = local._store.database.rows(schema.captures.select())[0].sealed[-16:]
     local.subscribe(lambda: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         local.erase(ada.id)

@@ -22,7 +22,7 @@ def assert_whole(gallery, sample):
     assert {key: found[key] for key in expected} == expected
     assert [gallery.thumbnail(person).shape for person in gallery.people() if person.has_face] == [(128, 128, 3)] * 2
     assert {"enrol", "erase", "change setting"} <= {entry.action for entry in gallery.audit()}
-    assert [each.action for each in gallery.erasures.stored()].count("erase") == 1
+    assert [each.action for each in gallery._erasures.stored()].count("erase") == 1
     assert gallery.pin.unlock(PIN)
 
 

@@ -61,7 +61,7 @@ def test_only_the_head_is_kept_of_a_whole_scene(local):
 def test_no_name_ref_or_picture_is_stored_in_the_clear(gallery):
     person = enrol_noise(gallery, "Augusta King", ref="badge-77", templates={TEMPLATE_KIND: TEMPLATE})
     gallery.visits.record(person)
-    rows = [row for table in schema.TABLES.sorted_tables for row in gallery.store.database.rows(select(table))]
+    rows = [row for table in schema.TABLES.sorted_tables for row in gallery._store.database.rows(select(table))]
     stored = b"".join(cell if isinstance(cell, bytes) else str(cell).encode() for row in rows for cell in row)
     assert person.id.encode() in stored
     for secret in (b"Augusta", b"badge-77", b"JFIF", b"colour", TEMPLATE["values"].tobytes()):
@@ -91,7 +91,7 @@ def test_a_template_lasts_until_the_recipe_or_the_captures_change(gallery):
     assert described(gallery, TEMPLATE_KIND._replace(stamp="kind 2")) == []
     grown = gallery.add_captures(person.id, [noise_capture(1)])
     gallery.templates.save(TEMPLATE_KIND, [(person, TEMPLATE)])  # a rebuild that began before the change
-    assert gallery.store.database.rows(select(schema.templates)) == []
+    assert gallery._store.database.rows(select(schema.templates)) == []
     gallery.templates.save(TEMPLATE_KIND, [(grown, TEMPLATE)])
     assert described(gallery) == ["Augusta"]
     shrunk = gallery.remove_capture(person.id, person.capture_ids[0])
@@ -112,7 +112,7 @@ def test_erasure_takes_every_row_and_late_writers_add_none(gallery):
     with pytest.raises(NoSuchPersonError):
         gallery.captures(person)
     for table in (schema.people, schema.captures, schema.templates, schema.visits):
-        assert gallery.store.database.rows(select(table)) == []
+        assert gallery._store.database.rows(select(table)) == []
     assert gallery.person(person.id) is gallery.thumbnail(person) is None
     assert [(entry.action, entry.person_id) for entry in gallery.audit()] == [
         ("erase", person.id),
@@ -127,7 +127,7 @@ def test_erasure_leaves_nothing_in_the_files_that_the_key_could_open(local, home
             (column, column.table.c.person_id) for column in (*schema.captures.c[2:], schema.templates.c.sealed)
         ]
         queries = [select(blob).where(owner == person.id) for blob, owner in columns]
-        return [row[0][-16:] for query in queries for row in local.store.database.rows(query)]
+        return [row[0][-16:] for query in queries for row in local._store.database.rows(query)]
 
     templates = {TEMPLATE_KIND: TEMPLATE | {DETAIL: np.ones(9)}}
     people = [enrol_noise(local, seeds=(seed,), templates=templates) for seed in range(30)]
@@ -149,18 +149,18 @@ def test_damaged_records_do_not_lock_out_the_rest(gallery, location):
     damage(gallery, schema.templates, person_id=bob.id)
     with open_gallery(location) as reopened:
         assert reopened.people() == [bob, cy]
-        assert reopened.roster.damaged_ids == {ada.id}
+        assert reopened.damaged_ids == {ada.id}
         assert list(reopened.captures(bob)) == [bob.capture_ids[1]]
         assert described(reopened) == ["C"]
         reopened.erase(ada.id)
-        assert not reopened.roster.damaged_ids
+        assert not reopened.damaged_ids
 
 
 def test_a_damaged_page_costs_one_person():
     with open_gallery() as gallery:
         people = [enrol_noise(gallery, name) for name in "ABC"]
-        ((sealed,),) = gallery.store.database.rows(select(schema.people.c.sealed).filter_by(id=people[1].id))
-    file = gallery.store.database.location.file
+        ((sealed,),) = gallery._store.database.rows(select(schema.people.c.sealed).filter_by(id=people[1].id))
+    file = gallery._store.database.location.file
     content = bytearray(file.read_bytes())
     page = content.index(sealed[-40:]) // 4096 + 1
     start = content.index(sealed[:40])
@@ -169,12 +169,12 @@ def test_a_damaged_page_costs_one_person():
     file.write_bytes(content)
     with open_gallery() as reopened:
         assert names(reopened) == ["A", "C"]
-        assert reopened.roster.damaged_ids == {people[1].id}
+        assert reopened.damaged_ids == {people[1].id}
 
 
 def test_a_face_moved_under_another_name_does_not_open(gallery):
     ada, bob = enrol_noise(gallery, "Ada"), enrol_noise(gallery, "Bob", seeds=(1,))
-    with gallery.store.writing() as writer:
+    with gallery._store.writing() as writer:
         face = writer.connection.scalar(select(schema.captures.c.sealed).filter_by(person_id=bob.id))
         writer.connection.execute(schema.captures.update().filter_by(person_id=ada.id).values(sealed=face))
     with pytest.raises(DamagedError):
@@ -187,7 +187,7 @@ def test_a_full_disk_loses_nothing_and_leaves_no_half_person(local):
     with files_limited_to(2_000_000), pytest.raises(StorageError, match="could not be read or written"):
         local.enrol("Bob", large, Consent.given(local.settings))
     assert local.people() == [ada]
-    assert len(local.store.database.rows(select(schema.captures.c.id))) == 1
+    assert len(local._store.database.rows(select(schema.captures.c.id))) == 1
     assert len(local.captures(local.enrol("Bob", large, Consent.given(local.settings)))) == 4
 
 
@@ -224,7 +224,7 @@ def test_a_follower_sees_what_another_process_does(gallery, location):
 
 def test_a_listener_hears_of_a_change_once_it_shows(local):
     heard = []
-    unsubscribe = local.subscribe(lambda: heard.append(len(local.roster.people)))
+    unsubscribe = local.subscribe(lambda: heard.append(len(local.everyone)))
     local.erase(enrol_noise(local).id)
     unsubscribe()
     enrol_noise(local)
@@ -243,17 +243,17 @@ def test_changes_of_settings_add_up_and_are_audited(gallery, location):
 
 def test_what_only_a_later_release_knows_locks_nobody_out_and_is_kept(local):
     later = {"method": "eigenfaces", "preset": "quick", "colour": "green"}
-    with local.store.writing() as writer:
+    with local._store.writing() as writer:
         writer.set_site_record("settings", later)
     with open_gallery() as older:
         assert older.change_settings(backups_kept=5).preset == "tuned"
-        assert older.roster.site["settings"].items() >= (later | {"backups_kept": 5}).items()
+        assert older._roster.site["settings"].items() >= (later | {"backups_kept": 5}).items()
 
 
 def test_a_temporary_gallery_has_no_key_on_the_disk_and_leaves_nothing(home):
     with temporary_gallery() as gallery:
         enrol_noise(gallery)
-        file = gallery.store.database.location.file
+        file = gallery._store.database.location.file
         assert all(path.name.startswith(file.name) for path, content in files_under(file.parent).items() if content)
     assert not file.parent.exists()
     assert list(home.iterdir()) == []

@@ -7,9 +7,9 @@ from core.gallery.clock import DAY_S
 
 def test_the_pin_is_a_salted_slow_hash_and_attempts_are_audited(local):
     local.pin.set("4711")
-    first = local.roster.site["pin"]
+    first = local._roster.site["pin"]
     local.pin.set("4711")
-    assert local.roster.site["pin"]["hash"] != first["hash"]
+    assert local._roster.site["pin"]["hash"] != first["hash"]
     assert first["cost"] >= 2**15
     assert (local.pin.unlock("4712"), local.pin.unlock("4711")) == (False, True)
     assert [entry.action for entry in local.audit()] == ["unlock", "wrong PIN", "reset PIN", "set PIN"]

@@ -58,18 +58,18 @@ def test_another_gallery_in_its_place_is_opened_and_without_its_key_nobody_is_na
     assert followed(local, matchable) == ["Ada"]
     with open_gallery(tmp_path / "other.db") as other:
         enrol_noise(other, "Bob")
-    key = other.store.key_file.rename(tmp_path / "key")
-    shutil.copy(tmp_path / "other.db", local.store.database.location.file)
+    key = other.key_file.rename(tmp_path / "key")
+    shutil.copy(tmp_path / "other.db", local._store.database.location.file)
     assert followed(local, matchable) == []
     assert "key is missing" in local.outage
-    key.rename(other.store.key_file)
+    key.rename(other.key_file)
     assert (followed(local, matchable), local.outage) == (["Bob"], None)
     enrol_noise(local, "Cy")
     assert names(local) == ["Bob", "Cy"]
 
 
 def test_a_file_that_is_gone_for_a_while_is_a_fault_and_costs_no_visit(local, tmp_path):
-    ada, file = enrol_noise(local), local.store.database.location.file
+    ada, file = enrol_noise(local), local._store.database.location.file
     shutil.move(file, tmp_path / "aside")
     visit = local.visits.record(ada)
     local.refresh()
@@ -84,7 +84,7 @@ def test_another_kiosk_s_visit_costs_one_query_and_its_setting_arrives(gallery, 
     gallery.change_settings(visit_gap_s=30)
     with open_gallery(location) as other:
         other.visits.record(ada)
-        with patch.object(gallery.store.database, "rows", wraps=gallery.store.database.rows) as rows:
+        with patch.object(gallery._store.database, "rows", wraps=gallery._store.database.rows) as rows:
             gallery.refresh()
         assert rows.call_count == 1
         other.change_settings(visit_gap_s=40)

@@ -109,7 +109,7 @@ def test_rules_follow_a_running_kiosk_that_is_renamed_and_outlast_a_restore(gall
 def test_damaged_rules_admit_nobody_until_one_is_added(gallery, ada, clock):
     editing.add_rule(gallery, Rule())
     damage(gallery, schema.site, id="doors")
-    with gallery.changing() as writer:
+    with gallery._changing() as writer:
         writer.set_site_record("other", 1)
     editing.rename_kiosk(gallery, "a", "b")
     door = Door(gallery, clock, "in")

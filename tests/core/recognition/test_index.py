@@ -159,6 +159,6 @@ def test_a_large_gallery_fetches_details_except_of_the_erased_and_during_an_outa
         )
     gallery.erase(a)
     assert list(matcher.fetch([a, b])) == [b]
-    assert a not in {row.person_id for row in gallery.store.database.rows(select(schema.templates))}
-    with patch.object(gallery.store.database, "rows", side_effect=OfflineError("away")):
+    assert a not in {row.person_id for row in gallery._store.database.rows(select(schema.templates))}
+    with patch.object(gallery._store.database, "rows", side_effect=OfflineError("away")):
         assert matcher.fetch([b]) == {}

@@ -11,7 +11,7 @@ from tests.support.platforms import is_private, link_or_skip
 
 def test_own_files_are_never_written_by_any_route(home, tmp_path):
     with open_gallery() as own, open_gallery(tmp_path / "site.faces"):
-        key, file = own.store.key_file, own.store.database.location.file
+        key, file = own.key_file, own._store.database.location.file
     shutil.copy(key, tmp_path)
     (tmp_path / "hard.csv").hardlink_to(file)
     before = files_under(home), files_under(tmp_path)
@@ -25,7 +25,7 @@ def test_own_files_are_never_written_by_any_route(home, tmp_path):
 
 def test_own_files_are_never_written_through_a_link(home, tmp_path):
     with open_gallery() as own:
-        link_or_skip(tmp_path / "visits.csv", own.store.key_file)
+        link_or_skip(tmp_path / "visits.csv", own.key_file)
     link_or_skip(tmp_path / "folder", home / "data")
     for name in "visits.csv", "folder/gallery.db":
         with pytest.raises(SidelongError, match="belongs to Sidelong"):

@@ -35,7 +35,7 @@ def test_missing_backups_are_noted_until_they_are_set_up_or_declined(gallery, ho
 
 
 def test_visits_never_replace_the_gallery_or_its_key(gallery):
-    for own in (gallery.label, gallery.store.key_file):
+    for own in (gallery.label, gallery.key_file):
         assert "belongs to Sidelong" in run("visits", "--csv", own, "--yes", exits=1).stderr
     assert len(json_lines("people", "list")) == 3
 

@@ -120,7 +120,7 @@ def test_the_desk_hears_of_a_stranger_who_stays_until_they_find_another_way(site
 @pytest.mark.parametrize(("direction", "logged"), [("in", []), ("out", [(CAST[0].name, "out", "face")])])
 def test_a_suspended_member_is_sent_to_the_desk_unnamed_and_opens_nothing(site, direction, logged):
     site.gallery.change_settings(kiosk_direction=direction)
-    with site.gallery.changing() as writer:
+    with site.gallery._changing() as writer:
         writer.change_person(writer.person(site.ids[0]), membership=Membership(suspended=True))
     site.camera.frame = frame_of(CAST[0])
     until(lambda: "refused" in site.told())

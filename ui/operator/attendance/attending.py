@@ -11,7 +11,6 @@ from PySide6.QtWidgets import QDialog
 from core.attendance import HelpCall, HelpCalls, RollCall, Today, log_by_hand, read_today
 from core.gallery import Person
 from core.gallery.logs import Direction
-from core.gallery.storage.store import audit_record
 from core.runtime.outputs import write_output
 from ui.operator.attendance.checking_in import CheckingIn
 from ui.operator.attendance.reminding import Reminding
@@ -49,7 +48,7 @@ class Attending(Action):
 
     def _read_if_changed(self, _job: Job) -> Today | None:
         before, self._read_at = self._read_at, None
-        now = self._gallery.store.sequence(), time.time() // UNCHANGED_S
+        now = self._gallery.sequence(), time.time() // UNCHANGED_S
         today = None if now == before else read_today(self._gallery)
         self._read_at = now
         return today
@@ -70,7 +69,7 @@ class Attending(Action):
             self._panel.show_today(self._without_the_erased(self._panel.today))
 
     def _without_the_erased(self, today: Today) -> Today:
-        people = self._gallery.roster.people
+        people = self._gallery.everyone
         lists = ([each for each in listed if not each.person or each.person.id in people] for listed in today[1:])
         return Today(today.at, *lists)
 
@@ -117,6 +116,6 @@ class Attending(Action):
                 write_output(Path(file), roll_call_pdf(today, site, printer.pageLayout()), replace=True)
             else:
                 print_roll_call(today, site, printer)
-            self._gallery.outbox.post("audit", audit_record("print roll call", detail=f"here: {len(today.here)}"))
+            self._gallery.record_act("print roll call", detail=f"here: {len(today.here)}")
 
         self.desk.jobs.run(work, lambda _: self.desk.announce("The roll call is printed."))

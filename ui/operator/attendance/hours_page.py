@@ -41,7 +41,7 @@ class HoursPage(QWidget):
     def __init__(self, dialog: TaskDialog, desk: Desk) -> None:
         super().__init__()
         self._dialog, self._gallery = dialog, desk.gallery
-        self.filter = FilterBar("Name, ref or group", "Last 7 days", desk.gallery.roster.people.values())
+        self.filter = FilterBar("Name, ref or group", "Last 7 days", desk.gallery.everyone.values())
         self.chart, self.by = HoursChart(), QComboBox()
         self.by.addItems([f"By {period}" for period in Period])
         self.by.setAccessibleName("Add up")

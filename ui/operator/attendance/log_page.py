@@ -32,7 +32,7 @@ class LogPage(QWidget):
     def __init__(self, dialog: TaskDialog, desk: Desk) -> None:
         super().__init__()
         self._dialog, self._desk, self._log = dialog, desk, desk.gallery.visits
-        self.filter = FilterBar("Name, ref, group or kiosk", "Today", desk.gallery.roster.people.values())
+        self.filter = FilterBar("Name, ref, group or kiosk", "Today", desk.gallery.everyone.values())
         self.table, self.count = LogTable(WIDTHS_PX, _cells), PlainLabel(role="muted")
         self.table.setAccessibleName("Visits")
         self.remove = button("Remove…", self._ask_to_remove, picture="erase", tip="Take a wrong visit out of the log")

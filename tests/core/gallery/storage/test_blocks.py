@@ -26,13 +26,13 @@ def five_people(gallery):
 
 
 def at_start(gallery):
-    started = Gallery(gallery.store)
+    started = Gallery(gallery._store)
     people = started.people()
     return people, {person.name: int(each["value"][0]) for person, each in started.templates.load(KIND, people)}
 
 
 def test_a_start_opens_the_rows_only_of_those_in_no_block(gallery):
-    people, vault = five_people(gallery), gallery.store.vault
+    people, vault = five_people(gallery), gallery._store.vault
     with patch.object(vault, "open", wraps=vault.open) as opening:
         assert at_start(gallery) == (people, {str(n): n for n in range(5)})
     rows = [call.args[1][:2] for call in opening.call_args_list if call.args[1][0] != "block"]
@@ -46,12 +46,12 @@ def test_an_erasure_takes_the_copies_with_it_and_maintenance_packs_the_others_ag
     assert at_start(gallery)[1] == {str(n): n for n in range(1, 5)}
     maintain(gallery)
     assert packed_ids(gallery) == packed_ids(gallery, TEMPLATES) == set(ids[1:4])
-    assert blocks.unpacked(gallery.store.database) == []
+    assert blocks.unpacked(gallery._store.database) == []
 
 
 def test_an_erasure_leaves_no_salt_of_their_blocks_in_the_file(local):
     people, file = five_people(local), Path(local.label)
-    salts = [row.sealed[-SALT_BYTES:] for row in local.store.database.rows(select(schema.blocks).filter_by(number=0))]
+    salts = [row.sealed[-SALT_BYTES:] for row in local._store.database.rows(select(schema.blocks).filter_by(number=0))]
     assert [salt in file.read_bytes() for salt in salts] == [True, True]
     local.erase(people[1].id)
     assert [salt in file.read_bytes() for salt in salts] == [False, False]
@@ -89,10 +89,10 @@ def test_a_damaged_row_is_not_packed_and_is_still_reported(local):
     damage(local, schema.people, id=first.id)
     second = enrol_noise(local, "Bob")
     assert packed_ids(local) == {second.id}
-    assert Gallery(local.store).roster.damaged_ids == {first.id}
+    assert Gallery(local._store).roster.damaged_ids == {first.id}
 
 
 def test_an_enrolment_stands_though_its_block_cannot_be_packed(local):
     with patch.object(blocks, "pack", side_effect=DamagedError("A page is damaged.")):
         people = five_people(local)
-    assert (at_start(local)[0], blocks.unpacked(local.store.database)) == (people, [0, 1])
+    assert (at_start(local)[0], blocks.unpacked(local._store.database)) == (people, [0, 1])

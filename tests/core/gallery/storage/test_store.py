@@ -17,7 +17,7 @@ from tests.support.platforms import is_private
 def test_a_missing_or_wrong_key_changes_nothing(location, home, key, complaint):
     with open_gallery(location) as gallery:
         enrol_noise(gallery)
-    key_file, right = gallery.store.key_file, gallery.store.key_file.read_bytes()
+    key_file, right = gallery.key_file, gallery.key_file.read_bytes()
     key_file.unlink() if key is None else key_file.write_text(key)
     before = files_under(home)
     with pytest.raises(SidelongError, match=complaint) as refusal:
@@ -31,7 +31,7 @@ def test_a_missing_or_wrong_key_changes_nothing(location, home, key, complaint):
 
 def test_the_key_is_apart_and_only_the_owner_reads_either(local):
     enrol_noise(local)
-    key_file, folder = local.store.key_file, local.store.database.location.file.parent
+    key_file, folder = local.key_file, local._store.database.location.file.parent
     assert folder not in key_file.parents
     assert all(map(is_private, [key_file, *folder.iterdir()]))
     (copy := key_file.with_name("copy")).write_bytes(key_file.read_bytes())
@@ -48,7 +48,7 @@ def test_a_second_gallery_does_not_take_the_first_one_s_key(local, tmp_path):
 
 
 def test_a_newer_format_is_refused_untouched(gallery, location, home):
-    with gallery.store.writing() as writer:
+    with gallery._store.writing() as writer:
         writer.connection.execute(schema.header.update().values(format_version=schema.FORMAT_VERSION + 1))
     with pytest.raises(SidelongError, match="upgraded"):
         enrol_noise(gallery)
@@ -87,7 +87,7 @@ def test_an_empty_database_or_a_missing_file_is_no_gallery_and_stays_so(location
 @pytest.mark.parametrize("size_bytes", [0, 1, 100, 4096, 20_000])
 def test_a_gallery_that_is_cut_short_is_refused_and_gets_no_new_key(local, home, size_bytes):
     enrol_noise(local)
-    os.truncate(local.store.database.location.file, size_bytes)
+    os.truncate(local._store.database.location.file, size_bytes)
     before = files_under(home)
     with pytest.raises(SidelongError, match=r"cut short|damaged"):
         open_gallery()
@@ -97,7 +97,7 @@ def test_a_gallery_that_is_cut_short_is_refused_and_gets_no_new_key(local, home,
 
 
 def test_commits_in_a_write_ahead_log_are_kept_when_the_gallery_leaves_that_mode(local, tmp_path):
-    file = local.store.database.location.file
+    file = local._store.database.location.file
     with closing(sqlite3.connect(file)) as released:
         released.execute("PRAGMA journal_mode = WAL")
         released.execute("SELECT * FROM people").fetchall()
@@ -106,14 +106,14 @@ def test_commits_in_a_write_ahead_log_are_kept_when_the_gallery_leaves_that_mode
             assert names(beside_it) == ["Ada"]
         for suffix in ("", "-wal"):  # as a kill leaves them
             shutil.copy(f"{file}{suffix}", tmp_path)
-    with open_gallery(tmp_path) as gallery, gallery.store.database.transaction() as connection:
+    with open_gallery(tmp_path) as gallery, gallery._store.database.transaction() as connection:
         assert names(gallery) == ["Ada"]
         assert connection.exec_driver_sql("PRAGMA journal_mode").scalar() == "delete"
 
 
 def test_an_enrolment_is_overtaken_only_by_a_namesake_that_it_could_not_see(gallery):
     ada = enrol_noise(gallery, "Ada")
-    as_of, captures = gallery.store.sequence(), list(gallery.captures(ada).values())
+    as_of, captures = gallery.sequence(), list(gallery.captures(ada).values())
     enrol_noise(gallery, "Bob")
     with pytest.raises(OvertakenError):
         gallery.enrol("BOB", captures, ada.consent, as_of=as_of)

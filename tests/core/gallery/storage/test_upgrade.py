@@ -64,10 +64,10 @@ def test_an_upgraded_gallery_is_laid_out_as_a_new_one(released, tmp_path):
             (name, "desk") for name in PEOPLE[::-1]
         ]
         gallery.erase(gallery.find("007").id)
-        left = gallery.store.database.rows(
+        left = gallery._store.database.rows(
             select(schema.visits.c["direction", "kiosk_digest"]).filter_by(person_id=gallery.find(PEOPLE[1]).id)
         )
-        assert left == [("in", schema.kiosk_digest(gallery.store.vault, "desk"))]
+        assert left == [("in", schema.kiosk_digest(gallery._store.vault, "desk"))]
     open_gallery(tmp_path / "new.db").close()
     assert layout(released) == layout(tmp_path / "new.db")
 

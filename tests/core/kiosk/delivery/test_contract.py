@@ -104,7 +104,7 @@ def test_someone_erased_on_another_machine_is_not_sent(gallery, ada, receiver):
     with kiosk(gallery) as tell:
         tell("visit", ada, visit="v1")
         eventually(lambda: state_of(gallery, receiver.name).waiting)
-        with gallery.store.writing() as writer:  # which tells nothing to this roster
+        with gallery._store.writing() as writer:  # which tells nothing to this roster
             writer.delete_person(ada.id)
         receiver.start()
         eventually(lambda: not gallery.deliveries.count(receiver.name))

@@ -35,7 +35,7 @@ def test_until_one_is_set_nothing_is_kept_and_no_thread_runs(gallery, ada):
         tell("match", ada)
         tell("visit", ada, visit="v1")
         assert set(threading.enumerate()) <= threads
-    assert not gallery.store.database.rows(select(schema.deliveries))
+    assert not gallery._store.database.rows(select(schema.deliveries))
 
 
 def test_a_visit_is_sent_though_the_kiosk_was_killed_as_soon_as_it_was_logged(gallery, ada, hook):
@@ -59,9 +59,9 @@ def test_the_desks_corrections_are_sent(gallery, ada, hook):
 def test_visits_that_wait_for_the_database_or_a_receiver_follow_a_merge(gallery, ada, hook):
     twin = gallery.enrol("A. Müller")
     first = gallery.visits.record(twin)
-    with patch.object(gallery.store.database, "outage", "Away."):
+    with patch.object(gallery._store.database, "outage", "Away."):
         second = gallery.visits.record(twin, direction=Direction.OUT)
-    with gallery.changing() as writer:
+    with gallery._changing() as writer:
         merge(writer, ada.id, decision := Decision(twin.id, "merge", 1.0, ada.id), Decisions([decision]))
     gallery.refresh()
     with kiosk(gallery):
@@ -78,7 +78,7 @@ def test_another_machine_takes_over_what_was_left_waiting(gallery, ada, hook, mo
 
 
 def test_what_format_2_left_in_its_outbox_and_backlog_is_logged_and_sent(gallery, ada, hook):
-    now_s, seal = time.time(), gallery.store.vault.seal_record
+    now_s, seal = time.time(), gallery._store.vault.seal_record
     visit = {"id": "v1", "time_s": now_s, "person_id": ada.id, "kiosk": "door", "direction": "both", "means": "face"}
     event = {"kiosk": "door", "time": "2026-03-02T08:59:41.207+01:00", "event": "visit", "id": ada.id, "visit": "v0"}
     waiting = f"{round(now_s * 1e9):020}-v0-{ada.id}.entry"
