@@ -37,6 +37,7 @@ class Receiver:
     def __init__(self, container: InputContainer) -> None:
         self._container, self._stream = container, container.streams.video[0]
         self._is_timed = container.format.name.partition(",")[0] in TIMED_FORMATS
+        self._stream.codec_context.thread_count = 1  # On a busy machine, more threads mostly wait for each other.
         self._clock = CameraClock()
         self._packets: deque[Packet[VideoStream]] = deque()
         self._arrived, self._closing = Condition(), Event()

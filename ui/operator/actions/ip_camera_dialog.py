@@ -15,7 +15,7 @@ from ui.widgets.secret import hidden_field
 from ui.widgets.task_dialog import TaskDialog, form
 from ui.workers.jobs import Job
 
-ABOUT = "Its address and password are kept in the gallery, encrypted. Enter it again to change them."
+ABOUT = "The gallery keeps its address and password, encrypted."
 
 
 class IpCameraDialog(TaskDialog):
