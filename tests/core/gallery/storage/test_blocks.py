@@ -89,7 +89,7 @@ def test_a_damaged_row_is_not_packed_and_is_still_reported(local):
     damage(local, schema.people, id=first.id)
     second = enrol_noise(local, "Bob")
     assert packed_ids(local) == {second.id}
-    assert Gallery(local._store).roster.damaged_ids == {first.id}
+    assert Gallery(local._store).damaged_ids == {first.id}
 
 
 def test_an_enrolment_stands_though_its_block_cannot_be_packed(local):
