@@ -3,6 +3,7 @@ import sys
 import threading
 import time
 from contextlib import closing
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -166,8 +167,8 @@ def test_a_frame_that_has_lain_in_the_queue_is_dropped(bus, source, monkeypatch)
     device = bus.plug(SoftwareCamera(**SMALL))
     source.open()
     device.push()
-    monkeypatch.setattr(camera, "MAX_FRAME_AGE_S", 0.05)
-    time.sleep(0.1)
+    later = SimpleNamespace(monotonic=lambda: time.monotonic() + 2 * camera.MAX_FRAME_AGE_S, sleep=time.sleep)
+    monkeypatch.setattr(camera, "time", later)
     assert source.read() is None
 
 

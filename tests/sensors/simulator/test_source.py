@@ -1,4 +1,4 @@
-import time
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -7,14 +7,15 @@ from sensors.simulator import CAST, Actor, SimulatedScene, SimulatorSource
 from sensors.simulator.source import visitors
 
 
-def test_the_live_source_never_runs_ahead_of_the_clock_and_does_not_wait_for_a_slow_reader():
-    started_s = time.monotonic()
+def test_the_live_source_never_runs_ahead_of_the_clock_and_does_not_wait_for_a_slow_reader(monkeypatch):
+    slept_s = []
+    clock = SimpleNamespace(monotonic=lambda: sum(slept_s), sleep=slept_s.append)
+    monkeypatch.setattr("sensors.simulator.source.time", clock)
     source = SimulatorSource(SimulatedScene())
-    times_s = [source.read().time_s for _ in range(5)]
-    assert (np.diff(times_s) > 0).all()
-    assert times_s[-1] <= time.monotonic() - started_s + 0.02
-    time.sleep(0.2)
-    assert source.read().time_s > times_s[-1] + 0.15
+    assert [source.read().time_s for _ in range(3)] == pytest.approx([0, 1 / 30, 2 / 30])
+    assert clock.monotonic() == pytest.approx(2 / 30)
+    clock.sleep(0.21)
+    assert source.read().time_s == pytest.approx(8 / 30)
     assert not source.is_recording
     assert "Simulated" in source.label
 
