@@ -13,7 +13,7 @@ from core.matching.registry import METHODS, runnable_methods
 from core.recognition.recogniser import Recogniser
 from core.recognition.verdict import Verdict
 
-MAX_PEOPLE_FOR_EVERY_METHOD = 2000  # their templates take about ten minutes to make
+MAX_PEOPLE_FOR_EVERY_METHOD = 2000  # their templates take about a minute to make, and grow the gallery
 
 TemplateProgress = Callable[[str, int, int], None]  # a method's title, and how many of how many templates are made
 

@@ -9,10 +9,7 @@ from functools import cache
 
 import cv2
 import numpy as np
-from scipy.interpolate import RectBivariateSpline
-from scipy.linalg import solve
-from scipy.ndimage import map_coordinates
-from scipy.spatial.distance import cdist
+import scipy  # loads each submodule on first use, so that the window starts sooner
 
 from core.frame import Array
 from core.head.geometry import SKULL_CENTRE_MM
@@ -73,10 +70,10 @@ def landmark_shifts(sighting: Sighting) -> Array:
     gaps_mm = (found_mm - KEYPOINTS_MM)[:, :2] - DETECTOR_BIAS_MM
     gaps_mm = np.clip((gaps_mm + gaps_mm[MIRRORED_ORDER] * (-1, 1)) / 2, -MAX_SHIFT_MM, MAX_SHIFT_MM)
     among, pulls = (
-        np.exp(-0.5 * (cdist(each, KEYPOINTS_MM) / LANDMARK_REACH_MM) ** 2)
+        np.exp(-0.5 * (scipy.spatial.distance.cdist(each, KEYPOINTS_MM) / LANDMARK_REACH_MM) ** 2)
         for each in (KEYPOINTS_MM, points_mm.reshape(-1, 3))
     )
-    shifts_mm = pulls @ solve(among + LANDMARK_NOISE * np.eye(len(among)), gaps_mm)
+    shifts_mm = pulls @ scipy.linalg.solve(among + LANDMARK_NOISE * np.eye(len(among)), gaps_mm)
     return np.pad(shifts_mm, ((0, 0), (0, 1))).reshape(points_mm.shape).astype(np.float32)
 
 
@@ -93,7 +90,9 @@ def _measured(sighting: Sighting, hair: Array) -> Array:
     head_mm = sighting.pose.to_head(cloud)
     row, column = base.place_of(head_mm)
     vertex = np.rint(row).astype(int) * COLUMNS + np.rint(column).astype(int)
-    out_mm = np.linalg.norm(head_mm - SKULL_CENTRE_MM, axis=1) - map_coordinates(base.radius_mm, [row, column], order=1)
+    out_mm = np.linalg.norm(head_mm - SKULL_CENTRE_MM, axis=1) - scipy.ndimage.map_coordinates(
+        base.radius_mm, [row, column], order=1
+    )
     reach_mm = SKIN_REACH_MM + (HAIR_REACH_MM - SKIN_REACH_MM) * blurred(hair, 8).ravel()[vertex]
     weight = ramp(facing, 0.15, 0.6) * ramp(out_mm - reach_mm, 0, -6) * ramp(out_mm, -SKIN_REACH_MM, 6 - SKIN_REACH_MM)
     # Past the blank's own outline, depth shows mostly its own error at an edge, unless hair hangs there.
@@ -140,8 +139,8 @@ def _bend(total: Array, weight: Array, hair: Array) -> Array:
     scalp = (blurred(hair, 7) * (0.45 + 0.55 * ramp(blank().points_mm[..., 1], -40, -130)))[_NODES].ravel()
     covariance = of_skin[:, known] + of_hair[:, known] * scalp[:, None] * scalp[known]
     noise = np.diag((NODE_ERROR_MM * (1 + scalp[known])) ** 2 / np.minimum(weight[known], 1))
-    bend_mm = covariance @ solve(covariance[known] + noise, total[known] / weight[known], assume_a="pos")
-    spline = RectBivariateSpline(_NODE_ROWS, _NODE_COLUMNS, bend_mm.reshape(len(_NODE_ROWS), -1))
+    bend_mm = covariance @ scipy.linalg.solve(covariance[known] + noise, total[known] / weight[known], assume_a="pos")
+    spline = scipy.interpolate.RectBivariateSpline(_NODE_ROWS, _NODE_COLUMNS, bend_mm.reshape(len(_NODE_ROWS), -1))
     smooth: Array = spline(np.arange(ROWS), np.arange(COLUMNS)).astype(np.float32)
     return smooth
 
@@ -150,7 +149,7 @@ def _bend(total: Array, weight: Array, hair: Array) -> Array:
 def _covariances() -> tuple[Array, Array]:
     """Between all nodes: of the skull's shape, and of the hair's thickness where there is hair."""
     rays = blank().rays[_NODES].reshape(-1, 3)
-    direct, mirrored = (np.degrees(cdist(rays, rays * (side, 1, 1))) for side in (1, -1))
+    direct, mirrored = (np.degrees(scipy.spatial.distance.cdist(rays, rays * (side, 1, 1))) for side in (1, -1))
 
     def bend(sd_mm: float, reach_deg: float) -> Array:
         # Matérn 3/2, which unlike a Gaussian does not swing wide past the last measurement.

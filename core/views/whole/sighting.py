@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
-from scipy.ndimage import binary_fill_holes
+import scipy  # loads each submodule on first use, so that the window starts sooner
 
 from core.frame import Array, Frame
 from core.head.depth import DepthMap
@@ -103,7 +103,7 @@ def _sighting_of(face: Face) -> Sighting:
         return Sighting(frame, face.pose, px_per_mm, person, keypoints_px)
     measured = cv2.morphologyEx((frame.depth_mm > 0).astype(np.uint8), cv2.MORPH_CLOSE, _disc(5 * px_per_mm))
     # Colour that was registered to depth is pure black where its camera could not see.
-    return Sighting(frame, face.pose, px_per_mm, binary_fill_holes(measured) & frame.colour.any(axis=-1))
+    return Sighting(frame, face.pose, px_per_mm, scipy.ndimage.binary_fill_holes(measured) & frame.colour.any(axis=-1))
 
 
 def _cut_out(frame: Frame, pose: HeadPose, px_per_mm: float) -> Array:
@@ -118,7 +118,7 @@ def _cut_out(frame: Frame, pose: HeadPose, px_per_mm: float) -> Array:
         colour = small.frame.colour[:floor]
         cv2.grabCut(colour, labels[:floor], (0, 0, 0, 0), np.empty(0), np.empty(0), 2, cv2.GC_INIT_WITH_MASK)
     labels[floor:] = np.where(cv2.erode(bare, _disc(7 * px_per_mm))[floor:], cv2.GC_FGD, cv2.GC_BGD)
-    person = binary_fill_holes(np.isin(labels, PERSON_LABELS)).astype(np.float32)
+    person = scipy.ndimage.binary_fill_holes(np.isin(labels, PERSON_LABELS)).astype(np.float32)
     smooth: Array = cv2.resize(cv2.GaussianBlur(person, (0, 0), 0.8), frame.colour.shape[1::-1]) > 0.5
     return smooth
 
