@@ -69,7 +69,7 @@ class MemberImport:
                 if is_stopped():
                     return
                 if batch[1:]:
-                    self._add_together(batch)
+                    self._add_together(self._without_the_unchanged(batch))
                 for result, captures, newcomer in batch:
                     if newcomer is not None and result.person_id is None:
                         with _refusing(result):
@@ -103,6 +103,18 @@ class MemberImport:
                 if listed.declined or not self._listing.needs_faces:
                     return _Prepared(result, {}, newcomer)
         return _Prepared(result, {}, None)
+
+    def _without_the_unchanged(self, faceless: list[_Prepared]) -> list[_Prepared]:
+        """Reports the rows that change nothing from memory. Most do, in a sheet that is imported again."""
+        self._gallery.refresh()
+        for result, _, newcomer in faceless:
+            if newcomer and newcomer.ref:
+                match = self._identities.foresee(newcomer.name, newcomer.ref, has_photo=False)
+                if match.person and match.shared is Shared.REF_AND_NAME:
+                    plan = self._planner.plan(result.listed, match, has_photo=False)
+                    if not plan.change.differences(match.person):
+                        _report(result, plan)
+        return [each for each in faceless if each.result.person_id is None]
 
     def _add_together(self, faceless: list[_Prepared]) -> None:
         """Stores those whose name and ref are both new in one write. A write for each would take ten times as long."""
