@@ -82,7 +82,9 @@ class FileEnrolment:
         theirs, others, unproven = sort_for_person(recogniser, person, fresh)
         if others:
             if (other := self._named(others[0])) and other.id != person.id:
-                refusal = f"This shows {other.label}, so nothing was added. If the two are one person, merge them."
+                refusal = (
+                    f"This shows {other.label}, so nothing was added. Replace it, or merge two records of one person."
+                )
             else:
                 refusal = f"This face is not that of {person.name}, so nothing was added. {ASK_THE_WINDOW}"
             remarks.errors.append(f"{captures[others[0]]}: {refusal}")

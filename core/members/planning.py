@@ -5,12 +5,13 @@ from dataclasses import dataclass, field, replace
 from core.enrolment.files import Remarks
 from core.enrolment.identity import Match, Shared
 from core.gallery import Gallery, Membership, Person, clock
-from core.members.changes import Change
+from core.members.changes import Change, change_people
 from core.members.listing import Answer, Listed, MemberList
 from core.members.record import iso_day, standing
 
 MERGE_THEM = "If they are one person, merge the two."
 CAPTURE_THEM = "If they agree, capture them or add the picture to their record."
+LAST_HOLDERS = "last_holders"  # a site record: by ref, the id of the person with a face who gave it up
 FACE_REMOVED = {"withdraw": "has withdrawn their face", "lapse": "let their consent lapse"}
 
 
@@ -53,6 +54,12 @@ class Planner:
             if not after.may_enter:
                 plan.notes.append(f"{standing(after)}, so a kiosk sends them to the desk.")
         return plan
+
+    def free_ref(self, leaver: Person) -> None:
+        """Takes the leaver's ref away. They are noted, as their photo may stay in the folder after their face goes."""
+        if leaver.has_face or leaver.face_removed:
+            self._gallery.site.update(LAST_HOLDERS, lambda holders: (holders or {}) | {leaver.ref: leaver.id})
+        change_people(self._gallery, [leaver.id], Change(ref=""))
 
     def _why_held(self, listed: Listed, match: Match) -> str:
         if match.person and match.shared is Shared.REF:
@@ -98,6 +105,10 @@ class Planner:
         for each in person, leaver:
             if each and each.face_removed:
                 return f"{each.name} {FACE_REMOVED[each.face_removed]}"
+        if holder_id := (self._gallery.site.get(LAST_HOLDERS) or {}).get(listed.ref):
+            holder = self._gallery.person(holder_id)
+            if holder is None or not holder.has_face or holder.expired:
+                return f"Ref {listed.ref} was someone else's, whose face can no longer be compared"
         former = self._former.find(listed.name, listed.ref)
         return "Someone with this ref or name was erased" if former and former.kept_id is None else ""
 

@@ -100,6 +100,15 @@ def test_a_ref_never_puts_one_persons_name_on_anothers_face(office, name, photo,
     assert office.people() == expected
 
 
+@pytest.mark.parametrize("remove", ["erase", "withdraw"])
+def test_a_leavers_photo_is_not_enrolled_for_the_next_holder_once_their_face_has_gone(office, remove):
+    office.run(("Ada", "1", "0"))
+    office.run(("Bo", "1", "0"), answer=Answer.SOMEONE_NEW)
+    getattr(office.gallery, remove)(office.gallery.find("Ada").id)
+    assert office.foretold(("Bo", "1", "0")) == ["held"]
+    assert not office.gallery.find("Bo").has_face
+
+
 def test_a_member_without_a_face_is_not_renamed_either_and_keeps_what_is_hers(office):
     office.gallery.visits.record(ada := office.gallery.enrol("Ada", ref="1", membership=Membership(suspended=True)))
     assert office.foretold(("Bo", "1", None, Change(groups=["Gym"]))) == ["held"]
