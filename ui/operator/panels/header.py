@@ -63,6 +63,7 @@ class Header(Card):
         mark.setPixmap(icon("sidelong").pixmap(26))
         self.source, self.method = SourcePicker(), QComboBox()
         self.method.setAccessibleName("Method")
+        self.method.setMinimumWidth(100)  # so that the bar fits a small screen
         for method, name in METHOD_NAMES.items():
             self.method.addItem(name, method)
         self.rotate = button("Rotate", tip="Turn the picture a quarter clockwise. It is remembered for a camera.")
