@@ -95,7 +95,7 @@ def import_the_sheet(front, folder):
         ["Member No", "First name", "Last name", "Photo", "Expires"],
         [1001, "Ada", "Müller", "ada_color.png"],
         [1002, "Bo", "Lind", "lost.jpg"],
-        [1003, "Cy", "Okafor", "cy_color.png", datetime(2020, 1, 31)],
+        [1003, "Cy", "Okafor", "cy_color.png", datetime.now()],  # it ends tonight
         [1010, "Ada", "Muller", "ada_color.png"],
         *([2000 + number, "Member", f"No {number}"] for number in range(56)),
     ]
