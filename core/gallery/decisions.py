@@ -68,6 +68,11 @@ class Decisions:
     def __iter__(self) -> Iterator[Decision]:
         return iter(self._latest.values())
 
+    @property
+    def ids(self) -> set[str]:
+        """Of every record that a decision concerns."""
+        return {each for decision in self for each in (decision.person_id, decision.kept_id) if each}
+
     def lacks(self, decision: Decision) -> bool:
         """Whether it is later than anything here on its subject."""
         return decision.supersedes(self._latest.get((decision.person_id, decision.subject)))

@@ -130,13 +130,20 @@ class Erasures:
 
     def redo(self) -> None:
         """Carries out again what an older copy of the gallery has undone."""
-        if any(self._is_here(each.person_id) for each in _read_list(self._own_list)):
+        listed = Decisions(_read_list(self._own_list))
+
+        def is_undone(person_id: str) -> bool:
+            if listed.erasure_of(person_id) or listed.kept_id(person_id) != person_id:
+                return self._is_here(person_id)
+            person = self._roster.with_id(person_id)
+            return person is not None and listed.face_removal_due(person) is not None
+
+        if any(map(is_undone, listed.ids)):  # this runs at every start, so the gallery is read only if need be
             self.carry_out(self.together_with())
 
     def carry_out(self, decisions: Decisions, *, among: Collection[str] | None = None) -> Counter[str]:
         """Makes the people here, or some of them, agree with the decisions. Counts what was done, by action."""
-        concerned = {each for decision in decisions for each in decisions.merge_path(decision.person_id)}
-        here = sorted(filter(self._is_here, concerned if among is None else concerned.intersection(among)))
+        here = sorted(filter(self._is_here, decisions.ids if among is None else decisions.ids.intersection(among)))
         done = Counter[str]()
         for step in self._redo_erasure, self._redo_merge, self._redo_face_removal:
             before = done.total()

@@ -51,7 +51,7 @@ def maintain(gallery: Gallery, stop: threading.Event | None = None) -> list[str]
                 warnings += chore() or []
         except SidelongError as error:
             warnings.append(str(error))
-    return warnings
+    return list(dict.fromkeys(warnings))  # one cause may fail several chores
 
 
 def damage_warnings(gallery: Gallery) -> list[str]:

@@ -2,15 +2,17 @@
 
 import zipfile
 
-from PySide6.QtWidgets import QComboBox, QFileDialog
+from PySide6.QtWidgets import QComboBox, QFileDialog, QLineEdit
 
 from core.gallery import Consent, Membership, Newcomer
 from sensors.simulator import CAST
+from tests.support.captures import noise_capture
 from tests.support.dialogs import press, shown
 from tests.support.live import enrol_portrait, portrait
 from tests.support.window import all_text, click, question_in, until
 from ui.operator.actions.storing import Storing
 from ui.operator.members.record import DetailsDialog
+from ui.widgets.pictures import PictureView
 
 
 def expect_listed(desk, *names):
@@ -50,6 +52,27 @@ def test_a_duplicate_is_filtered_out_of_the_list_and_merged(desk, gallery):
     click(question_in(desk.window).buttons["Merge"])
     expect_listed(desk)
     assert [person.name for person in gallery.people()] == ["Ada", "Bo"]
+
+
+def test_a_capture_that_a_merge_would_erase_is_shown_first(desk, gallery):
+    consent = Consent.given(gallery.settings)
+    gallery.enrol("Ada", [portrait(CAST[0])], consent)
+    gallery.enrol("Aad", [portrait(CAST[0]), noise_capture()], consent)
+    expect_listed(desk, "Aad", "Ada")
+    click(act_on_all(desk, "Merge the two…").buttons["Keep the left"])
+    question = question_in(desk.window)
+    assert "captures 2 of Aad" in question.text.text()
+    assert len(question.findChildren(PictureView)) == 1
+
+
+def test_erasing_everyone_takes_their_number(desk, gallery):
+    gallery.enrol_many([Newcomer("Ada"), Newcomer("Bo")])
+    expect_listed(desk, "Ada", "Bo")
+    question = act_on_all(desk, "Erase…")
+    assert ("There is no backup" in question.text.text(), question.buttons["Erase"].isEnabled()) == (True, False)
+    question.findChild(QLineEdit).setText("2")
+    click(question.buttons["Erase"])
+    expect_listed(desk)
 
 
 def test_someone_is_added_without_a_face_and_given_their_data(desk, gallery, tmp_path):

@@ -1,13 +1,15 @@
 from threading import Event
 
+from PySide6.QtWidgets import QListWidget
+
 from core.gallery import import_archive, temporary_gallery
 from tests.support.captures import enrol_noise
 from tests.support.custody import PASSPHRASE, names
 from tests.support.dialogs import open_dialog, press, save_as, type_twice
-from tests.support.window import until
+from tests.support.window import click, question_in, until
 
 
-def test_an_erased_person_comes_back_from_an_export_only_when_named(desk, gallery, tmp_path):
+def test_an_erased_person_comes_back_from_an_export_only_when_chosen(desk, gallery, tmp_path):
     ada, _ = enrol_noise(gallery, "Ada"), enrol_noise(gallery, "Bo")
     dialog = open_dialog(desk, "Archives")
     press(dialog, "Export…", "passphrase of at least 8")
@@ -21,9 +23,11 @@ def test_an_erased_person_comes_back_from_an_export_only_when_named(desk, galler
     press(dialog, "Import", "passphrase is wrong")
     dialog.passphrase.setText(PASSPHRASE)
     press(dialog, "Import", "Left out as erased: 1")
-    dialog.passphrase.setText(PASSPHRASE)
-    dialog.only.setText("ada")
-    press(dialog, "Import", "Imported: 1")
+    question = question_in(dialog)
+    assert not question.buttons["Bring back"].isEnabled()
+    question.findChild(QListWidget).setCurrentRow(0)
+    click(question.buttons["Bring back"])
+    until(lambda: "Imported: 1" in dialog.outcome.text())
     assert names(gallery) == ["Ada", "Bo"]
 
 
