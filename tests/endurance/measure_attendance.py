@@ -16,7 +16,7 @@ import click
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
-from core.attendance import hours_by_period, log_once, read_today
+from core.attendance import Period, hours_by_period, log_once, read_today, unexported_hours
 from core.gallery import Gallery, open_gallery
 from core.gallery.logs import Direction, Means
 from core.models.files import models_folder
@@ -51,6 +51,10 @@ def time_reports(gallery: Gallery) -> dict[str, float]:
         report = list(hours_by_period(gallery, date.today() - timedelta(days - 1), text=text))
         return list(islice((row for day in report for row in day.rows()), LISTED_HOURS))
 
+    def last(by: Period) -> Sized:
+        (report,) = hours_by_period(gallery, *by.around(date.today(), back=1), by=by)
+        return list(islice(report.rows(), LISTED_HOURS))
+
     tasks: dict[str, Callable[[], object]] = {
         "who is here, and today's arrivals": partial(read_today, gallery),
         "a two-way check-in": partial(log_once, gallery, someone, direction=Direction.BOTH, means=Means.BADGE),
@@ -58,6 +62,9 @@ def time_reports(gallery: Gallery) -> dict[str, float]:
         **{f"search for {whom}": partial(log.read, text=text, limit=LISTED_VISITS) for whom, text in SEARCHES.items()},
         f"hours, one person, {DAYS} days": partial(hours, DAYS, SEARCHES["one person"]),
         **{f"hours, everyone, {days} days": partial(hours, days) for days in (7, 30, DAYS)},
+        **{f"hours, everyone, last {by}": partial(last, by) for by in (Period.WEEK, Period.MONTH)},
+        "a member's last visit": partial(log.read, person=someone, limit=1),
+        "the warning of unexported hours": partial(unexported_hours, gallery),
     }
     return {name: _processor_s(task) for name, task in tasks.items()}
 

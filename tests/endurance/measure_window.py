@@ -45,7 +45,7 @@ TURN_YAWS_DEG = range(-44, 45, 2)  # 60° a second
 class Replay:
     """A head that turns from side to side. The frames come from memory, as a camera's cost the processor little."""
 
-    label, is_recording = "Simulated frames", True
+    label, is_recording, has_depth, frame_count = "Simulated frames", True, True, 0
 
     def __init__(self, frames: list[Frame]) -> None:
         self._frames = frames + frames[::-1]
