@@ -63,7 +63,8 @@ class Listing:
                     self._people[person_id] = person
                 _refile(self._ids_by_name, person_id, before.name if before else None, person.name if person else None)
                 _refile(self._ids_by_ref, person_id, before.ref if before else None, person.ref if person else None)
-                _refile(self._ids_by_badge, person_id, *(each and each.membership.badge for each in (before, person)))
+                badges = [each.membership.badge if each else None for each in (before, person)]
+                _refile(self._ids_by_badge, person_id, *badges)
                 self._revisions.pop(person_id, None)
                 self._revisions[person_id] = self._revision
 

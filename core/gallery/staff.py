@@ -100,7 +100,7 @@ class Staff:
         def edited(stored: list[StaffRecord] | None) -> list[StaffRecord]:
             records = stored or []
             edit(records)
-            if not any(each["role"] == Role.MANAGER for each in records):
+            if not any(_account(each).is_manager for each in records):
                 raise SidelongError("The staff must include a manager. Add one first.")
             return records
 

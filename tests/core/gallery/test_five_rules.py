@@ -254,7 +254,7 @@ def assert_holds(gallery, records):
             assert face.frame.colour.tobytes() == face_of(record.human).head_region().frame.colour.tobytes()
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("SIDELONG_SEEDS", "1"))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("SIDELONG_SEEDS", "2"))))
 def test_the_rules_hold_through_any_history(seed, location, request, tmp_path, quick_hashes):
     def places():
         for number in range(STEPS + 1):

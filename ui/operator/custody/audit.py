@@ -12,7 +12,7 @@ from ui.widgets.task_dialog import TaskDialog
 from ui.widgets.text import PlainLabel
 from ui.workers.jobs import Job
 
-WIDTHS_PX = {"Time": 175, "Action": 165, "Person": 160, "Detail": None, "Operator": 110}
+WIDTHS_PX = {"Time": 175, "Action": 165, "Person": 160, "Detail": None, "Operator": 190}
 FIRST_ENTRIES, MAX_ENTRIES = 200, 20_000
 ABOUT = "Enrolments, erasures, exports, changes of settings and unlocks, newest first."
 RECORD_ID = re.compile(r"\b([a-z])[0-9a-f]{16}\b")

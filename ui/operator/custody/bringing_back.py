@@ -21,7 +21,9 @@ def ask_whom_to_bring_back(
 ) -> None:
     """`chosen` gets their ids. The list is in order of erasure, so that one mistake is one run of lines."""
     ordered = sorted(erased, key=lambda each: each.erased_at, reverse=True)
-    lines = QListWidget(selectionMode=QListWidget.SelectionMode.ExtendedSelection, uniformItemSizes=True)
+    lines = QListWidget()
+    lines.setSelectionMode(QListWidget.SelectionMode.ExtendedSelection)
+    lines.setUniformItemSizes(True)
     lines.setAccessibleName("Erased people")
     lines.addItems([f"{person.label}, erased {moment(erased_at)}" for person, erased_at in ordered])
     choice = Choice("Bring back", lambda: chosen([ordered[each.row()].person.id for each in lines.selectedIndexes()]))

@@ -107,7 +107,7 @@ class StaffDialog(TaskDialog):
     def __init__(self, desk: Desk, account: Account) -> None:
         super().__init__(desk.window, desk.jobs, "Staff", ROLES)
         self._desk, self._staff, self._account = desk, desk.gallery.staff, account
-        self.table = LogTable({"Name": None, "Role": 140}, lambda each: [each.name, each.role.capitalize()])
+        self.table = LogTable[Account]({"Name": None, "Role": 140}, lambda each: [each.name, each.role.capitalize()])
         self.table.setAccessibleName("Staff")
         acts = {"New passphrase…": self._set_passphrase, "Change role": self._change_role, "Remove…": self._remove}
         for_one = [self.add_button(text, partial(self._with_selected, act)) for text, act in acts.items()]
