@@ -6,9 +6,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from core.errors import StorageError
 from core.runtime import home
-from core.runtime.private_files import write_private_file
 
 HEADER_BYTES = 32 + 4  # the inputs' SHA-256, then the content's CRC-32
 
@@ -16,8 +14,8 @@ HEADER_BYTES = 32 + 4  # the inputs' SHA-256, then the content's CRC-32
 def cached(name: str, inputs: Iterable[Path | str], make: Callable[[], bytes]) -> bytes:
     """What `make` returns, read from the cache if it was stored whole for the same `inputs`: files and settings.
 
-    A stale or damaged entry is replaced in one step, so processes can share it. Without a writable folder, nothing is
-    kept.
+    An entry that is stale, damaged or half written by another process fails its check, and is made again. Without a
+    writable folder, nothing is kept.
     """
     path, key = home.cache_folder() / name, _key_of(inputs)
     with suppress(OSError), path.open("rb", buffering=0) as file:
@@ -25,8 +23,9 @@ def cached(name: str, inputs: Iterable[Path | str], make: Callable[[], bytes]) -
         if header == _header(key, content):
             return content
     content = make()
-    with suppress(StorageError):
-        write_private_file(path, _header(key, content) + content)
+    with suppress(OSError):
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        path.write_bytes(_header(key, content) + content)
     return content
 
 

@@ -2,6 +2,8 @@
 
 import math
 from functools import cache
+from inspect import getfile
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -11,6 +13,8 @@ from core.head.crops import as_complex, as_points, square_crop, warped_crop
 from core.head.model import KEYPOINTS_MM
 from core.head.pose.placement import MIDDLE_MM, Placement, facing, from_afar
 from core.matching.networks.description import SIDE_PX
+from core.runtime.cache import cached
+from core.views import raster
 from core.views.rendering import VIEW_DISTANCE_MM
 from core.views.surface import Surface, bare_head, smoothed_within
 
@@ -65,7 +69,12 @@ def _grid_on_mean_head(yaw_deg: int, tilt_deg: int) -> tuple[Array, float]:
     cells = (as_points(middle_px + px_per_mm * as_complex(seen_mm)) + 0.5) / cell_px - 0.5
     centres_px = (np.arange(GRID_SIDE) + 0.5) * cell_px - 0.5
     grid_mm = as_points((centres_px + 1j * centres_px[:, None] - middle_px) / px_per_mm)
-    depth_mm = smooth_depth(cells, seen_mm[..., 2], GRID_SIDE)
+    # Kept between runs, because loading the compiled rasteriser would be a third of a start.
+    inputs = [*map(Path, (__file__, getfile(Surface), raster.__file__)), repr((cells.sum(), seen_mm.sum()))]
+    drawn = cached(
+        f"crop-{yaw_deg}-{tilt_deg}", inputs, lambda: smooth_depth(cells, seen_mm[..., 2], GRID_SIDE).tobytes()
+    )
+    depth_mm = np.frombuffer(drawn, np.float32).reshape(GRID_SIDE, GRID_SIDE)
     return MIDDLE_MM + np.dstack([grid_mm, depth_mm]) @ facing(yaw_deg, tilt_deg), abs(px_per_mm)
 
 
