@@ -64,7 +64,7 @@ class Trial:
             return [f"{label} {number}" for number in range(1000)]
         people = self.gallery.people()
         if act == "import":
-            with self.source.changing() as writer:
+            with self.source._changing() as writer:
                 writer.connection.execute(schema.blocks.delete())
                 writer.connection.execute(schema.people.delete())
                 writer.connection.execute(schema.audit.delete())

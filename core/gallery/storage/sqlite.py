@@ -16,7 +16,7 @@ from core.errors import StorageError
 from core.gallery.errors import DamagedError
 from core.runtime.private_files import file_errors, sqlite_uri, write_private_file
 
-LOCK_WAIT_S = 30  # a choice: several times the longest write, which stores a few hundred people
+LOCK_WAIT_S = 30  # several times the longest write, which stores a few hundred people
 SMALLEST_DATABASE_BYTES = 512  # one page; SQLite would take a file of 0 or 1 bytes for a new database
 PRAGMAS = (
     "foreign_keys = ON",
