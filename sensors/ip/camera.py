@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Callable
 from contextlib import ExitStack, closing
+from typing import Any
 
 import av
 import numpy as np
@@ -27,13 +28,8 @@ CATCH_UP_WITHIN_S = 0.4  # shorter than a stall, so that the fault is reported w
 # Common cameras lock an account for half an hour after about five wrong passwords.
 # The first wait is short, since one that is still starting may refuse the right password.
 FIRST_REFUSAL_WAIT_S, LATER_REFUSAL_WAIT_S = 60.0, 1900.0
-FFMPEG_OPTIONS = {
-    "allowed_media_types": "video",
-    "analyzeduration": "200000",  # In µs. The decoder finds out the rest, and the default takes seconds.
-    "http_proxy": "none",  # Anything but an http:// address turns off the environment's proxy.
-    "protocol_whitelist": "http,rtp,tcp,udp",  # No TLS, which is the tunnel's job, and no local files.
-    "rtsp_flags": "prefer_tcp",
-}
+# A camera's title may be in any encoding. PyAV 19 allows for that itself, but has no wheel for Python 3.11.
+LENIENT_TITLES: dict[str, Any] = {"metadata_errors": "replace"} if int(av.__version__.split(".")[0]) < 19 else {}
 
 
 def at_address(spec: str) -> "IpCamera":
@@ -94,15 +90,13 @@ class IpCamera:
         self._held.close()
 
     def _connect(self, connection: Connection) -> InputContainer:
-        address, options, port = Address(connection.address), FFMPEG_OPTIONS, None
-        if address.is_encrypted:
-            port = self._held.enter_context(tls_tunnel(connection))
-            options = options | {"headers": f"Host: {address.server}\r\n", "rtsp_transport": "tcp"}
+        address = Address(connection.address)
+        port = self._held.enter_context(tls_tunnel(connection)) if address.is_encrypted else None
         url = address.url(connection.password, tunnel_port=port)
         # FFmpeg's errors repeat the address with its password, so none is chained.
         try:
             timeout = OPEN_WITHIN_S, READ_WITHIN_S
-            return av.open(url, "r", container_options=options, timeout=timeout, metadata_errors="replace")
+            return av.open(url, "r", container_options=_ffmpeg_options(address), timeout=timeout, **LENIENT_TITLES)
         except (HTTPUnauthorizedError, HTTPForbiddenError):
             wait_s = LATER_REFUSAL_WAIT_S if connection == self._refused else FIRST_REFUSAL_WAIT_S
             self._refused, self._retry_at_s = connection, time.monotonic() + wait_s
@@ -131,3 +125,15 @@ class IpCamera:
         return SourceError(
             f"{self.label} gives no picture. Check the network and the address; it reconnects by itself."
         )
+
+
+def _ffmpeg_options(address: Address) -> dict[str, str]:
+    common = {
+        "analyzeduration": "200000",  # In µs. The decoder finds out the rest, and the default takes seconds.
+        "protocol_whitelist": "http,rtp,tcp,udp",  # No TLS, which is the tunnel's job, and no local files.
+    }
+    if address.scheme.startswith("rtsp"):
+        transport = {"rtsp_transport": "tcp"} if address.is_encrypted else {"rtsp_flags": "prefer_tcp"}
+        return common | transport | {"allowed_media_types": "video"}
+    host = {"headers": f"Host: {address.server}\r\n"} if address.is_encrypted else {}  # and not the tunnel's
+    return common | host | {"http_proxy": "none"}  # Anything but an http:// address turns off the environment's proxy.
