@@ -20,7 +20,7 @@ from core.kiosk.reply import Answer, Reply
 from core.recognition.tracks import Scene
 
 REPLY_S = 3.5
-CHOOSING_S = 7.0  # of a reply with buttons: time to read it and to reach one
+CHOICE_S = 1.75  # more, for each button that a reply offers
 STUCK_S = 2.0  # whoever only glances at the kiosk has moved on by then
 STUCK = Stage.UNKNOWN, Stage.UNSURE, Stage.NOT_TURNED
 WAKING_S = 2.0  # a face that is found so soon after the first picture was there before it
@@ -40,6 +40,7 @@ class Attendant:
     def __init__(self, gallery: Gallery, register: Register, run: Background, changed: Callable[[], None]) -> None:
         self.reception, self.display = Reception(gallery), Display()
         self.reply: Reply | None = None
+        self._last_said = Reply()
         self._gallery, self._register, self._run, self._changed = gallery, register, run, changed
         self._presence = Presence()
         self._limits = {means: RateLimit() for means in (Means.NUMBER, Means.BADGE, Means.GUEST, None)}
@@ -194,13 +195,13 @@ class Attendant:
         return not wait_s
 
     def _work(self, work: Callable[[], Reply]) -> None:
-        """Shows its reply, unless the next visitor's has taken its place."""
+        """Shows its reply, however late, unless the next visitor's has taken its place."""
         pending = Reply()
         self._say(pending)
-        self._run(work, lambda reply: self._say(reply) if self.reply is pending else None)
+        self._run(work, lambda reply: self._say(reply) if self._last_said is pending else None)
 
     def _say(self, reply: Reply) -> None:
-        shown_s = math.inf if reply.answer is Answer.WORKING else CHOOSING_S if reply.choices else REPLY_S
-        self.reply, self._reply_ends_s = reply, time.monotonic() + shown_s
+        self.reply = self._last_said = reply
+        self._reply_ends_s = time.monotonic() + REPLY_S + CHOICE_S * len(reply.choices)
         self._attend_to_nobody()
         self._changed()

@@ -97,7 +97,7 @@ class KioskScreen(QMainWindow):
             choice.clicked.connect(lambda _=False, action=action: action())
         self._choices = row(*self.choices.values())
         self.directions = {
-            way: button("", partial(self.direction_chosen.emit, way), role="primary") for way in DIRECTIONS
+            way: button("", partial(self.direction_chosen.emit, way), role="plain") for way in DIRECTIONS
         }
         for way in self.directions.values():
             way.hide()

@@ -18,6 +18,7 @@ from core.gallery.storage.store import Store, Writer
 
 DESTINATION = "destination "  # with its name, the site record of a destination's settings
 ADOPT_AFTER_S = 600.0  # then any machine may send it, as the one that queued it may be off
+MOST_AT_ONCE = 10_000  # ten busy days
 ROWS = schema.deliveries.c
 
 Event = dict[str, Any]
@@ -77,7 +78,7 @@ class Deliveries:
         abandoned = ROWS.queued_s < self._store.clock.now().timestamp() - ADOPT_AFTER_S
         ours = select(ROWS.event_id).where((ROWS.machine == _this_machine(self._store)) | abandoned)
         query = ours.filter_by(destination=destination).order_by(ROWS.sequence, ROWS.time_s, ROWS.event_id)
-        return [row.event_id for row in self._store.database.rows(query)]
+        return [row.event_id for row in self._store.database.rows(query.limit(MOST_AT_ONCE))]
 
     def read(self, destination: str, event_id: str) -> Event | None:
         """None if it has gone meanwhile."""

@@ -24,9 +24,9 @@ class Delivery:
     of its own, so neither waiting visits nor a dead receiver delay it.
     """
 
-    def __init__(self, gallery: Gallery) -> None:
+    def __init__(self, gallery: Gallery, *, reports: bool = True) -> None:
         self._lock = threading.Lock()
-        self._routes = [Route(gallery, name) for name in DESTINATIONS]
+        self._routes = [Route(gallery, name, reports=reports) for name in DESTINATIONS]
         self._prompt_senders = [PromptSender(route) for route in self._routes]
         self._visit_senders: dict[str, VisitSender] = {}
         self.follow_settings()
@@ -69,4 +69,4 @@ class Delivery:
 
 def send_waiting(gallery: Gallery) -> None:
     """For a command that has changed the log. What does not get through at once is left to a kiosk or a desk."""
-    Delivery(gallery).close()
+    Delivery(gallery, reports=False).close()

@@ -48,15 +48,19 @@ def is_damaged(gallery: Gallery, name: str) -> bool:
 def reports_on(gallery: Gallery, name: str) -> list[Report]:
     """From each kiosk that has tried the present settings. Answers from memory."""
     prefix, revision = f"delivery {name} ", revision_of(gallery, name)
-    reports = (Report(*record[:6]) for record in gallery.site.starting_with(prefix).values())
+    reports = (Report(*record[:6]) for record in gallery.site.starting_with(prefix).values() if record)
     return sorted(report for report in reports if report.revision == revision)
+
+
+def withdraw_report(gallery: Gallery, name: str) -> None:
+    gallery.site.put(f"delivery {name} {kiosk_name()}", None)
 
 
 def file_report(gallery: Gallery, name: str, latest: Report) -> bool:
     """Stores this machine's latest outcome if it is news; its `lost` are added. False if the gallery is away."""
     report = latest
     with suppress(StorageError):
-        report = latest._replace(waiting=len(gallery.deliveries.due(name)))
+        report = latest._replace(waiting=gallery.deliveries.count(name))
     before = next((each for each in reports_on(gallery, name) if each.kiosk == latest.kiosk), None)
     if before is not None and before.revision == latest.revision:
         problem = before.problem if latest.time_s < before.time_s <= time.time() else latest.problem

@@ -7,15 +7,15 @@ from core.gallery import Gallery, StorageError
 from core.kiosk.delivery.destination import DeliveryError, GoneError
 from core.kiosk.delivery.destinations import configured
 from core.kiosk.delivery.message import Message
-from core.kiosk.delivery.reports import Report, file_report, is_damaged, revision_of
+from core.kiosk.delivery.reports import Report, file_report, is_damaged, revision_of, withdraw_report
 
 log = logging.getLogger(__name__)
 
 
 class Route:
-    def __init__(self, gallery: Gallery, name: str) -> None:
-        self.gallery, self.name = gallery, name
-        self.attempts = self.successes = 0
+    def __init__(self, gallery: Gallery, name: str, *, reports: bool) -> None:
+        self.gallery, self.name, self._reports = gallery, name, reports
+        self.successes = 0
         self._lock = threading.Lock()
         self._latest: Report | None = None
         self._lost = 0
@@ -68,8 +68,13 @@ class Route:
             if problem and (self._latest is None or problem != self._latest.problem):
                 log.warning("%s", problem)
             self._latest = Report.now(revision, problem)
-            self.attempts += 1
             self.successes += not problem
+
+    def forget_failure(self) -> None:
+        """For when nothing is left to retry: a desk may never make the attempt that would clear its report."""
+        if self._reports and self.is_open and self._latest is not None and self._latest.problem:
+            withdraw_report(self.gallery, self.name)
+            self._latest = None
 
     def lose(self, count: int, why: str) -> None:
         if count:
@@ -82,7 +87,7 @@ class Route:
         latest, lost = self._latest, self._lost
         if lost and (latest is None or latest.revision != self.revision):
             latest = Report.now(self.revision, "Visits had to be given up.")
-        if latest is None or not self.revision or latest.revision != self.revision:
+        if latest is None or not self._reports or not self.revision or latest.revision != self.revision:
             return
         if not self.is_open:  # whatever a test has found since
             latest = Report.now(latest.revision, latest.problem)

@@ -26,4 +26,5 @@ def state_of(gallery: Gallery, name: str) -> State:
     problem = next((report.problem for report in reports if report.problem), "")
     where = f"Events go to {destination.label}{'' if destination.is_encrypted else ', not encrypted'}."
     word = "failing" if problem else "working" if reports else "untried"
-    return State(word, (where, *(report.text for report in reports)), problem, sum(each.waiting for each in reports))
+    waiting = max((report.waiting for report in reports), default=0)
+    return State(word, (where, *(report.text for report in reports)), problem, waiting)

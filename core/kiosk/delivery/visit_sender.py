@@ -63,7 +63,12 @@ class VisitSender(threading.Thread):
         """A pause after a failure ends early with new settings, or when another event gets through."""
         route, (revision, successes) = self._route, self._failed_under
         until_s = self._retry_s if successes == route.successes else self._asked_until_s
-        if (revision == route.revision and time.monotonic() < until_s) or not self._queue.due(route.name):
+        if revision == route.revision and time.monotonic() < until_s:
+            return
+        if not self._queue.due(route.name):
+            if self._pause_s:  # another machine has sent what this one could not
+                route.forget_failure()
+            self._pause_s = 0.0
             return
         lock = make_private_folder(self._gallery.state_folder) / f"sending-{route.name}.lock"
         with suppress(Timeout), FileLock(lock, blocking=False):  # another program on this machine may be sending

@@ -54,7 +54,7 @@ class DoorsDialog(TaskDialog):
         self._read()
 
     def _rules_page(self) -> QWidget:
-        self.rules = LogTable[Rule]({"Kiosk": 160, "Who": None, "Days": 240, "Hours": 110}, lambda rule: rule.in_words)
+        self.rules = LogTable[Rule]({"Kiosk": 160, "Who": None, "Days": 300, "Hours": 110}, lambda rule: rule.in_words)
         self.rules.setAccessibleName("Rules")
         self.kiosk = QComboBox(editable=True)
         self.groups = QLineEdit(placeholderText="Every member. Or such as: Staff, Cleaners")

@@ -14,7 +14,7 @@ from ui.widgets.layout import STRETCH, column, holding, row
 from ui.widgets.task_dialog import TaskDialog
 from ui.widgets.text import PlainLabel
 
-ABOUT = "Today and the week before it. Of those who were not recognised, only their number is kept."
+ABOUT = "Today and the week before it. Of those who were not recognised, only a count is kept."
 COUNTS = {means.capitalize(): means for means in MEANS} | {
     "Not known": "unknown",
     "Refused": "refused",

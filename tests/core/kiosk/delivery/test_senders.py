@@ -163,3 +163,12 @@ def test_damaged_settings_are_reported_and_lose_no_visit(gallery, ada, hook):
     hook.set_up(gallery)
     with kiosk(gallery):
         hook.wait_for("visit", 2)
+
+
+def test_a_failure_is_forgotten_once_another_machine_has_sent_the_visit(gallery, ada, hook):
+    hook.stop()
+    with kiosk(gallery) as tell:
+        tell("visit", ada, visit="v1")
+        eventually(lambda: state_of(gallery, "webhook").problem)
+        gallery.deliveries.remove("webhook", event_id="v1")
+        eventually(lambda: not state_of(gallery, "webhook").problem)
