@@ -19,6 +19,7 @@ from PySide6.QtWidgets import QApplication
 from core.attendance import Period, hours_by_period, log_once, read_today, unexported_hours
 from core.gallery import Gallery, open_gallery
 from core.gallery.logs import Direction, Means
+from core.kiosk.health.report import read_health
 from core.models.files import models_folder
 from sensors.simulator import CAST, still
 from tests.endurance.measure_window import BEAT_MS, TURN_YAWS_DEG, Replay
@@ -27,6 +28,8 @@ from ui.benchmark.population import fill_gallery
 from ui.operator.assembly import open_desk
 from ui.operator.attendance.dialog import VisitsDialog
 from ui.operator.custody.audit import AuditDialog
+from ui.operator.custody.doors import DoorsDialog
+from ui.operator.custody.health import HealthDialog
 from ui.operator.desk import Action
 from ui.widgets.application import run_window, start_application
 
@@ -58,6 +61,7 @@ def time_reports(gallery: Gallery) -> dict[str, float]:
     tasks: dict[str, Callable[[], object]] = {
         "who is here, and today's arrivals": partial(read_today, gallery),
         "a two-way check-in": partial(log_once, gallery, someone, direction=Direction.BOTH, means=Means.BADGE),
+        "health": partial(read_health, gallery),
         "the newest visits": partial(log.read, limit=LISTED_VISITS),
         **{f"search for {whom}": partial(log.read, text=text, limit=LISTED_VISITS) for whom, text in SEARCHES.items()},
         f"hours, one person, {DAYS} days": partial(hours, DAYS, SEARCHES["one person"]),
@@ -114,6 +118,14 @@ class Clerk(Action):
             yield from self._ask(f"hours, everyone, {period}, {by}", visits.hours, period, "")
         visits.close()
         yield from self._time("open the audit log", lambda: AuditDialog(self.desk).open(), self._audit_rows)
+        for title, kind, table in ("Health", HealthDialog, "days"), ("Doors", DoorsDialog, "kiosks"):
+            dialog = []
+            yield from self._time(
+                f"open {title}",
+                lambda kind=kind, dialog=dialog: (dialog.append(kind(self.desk)), dialog[0].open()),
+                lambda table=table, dialog=dialog: getattr(dialog[0], table).placeholder != "Reading…",
+            )
+            dialog[0].close()
         QApplication.exit()
 
     def _audit_rows(self):

@@ -41,8 +41,8 @@ def _print(report: Health) -> None:
         say("  " + "; ".join([f"visits: {visits or 'none'}", *mishaps]))
         for fault in each.faults_in_words:
             say(f"  fault {fault}")
-    for person, by_number, visits in report.fallbacks:
-        say(f"Capture again: {person.label} typed their number for {by_number:,} of {visits:,} visits.")
+    for person, by_number, count in report.fallbacks:
+        say(f"Capture again: {person.label} typed their number for {by_number:,} of {count:,} visits.")
 
 
 def _record(report: Health) -> dict[str, object]:

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QBoxLayout, QFrame, QLayout, QLineEdit, QPushButton, QWidget
+from PySide6.QtCore import QDate, Qt
+from PySide6.QtGui import QTextCharFormat
+from PySide6.QtWidgets import QBoxLayout, QDateEdit, QFrame, QLayout, QLineEdit, QPushButton, QWidget
 
 from ui.widgets.text import plain_tooltip
 from ui.widgets.theme import Colour, icon
@@ -72,4 +73,15 @@ def search_field(placeholder: str) -> QLineEdit:
     field = QLineEdit(placeholderText=placeholder, clearButtonEnabled=True)
     field.setAccessibleName(placeholder)
     field.addAction(icon("search"), QLineEdit.ActionPosition.LeadingPosition)
+    return field
+
+
+def day_field(days_from_now: int, name: str) -> QDateEdit:
+    field = QDateEdit(QDate.currentDate().addDays(days_from_now))
+    field.setMinimumDate(QDate(2000, 1, 1))
+    field.setCalendarPopup(True)
+    field.setDisplayFormat("d MMM yyyy")
+    field.setAccessibleName(name)
+    for weekend in Qt.DayOfWeek.Saturday, Qt.DayOfWeek.Sunday:  # their red is unreadable on this ground
+        field.calendarWidget().setWeekdayTextFormat(weekend, QTextCharFormat())
     return field

@@ -27,14 +27,14 @@ Event = dict[str, Any]
 def queue_visit(writer: Writer, record: dict[str, Any], *, removed: bool = False) -> None:
     """Queues the event that tells every destination of a visit, or of its removal."""
     kind = "visit_removed" if removed else "guest" if "guest" in record else "visit"
-    event = {
+    event: Event = {
         "time": datetime.fromtimestamp(record["time_s"]).astimezone().isoformat(timespec="milliseconds"),
         "event": kind,
         "event_id": new_id("e") if removed else record["id"],
         "visit": record["id"],
         **{key: record[key] for key in ("kiosk", "direction", "means") if key in record},
-        **({"name": record["guest"]} if "guest" in record else {"id": record["person_id"]}),
     }
+    event |= {"name": record["guest"]} if "guest" in record else {"id": record["person_id"]}
     if removed:
         writer.connection.execute(schema.deliveries.delete().filter_by(event_id=record["id"]))
     for name in writer.connection.scalars(

@@ -4,13 +4,12 @@ from collections.abc import Callable, Iterable
 from datetime import date, timedelta
 from functools import partial
 
-from PySide6.QtCore import QDate, Qt, QTimer, Signal
-from PySide6.QtGui import QTextCharFormat
-from PySide6.QtWidgets import QComboBox, QDateEdit, QWidget
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtWidgets import QComboBox, QWidget
 
 from core.attendance import Period
 from core.gallery import Person
-from ui.widgets.layout import holding, row, search_field
+from ui.widgets.layout import day_field, holding, row, search_field
 from ui.widgets.text import PlainLabel
 
 CHOSEN_DAYS = "Between"
@@ -44,7 +43,7 @@ class FilterBar(QWidget):
         self.groups.addItem("All groups", "")
         for _, group in sorted({name.casefold(): name for each in people for name in each.membership.groups}.items()):
             self.groups.addItem(group, group)
-        self.first_day, self.last_day = _day_field(-6, "First day"), _day_field(0, "Last day")
+        self.first_day, self.last_day = day_field(-6, "First day"), day_field(0, "Last day")
         self._fields = holding(row(self.first_day, PlainLabel("and", role="muted"), self.last_day))
         self.setLayout(row(self.search, self.groups, self.period, self._fields, grow=self.search))
         self._fields.hide()
@@ -74,14 +73,3 @@ class FilterBar(QWidget):
     def _take_edit(self) -> None:
         self._fields.setVisible(self.period.currentText() == CHOSEN_DAYS)
         self._timer.start()
-
-
-def _day_field(days_from_now: int, name: str) -> QDateEdit:
-    field = QDateEdit(QDate.currentDate().addDays(days_from_now))
-    field.setMinimumDate(QDate(2000, 1, 1))
-    field.setCalendarPopup(True)
-    field.setDisplayFormat("d MMM yyyy")
-    field.setAccessibleName(name)
-    for weekend in Qt.DayOfWeek.Saturday, Qt.DayOfWeek.Sunday:  # their red is unreadable on this ground
-        field.calendarWidget().setWeekdayTextFormat(weekend, QTextCharFormat())
-    return field

@@ -4,8 +4,7 @@ from collections.abc import Callable
 from datetime import date
 from functools import partial
 
-from PySide6.QtCore import QDate
-from PySide6.QtWidgets import QCheckBox, QComboBox, QDateEdit, QLineEdit, QTabWidget, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QTabWidget, QWidget
 
 from core.errors import SidelongError
 from core.kiosk.doors import editing
@@ -15,7 +14,7 @@ from ui.operator.custody.destinations import DestinationsDialog
 from ui.operator.desk import Desk
 from ui.operator.panels.log_table import LogTable
 from ui.widgets.dialogs import Choice, Question
-from ui.widgets.layout import STRETCH, column, holding, row
+from ui.widgets.layout import STRETCH, column, day_field, holding, row
 from ui.widgets.task_dialog import TaskDialog, form
 from ui.widgets.text import PlainLabel
 
@@ -58,7 +57,9 @@ class DoorsDialog(TaskDialog):
         self.rules.setAccessibleName("Rules")
         self.kiosk = QComboBox(editable=True)
         self.groups = QLineEdit(placeholderText="Every member. Or such as: Staff, Cleaners")
-        self.days = [QCheckBox(name[:3], checked=True) for name in WEEKDAYS]
+        self.days = [QCheckBox(name[:3]) for name in WEEKDAYS]
+        for box in self.days:
+            box.setChecked(True)
         self.hours, self.on_closed_days = QLineEdit("00:00-24:00"), QCheckBox("Even on closed days")
         self.hours.setAccessibleName("Hours")
         add, remove = (
@@ -94,10 +95,7 @@ class DoorsDialog(TaskDialog):
             {"First day": 240, "Last day": None}, lambda span: [f"{day:%a} {day.day} {day:%b %Y}" for day in span]
         )
         self.closures.setAccessibleName("Closed days")
-        self.first_day, self.last_day = (QDateEdit(QDate.currentDate(), calendarPopup=True) for _ in range(2))
-        for field, name in (self.first_day, "First day"), (self.last_day, "Last day"):
-            field.setDisplayFormat("d MMM yyyy")
-            field.setAccessibleName(name)
+        self.first_day, self.last_day = day_field(0, "First day"), day_field(0, "Last day")
         self.first_day.dateChanged.connect(self.last_day.setMinimumDate)
         reopen, close = (
             self.add_button("Open after all", self._reopen),
