@@ -13,7 +13,7 @@ MIN_GAP_S = 5.0  # a track that breaks is no new visit, whatever the setting
 
 
 def repeat_gap_s(gallery: Gallery) -> float:
-    """Someone who is back sooner is on the same visit."""
+    """The time within which someone who comes back is on the same visit."""
     return max(gallery.settings.visit_gap_s, MIN_GAP_S)
 
 

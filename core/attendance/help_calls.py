@@ -52,11 +52,11 @@ class HelpCalls:
         self._gallery = gallery
 
     def waiting(self) -> list[HelpCall]:
-        """Oldest first, from memory: as of the gallery's last refresh."""
+        """The open calls, oldest first, as of the gallery's last refresh."""
         return [self._call(record) for record in _current(self._gallery.site.get(SITE_RECORD))]
 
     def call(self, reason: Reason, person: Person | None = None, kiosk: str | None = None) -> HelpCall:
-        """Takes the place of the same call from that kiosk. Raises `StorageError` if the database is away."""
+        """Calls the desk, replacing the same call from that kiosk. Raises `StorageError` if the database is away."""
         what = {"kiosk": kiosk or kiosk_name(), "reason": reason.value, "person_id": person.id if person else None}
         new = {"id": new_id("h"), "time_s": time.time(), **what}
         self._change(lambda calls: [*(call for call in calls if not what.items() <= call.items()), new])

@@ -238,7 +238,7 @@ class VisitLog:
         return last_s
 
     def of_guests(self, since_s: float, until_s: float) -> list[Visit]:
-        """Oldest first."""
+        """The guests' visits of a period, oldest first."""
         where = VISITS.person_id.is_(None), VISITS.time_s.between(since_s, until_s)
         return list(self._visits(log_records(self._store, "visit", *where)))[::-1]
 
@@ -258,7 +258,7 @@ class VisitLog:
         return (_visit(record, who) for record, who in whose if who)
 
     def _read_guest_names(self, where: Sequence[ColumnElement[bool]]) -> dict[str, str]:
-        """A guest's name is only in the seal, so those that the last search opened are not opened for each letter."""
+        """The guests' folded names, by visit. Cached, as each needs a seal opened and a search runs on every letter."""
         where = [*where, VISITS.person_id.is_(None)]
         ((listed,),) = self._store.database.rows(select(func.aggregate_strings(VISITS.id, " ")).where(*where))
         ids, known = (listed or "").split(), self._guest_names
@@ -322,13 +322,13 @@ def _searchable(person: Person) -> str:
 
 
 def _in_id(text: str, person_id: str) -> bool:
-    """Only a long part counts, or a ref such as 1040 would find whoever's random id holds those digits."""
+    """Whether the text is a long part of the id. A short ref such as 1040 would match random ids."""
     part = text.strip().casefold()
     return len(part) >= SHORTEST_ID_PART and part in person_id
 
 
 def _among(person_ids: Collection[str]) -> ColumnElement[bool]:
-    """For many people it is quicker to go through the visits by time than to sort all of theirs.
+    """A condition for these people's visits. For many, scanning by time beats sorting all of theirs.
 
     SQLite does not see that, so the column is then wrapped in an expression, for which it has no index.
     """
@@ -336,12 +336,12 @@ def _among(person_ids: Collection[str]) -> ColumnElement[bool]:
 
 
 def _one_of(column: ColumnElement[str], ids: Collection[str]) -> ColumnElement[bool]:
-    """The ids are written into the statement, as there may be more than a database takes parameters."""
+    """An IN condition with the ids written into the statement, as there may be too many for parameters."""
     return column.in_(bindparam(None, list(ids), expanding=True, literal_execute=True))
 
 
 def _visit(record: dict[str, Any], who: Person | str) -> Visit:
-    """A record of format 1 is a check-in, by face or by hand."""
+    """Reads a visit's record. One of format 1 is a check-in, by face or by hand."""
     direction = Direction(record.get("direction", "in"))
     means = Means(record.get("means", "hand" if record.get("by_hand") else "face"))
     at = clock.moment(record["time_s"])

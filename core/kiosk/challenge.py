@@ -27,7 +27,7 @@ class Prompt(NamedTuple):
 
 @dataclass
 class _Attempt:
-    """It counts as failed unless it is passed, so walking off or hiding the picture draws no new side."""
+    """One try at the turn. Walking off counts as failing, so that nobody can draw a new side for free."""
 
     number: int
     side: Side
@@ -44,7 +44,7 @@ def random_side() -> Side:
 
 
 class Challenge:
-    """Failures count against the person who was recognised, so a photograph of one member holds up no other."""
+    """Asks for turns and judges them. Failures count by person, so a photograph of one holds up no other."""
 
     def __init__(self) -> None:
         self._attempts: dict[str, _Attempt] = {}
@@ -61,7 +61,7 @@ class Challenge:
         return self._passed == (track.id, person_id)
 
     def interrupt(self) -> None:
-        """The face has gone or lost its name. A turn counts only if it is one person's from start to end."""
+        """Forgets the turn in progress, as the face has gone or lost its name."""
         self._turning = None
 
     def follow(self, track: TrackedFace, person_id: str, now_s: float) -> Prompt | None:

@@ -26,7 +26,7 @@ NO_MODELS = RunningCost(
 
 
 def costs_of(*, has_models: bool, has_depth: bool) -> list[RunningCost]:
-    """Raises if both are lacking, as no face could be found at all."""
+    """What to warn the operator of. Raises if both are lacking, as no face could be found at all."""
     if not has_models and not has_depth:
         raise SidelongError(f"This source has no depth, so the kiosk needs the model files. {model_fault()}")
     return [NO_DEPTH] * (not has_depth) + [NO_MODELS] * (not has_models)

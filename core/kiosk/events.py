@@ -43,7 +43,7 @@ class Events:
             self.tell("turn_requested" if display.stage is Stage.TURN else "turn_failed", side=prompt.side.name.lower())
 
     def _follow_verdict(self, display: Display) -> None:
-        """`cleared` ends each verdict, whether the person has left or the verdict no longer holds."""
+        """Tells each new verdict, and `cleared` when the person leaves or it no longer holds."""
         decided = display.stage is Stage.GREETING or display.stage in SENT_TO_DESK
         person = display.person or display.refused
         now = (display.stage, person.id if person else None) if decided else None

@@ -14,7 +14,7 @@ class RateLimit:
         self._full_at_s = -math.inf
 
     def wait_s(self, now_s: float) -> float:
-        """Until a try is allowed."""
+        """Seconds until another try is allowed."""
         return max(self._full_at_s - now_s - (BURST - 1) * INTERVAL_S, 0.0)
 
     def count(self, now_s: float) -> None:

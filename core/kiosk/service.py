@@ -15,7 +15,10 @@ from core.kiosk.register import Register
 
 
 class KioskService:
-    """Its owner calls `tick` a few times a second, and `close` once the work given to `run` has ended."""
+    """Puts together the attendant, the events, their delivery and the pulse.
+
+    Its owner calls `tick` a few times a second, and `close` once the work given to `run` has ended.
+    """
 
     def __init__(
         self,

@@ -75,5 +75,5 @@ def ring_radius_px(face: Face) -> float:
 
 
 def distance_mm(face: Face) -> float:
-    """To the middle of the head. Without depth it is good only for telling who is nearer."""
+    """The distance to the middle of the head. Without depth it only tells who is nearer."""
     return float(face.pose.skull_centre_mm[2])

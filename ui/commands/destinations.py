@@ -64,7 +64,7 @@ def _variable(name: str, field: Field) -> str:
 
 
 def _secrets(name: str, values: Mapping[str, str]) -> dict[str, str]:
-    """From the environment, or else asked for. No answer keeps the saved one."""
+    """Takes the secrets from the environment, or asks for them. An empty answer keeps the saved one."""
     secrets = {}
     for field in DESTINATIONS[name].fields:
         if field.secret and (variable := _variable(name, field)) in os.environ:

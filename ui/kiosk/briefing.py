@@ -23,12 +23,12 @@ HAS_PIN = "It fills the screen, and leaving it takes your PIN."
 
 
 def has_depth(source: Source | None, frame: Frame | None) -> bool:
-    """Before its first frame, only the kind of source tells."""
+    """Whether the frame has depth or, before the first one, whether this kind of source does."""
     return (source is None or source.has_depth) if frame is None else frame.depth_mm is not None
 
 
 class Briefing(TaskDialog):
-    """It is accepted once the operator has chosen to start and a PIN is set. `others` are spare screens."""
+    """The dialog before a kiosk starts: warnings, a choice among the `others` screens, and a first PIN."""
 
     def __init__(
         self,

@@ -19,7 +19,7 @@ NUMBER_OR_DESK = QT_TR_NOOP("Use your number, or go to the desk.")
 
 
 class Caption(NamedTuple):
-    """`lead` stands above a headline that is a name. `small_print` is advice, or the cause of a fault."""
+    """A message. `lead` stands above a headline that is a name; `small_print` is advice or a fault's cause."""
 
     picture: str
     colour: Colour
@@ -138,7 +138,7 @@ def message_for(display: Display, receipt: Reply, direction: Direction = Directi
 
 
 def message_for_reply(reply: Reply) -> Caption:
-    """A number shows no name, as anyone can type it."""
+    """The message after a number, a guest or the bell. A number shows no name, as anyone can type it."""
     if (visit := reply.visit) is None:
         return _BY_ANSWER[reply.answer]._replace(wait_s=reply.wait_s, small_print=reply.cause)
     message = greeting(visit.name, reply, visit.direction)
@@ -146,7 +146,7 @@ def message_for_reply(reply: Reply) -> Caption:
 
 
 def greeting(name: str, receipt: Reply, direction: Direction) -> Caption:
-    """`direction` is the kiosk's, which stands until the receipt says which way they went."""
+    """Greets by name. The kiosk's own `direction` is used until the receipt has the visit's."""
     if receipt.answer is Answer.FAILED:
         return Caption("warning", Colour.WARNING, name, _NOT_RECORDED, lead=_GREETINGS[direction])
     direction = receipt.visit.direction if receipt.visit else direction

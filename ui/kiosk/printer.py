@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 
 @contextmanager
 def printing_events(descriptor: int) -> Iterator[Listener]:
-    """The lines bypass Python's buffer, whose lock a blocked thread would still hold when the program ends."""
+    """Gives a listener that prints events. It bypasses Python's buffer, whose lock could block the exit."""
     lines = Queue[bytes](MAX_WAITING)
 
     def post(event: Mapping[str, object]) -> None:

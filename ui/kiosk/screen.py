@@ -43,7 +43,7 @@ BEFORE_ANY_COMPARISON = Stage.WAITING, Stage.TOO_FAR, Stage.ASIDE
 
 
 class KioskScreen(QMainWindow):
-    """The mirror is beside the words on a wide screen and above them on a tall one. A pad takes the room of both.
+    """The kiosk's window: the mirror beside the words, or above them on a tall screen. A pad covers both.
 
     With `shares_keyboard`, another window of this program is in use on another screen, and keeps the keyboard.
     """
@@ -116,7 +116,7 @@ class KioskScreen(QMainWindow):
 
     @property
     def pad(self) -> Pad | None:
-        """The one that is open."""
+        """The keypad that is open, if any."""
         page = self._pages.currentWidget()
         return page if isinstance(page, Pad) else None
 
@@ -133,7 +133,7 @@ class KioskScreen(QMainWindow):
     def present(
         self, message: Caption, frame: Frame | None, display: Display, offered: Collection[Direction] = ()
     ) -> None:
-        """Without a frame, the words take the whole screen."""
+        """Shows a message, the mirror and any direction buttons. Without a frame, the words fill the screen."""
         self._message = message
         self.board.show_message(message.translated())
         self.notice.setVisible(frame is not None and display.stage in BEFORE_ANY_COMPARISON and not offered)
@@ -147,7 +147,7 @@ class KioskScreen(QMainWindow):
             self._arrange()
 
     def hide_choices(self) -> None:
-        """For a screen that has no gallery to answer them."""
+        """Hides the buttons, for a screen that has no gallery to answer them."""
         for choice in self.choices.values():
             choice.hide()
 
@@ -165,7 +165,7 @@ class KioskScreen(QMainWindow):
         self.exit_wanted.emit()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        """These are no shortcuts, as Qt would act on one before the badge reader had its say."""
+        """Handles the exit keys and typing. A QShortcut would fire before the badge reader saw the key."""
         focused = QApplication.focusWidget()
         if QKeySequence(event.keyCombination()).toString() in WAYS_OUT:
             self.exit_wanted.emit() if self.pad is None else self.show_board()

@@ -39,7 +39,7 @@ def open_kiosk(
     direction: Direction | None = None,
     name: str | None = None,
 ) -> Iterator[Kiosk]:
-    """Playing, and ready to be shown. However the block is left, every thread is joined."""
+    """Starts a kiosk that is ready to be shown, and joins its threads when the block ends."""
     with ExitStack() as stack:
         recogniser = stack.enter_context(Recogniser(gallery))
         stack.enter_context(MaintenanceThread(gallery))
@@ -58,6 +58,6 @@ def open_kiosk(
 
 
 def run_kiosk(kiosk: Kiosk) -> None:
-    """Until it is unlocked, or a signal comes."""
+    """Shows the kiosk until it is unlocked, or a signal comes."""
     kiosk.unlocked.connect(QApplication.exit)
     run_window(kiosk.screen, kiosk.show_fault)

@@ -18,7 +18,7 @@ RETRY_S = 1.0
 
 
 def wait_for_gallery(location: str | None, outage: str, *, can_leave: bool) -> Gallery | None:
-    """None if the wait is ended by a signal or, with `can_leave`, at the screen. The PIN is on the server too."""
+    """Shows a waiting screen until the server answers. None after a signal or, with `can_leave`, the padlock."""
     screen = KioskScreen(QApplication.primaryScreen())
     outcome: Gallery | str | None = None
 

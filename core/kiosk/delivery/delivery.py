@@ -68,5 +68,5 @@ class Delivery:
 
 
 def send_waiting(gallery: Gallery) -> None:
-    """For a command that has changed the log. What does not get through at once is left to a kiosk or a desk."""
+    """Tries briefly to send what a command has queued. The rest is left to a kiosk or a desk."""
     Delivery(gallery, reports=False).close()

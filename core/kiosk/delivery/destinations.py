@@ -34,7 +34,7 @@ def configured(gallery: Gallery, name: str) -> Destination | None:
 
 @lru_cache(maxsize=len(DESTINATIONS))
 def _made(name: str, values: str) -> Destination:
-    """Cached, as a destination loads the system's certificates."""
+    """Builds a destination. Cached, as that loads the system's certificates."""
     return DESTINATIONS[name](json.loads(values))
 
 

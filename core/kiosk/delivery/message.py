@@ -45,7 +45,7 @@ class Message:
         return self.perishable and "id" in self.event
 
     def seconds_left(self) -> float:
-        """Raises once there are none. The monotonic clock stops while a machine sleeps; the other can be set back."""
+        """Time until it expires, or else raises. Uses both clocks: one stops in sleep, and one can be set back."""
         left_s = self.lifetime_s - max(time.monotonic() - self._made_s[0], time.time() - self._made_s[1])
         if left_s <= 0:
             raise TimeoutError

@@ -60,7 +60,7 @@ class Mqtt(Destination):
 
     @contextmanager
     def connect(self, message: Message) -> Iterator[Callable[[], None]]:
-        """The client has no thread and no session and never reconnects, so its queue ends with this attempt."""
+        """Connects a client with no thread, session or reconnection, so that nothing outlives this attempt."""
         client = Client(
             CallbackAPIVersion.VERSION2,
             f"sidelong{new_id('')[:15]}",  # every broker must take 23 letters and digits
@@ -96,7 +96,7 @@ class Mqtt(Destination):
         client.disconnect()
 
     def _publish(self, client: Client, message: Message, confirm: Callable[[str], None]) -> None:
-        """A broker keeps what has QoS 1 for absent subscribers. It can be set to keep QoS 0 too, hence the expiry."""
+        """Publishes a visit with QoS 1, and any other event with QoS 0 and an expiry, so that no broker keeps it."""
         topic = f"{self._topic(message)}/{message.kind}"
         payload = json.dumps({**message.event, "event_type": message.kind})
         if message.perishable:
@@ -152,12 +152,12 @@ class Mqtt(Destination):
 
 
 def _send_without_delay(_client: Client, _data: object, connection: Any) -> None:
-    """Or the event would wait some 40 ms for TCP to acknowledge the announcement."""
+    """Turns off Nagle's algorithm, which would hold the event some 40 ms behind the announcement."""
     connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
 
 
 def _as_id(text: str) -> str:
-    """In the characters that Home Assistant allows in an id, none of which means anything in a topic.
+    """Spells a name in the characters that are safe in a topic and in a Home Assistant id.
 
     Other letters are spelt by number, or two kiosks whose names are in another script would open each other's doors.
     """

@@ -32,12 +32,12 @@ class Report(NamedTuple):
 
 
 def record_name(name: str) -> str:
-    """Of the site record that holds a destination's settings."""
+    """The name of the site record that holds a destination's settings."""
     return DESTINATION + name
 
 
 def revision_of(gallery: Gallery, name: str) -> str:
-    """Changes whenever the settings are saved. Empty while the destination is off."""
+    """An id that changes whenever the settings are saved. Empty while the destination is off."""
     return str((gallery.site.get(record_name(name)) or {}).get("revision", ""))
 
 
@@ -46,7 +46,7 @@ def is_damaged(gallery: Gallery, name: str) -> bool:
 
 
 def reports_on(gallery: Gallery, name: str) -> list[Report]:
-    """From each kiosk that has tried the present settings. Answers from memory."""
+    """The report of each machine that has tried the present settings. Answers from memory."""
     prefix, revision = f"delivery {name} ", revision_of(gallery, name)
     reports = (Report(*record[:6]) for record in gallery.site.starting_with(prefix).values() if record)
     return sorted(report for report in reports if report.revision == revision)

@@ -28,7 +28,7 @@ class Route:
 
     @property
     def is_off(self) -> bool:
-        """Damaged settings are not off: visits wait until they are set again."""
+        """True if the destination is not set. Damaged settings count as on, so that its visits wait."""
         return not self.revision and not is_damaged(self.gallery, self.name)
 
     @property
@@ -71,7 +71,7 @@ class Route:
             self.successes += not problem
 
     def forget_failure(self) -> None:
-        """For when nothing is left to retry: a desk may never make the attempt that would clear its report."""
+        """Clears a failure when nothing is left to retry, as a desk may not send again for days."""
         if self._reports and self.is_open and self._latest is not None and self._latest.problem:
             withdraw_report(self.gallery, self.name)
             self._latest = None

@@ -17,7 +17,7 @@ class State(NamedTuple):
 
 
 def state_of(gallery: Gallery, name: str) -> State:
-    """As the kiosks last reported it. Answers from memory."""
+    """A destination's state, as the kiosks last reported it. Answers from memory."""
     if is_damaged(gallery, name):
         return State("failing", (DAMAGED,), DAMAGED)
     if (destination := configured(gallery, name)) is None:

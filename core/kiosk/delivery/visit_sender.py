@@ -60,7 +60,7 @@ class VisitSender(threading.Thread):
             self._wake.wait(wait_s)
 
     def _send_if_due(self) -> None:
-        """A pause after a failure ends early with new settings, or when another event gets through."""
+        """Sends unless paused after a failure. New settings or another event's success end the pause."""
         route, (revision, successes) = self._route, self._failed_under
         until_s = self._retry_s if successes == route.successes else self._asked_until_s
         if revision == route.revision and time.monotonic() < until_s:
@@ -101,7 +101,7 @@ class VisitSender(threading.Thread):
         self._retry_s = now_s + max(asked_s, self._pause_s * random.uniform(0.5, 1))  # or kiosks would retry in step
 
     def _send(self, event_id: str) -> None:
-        """A member's name and ref are not queued, but looked up now."""
+        """Sends one event, with its member's present name and ref."""
         try:
             event = self._queue.read(self._route.name, event_id)
         except DamagedError as error:

@@ -69,7 +69,7 @@ class Webhook(Destination):
 
     @contextmanager
     def _connection(self, message: Message) -> Iterator[HTTPConnection]:
-        """Unlike the higher-level clients, this one follows no redirect, repeats nothing, and connects when told to."""
+        """Opens a connection with http.client, which follows no redirect and repeats nothing."""
         make = partial(HTTPSConnection, context=self.tls) if self.is_encrypted else HTTPConnection
         with closing(make(self.host, self.port, timeout=message.seconds_left())) as connection:
             connection.connect()
@@ -103,7 +103,7 @@ class Webhook(Destination):
             raise DeliveryError(f"{self.label} gave no HTTP answer. Check the scheme and the port.") from None
 
     def _check(self, response: HTTPResponse) -> None:
-        """Repeats none of the receiver's own words, which might hold the path."""
+        """Raises unless the status is 2xx. The receiver's own text is left out, as it may hold the secret path."""
         status, wait = response.status, response.getheader("Retry-After", "")
         if status // 100 == 2:
             return

@@ -38,7 +38,7 @@ class Banner(QWidget):
         self.show_time()
 
     def show_site(self, name: str, logo_path: str) -> None:
-        """A logo that is missing on this machine is left out, as a kiosk is of more use than its logo."""
+        """Shows the site's name and logo. A logo that is missing on this machine is left out."""
         self.name.setText(name)
         try:
             self._image = read_logo(logo_path) if logo_path else QImage()

@@ -37,7 +37,7 @@ class Paragraph(NamedTuple):
 
 
 class Board(QWidget):
-    """The text is painted, so it is never taken for markup, and a name of any length is shrunk until it is whole."""
+    """Paints the message, so that it is never taken for markup and a long name can be shrunk to fit."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -87,7 +87,7 @@ class Board(QWidget):
 
 
 def _fitted(text: str, face: QFont, width_px: float, lines: float) -> QTextLayout:
-    """Shrunk to the height of so many lines. A word is broken only if half the size would not hold it either."""
+    """Lays text out, shrunk to so many lines. A word is broken only if half the size would not hold it."""
     height_px, full_px = lines * QFontMetricsF(face).height(), face.pixelSize()
     while True:
         layout, size_px = _wrapped(text, face, width_px), face.pixelSize()

@@ -40,7 +40,7 @@ class Mirror(Video):
         self.frame, self.display, self._colour = frame, display, colour
 
     def place(self) -> QRectF:
-        """It covers the area, and slides so that the head in the ring is not cut off."""
+        """Where the picture is drawn: covering the area, and slid so that the head in the ring is not cut off."""
         place, face = super().place(), self.display.face or self.display.approaching
         if self.frame is not None and face is not None:
             scale = place.width() / self.frame.intrinsics.width
@@ -103,7 +103,7 @@ def _slid(middle_px: float, radius_px: float, picture_px: float, area_px: float)
 
 
 def veiled(frame: Frame, display: Display, lightness: float = 0.0) -> Array:
-    """The frame with nobody to be made out in it but the person who is being attended to. The rest fades to a grey."""
+    """The frame with everything frosted but the person who is being attended to."""
     frost = _frosted(frame.colour)
     dimmed = cv2.convertScaleAbs(frost, alpha=FROST_CONTRAST, beta=255 * lightness * (1 - FROST_CONTRAST))
     if (face := display.face) is None or display.stage is Stage.SPOOF:  # a picture held up is someone else's
@@ -128,7 +128,7 @@ def _frosted(colour: Array) -> Array:
 
 
 def _clearing(face: Face, others: tuple[Face, ...], box: Box) -> Array:
-    """From 0 to 1 over the box: the person, without whoever is looking over their shoulder."""
+    """A mask over the box: 1 on the person, and 0 on whoever is looking over their shoulder."""
     steps = (np.arange(MASK_PX) + 0.5) / MASK_PX
     x, y = np.meshgrid(box.left + steps * box.width, box.top + steps * box.height)
 

@@ -38,7 +38,7 @@ class Palette:
         return seen_through
 
     def style_sheet(self, text_px: int) -> str:
-        """`text_px` is the size of ordinary text, from which all others follow."""
+        """The kiosk's style sheet. All sizes follow from `text_px`, that of ordinary text."""
         shares = {"small": 0.82, "normal": 1, "large": 1.6, "corner": 0.6, "padding": 0.45, "ring": 0.14}
         sizes = {name: f"{max(round(share * text_px), 1)}px" for name, share in shares.items()}
         colours = {colour.name.lower(): value.name() for colour, value in self._colours.items()}

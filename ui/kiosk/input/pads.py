@@ -86,7 +86,7 @@ class Pad(QWidget):
         self.field.returnPressed.connect(self._enter)
 
     def ask(self, answer: str = "", tone: str = "") -> None:
-        """`answer` is that to the last attempt."""
+        """Empties the field for a new attempt, showing the `answer` to the last one."""
         self.field.setText("")  # unlike `clear`, it leaves the next visitor nothing to undo
         self.answer.say(answer or tr(self._purpose.explanation), tone)
         self.field.setAccessibleDescription(self.answer.text())
@@ -113,7 +113,7 @@ class Pad(QWidget):
         self._show_keys(self._layout)
 
     def _keyboard(self, layout: str) -> QWidget:
-        """Its keys take no focus: whoever has a keyboard types on that."""
+        """Builds the on-screen keys. They take no focus, so that a real keyboard still types into the field."""
         rows = column()
         for texts in layout.split("|"):
             rows.addLayout(keys := row(), 1)

@@ -11,7 +11,7 @@ CHECK_MS = 1000
 
 
 class Delivering(Action):
-    """A notice comes with each new problem, stays away once dismissed, and goes by itself."""
+    """Runs the desk's delivery, and shows a notice for each new problem until it ends or is dismissed."""
 
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)

@@ -76,7 +76,7 @@ class DestinationPage(QWidget):
                 box.setPlaceholderText(field.help)
 
     def destination(self) -> Destination:
-        """What is typed, over what is saved."""
+        """The saved destination, with whatever has been typed."""
         typed = {field: self.fields[field.name].text() for field in self.kind.fields}
         changes = {field.name: text for field, text in typed.items() if text or not _is_withheld(field)}
         return prepare(self._gallery, self.name, changes)
@@ -92,7 +92,7 @@ def _is_withheld(field: Field) -> bool:
 
 
 class DestinationsDialog(TaskDialog):
-    """The buttons act on the page in view. Test uses what is typed, so a mistake shows before it is saved."""
+    """A page for each destination. Test uses what is typed, so that a mistake shows before it is saved."""
 
     def __init__(self, desk: Desk, parent: QWidget | None = None) -> None:
         super().__init__(parent or desk.window, desk.jobs, "Webhook and MQTT", ABOUT)
