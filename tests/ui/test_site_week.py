@@ -178,7 +178,7 @@ def test_a_week_at_a_site(desk, gallery, tmp_path, monkeypatch):
     assert device["components"]["alive"]["state_topic"] in {each.topic for each in broker.messages}
 
     health = open_dialog(desk, "Health")
-    until(lambda: column_of(health.days, 0))
+    until(health.summary.text)
     rows = {row[0][:3]: row for row in zip(*(column_of(health.days, number) for number in range(11)), strict=True)}
     assert (rows["Wed"][2], rows["Wed"][5], rows["Wed"][10]) == ("00:00-24:00", "1", "10:00-14:00 The cable is out.")
     assert (rows["Fri"][7], rows["Thu"][8], rows["Mon"][8]) == ("1", "2", "2")

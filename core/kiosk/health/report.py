@@ -1,10 +1,11 @@
 """The site's health, for the window and the command alike."""
 
+import time
 from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
 from core.attendance import unexported_hours
-from core.attendance.local_time import day_start
+from core.attendance.local_time import day_of, day_start
 from core.gallery import Gallery, Person, backup_overdue, backups_undecided, damage_warnings, last_backup_at
 from core.kiosk.delivery import DESTINATIONS, state_of
 from core.kiosk.doors.policy import DAMAGED, doors_of
@@ -37,13 +38,14 @@ class Health(NamedTuple):
         return f"Last backup: {backup}. Waiting deliveries: {waiting or 'none'}."
 
 
+def first_day(days: int = DAYS) -> date:
+    return day_of(time.time()) - timedelta(days - 1)
+
+
 def read_health(gallery: Gallery, days: int = DAYS) -> Health:
     """Of so many days, today included."""
     gallery.refresh()
-    first, kiosks = (
-        date.fromtimestamp(gallery.clock.local_now().timestamp()) - timedelta(days - 1),
-        kiosk_states(gallery),
-    )
+    first, kiosks = first_day(days), kiosk_states(gallery)
     typed = gallery.visits.count_typed(day_start(first).timestamp(), at_least=FALLBACKS)
     fallbacks = [
         Fallback(person, *counts)

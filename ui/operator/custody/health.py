@@ -4,9 +4,9 @@ from functools import partial
 
 from PySide6.QtWidgets import QTabWidget
 
-from core.kiosk.health.kiosks import MEANS, KioskDay, KioskState, kiosk_states, retire_kiosk
+from core.kiosk.health.kiosks import MEANS, KioskDay, KioskState, kiosk_days, kiosk_states, retire_kiosk
 from core.kiosk.health.pulse import Pulse
-from core.kiosk.health.report import Fallback, Health, read_health
+from core.kiosk.health.report import Fallback, Health, first_day, read_health
 from ui.operator.desk import Action, Desk
 from ui.operator.panels.log_table import LogTable
 from ui.widgets.dialogs import Choice
@@ -29,7 +29,10 @@ class HealthDialog(TaskDialog):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk.window, desk.jobs, "Health", ABOUT)
         self._desk = desk
-        self.attention, self.summary = PlainLabel(role="heading", wrap=True), PlainLabel(role="muted", wrap=True)
+        self.attention, self.summary = (
+            PlainLabel("Checking…", role="heading", wrap=True),
+            PlainLabel(role="muted", wrap=True),
+        )
         self.days, self.details = LogTable(DAY_WIDTHS_PX, _day_cells), PlainLabel(role="small", wrap=True)
         self.kiosks = LogTable({"Kiosk": 200, "State": 100, "Problem": None}, _kiosk_cells)
         self.fallbacks = LogTable({"Name": None, "Ref": 120, "Visits by number": 160}, _fallback_cells)
@@ -53,7 +56,14 @@ class HealthDialog(TaskDialog):
         self._read()
 
     def _read(self) -> None:
-        self.run(lambda _: read_health(self._desk.gallery), self._show, self.say)
+        """The days come first, as the rest reads the visit log."""
+        gallery = self._desk.gallery
+
+        def show_days(days: list[KioskDay]) -> None:
+            self.days.show_entries(days, "No kiosk has run in these days.")
+            self.run(lambda _: read_health(gallery), self._show, self.say)
+
+        self.run(lambda _: kiosk_days(gallery, first_day()), show_days, self.say)
 
     def _show(self, health: Health) -> None:
         lines = health.attention[:MAX_LINES] + ["`sidelong health` lists the rest."] * (
@@ -61,7 +71,6 @@ class HealthDialog(TaskDialog):
         )
         self.attention.say("\n".join(lines) or "Nothing needs attention.", "bad" if lines else "good")
         self.summary.setText(health.summary)
-        self.days.show_entries(health.days, "No kiosk has run in these days.")
         self.kiosks.show_entries(health.kiosks, "No kiosk has run lately.")
         self.fallbacks.show_entries(health.fallbacks, "Nobody who has a face here keeps typing their number.")
         self.tabs.setTabText(2, f"Typing their number: {len(health.fallbacks):,}")
