@@ -6,6 +6,7 @@ from pathlib import Path
 
 from core.enrolment.people import add_to_person, capture_from
 from core.enrolment.repeats import not_yet_held
+from core.enrolment.review import INDISTINCT, INDISTINCT_ADVICE
 from core.enrolment.same_person import CLEAR_VIEW, sort_faces, sort_for_person
 from core.errors import SidelongError
 from core.frame import Frame
@@ -43,6 +44,8 @@ class FileEnrolment:
                 remarks.errors.append(str(error) if str(file) in str(error) else f"{file}: {error}")
             else:
                 captures[capture] = file
+                if self.recogniser.is_indistinct(capture):
+                    notes.append(f"the face is {INDISTINCT}. {INDISTINCT_ADVICE}")
                 remarks.notes.extend(f"{file}: {note}" for note in notes)
         return captures
 

@@ -63,7 +63,7 @@ class Identities:
             self._recogniser.rebuild(person.id)  # another process may have only just enrolled them
         review = Review.of(self._recogniser, captures)
         pictured = [each for each in namesakes if len(not_yet_held(self._gallery, each, captures)) < len(captures)]
-        shown = [*pictured, *filter(None, map(self._gallery.person, review.lookalikes))]
+        shown = [*pictured, *filter(None, map(self._gallery.person, review.duplicates))]
         return _without_ref(ref, namesakes, shown)._replace(review=review)
 
     def foresee(self, name: str, ref: str | None, *, has_photo: bool) -> Match:

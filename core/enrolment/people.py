@@ -7,11 +7,10 @@ from core.frame import Frame
 from core.gallery import Consent, Newcomer
 from core.head.checks.liveness import Liveness, check_liveness
 from core.head.checks.quality import TO_ENROL_SIDE, Quality
-from core.head.face import Face, most_frontal
+from core.head.face import Face
 from core.head.finding.finder import FaceFinder
 from core.head.subject import is_in_doubt, main_face, without_bystanders
 from core.recognition.recogniser import Recogniser
-from core.recognition.verdict import Candidate
 
 
 def capture_from(finder: FaceFinder, frame: Frame) -> tuple[Face, list[str]]:
@@ -32,12 +31,6 @@ def capture_from(finder: FaceFinder, frame: Frame) -> tuple[Face, list[str]]:
     if face.frame is not frame:
         notes.append("the picture lay on its side or upside down, and was turned upright.")
     return without_bystanders(face, faces).head_region(), notes
-
-
-def lookalikes(recogniser: Recogniser, captures: Sequence[Face]) -> list[Candidate]:
-    """Everyone whom the captures match, best first. Unlike a verdict, it lists two who are equally likely."""
-    threshold = recogniser.status.threshold
-    return [each for each in recogniser.rank(most_frontal(captures)) if each.score >= threshold]
 
 
 def described(recogniser: Recogniser, newcomer: Newcomer) -> Newcomer:

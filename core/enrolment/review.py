@@ -1,4 +1,4 @@
-"""What is amiss with an enrolment: poor captures, or a face that is also someone else's.
+"""What is amiss with an enrolment: poor captures, or a face that is, or looks like, someone else's.
 
 A review is made when captures are stored and is kept as a template is, so listing the weak and the likely duplicates
 compares no faces. Like a template, it goes when the person's captures change.
@@ -12,29 +12,50 @@ from typing import NamedTuple, Self
 import msgspec
 import numpy as np
 
-from core.enrolment.people import lookalikes
 from core.enrolment.same_person import CLEAR_VIEW
 from core.gallery import DamagedError, NoSuchPersonError, Person, TemplateKind
 from core.head.checks.quality import TO_ENROL_SIDE, Quality
-from core.head.face import Face
+from core.head.face import Face, most_frontal
 from core.matching.protocol import Template
 from core.recognition.recogniser import Recogniser
 
-REVIEW = TemplateKind("review", "1")
+REVIEW = TemplateKind("review", "2")
 GOOD_ENOUGH = TO_ENROL_SIDE._replace(yaw_deg=CLEAR_VIEW.yaw_deg)  # what enrolment passes without a note
+LOOKALIKE_SCORE = 1.5  # one member in 30 reaches it by chance
+INDISTINCT = "hard to tell from others"
+INDISTINCT_ADVICE = "They will seldom be named. Capture them again in a sharp picture, without a cap or sunglasses."
+
+CaptureIds = Mapping[str, tuple[str, ...]]  # by person
 
 
 class Review(NamedTuple):
-    """`flaws` are those of the best capture. `lookalikes` gives the captures that each had when they matched, by id."""
+    """`flaws` are those of the best capture. `duplicates` would be named for this face, and `lookalikes` come near.
+
+    Both are best first, each with the captures that they had when they were compared.
+    """
 
     flaws: tuple[str, ...]
-    lookalikes: Mapping[str, tuple[str, ...]]
+    duplicates: CaptureIds
+    lookalikes: CaptureIds
 
     @classmethod
     def of(cls, recogniser: Recogniser, captures: Sequence[Face], own_id: str = "") -> Self:
-        flaws = min((Quality.of(face).flaws(GOOD_ENOUGH) for face in captures), key=len)
-        others = [recogniser.gallery.person(each.id) for each in lookalikes(recogniser, captures) if each.id != own_id]
-        return cls(tuple(flaw.description for flaw in flaws), {each.id: each.capture_ids for each in others if each})
+        def flaws_of(face: Face) -> list[str]:
+            flaws = [flaw.description for flaw in Quality.of(face).flaws(GOOD_ENOUGH)]
+            return flaws or [INDISTINCT] * recogniser.is_indistinct(face)
+
+        duplicates, lookalikes = {}, {}
+        for each in recogniser.rank(most_frontal(captures)):
+            if each.id != own_id and (other := recogniser.gallery.person(each.id)):
+                if each.score >= recogniser.status.threshold:
+                    duplicates[other.id] = other.capture_ids
+                elif each.score >= LOOKALIKE_SCORE:
+                    lookalikes[other.id] = other.capture_ids
+        return cls(tuple(min(map(flaws_of, captures), key=len)), duplicates, lookalikes)
+
+    def holds_for(self, capture_ids: CaptureIds) -> bool:
+        """False once someone whom it mentions has gone, or has other captures."""
+        return all(capture_ids.get(each) == ids for each, ids in {**self.duplicates, **self.lookalikes}.items())
 
     @property
     def template(self) -> Template:
@@ -63,7 +84,7 @@ class Reviews:
         current = {
             person_id: review
             for person_id, (_, review) in held.items()
-            if review is not None and all(capture_ids.get(each) == ids for each, ids in review.lookalikes.items())
+            if review is not None and review.holds_for(capture_ids)
         }
         return current, [person for person in people if person.id not in current]
 
@@ -75,7 +96,7 @@ class Reviews:
                 try:
                     review = Review.of(self._recogniser, list(self._gallery.captures(person).values()), person.id)
                 except DamagedError:
-                    review = Review(("damaged",), {})
+                    review = Review(("damaged",), {}, {})
                 made.append((person, review))
         if made:
             self._gallery.templates.save(REVIEW, [(person, review.template) for person, review in made])

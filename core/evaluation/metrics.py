@@ -58,11 +58,15 @@ class Promise:
 
 @dataclass(frozen=True)
 class Metrics:
-    """`cmc` gives for rank 1, 2 and so on how often the right person is at least that high."""
+    """`cmc` gives for rank 1, 2 and so on how often the right person is at least that high.
+
+    `worst_groups` names the group with the most `false` matches and the one with the most `missed`, if any has some.
+    """
 
     overall: Figures
     by_yaw: dict[str, Figures]
     by_group: dict[str, Figures]
+    worst_groups: dict[str, str]
     by_lighting: dict[str, Figures]
     cmc: list[Rate | None]
     det: list[DetPoint]
@@ -71,12 +75,13 @@ class Metrics:
 
 def measure(attempts: Sequence[Attempt], gallery_size: int) -> Metrics:
     ranks = [(each.sample.person, each.whole.rank or np.inf) for each in attempts if each.whole]
-    groups = _by_label(attempts, lambda attempt: attempt.sample.group)
+    groups = {label: figures(some) for label, some in _by_label(attempts, lambda attempt: attempt.sample.group).items()}
     lightings = _by_label(attempts, lambda attempt: attempt.sample.lighting)
     return Metrics(
         overall=figures(attempts),
         by_yaw={label: figures(some) for label, some in by_yaw(attempts, lambda attempt: attempt.yaw_deg).items()},
-        by_group={label: figures(some) for label, some in groups.items()},
+        by_group=groups,
+        worst_groups=worst_groups(groups),
         by_lighting={label: figures(some) for label, some in lightings.items()},
         cmc=[rate((person, rank <= top + 1) for person, rank in ranks) for top in range(min(RANKS, gallery_size))],
         det=det_curve([each.member for each in attempts if each.member], [a.stranger for a in attempts if a.stranger]),
@@ -94,6 +99,15 @@ def figures(attempts: Sequence[Attempt]) -> Figures:
         false=rate((each.sample.person, each.stranger.is_other_name) for each in attempts if each.stranger),
         wrong=rate((person, whole.is_other_name or member.is_other_name) for person, whole, member in known),
     )
+
+
+def worst_groups(groups: dict[str, Figures]) -> dict[str, str]:
+    worst = {}
+    for error in "false", "missed":
+        shares = {label: each.count / each.of for label in groups if (each := getattr(groups[label], error))}
+        if any(shares.values()):
+            worst[error] = max(shares, key=shares.__getitem__)
+    return worst
 
 
 def promises(attempts: Sequence[Attempt]) -> list[Promise]:

@@ -12,9 +12,8 @@ import numpy as np
 from core.frame import Array
 from core.matching.protocol import Likeness, Statistics
 
-# Choices. A cohort of this many counts half; and a twin in it is held back to this many spreads from its median.
-HALF_COHORT = 4.0
-COHORT_CLIP = 2.5
+HALF_COHORT = 4.0  # a cohort of this many is trusted by half
+COHORT_CLIP = 2.5  # in spreads from the cohort's median, so that a twin does not raise its level
 
 OUTDATED = "The calibration is from another version of Sidelong. Run `sidelong calibrate` again, or with --forget."
 

@@ -13,11 +13,12 @@ from core.runtime import home
 from resources import RESOURCES
 
 SHIPPED = RESOURCES / "calibration"
+SCORING_VERSION = 2  # raised when a method's likenesses change, so that a site's older calibrations are not used
 STATISTIC = "statistics."
 
 
 def site_folder() -> Path:
-    return home.data_folder() / "calibration"
+    return home.data_folder() / "calibration" / f"v{SCORING_VERSION}"
 
 
 def file_name(key: str) -> str:

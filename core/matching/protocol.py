@@ -73,6 +73,10 @@ class Matcher(Protocol):
     def compare(self, probe: Any) -> Iterator[Likeness]:
         """One answer, or several that are better and dearer in turn. The caller stops at one that is decisive."""
 
+    def is_indistinct(self, face: Face) -> bool:
+        """True if the method sees too little of this face to tell it from others, as under a cap and sunglasses."""
+        return False
+
     def learn(self, examples: Sequence[Example]) -> Statistics:
         """Statistics over many people, which are kept with the calibration and given back to a new matcher."""
         return {}

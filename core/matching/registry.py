@@ -31,6 +31,7 @@ class Method:
     trial_gallery: int = 16
     trial_probes: int = 80
     caution: float = 3.0
+    fits_spoilt: bool = True  # False if it guards against poor pictures itself, and needs none in its calibration
 
 
 # The best first: the default is the first that can run.
@@ -45,7 +46,8 @@ METHODS = {
             needs_network=True,
             trial_gallery=500,  # within its shortlist, past which only the likeliest impostors would be seen
             trial_probes=4000,
-            caution=1.0,
+            caution=1.3,
+            fits_spoilt=False,
         ),
         Method("cov+lbp", "Covariance + LBP", "core.matching.patches:make_matcher", trial_probes=320),
         Method("lbp", "LBP", "core.matching.patches:make_matcher", evaluated_by_default=False),

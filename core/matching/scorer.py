@@ -12,9 +12,9 @@ from core.head.face import Face
 from core.matching.calibration import OUTDATED, Calibration
 from core.matching.protocol import Likeness, Matcher, Template
 
-# A choice: a leader this far past the threshold, and past the runner-up, is not worth a method's dearer answer.
+# A method's costlier stages are skipped for a leader this far past both the threshold and the runner-up.
 DECISIVE_MARGIN = 1.5
-# Nor is one this far under the threshold. Most strangers are, and on the public sets no name is lost by it.
+# They are also skipped for one this far under the threshold. On the public sets no name is lost by it.
 HOPELESS_MARGIN = 2.0
 
 

@@ -22,17 +22,22 @@ class Filter(StrEnum):
     NO_FACE = "no-face"
     WEAK = "weak"
     DUPLICATE = "duplicate"
+    LOOKALIKE = "look-alike"
     EXPIRING = "expiring"
     BARRED = "barred"
 
     @property
     def needs_reviews(self) -> bool:
-        return self in (Filter.WEAK, Filter.DUPLICATE)
+        return self in (Filter.WEAK, Filter.DUPLICATE, Filter.LOOKALIKE)
 
     def reasons(self, people: Sequence[Person], reviews: Mapping[str, "Review"]) -> Reasons:
         """The people whom this filter picks, each with the reason."""
         if self is Filter.DUPLICATE:
-            return _namesakes(people) | _lookalikes({person.id: person for person in people}, reviews)
+            same = {id_: each.duplicates for id_, each in reviews.items()}
+            return _namesakes(people) | _paired(people, "Same face as", same)
+        if self is Filter.LOOKALIKE:
+            alike = {id_: [*each.lookalikes, *each.duplicates] for id_, each in reviews.items()}
+            return _paired(people, "Looks like", alike)
         horizon = clock.now() + timedelta(days=EXPIRING_DAYS)
         last_day = horizon.astimezone().date()
 
@@ -75,7 +80,8 @@ def _namesakes(people: Iterable[Person]) -> Reasons:
     return reasons
 
 
-def _lookalikes(people: Mapping[str, Person], reviews: Mapping[str, "Review"]) -> Reasons:
-    pairs = [(one, other) for one, review in reviews.items() for other in review.lookalikes]
-    both_ways = [*pairs, *((other, one) for one, other in pairs)]
-    return {one: f"Same face as {people[other].label}" for one, other in both_ways if one in people and other in people}
+def _paired(people: Iterable[Person], relation: str, others: Mapping[str, Iterable[str]]) -> Reasons:
+    """Both people of each pair, whichever of the two's reviews found it."""
+    by_id = {person.id: person for person in people}
+    pairs = [(one, other) for one in others for other in others[one] if one in by_id and other in by_id]
+    return {one: f"{relation} {by_id[other].label}" for pair in pairs for one, other in (pair, pair[::-1])}

@@ -70,6 +70,9 @@ class GalleryIndex:
     def describe(self, captures: Sequence[Face]) -> Template:
         return self._scorer.matcher.describe(captures)
 
+    def is_indistinct(self, face: Face) -> bool:
+        return self._scorer.matcher.is_indistinct(face)
+
     @property
     def is_calibrated(self) -> bool:
         return self._scorer.calibration is not None

@@ -168,6 +168,9 @@ class Recogniser:
         face = self.finder.find_main(frame)
         return face, Verdict(Outcome.NO_FACE) if face is None else self.judge(face)
 
+    def is_indistinct(self, face: Face) -> bool:
+        return self._index.is_indistinct(face)
+
     def describe(self, captures: Sequence[Face]) -> Mapping[TemplateKind, Template]:
         """Stored with a new person, this makes them matchable at once."""
         index = self._index

@@ -1,21 +1,25 @@
-"""Accuracy and the promised rate, for people who were left out of the calibration.
+"""Accuracy and the promised rate, for people and whole sets that were left out of the calibration.
 
-    python -m tests.figures.held_out DATA [--method M]...
+    python -m tests.figures.held_out DATA [MANIFEST]... [--method M]...
 
-The people are split in two by name. Each half is measured with a calibration that was fitted on the other half alone.
+Members: the people are split in two by name, and each half meets a calibration that was fitted on the other.
+Strangers: each set meets a calibration that was fitted on the other sets, as a new site would.
+A MANIFEST, such as a spoilt copy of LFW, is run as it stands, with the calibration that never saw LFW.
 """
 
 import zlib
-from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import click
 import numpy as np
+from scipy.cluster.vq import kmeans2
 
-from core.evaluation.calibrating import populations_of
+from core.evaluation.calibrating.populations import Population, populations_of
 from core.evaluation.calibrating.trials import calibration_from, describe
+from core.evaluation.metrics import grouped
+from core.evaluation.rates import rate
 from core.evaluation.study import begin_study
 from core.head.finding.finder import FaceFinder
 from core.matching.calibration import threshold_for
@@ -29,19 +33,28 @@ from sensors.samples import listed_samples
 from ui.commands.calibrate import simulated_study
 from ui.commands.console.terminal import logged_progress
 
-SETS = "cfp", "lfw", "frmdb", "london", "pointing04", "rap3df"
-GALLERY_SIZES = 1, 3, 30, 300, 800
-ATTEMPTS, ATTEMPTS_PER_GALLERY = 8000, 10
+FITTED = "cfp", "lfw", "frmdb", "london", "pointing04", "rap3df"
+NEVER_FITTED = "infrared"
+GALLERY_SIZES = 1, 3, 30, 140, 800
+ATTEMPTS, ATTEMPTS_PER_GALLERY = 4000, 10
 PROFILE_DEG = 60
+CLUSTERS = 6
 THRESHOLD = threshold_for(Settings.false_match_rate)
 
 
 class Probe(NamedTuple):
     person: str
     group: str
-    is_profile: bool
-    observed: Any  # None without a face
-    is_nameable: bool
+    kind: str = ""  # the sex if the set gives it, or else the pose
+    observed: Any = None  # None without a face
+    is_nameable: bool = False
+
+
+class Answer(NamedTuple):
+    probe: Probe
+    leader: str | None
+    score: float
+    is_named: bool
 
 
 class Crowd(NamedTuple):
@@ -56,76 +69,76 @@ def fold_of(person):
     return zlib.crc32(person.encode()) // 2 % 2  # the calibration's own halves go by the lowest bit
 
 
-def studies_in(data):
+def study_of(manifest):
     finder = FaceFinder.using(model_paths())
-    studies = [begin_study(listed_samples(data / name / "single.csv"), finder, logged_progress) for name in SETS]
-    for study in studies:
-        list(study.find_probes(finder, logged_progress, keep=len(study.to_probe)))
-    return [*studies, simulated_study(finder)]
+    study = begin_study(listed_samples(manifest), finder, logged_progress)
+    list(study.find_probes(finder, logged_progress, keep=len(study.to_probe)))
+    return study
+
+
+def crowd_of(study, population, described):
+    sample_of, probes = {face: sample for sample, face in study.probes}, []
+    for (person, observed), (_, face) in zip(described.probes, population.probes, strict=True):
+        sample = sample_of[face]
+        yaw_deg = face.pose.yaw_deg if sample.yaw_deg is None else sample.yaw_deg
+        kind = (
+            sample.group if sample.group in ("men", "women") else "profile" if abs(yaw_deg) > PROFILE_DEG else "front"
+        )
+        is_nameable = judge_face(face, [], threshold=0).outcome is Outcome.UNKNOWN
+        probes.append(Probe(person, sample.group, kind, observed, is_nameable))
+    probes += [Probe(sample.person, sample.group) for sample, face in study.probes if not face]
+    return Crowd(study.people, described.templates, probes)
+
+
+def unfitted_crowd(variant, manifest):
+    study = study_of(manifest)
+    population = Population("", study.captures, [(sample.person, face) for sample, face in study.probes if face])
+    return crowd_of(study, population, describe(variant, population))
 
 
 def gather(variant, studies):
-    """What the calibration is fitted on, and the same people as crowds to measure on."""
+    """What the calibration is fitted on, and the real sets among it as crowds to measure on."""
     # Twice as many, so that each half is fitted on galleries as large as the shipped calibration's.
     method = variant.method
     doubled = replace(method, trial_gallery=2 * method.trial_gallery, trial_probes=2 * method.trial_probes)
-    populations = [each.drawn_for(doubled) for each in populations_of(studies)]
+    populations = [each.drawn_for(doubled) for each in populations_of(studies, method)]
     described = [describe(variant, each) for each in logged_progress(populations, label="Describing")]
-    sample_of = {id(face): sample for study in studies for sample, face in study.probes}
-    crowds = {}
-    for number, (population, each) in enumerate(zip(populations, described, strict=True)):
-        probes = []
-        for (person, observed), (_, face) in zip(each.probes, population.probes, strict=True):
-            sample = sample_of.get(id(face))
-            yaw_deg = face.pose.yaw_deg if sample is None or sample.yaw_deg is None else sample.yaw_deg
-            is_nameable = judge_face(face, [], threshold=0).outcome is Outcome.UNKNOWN
-            probes.append(
-                Probe(person, sample.group if sample else "", abs(yaw_deg) > PROFILE_DEG, observed, is_nameable)
-            )
-        people = sorted(each.templates)
-        if population.is_given:
-            people = studies[number].people
-            probes += [Probe(s.person, s.group, False, None, False) for s, face in studies[number].probes if not face]
-        crowds[SETS[number] if number < len(SETS) else population.title] = Crowd(people, each.templates, probes)
-    return described, crowds
+    return described, dict(zip(FITTED, map(crowd_of, studies, populations, described), strict=False))
 
 
-def scorers_for(variant, described):
-    """For each fold, a scorer that knows nothing of its people."""
-    others = [[each.among(lambda person, fold=fold: fold_of(person) != fold) for each in described] for fold in (0, 1)]
-    calibrations = [calibration_from(variant, each, logged_progress, fitted_on="") for each in others]
-    return [Scorer(variant.matcher(each.statistics), each) for each in calibrations]
+def scorer_without(variant, described, is_left_out):
+    others = [each.among(lambda person: not is_left_out(person)) for each in described]
+    calibration = calibration_from(variant, others, logged_progress, fitted_on="")
+    return Scorer(variant.matcher(calibration.statistics), calibration)
 
 
 def answers(scorer, crowd, enrolled, probes):
-    """For each probe: itself, the leader, the leader's score and whether they are named."""
     scorer.update({person: crowd.templates[person] for person in enrolled if person in crowd.templates})
     for probe in probes:
         scores = scorer.rank_probe(probe.observed, limit=2, threshold=THRESHOLD) if probe.observed else []
         verdict = decide([Candidate(each.person_id, "", each.value, 0) for each in scores], threshold=THRESHOLD)
         leader, score = scores[0][:2] if scores else (None, -np.inf)
-        yield probe, leader, score, probe.is_nameable and verdict.outcome is Outcome.MATCH
+        yield Answer(probe, leader, score, probe.is_nameable and verdict.outcome is Outcome.MATCH)
     scorer.update({}, enrolled)
 
 
 def print_naming(name, crowd, scorers):
     """By the protocol of `sidelong evaluate`: one gallery if the set has strangers, or else each half in turn."""
-    has_strangers = any(probe.person not in crowd.people for probe in crowd.probes)
+    has_strangers = bool({probe.person for probe in crowd.probes} - set(crowd.people))
     whole, members, strangers = [], [], []
     for fold, scorer in enumerate(scorers):
-        probes = [probe for probe in crowd.probes if fold_of(probe.person) == fold]
+        probes = [probe for probe in crowd.probes if fold_of(probe.person) % len(scorers) == fold]
         for enrolled in [crowd.people] + ([] if has_strangers else [crowd.people[::2], crowd.people[1::2]]):
             for answer in answers(scorer, crowd, enrolled, probes):
-                if answer[0].person not in enrolled:
+                if answer.probe.person not in enrolled:
                     strangers.append(answer)
                     continue
                 whole += [answer] * (enrolled is crowd.people)
                 members += [answer] * (has_strangers or enrolled is not crowd.people)
-    bars = np.quantile([score for _, _, score, _ in strangers], [0.99, 0.999], method="higher")
-    false = sum(named for *_, named in strangers)
-    wrong = len({id(probe) for probe, leader, _, named in whole + members if named and leader != probe.person})
-    print(f"{name}: {false} of {len(strangers)} strangers named, {wrong} wrong names")
-    for group in *sorted({probe.group for probe, *_ in whole}), "all":
+    bars = np.quantile([each.score for each in strangers], [0.99, 0.999], method="higher")
+    wrong = len({id(each.probe) for each in whole + members if each.is_named and each.leader != each.probe.person})
+    print(f"{name}: {sum(each.is_named for each in strangers)} of {len(strangers)} strangers named, {wrong} wrong")
+    for group in *sorted({each.probe.group for each in whole}), "all":
         firsts = [leader == probe.person for probe, leader, *_ in whole if group in (probe.group, "all")]
         rows = [
             np.array([named, *(score > bars)]) & (leader == probe.person)
@@ -136,51 +149,79 @@ def print_naming(name, crowd, scorers):
         print(f"  {group:8}{len(rows):6} probes; rank-1, named, at 1%, at 0.1%:", *(f"{x:6.1f}" for x in figures))
 
 
-def print_promise(name, crowd, scorers, attempts=ATTEMPTS):
-    """Observed over promised, at 1% and 0.1%, on random galleries."""
-    rng, cells = np.random.default_rng(0), defaultdict(list)
-    people = list(crowd.templates)
-    for size in (size for size in GALLERY_SIZES if size < len(people)):
-        each_gallery, scores = max(ATTEMPTS_PER_GALLERY, size), defaultdict(list)
-        for turn in range(2 * -(-attempts // each_gallery // 2)):
-            enrolled = set(rng.permutation(people)[:size].tolist())
-            free = [
-                p for p in crowd.probes if p.observed and p.person not in enrolled and fold_of(p.person) == turn % 2
-            ]
-            probes = [free[place] for place in rng.permutation(len(free))[:each_gallery]]
-            for probe, _, score, _ in answers(scorers[turn % 2], crowd, enrolled, probes):
-                scores[probe.is_profile].append((probe.person, score if probe.is_nameable else -np.inf))
-        for is_profile, values in scores.items():
-            if len(values) >= attempts / 8:
-                cells[is_profile].append(f"{size}: {over_promise(values, 0.01)} / {over_promise(values, 0.001)}")
-    for is_profile, row in sorted(cells.items()):
-        print(f"{name + (', profile' if is_profile else ''):32}", " | ".join(row))
+def strangers_answers(scorer, crowd, size, attempts, *, group=None, in_gallery=0):
+    """Before random galleries. With a `group` of people, they are the strangers, and `in_gallery` of the members."""
+    rng, each_gallery = np.random.default_rng(size), max(ATTEMPTS_PER_GALLERY, size)
+    others = [person for person in crowd.templates if person not in (group or ())]
+    for _ in range(-(-attempts // each_gallery)):
+        enrolled = {
+            *rng.permutation(group or [])[:in_gallery].tolist(),
+            *rng.permutation(others)[: size - in_gallery].tolist(),
+        }
+        visitors = set(group or (probe.person for probe in crowd.probes)) - enrolled
+        free = [probe for probe in crowd.probes if probe.observed and probe.person in visitors]
+        yield from answers(scorer, crowd, enrolled, [free[at] for at in rng.permutation(len(free))[:each_gallery]])
 
 
-def over_promise(attempts, rate):
-    """With its 95% interval, from drawing the strangers again. One who has a look-alike brings many matches at once."""
-    people, scores = zip(*attempts, strict=True)
-    person = np.unique(people, return_inverse=True)[1]
-    hits, tries = np.bincount(person, np.array(scores) >= threshold_for(rate)), np.bincount(person)
-    drawn = np.random.default_rng(0).integers(len(tries), size=(1000, len(tries)))
-    low, high = np.quantile(hits[drawn].sum(axis=1) / tries[drawn].sum(axis=1), [0.025, 0.975]) / rate
-    return f"{hits.sum() / tries.sum() / rate:.1f} ({low:.1f}-{high:.1f})"
+def print_promise(title, strangers):
+    """Per cent who get a name, and who pass the score for 1%, with intervals over people."""
+    named = rate((each.probe.person, each.is_named) for each in strangers)
+    passing = rate((each.probe.person, each.probe.is_nameable and each.score >= 2) for each in strangers)
+    cells = (f"{each.percent:6.2f} ({each.low:.2f}-{each.high:.2f})" for each in (named, passing))
+    print(f"{title:40}{named.people:6} people", *cells)
+
+
+def print_new_site(name, crowd, scorer, attempts):
+    people = len(crowd.templates)
+    for size in sorted({size for size in GALLERY_SIZES if size < people} | ({people // 2} if people < 60 else set())):
+        by_kind = grouped(strangers_answers(scorer, crowd, size, attempts), lambda each: each.probe.kind)
+        for kind, strangers in sorted(by_kind.items()):
+            print_promise(f"{name}, {kind}, {size} enrolled", strangers)
+
+
+def print_clusters(crowd, scorer, attempts):
+    """Groups of look-alikes, found along the embeddings' leading directions: as a whole gallery, and as a fifth."""
+    people = np.array(list(crowd.templates))
+    vectors = np.array([each["embeddings"][0] for each in crowd.templates.values()], float)
+    leading = np.linalg.svd(vectors - vectors.mean(axis=0), full_matrices=False)[0][:, :CLUSTERS]
+    labels = kmeans2(leading, CLUSTERS, minit="++", seed=0)[1]
+    for cluster in range(CLUSTERS):
+        group = people[labels == cluster].tolist()
+        for size in 30, 150:
+            strangers = strangers_answers(scorer, crowd, size, attempts // 2, group=group, in_gallery=30)
+            print_promise(f"lfw, cluster {cluster}, 30 of {size} enrolled", list(strangers))
+
+
+def print_figures(variant, described, crowds, extras, attempts):
+    if variant.network:  # the papers' methods describe only a sample of each set
+        scorers = [scorer_without(variant, described, lambda who, fold=fold: fold_of(who) == fold) for fold in (0, 1)]
+        for name, crowd in crowds.items():
+            print_naming(name, crowd, scorers)
+    print(f"{variant.label}, each set left out: per cent of strangers named, and past the score for 1%")
+    for name, crowd in crowds.items():
+        own = {*crowd.people, *(probe.person for probe in crowd.probes)}
+        scorer = scorer_without(variant, described, own.__contains__)
+        print_new_site(name, crowd, scorer, attempts)
+        if name == "lfw":
+            for title, extra in extras.items():
+                print_naming(title, extra, [scorer])
+            if variant.network:
+                print_clusters(crowd, scorer, attempts)
 
 
 @click.command()
 @click.argument("data", type=Path)
+@click.argument("manifests", nargs=-1, type=Path)
 @click.option("--method", "methods", multiple=True, default=["fused"])
 @click.option("--attempts", default=ATTEMPTS, help="For each set and size of gallery.")
-def main(data, methods, attempts):
-    studies = studies_in(data)
+def main(data, manifests, methods, attempts):
+    studies = [study_of(data / name / ("by-sex.csv" if name == "lfw" else "single.csv")) for name in FITTED]
+    studies.append(simulated_study(FaceFinder.using(model_paths())))
     for variant in map(Variant.named, methods):
         described, crowds = gather(variant, studies)
-        scorers = scorers_for(variant, described)
-        for name in SETS if variant.network else ():  # the papers' methods describe only a sample of each set
-            print_naming(name, crowds[name], scorers)
-        print(f"{variant.label}: observed over promised false matches, at 1% / at 0.1%, by the gallery's size")
-        for name, crowd in crowds.items():
-            print_promise(name, crowd, scorers, attempts)
+        crowds[NEVER_FITTED] = unfitted_crowd(variant, data / NEVER_FITTED / "single.csv")
+        extras = {manifest.parent.name: unfitted_crowd(variant, manifest) for manifest in manifests}
+        print_figures(variant, described, crowds, extras, attempts)
 
 
 if __name__ == "__main__":

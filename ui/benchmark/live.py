@@ -10,7 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from core.enrolment import OneClickCapture, enrol_person, lookalikes
+from core.enrolment import OneClickCapture, enrol_person
+from core.enrolment.review import Review
 from core.frame import Frame
 from core.gallery import Consent, temporary_gallery
 from core.recognition.recogniser import Recogniser
@@ -137,7 +138,7 @@ def enrolment_ms(recogniser: Recogniser, number: int, clock: Callable[[], float]
         total_s += max(clock() - started_s, 1 / FRAMES_PER_S)
     started_s = clock()
     captures = capture.captures()
-    lookalikes(recogniser, captures)
+    Review.of(recogniser, captures)
     person_id = enrol_person(recogniser, person(number).name, captures, Consent.given(recogniser.gallery.settings))
     render_views(captures)
     total_s += clock() - started_s

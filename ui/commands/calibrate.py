@@ -6,7 +6,7 @@ import click
 
 from core.errors import SidelongError
 from core.evaluation.calibrating import calibrate as fit
-from core.evaluation.calibrating import populations_of, require_enough
+from core.evaluation.calibrating import require_enough
 from core.evaluation.samples import Role, SampleSet
 from core.evaluation.study import Study, begin_study
 from core.head.finding.finder import FaceFinder
@@ -40,7 +40,7 @@ def calibrate(manifests: tuple[Path, ...], methods: tuple[str, ...], out: Path |
     if forget == bool(manifests):
         raise click.UsageError("Give a MANIFEST, or --forget.")
     if forget:
-        for file in site_folder().glob("*.npz"):
+        for file in site_folder().parent.rglob("*.npz"):
             file.unlink()
         say("The calibrations that came with Sidelong are in force.")
         return
@@ -49,9 +49,9 @@ def calibrate(manifests: tuple[Path, ...], methods: tuple[str, ...], out: Path |
     files = [(out or site_folder()) / file_name(variant.key) for variant in variants]
     if out is not None:
         confirm_replacing(*files, yes=yes)
-    populations = populations_of(_studies([listed_samples(manifest) for manifest in manifests]))
+    studies = _studies([listed_samples(manifest) for manifest in manifests])
     for variant, file in zip(variants, files, strict=True):
-        calibration = fit(variant, populations, logged_progress)
+        calibration = fit(variant, studies, logged_progress)
         if out is None:
             write_private_file(file, packed_calibration(calibration))
         else:

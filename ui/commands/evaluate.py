@@ -17,13 +17,15 @@ from ui.commands.console.prompts import confirm_replacing
 from ui.commands.console.terminal import logged_progress, say, say_json, warn
 
 if TYPE_CHECKING:
+    from core.evaluation.metrics import Figures
     from core.evaluation.run import Evaluation
     from core.evaluation.samples import SampleSet
 
 SIMULATOR = re.compile(r"simulator(?::(.*))?", re.IGNORECASE)
 SIMULATED_PEOPLE = 52  # as many as the rendering paper had
 MAX_SIMULATED_PEOPLE = 1000
-FIGURES = ("rank1", "named", "false", "wrong")
+FIGURES = ("rank1", "named", "missed", "false", "wrong")
+ERRORS = {"false": "Most false matches", "missed": "Most misses"}
 
 
 @click.command()
@@ -110,8 +112,16 @@ def _require_writable(folder: Path) -> None:
 
 def _say_summary(evaluation: "Evaluation") -> None:
     say(f"{evaluation.title}: {evaluation.people} people, {evaluation.probes} probes. Per cent (95% interval).")
-    say(f"{'method':9}{'preset':7}" + "".join(f"{figure:>22}" for figure in FIGURES))
+    say(f"{'method':9}{'preset':7}" + "".join(f"{figure:>20}" for figure in FIGURES))
     for method, result in evaluation.methods.items():
-        rates = (getattr(result.metrics.overall, figure) for figure in FIGURES)
-        cells = (f"{rate.percent:.1f} ({rate.low:.1f}-{rate.high:.1f})" if rate else "-" for rate in rates)
-        say(f"{method:9}{result.preset:7}" + "".join(f"{cell:>22}" for cell in cells))
+        say(f"{method:9}{result.preset:7}{_cells(result.metrics.overall)}")
+        for group, figures in result.metrics.by_group.items():
+            say(f"  {group:14}{_cells(figures)}")
+        for error, group in result.metrics.worst_groups.items():
+            say(f"  {ERRORS[error]}: {group}")
+
+
+def _cells(figures: "Figures") -> str:
+    rates = (getattr(figures, figure) for figure in FIGURES)
+    cells = (f"{rate.percent:.1f} ({rate.low:.1f}-{rate.high:.1f})" if rate else "-" for rate in rates)
+    return "".join(f"{cell:>20}" for cell in cells)

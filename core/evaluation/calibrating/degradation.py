@@ -10,7 +10,7 @@ from core.frame import Array
 from core.head.face import Face
 from core.head.model import mean_head
 
-# Choices, which reach past what the quality check lets through.
+# These reach past what the quality check lets through.
 BLUR_SIGMAS_MM = (2.0, 7.0)
 DARK_LEVELS = (8.0, 25.0)
 MASK_TOP_MM = -12.0

@@ -12,7 +12,6 @@ from core.frame import Array
 from core.matching.calibration import Calibration, residuals_and_terms
 from core.matching.protocol import Likeness, Statistics
 
-# Choices.
 TAIL_SHARE = 0.02  # of impostor pairs: rare enough to be the tail, and common enough to show every condition's effect
 MIN_TAIL_PAIRS = 30  # beyond the last observed point, so that a few twins or wrong labels do not decide it
 PAIRS_PER_CELL = 20_000  # drawn for the regressions

@@ -13,7 +13,7 @@ from core.evaluation.study import Study
 from core.head.face import Face
 from core.matching.registry import Method
 
-# A choice: fewer give under 2,500 impostor pairs in the two halves, which show nothing rarer than 1 in 100.
+# Fewer give under 2,500 impostor pairs in the two halves, which show nothing rarer than 1 in 100.
 MIN_PEOPLE, MIN_PROBES = 50, 100
 DERIVED_PEOPLE, DERIVED_PROBES_EACH = 200, 3
 PROFILE_DEG = 60.0
@@ -45,8 +45,8 @@ def require_enough(people: int, probes: int) -> None:
         )
 
 
-def populations_of(studies: Sequence[Study]) -> list[Population]:
-    """The studies' own, then the same people enrolled from the side, and blurred, dark and masked."""
+def populations_of(studies: Sequence[Study], method: Method) -> list[Population]:
+    """The studies' own, then the same people enrolled from the side and, if needed, blurred, dark and masked."""
     given = [
         Population(
             study.title,
@@ -59,7 +59,7 @@ def populations_of(studies: Sequence[Study]) -> list[Population]:
     real = [population for population in given if not population.artefact]
     people, rng = _faces_of_a_few(real), np.random.default_rng(0)
     derived = [_population("enrolled from the side", _faces_of_a_few(real, profile_first=True))]
-    for how in DEGRADATIONS:
+    for how in DEGRADATIONS if method.fits_spoilt else ():
         spoilt = {person: [degraded(face, how, rng) for face in faces] for person, faces in people.items()}
         derived.append(_population(how, spoilt, artefact=how))
     return [*given, *derived]

@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from core.evaluation.calibrating.fitting import Impostors, fit_calibration
-from core.evaluation.calibrating.populations import Population
+from core.evaluation.calibrating.populations import Population, populations_of
 from core.evaluation.metrics import grouped
 from core.evaluation.samples import Progress
+from core.evaluation.study import Study
 from core.matching.calibration import Calibration
 from core.matching.protocol import Example, Likeness, Matcher, Template
 from core.matching.registry import Variant
@@ -19,7 +20,7 @@ from core.runtime.parallel import in_parallel
 GALLERY_SIZES = (1, 3, 10, 30, 100)  # and the largest that the population allows
 ATTEMPTS_PER_GALLERY = 20
 MEMBERS_SHARE = 2 / 3  # of a population that has no strangers of its own
-HARD_CASE_CAUTION = 3.0  # a choice: the promise must hold in the hard cases, whose kinds are too many to fit each
+HARD_CASE_CAUTION = 3.0  # the hard cases that are made here stand for many kinds that are not
 
 
 class Described(NamedTuple):
@@ -46,7 +47,8 @@ class Described(NamedTuple):
         ]
 
 
-def calibrate(variant: Variant, populations: Sequence[Population], progress: Progress) -> Calibration:
+def calibrate(variant: Variant, studies: Sequence[Study], progress: Progress) -> Calibration:
+    populations = populations_of(studies, variant.method)
     drawn = [each.drawn_for(variant.method) for each in populations]
     everyone = [describe(variant, each) for each in progress(drawn, label=f"Describing for {variant.label}")]
     real = [population for population in populations if not population.artefact]

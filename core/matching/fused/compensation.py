@@ -1,4 +1,4 @@
-"""Takes out of an embedding what a pose puts into everybody's, and notes what else it shares with many."""
+"""Removes from an embedding what its pose adds to everyone's, and measures how clearly the network saw the face."""
 
 from collections.abc import Sequence
 from typing import NamedTuple, Self
@@ -10,14 +10,13 @@ from core.matching.fused.embedding import PROBE_CROPS, Crops, unit
 from core.matching.protocol import Example
 
 KNOT_YAWS_DEG = (0.0, 45.0, 75.0, 95.0)
-SIDE_YAW_DEG = 40.0  # a choice: from here on a face is a side view
+SIDE_YAW_DEG = 40.0  # about halfway between the two vectors that a person has
 USUAL_TILT_DEG = 20.0
 PRIOR_PICTURES = 5.0  # a mean is drawn towards 0 as if by this many, for a set that lacks a pose
 # Measured on people left out of the fit: more or less of either loses profiles.
 WHITENING = 0.5
 TRAITS = 8
-MIN_ARTEFACT_PICTURES = 10
-USUAL_ARTEFACT = 0.2  # four in five good pictures of real faces reach less far along any artefact's direction
+DRAWN_SHARE = 0.1  # enough that the look which all simulated faces share becomes one of the traits
 
 
 class Compensation(NamedTuple):
@@ -26,8 +25,7 @@ class Compensation(NamedTuple):
     A pose is the size of the yaw, and the tilt. `pose_means` are the mean unit embeddings at `KNOT_YAWS_DEG`, followed
     by what a tilt adds to a side view's. `lengths` are the mean lengths at those yaws, and `rendered_mean` is the mean
     of rendered side views. `whitening` damps the directions in which one person's pictures differ. `traits` are the
-    directions in which whole groups of people agree, and `artefacts` those along which the network sends every blurred,
-    dark, masked or drawn face. `spread` is the standard deviation of the cosine between two people.
+    directions in which whole groups of people agree. `spread` is the standard deviation of two people's cosine.
     """
 
     pose_means: Array
@@ -35,32 +33,27 @@ class Compensation(NamedTuple):
     rendered_mean: Array
     whitening: Array
     traits: Array
-    artefacts: Array
     spread: Array
 
     @classmethod
     def neutral(cls, length: int) -> Self:
-        """For a network that has no calibration yet."""
-        means, none = np.zeros((len(KNOT_YAWS_DEG) + 1, length)), np.zeros((0, length))
-        lengths = np.ones(len(KNOT_YAWS_DEG))
-        return cls(means, lengths, np.zeros(length), np.eye(length), none, none, np.array(length**-0.5))
+        """For a network that has no calibration yet. No embedding counts as short."""
+        means, lengths = np.zeros((len(KNOT_YAWS_DEG) + 1, length)), np.full(len(KNOT_YAWS_DEG), 1e-3)
+        return cls(means, lengths, np.zeros(length), np.eye(length), np.zeros((0, length)), np.array(length**-0.5))
 
     @classmethod
     def fitted(cls, examples: Sequence[Example]) -> Self:
         rows = [(number, *row) for number, example in enumerate(examples) for row in _embeddings_in(example)]
         people, embeddings, poses_deg = (np.array(column) for column in zip(*rows, strict=True))
-        artefacts = np.array([example.artefact for example in examples])[people]
-        clean, terms = artefacts == "", _pose_terms(poses_deg)
+        clean, terms = np.array([not example.artefact for example in examples])[people], _pose_terms(poses_deg)
 
         pose_means = _ridge_regression(terms[clean], embeddings[clean])
         centred = unit(embeddings - terms @ pose_means)
         whitening = _whitening(centred[clean], people[clean])
         vectors = unit(centred @ whitening)
 
-        sides = poses_deg[:, 0] > SIDE_YAW_DEG
-        groups = [(artefacts == name) & (sides == side) for name in np.unique(artefacts[~clean]) for side in (0, 1)]
-        means = [vectors[group].mean(axis=0) for group in groups if group.sum() >= MIN_ARTEFACT_PICTURES]
-        scatter = vectors[clean].T @ vectors[clean] / clean.sum()
+        weights = np.where(clean, 1 / clean.sum(), DRAWN_SHARE / max((~clean).sum(), 1))
+        scatter = vectors.T * weights @ vectors
         rendered = [each.template["rendered"] for each in examples if each.template and not each.artefact]
         arrays = (
             pose_means,
@@ -68,7 +61,6 @@ class Compensation(NamedTuple):
             np.mean(rendered, axis=0, dtype=np.float32),
             whitening,
             np.linalg.eigh(scatter)[1][:, -TRAITS:].T,
-            unit(np.reshape(means, (-1, len(scatter)))),
             _spread_between_people(vectors[clean], people[clean]),
         )
         return cls(*(np.asarray(array, np.float32) for array in arrays))
@@ -77,9 +69,10 @@ class Compensation(NamedTuple):
         """Unit vectors (..., length) with less in them that is not the person's own."""
         return unit((unit(embeddings) - _pose_terms(poses_deg) @ self.pose_means) @ self.whitening)
 
-    def clarity(self, embedding: Array, yaw_deg: float) -> float:
-        """By what share an embedding is longer than is usual at its yaw."""
-        return float(np.linalg.norm(embedding) / np.interp(yaw_deg, KNOT_YAWS_DEG, self.lengths) - 1)
+    def clarity(self, embeddings: Array, yaws_deg: Array) -> Array:
+        """Each embedding's length over the usual one at its yaw. A covered or degraded face gives a short one."""
+        clarities: Array = np.linalg.norm(embeddings, axis=-1) / np.interp(yaws_deg, KNOT_YAWS_DEG, self.lengths)
+        return clarities
 
     def rendered_identities(self, embeddings: Array) -> Array:
         return unit((embeddings - self.rendered_mean) @ self.whitening)
@@ -89,17 +82,13 @@ class Compensation(NamedTuple):
         shared: Array = identities @ self.traits.T @ (self.traits @ other)
         return shared
 
-    def artefacts_in(self, identities: Array) -> Array:
-        """How much of each artefact (..., artefacts) the vectors show."""
-        amounts: Array = np.maximum(identities @ self.artefacts.T - USUAL_ARTEFACT, 0)
-        return amounts
-
 
 def _embeddings_in(example: Example) -> list[tuple[Array, Array]]:
     probes = [(unit(probe.crops.embedding(PROBE_CROPS)), probe.crops.pose_deg) for probe in example.probes]
     if example.template is None:
         return probes
-    return [*zip(example.template["embeddings"].astype(np.float32), example.template["poses"], strict=True), *probes]
+    embeddings = unit(example.template["embeddings"].astype(np.float32))
+    return [*zip(embeddings, example.template["poses"], strict=True), *probes]
 
 
 def _pose_terms(poses_deg: Array) -> Array:

@@ -8,7 +8,6 @@ import cv2
 import numpy as np
 
 from core.frame import Array
-from core.head.checks.quality import Quality
 from core.head.face import Face, most_frontal
 from core.head.pose.network import placement_near
 from core.head.pose.placement import Placement
@@ -60,9 +59,8 @@ def embeddings_of(embedder: Embedder, captures: Sequence[Face]) -> Template:
     surface = surface_of(most_frontal(captures))
     rendered = sum(embedder(rendered_crop(surface, *pose_deg)) for pose_deg in RENDERED_POSES_DEG)
     return {
-        "embeddings": np.array([unit(each.embedding(ENROLMENT_CROPS)) for each in crops], np.float16),
+        "embeddings": np.array([each.embedding(ENROLMENT_CROPS) for each in crops], np.float16),
         "poses": np.array([each.pose_deg for each in crops], np.float16),
-        "poorness": np.array([min(Quality.of(capture).poorness for capture in captures)], np.float16),
         "rendered": unit(np.asarray(rendered)).astype(np.float16),
     }
 

@@ -7,11 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from core.errors import SidelongError
-from core.frame import Array
-from core.head.checks.quality import Quality
 from core.head.face import Face
 from core.matching.calibration import OUTDATED
-from core.matching.fused.compensation import Compensation
+from core.matching.fused.compensation import SIDE_YAW_DEG, Compensation
 from core.matching.fused.embedding import PROBE_CROPS, Crops, embeddings_of
 from core.matching.fused.shape import PARAMETERS, shape_of, shape_z_scores
 from core.matching.fused.vectors import VectorTable
@@ -24,21 +22,18 @@ from core.matching.registry import Variant
 from core.matching.stamps import stamp_of
 from core.views.rendering import nearest_view_yaw_deg
 
-TEMPLATE_VERSION = 1
-# The shape's say beside the embedding's 1, measured on RAP3DF and simulated people. The more a pair's embeddings owe
-# to an artefact, the more the shape must decide.
-SHAPE_WEIGHT, SHAPE_WEIGHT_PER_ARTEFACT = 0.3, 4.0
+TEMPLATE_VERSION = 2
+SHAPE_WEIGHT = 0.4  # relative to the embedding's; measured on RAP3DF and simulated people
 CORRELATION = 0.25  # of an impostor's two z-scores, from the front, where it is highest
-# A clear picture of a member would match well, so a middling match to one is likelier a look-alike's. Measured on
-# people left out of the fit. The least clarity is a choice: a poor camera gains no more than a tenth of a z-score.
-Z_PER_CLARITY, CLARITY_RANGE = 2.0, (-0.05, 0.25)
-SHAPE_SHORTLIST, PROFILE_DEG = 4, 55.0  # choices, for speed
-LONE_LEAD = 1.5  # in z-scores; a choice, past which the embeddings alone make a clear leader
+SHAPE_SHORTLIST = 4  # each comparison of shapes costs about as much as an embedding
+PROFILE_DEG = 55.0  # past this yaw, one crop's embedding is seldom decisive
+LONE_LEAD = 1.5  # in z-scores; the shape seldom overturns a larger lead
+MIN_CLARITY = 0.83  # one ordinary portrait in 30 is below it, and nine in ten with a cap and sunglasses
 
 
 class FusedProbe:
     def __init__(self, embedder: Embedder, face: Face) -> None:
-        self.face, self.crops, self.poorness = face, Crops(embedder, face), Quality.of(face).poorness
+        self.face, self.crops = face, Crops(embedder, face)
 
     @cached_property
     def shape(self) -> RegisteredProbe:
@@ -85,29 +80,30 @@ class FusedMatcher(Matcher):
         has_shape = probe.face.fitted_to_depth and bool(self._shapes)
         # The network knows profiles least, and the shape may yet raise one that it finds hopeless.
         is_provisional = has_shape and bool(probe.crops.pose_deg[0] > PROFILE_DEG)
-        likeness, shared_artefacts = self._by_embedding(probe, 1, is_provisional=is_provisional)
+        likeness = self._by_embedding(probe, 1, is_provisional=is_provisional)
         yield likeness
         if is_provisional and (leader := _lone_leader(likeness)) and leader in self._shapes:
             # One shape says more of a profile than further crops do, and costs less.
-            yield from self._with_shapes(probe, likeness, shared_artefacts, {leader: 1.0})
-        likeness, shared_artefacts = self._by_embedding(probe, PROBE_CROPS, is_provisional=is_provisional)
+            yield from self._with_shapes(probe, likeness, {leader: 1.0})
+        likeness = self._by_embedding(probe, PROBE_CROPS, is_provisional=is_provisional)
         yield likeness
         if has_shape:
             likeness = likeness._replace(is_provisional=False)
-            yield from self._with_shapes(probe, likeness, shared_artefacts, self._shortlist(likeness))
+            yield from self._with_shapes(probe, likeness, self._shortlist(likeness))
 
     def learn(self, examples: Sequence[Example]) -> Statistics:
         return Compensation.fitted(examples)._asdict()
 
-    def _by_embedding(self, probe: FusedProbe, crops: int, *, is_provisional: bool) -> tuple[Likeness, Array]:
-        """With how much of each person's likeness comes from artefacts."""
-        embedding, pose_deg, compensation = probe.crops.embedding(crops), probe.crops.pose_deg, self._compensation
-        near = self._vectors.neighbours(embedding, pose_deg, probe.poorness)
-        handicap = Z_PER_CLARITY * np.clip(compensation.clarity(embedding, pose_deg[0]), *CLARITY_RANGE)
-        z_scores, size = near.cosines / compensation.spread - handicap, len(near.people)
-        conditions = np.column_stack([near.conditions, np.zeros(size)])  # the last is set by `_with_shapes`
-        views = np.full(size, nearest_view_yaw_deg(probe.face.pose.yaw_deg))
-        return Likeness(near.people, z_scores, conditions, np.zeros(size), views, is_provisional), near.shared_artefacts
+    def is_indistinct(self, face: Face) -> bool:
+        """Never for a side view, whose embedding's length varies too much to tell."""
+        crops = Crops(self._embedder, face)
+        yaw_deg = crops.pose_deg[0]
+        return bool(yaw_deg < SIDE_YAW_DEG and self._compensation.clarity(crops.embedding(1), yaw_deg) < MIN_CLARITY)
+
+    def _by_embedding(self, probe: FusedProbe, crops: int, *, is_provisional: bool) -> Likeness:
+        people, z_scores, conditions = self._vectors.neighbours(probe.crops.embedding(crops), probe.crops.pose_deg)
+        views = np.full(len(people), nearest_view_yaw_deg(probe.face.pose.yaw_deg))
+        return Likeness(people, z_scores, conditions, np.zeros(len(people)), views, is_provisional)
 
     def _shortlist(self, likeness: Likeness) -> dict[str, float]:
         """The leaders who have a shape and a few who stand for the rest, each with their weight in the cohort."""
@@ -116,9 +112,7 @@ class FusedMatcher(Matcher):
         cohort = standing_for(len(order), SHAPE_SHORTLIST)
         return {order[place]: cohort[place] for place in np.flatnonzero(cohort)}
 
-    def _with_shapes(
-        self, probe: FusedProbe, likeness: Likeness, shared_artefacts: Array, chosen: Mapping[str, float]
-    ) -> Iterator[Likeness]:
+    def _with_shapes(self, probe: FusedProbe, likeness: Likeness, chosen: Mapping[str, float]) -> Iterator[Likeness]:
         """A weighted sum of the two z-scores for the chosen, scaled so that an impostor's keeps its spread.
 
         Nothing if one of their shapes cannot be had, as the others would then be favoured over that person.
@@ -130,17 +124,14 @@ class FusedMatcher(Matcher):
         templates = {person: self._shapes[person] or fetched[person] for person in chosen}
         shapes = shape_z_scores(probe.shape, templates, np.array(list(chosen.values())))
         rows = np.array([likeness.people.index(person) for person in shapes], int)
-        weights = SHAPE_WEIGHT + SHAPE_WEIGHT_PER_ARTEFACT * shared_artefacts[rows]
-        fused, conditions = likeness.values.copy(), likeness.conditions.copy()
-        fused[rows] += weights * list(shapes.values())
-        fused[rows] /= np.sqrt(1 + weights**2 + 2 * CORRELATION * weights)
-        # Where the shape takes over, less is left of what an artefact adds to an impostor's likeness.
-        conditions[rows, -1] = 1 - SHAPE_WEIGHT / weights
-        yield likeness._replace(values=fused, conditions=conditions)
+        fused = likeness.values.copy()
+        fused[rows] += SHAPE_WEIGHT * np.array(list(shapes.values()))
+        fused[rows] /= np.sqrt(1 + SHAPE_WEIGHT**2 + 2 * CORRELATION * SHAPE_WEIGHT)
+        yield likeness._replace(values=fused)
 
 
 def _lone_leader(likeness: Likeness) -> str | None:
-    """None if there is a rival, such as a twin, whose shape must get the same hearing."""
+    """None if there is a rival, such as a twin, whose shape must be compared too."""
     near = np.flatnonzero(likeness.values > likeness.values.max() - LONE_LEAD)
     return likeness.people[near[0]] if len(near) == 1 else None
 

@@ -1,41 +1,44 @@
 """Everyone's vectors in one matrix for the front and one for the side, and a probe's likeness to them."""
 
 from collections.abc import Iterable, Mapping
-from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
 
 from core.frame import Array
 from core.matching.fused.compensation import SIDE_YAW_DEG, Compensation
+from core.matching.fused.crowding import crowding
 from core.matching.fused.embedding import unit
 from core.matching.protocol import Template
 from core.runtime.jit import compiled
 
 # The first five were measured on people left out of the fit, who did no better with half or twice as much.
 VIEW_YAWS_DEG = np.array([0.0, 75.0])  # of the two vectors
-POSE_SPREAD_DEG, FAR_CAPTURE_WEIGHT = 40.0, 0.25  # how a capture's say in a vector falls with its distance
+POSE_SPREAD_DEG, FAR_CAPTURE_WEIGHT = 40.0, 0.25  # how a capture's weight in a vector falls with its distance
 RENDERED_WEIGHT = 0.3  # of the rendered views in the side vector, where no capture is near
 CENTRING_PRIOR = 4.0  # the gallery's mean is drawn towards 0 as if this many more people stood there
-FADING = 0.4  # the share of what frontal faces have in common that is gone from their profiles
-MAX_RIVALS = 30
-SHORTLIST = 512  # only the most alike are worked out in full, so that a large gallery costs one matrix product
-# That product reads a copy in bytes, as its cost is that of reading memory. The rounding moves a cosine by about 0.002,
-# and among 100,000 people ten times that lies between the last of the shortlist and the last of a list twice as long.
-BYTE_SCALE, LONGLIST = 127, 2 * SHORTLIST
+FADING = 0.4  # the share of what two frontal faces have in common that is gone when one turns to profile
+# Two faces that the network saw poorly look alike to it. Measured on the public sets, spoilt in software.
+FULL_CLARITY, Z_PER_CLARITY = 0.96, 8.0
+# A likeness is divided by this power of both faces' crowding. Less leaves look-alike groups over the promised rate.
+CROWDING_POWER = 0.75
+COHORT = 512  # a larger gallery is stood for by an even sample of this many
+# Of a larger gallery only the most alike are worked out in full, so that it costs one matrix product. That product
+# reads a copy in bytes, as its cost is that of reading memory. The rounding moves a cosine by about 0.002.
+SHORTLIST, BYTE_SCALE = 64, 127
+BYTES_FROM = 2 * COHORT  # a smaller gallery is quick in floats, and then starts without the compiler
 
 
 class Neighbours(NamedTuple):
-    """The people most like a probe. `shared_artefacts` is how much of each cosine comes from pictures of one kind."""
+    """The people most like a probe. An impostor's z-score is about standard normal, whatever the site or picture."""
 
     people: list[str]
-    cosines: Array
+    z_scores: Array
     conditions: Array
-    shared_artefacts: Array
 
 
 class VectorTable:
-    """Adding or removing a person costs the same whatever the gallery's size."""
+    """Adding or removing a person costs the same whatever the gallery's size, and drops all that was derived."""
 
     def __init__(self, compensation: Compensation) -> None:
         self._compensation = compensation
@@ -43,12 +46,12 @@ class VectorTable:
         self._rows: dict[str, int] = {}
         self._vectors = np.zeros((len(VIEW_YAWS_DEG), 0, len(compensation.whitening)), np.float32)
         self._bytes = self._vectors.astype(np.int8)
-        # For each vector, the yaw of the nearest capture and the poorness of the best.
+        # For each vector, the yaw of the nearest capture and the captures' mean clarity.
         self._facts = np.zeros((len(VIEW_YAWS_DEG), 0, 2), np.float32)
-        self._totals: dict[int, Array] = {}
+        self._views: dict[int, _View] = {}
 
     def update(self, added: Mapping[str, Template], removed: Iterable[str] = ()) -> None:
-        self._totals = {}
+        self._views = {}
         for person_id in {*removed, *added} & self._rows.keys():
             self._remove(person_id)
         if not added:
@@ -61,47 +64,47 @@ class VectorTable:
         self._rows.update(zip(added, range(first, end), strict=True))
         self._people += added
 
-    def neighbours(self, embedding: Array, pose_deg: Array, poorness: float = 0.0) -> Neighbours:
-        """By cosines about the mean of everyone else, which takes out the site's light, camera and kind of people."""
-        compensation, yaw_deg, size = self._compensation, min(float(pose_deg[0]), 90), len(self._people)
-        view = int(yaw_deg > SIDE_YAW_DEG)
-        probe, vectors = compensation.identities(embedding, pose_deg), self._vectors[view, :size]
-        if view not in self._totals:
-            self._totals[view] = vectors.sum(axis=0)
-        total, others = self._totals[view], size - 1 + CENTRING_PRIOR
-        rows = self._shortlist(view, (probe - total / others).astype(np.float32))
-        vectors, own_yaws_deg = vectors[rows], self._facts[view, rows, 0]
-        means = (total - vectors) / np.float32(others)
-        kept = 1 - FADING * np.clip((yaw_deg - own_yaws_deg[:, None]) / VIEW_YAWS_DEG[1], 0, 1)
-        cosines = np.einsum("ij,ij->i", unit(vectors - means), unit(probe - kept * means))
-        # A few people cannot show what the site's faces share, so what any group's might share is left out instead.
-        uncentred, every = CENTRING_PRIOR / others, np.ones(len(rows))
-        cosines -= uncentred * compensation.shared_traits(vectors, probe)
+    def neighbours(self, embedding: Array, pose_deg: Array) -> Neighbours:
+        """Cosines about the mean of everyone else, less what poor pictures share, over both faces' crowding."""
+        compensation, yaw_deg = self._compensation, min(float(pose_deg[0]), 90)
+        side = int(yaw_deg > SIDE_YAW_DEG)
+        if side not in self._views:
+            self._views[side] = _View(self._vectors[side, : len(self._people)], compensation.spread)
+        view, probe = self._views[side], compensation.identities(embedding, pose_deg).astype(np.float32)
+        shortlist = self._shortlist(side, probe - view.total / view.others)
+        rows = np.union1d(shortlist, view.cohort)
 
-        seen, enrolled, usual = (compensation.artefacts_in(each) for each in (probe, vectors, total / others))
-        conditions = (
-            np.minimum(own_yaws_deg, yaw_deg) / 90,
-            uncentred * every,
-            4 * uncentred * (1 - uncentred) * every,  # a mean of a few people is itself something that both share
-            np.sqrt(10 * np.maximum(enrolled - usual, 0) @ np.maximum(seen - usual, 0)),
-            np.sqrt(self._facts[view, rows, 1] * poorness),
-            _rivals_excess(cosines / compensation.spread, size) * every,
-        )
-        people = [self._people[row] for row in rows.tolist()]
-        return Neighbours(people, cosines, np.column_stack(conditions), enrolled @ seen)
+        own_yaws_deg, clarities = self._facts[side, rows].T
+        turned = np.clip((yaw_deg - own_yaws_deg) / VIEW_YAWS_DEG[1], 0, 1)
+        kept, uncentred = 1 - FADING * turned, CENTRING_PRIOR / view.others
+        means = view.means(rows)
+        cosines = np.einsum("ij,ij->i", unit(view.vectors[rows] - means), unit(probe - kept[:, None] * means))
+        # A few people cannot show what the site's faces share, so what any group's might share is left out instead.
+        cosines -= uncentred * compensation.shared_traits(view.vectors[rows], probe)
+        z_scores = cosines / compensation.spread
+        probe_crowding = crowding(z_scores[np.searchsorted(rows, view.cohort)], skip=1)
+
+        clearer = np.maximum(clarities, compensation.clarity(embedding, pose_deg[0]))
+        z_scores -= Z_PER_CLARITY * np.maximum(FULL_CLARITY - clearer, 0)
+        listed = np.searchsorted(rows, shortlist)
+        scales = (probe_crowding * view.crowding_of(shortlist)) ** (CROWDING_POWER * kept[listed])
+        # The third, as a mean of a few people is itself something that both faces share.
+        conditions = np.minimum(own_yaws_deg[listed], yaw_deg) / 90, uncentred, 4 * uncentred * (1 - uncentred)
+        people = [self._people[row] for row in shortlist.tolist()]
+        return Neighbours(people, z_scores[listed] / scales, np.column_stack(np.broadcast_arrays(*conditions)))
 
     @property
     def _tables(self) -> tuple[Array, Array, Array]:
         return self._vectors, self._bytes, self._facts
 
-    def _shortlist(self, view: int, direction: Array) -> Array:
-        """The rows of the vectors that reach furthest in a direction."""
-        rows: Array = np.arange(len(self._people))
-        if len(rows) > LONGLIST:
-            rows = np.argpartition(_products(self._bytes[view, : len(rows)], -direction), LONGLIST)[:LONGLIST]
-        if len(rows) > SHORTLIST:
-            rows = rows[np.argpartition(self._vectors[view, rows] @ -direction, SHORTLIST)[:SHORTLIST]]
-        return rows
+    def _shortlist(self, side: int, direction: Array) -> Array:
+        """The rows of the vectors that reach furthest in a direction; all of them in a small gallery."""
+        size = len(self._people)
+        if size <= COHORT:
+            return np.arange(size)
+        if size > BYTES_FROM:
+            return np.argpartition(_products(self._bytes[side, :size], -direction), SHORTLIST)[:SHORTLIST]
+        return np.argpartition(self._vectors[side, :size] @ -direction, SHORTLIST)[:SHORTLIST]
 
     def _blends(self, templates: list[Template]) -> tuple[Array, Array]:
         """More captures make a person's two vectors truer and add no more, so they give a stranger no extra chances."""
@@ -110,15 +113,17 @@ class VectorTable:
         )
         starts, yaws_deg = np.cumsum([0, *(len(each["poses"]) for each in templates[:-1])]), poses_deg[:, 0]
         weights = FAR_CAPTURE_WEIGHT + np.exp(-0.5 * ((yaws_deg - VIEW_YAWS_DEG[:, None]) / POSE_SPREAD_DEG) ** 2)
+        clarities = self._compensation.clarity(embeddings, yaws_deg)
+        weights = (weights * clarities).astype(np.float32)  # so that a good capture outweighs an earlier, poor one
         identities = self._compensation.identities(embeddings, poses_deg)
-        vectors = unit(np.add.reduceat(weights[..., None].astype(np.float32) * identities, starts, axis=1))
+        vectors = unit(np.add.reduceat(weights[..., None] * identities, starts, axis=1))
+        clarity = np.add.reduceat(weights * clarities, starts, axis=1) / np.add.reduceat(weights, starts, axis=1)
 
         nearest_deg = np.array([np.minimum.reduceat(yaws_deg, starts), np.maximum.reduceat(yaws_deg, starts)])
         unseen = np.clip(1 - nearest_deg[1] / VIEW_YAWS_DEG[1], 0, 1)[:, None]
         rendered = self._compensation.rendered_identities(np.array([each["rendered"] for each in templates]))
         vectors[1] = unit(vectors[1] + RENDERED_WEIGHT * unseen * rendered)
-        poorness = np.concatenate([each["poorness"] for each in templates])
-        return vectors, np.stack(np.broadcast_arrays(nearest_deg, poorness), axis=-1)
+        return vectors, np.stack([nearest_deg, clarity], axis=-1)
 
     def _remove(self, person_id: str) -> None:
         row, last = self._rows.pop(person_id), self._people.pop()
@@ -127,6 +132,34 @@ class VectorTable:
             table[:, len(self._people)] = 0
         if last != person_id:
             self._people[row], self._rows[last] = last, row
+
+
+class _View:
+    """What is derived from everyone's vectors for one side. It is made when first needed, and never stored."""
+
+    def __init__(self, vectors: Array, spread: Array) -> None:
+        self.vectors, self.total = vectors, vectors.sum(axis=0)
+        self.others = np.float32(len(vectors) - 1 + CENTRING_PRIOR)
+        self.cohort = np.linspace(0, len(vectors) - 1, min(len(vectors), COHORT)).round().astype(int)
+        self._cohort_z = self._centred(self.cohort).T / spread
+        self._crowding = np.full(len(vectors), np.nan, np.float32)
+
+    def means(self, rows: Array) -> Array:
+        """For each of these members, the mean of the others."""
+        means: Array = (self.total - self.vectors[rows]) / self.others
+        return means
+
+    def crowding_of(self, rows: Array) -> Array:
+        if len(unknown := rows[np.isnan(self._crowding[rows])]):
+            z_scores = self._centred(unknown) @ self._cohort_z
+            # Each row loses one value: its own, or its lowest if it is not in the cohort.
+            z_scores[unknown[:, None] == self.cohort] = -np.inf
+            self._crowding[unknown] = crowding(np.sort(z_scores, axis=1)[:, 1:])
+        known: Array = self._crowding[rows]
+        return known
+
+    def _centred(self, rows: Array) -> Array:
+        return unit(self.vectors[rows] - self.means(rows))
 
 
 @compiled
@@ -146,16 +179,3 @@ def _with_room(table: Array, rows: int) -> Array:
     larger = np.zeros((len(table), rows, table.shape[2]), table.dtype)
     larger[:, : table.shape[1]] = table
     return larger
-
-
-def _rivals_excess(z_scores: Array, gallery_size: int) -> float:
-    """How much higher than chance the leader's nearest rivals stand.
-
-    Relatives, a minority that the network tells apart less well, or poor pictures fill the top of a ranking. The
-    rivals show that for this very probe, and in a large gallery they reach into the tail that matters.
-    """
-    count = min(gallery_size // 4, MAX_RIVALS)
-    rivals = np.sort(z_scores)[-2 : -count - 2 : -1]
-    shares = (np.arange(2, count + 2) - 0.375) / (gallery_size + 0.25)  # Blom's order statistics
-    expected = -np.array([NormalDist().inv_cdf(share) for share in shares.tolist()])
-    return max(float((rivals - expected).sum() / (count + 2)), 0.0)

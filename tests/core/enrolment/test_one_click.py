@@ -3,8 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from core.enrolment import OneClickCapture, add_to_person, enrol_person, lookalikes
+from core.enrolment import OneClickCapture, add_to_person, enrol_person
 from core.enrolment.merging import merge_depth
+from core.enrolment.review import Review
 from core.errors import SidelongError
 from core.gallery import Consent
 from core.head.face import Face
@@ -37,17 +38,18 @@ def test_one_click_enrols_a_stranger_who_is_then_named_and_familiar():
             capture.add(scene)
         assert capture.done
         captures = capture.captures()
-        assert lookalikes(recogniser, captures) == []
+        assert Review.of(recogniser, captures).duplicates == {}
         person_id = enrol_person(recogniser, A.name, captures, Consent.given(recogniser.gallery.settings))
         assert shown_names(stage.show(Actor(A), frames=3))[-1] == A.name
-        assert lookalikes(recogniser, [portrait(A)])[0].id == person_id
+        assert list(Review.of(recogniser, [portrait(A)]).duplicates) == [person_id]
         add_to_person(recogniser, person_id, [portrait(A)])
         assert (recogniser.status.ready, recogniser.status.people) == (True, 2)
 
 
 def test_a_twin_is_familiar_though_no_verdict_would_name_them():
     with recogniser_knowing(A, B, A) as recogniser:
-        assert lookalikes(recogniser, [portrait(A)])[0].name == A.name
+        duplicates = Review.of(recogniser, [portrait(A)]).duplicates
+        assert {recogniser.gallery.person(each).name for each in duplicates} == {A.name}
 
 
 @pytest.mark.parametrize("next_in_view", [(Actor(B),), ()])

@@ -29,7 +29,8 @@ def test_each_filter_picks_its_people(gallery):
         enrol_noise(gallery, name, membership=Membership(until=today + timedelta(days=days)))
     gallery.enrol("Lapses", [noise_capture()], replace(consent, expires_at=consent.given_at + timedelta(days=3)))
     gallery.enrol("Müller, Jo", membership=Membership(suspended=True))
-    reviews = {enrol_noise(gallery, "Jo Muller").id: Review(("too dark",), {})}
+    similar = {enrol_noise(gallery, "Similar").id: ()}
+    reviews = {enrol_noise(gallery, "Jo Muller").id: Review(("too dark",), {}, similar)}
     picked = {
         each: sorted(gallery.person(id_).name for id_ in each.reasons(gallery.people(), reviews)) for each in Filter
     }
@@ -37,6 +38,7 @@ def test_each_filter_picks_its_people(gallery):
         "no-face": ["Müller, Jo"],
         "weak": ["Jo Muller"],
         "duplicate": ["Jo Muller", "Müller, Jo"],
+        "look-alike": ["Jo Muller", "Similar"],
         "expiring": ["Ends", "Lapses"],
         "barred": ["Ended", "Müller, Jo"],
     }

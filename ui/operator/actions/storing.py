@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 from core.enrolment import add_to_person
 from core.enrolment.identity import Identities, Shared
 from core.enrolment.people import described
+from core.enrolment.review import INDISTINCT, INDISTINCT_ADVICE
 from core.enrolment.same_person import sort_for_person
 from core.errors import SidelongError
 from core.frame import Array
@@ -80,8 +81,10 @@ class Storing(Action):
             answer = await self._ask(title, text.format(known.label), answers, [most_frontal(faces)], known)
             if answer == ADD_TO_THEM:
                 return await self._join(known, newcomer)
-        (person,) = await self.in_background(lambda: self.desk.gallery.enrol_many([described(recogniser, newcomer)]))
-        return self._announce(person, f"{name} is enrolled.")
+        gallery = self.desk.gallery
+        return await self._store(
+            lambda: gallery.enrol_many([described(recogniser, newcomer)])[0], f"{name} is enrolled.", faces
+        )
 
     async def _join(self, person: Person, newcomer: Newcomer) -> None:
         """Gives someone who is here already the newcomer's captures, and any groups and last day that were typed."""
@@ -110,8 +113,12 @@ class Storing(Action):
             offers["Add all anyway" if faces[1:] else "Add it anyway"] = list(faces)
             answers = [answer for answer, offered in offers.items() if offered]
             faces = offers[await self._ask(title, text, answers, doubted, person, *others)]
-        await self.in_background(lambda: add_to_person(recogniser, person.id, faces, consent))
-        self._announce(person, f"Added to {person.name}.")
+
+        def add() -> Person:
+            add_to_person(recogniser, person.id, faces, consent)
+            return person
+
+        await self._store(add, f"Added to {person.name}.", faces)
 
     async def _ask(
         self, title: str, text: str, answers: Sequence[str], faces: Sequence[Face], person: Person, *other_ids: str
@@ -131,8 +138,13 @@ class Storing(Action):
         new: Portraits = [("New", unpack_thumbnail(pack_thumbnail(face))) for face in faces]
         return [*new, ("Enrolled", self.desk.gallery.thumbnail(person))] if person.has_face else new
 
-    def _announce(self, person: Person, news: str) -> None:
+    async def _store(self, store: Callable[[], Person], news: str, faces: Sequence[Face]) -> None:
+        is_indistinct = await self.in_background(lambda: self.desk.recogniser.is_indistinct(most_frontal(faces)))
+        person = await self.in_background(store)
         self.desk.announce(news)
+        self.desk.notices.withdraw("indistinct")
+        if is_indistinct:
+            self.desk.notices.tell("indistinct", f"The new face is {INDISTINCT}. {INDISTINCT_ADVICE}", tone="bad")
         self.person_stored.emit(person.id)
 
 

@@ -39,5 +39,5 @@ def test_strangers_in_one_pose_share_nothing_and_are_of_usual_clarity(fitted, po
     identities = unit(np.random.default_rng(1).normal(size=(300, LENGTH)))
     embeddings = np.array([made_up_embedding(each, *pose_deg) for each in identities])
     assert np.linalg.norm(fitted.identities(embeddings, np.array(pose_deg)).mean(axis=0)) < 0.15
-    assert fitted.clarity(embeddings[0], pose_deg[0]) == pytest.approx(0, abs=0.02)
-    assert fitted.clarity(1.2 * embeddings[0], pose_deg[0]) == pytest.approx(0.2, abs=0.03)
+    assert fitted.clarity(embeddings[0], pose_deg[0]) == pytest.approx(1, abs=0.02)
+    assert fitted.clarity(1.2 * embeddings[0], pose_deg[0]) == pytest.approx(1.2, abs=0.03)

@@ -66,19 +66,22 @@ def test_a_real_profile_helps_in_any_order_of_captures(scorer, london):
     assert values[0] + 0.5 < values[1] == pytest.approx(values[2], abs=0.01)
 
 
-def test_a_clear_picture_must_match_better_and_a_faint_one_gains_little(scorer, london):
-    matcher, statistics = scorer.matcher, scorer.calibration.statistics
-    probe, template = matcher.observe(london("002_08")), matcher.describe([london("001_03")])
-    length = np.linalg.norm(probe.crops.embedding(3))
+def in_cap_and_sunglasses(face):
+    colour = face.frame.colour.copy()
+    for corners_mm, paint in (((-75, -52), (75, -18)), (20, 20, 25)), (((-90, -150), (90, -56)), (40, 70, 150)):
+        corners_px = face.to_pixels(np.array([(x, y, 35.0) for x, y in corners_mm])).astype(int)
+        cv2.rectangle(colour, *corners_px.tolist(), paint, cv2.FILLED)
+    return replace(face, frame=replace(face.frame, colour=colour))
 
-    def z_score(clarity):
-        lengths = np.full_like(statistics["lengths"], length / (1 + clarity))
-        other = Variant.named("fused").matcher({**statistics, "lengths": lengths})
-        other.update({"001": template})
-        *_, fullest = other.compare(probe)
-        return fullest.values[0]
 
-    assert [z_score(each) - z_score(0) for each in (0.2, -0.05, -0.5)] == pytest.approx([-0.4, 0.1, 0.1], abs=1e-4)
+def test_a_member_enrolled_in_an_outfit_is_noted_and_attracts_no_stranger_who_wears_it(scorer, london):
+    plain = [london(f"{person}_03") for person in (*PEOPLE, *STRANGERS)]
+    dressed = list(map(in_cap_and_sunglasses, plain))
+    assert not any(map(scorer.matcher.is_indistinct, plain))
+    assert all(map(scorer.matcher.is_indistinct, dressed))
+    for member in dressed:
+        scorer.update({"": scorer.matcher.describe([member])})
+        assert max(scorer.rank(face, limit=1)[0].value for face in dressed if face is not member) < THRESHOLD
 
 
 def test_statistics_from_another_version_are_refused_with_the_remedy(scorer):
@@ -147,9 +150,12 @@ def test_a_lone_leader_in_profile_gets_an_early_shape_and_twins_get_theirs_toget
     probe = simulated(CAST[0], -85, seed=1)
 
     def with_shapes():
-        answers = scorer.matcher.compare(scorer.matcher.observe(probe))
-        return [np.count_nonzero(each.conditions[:, -1]) for each in answers]
+        """How many people's shapes have been compared by each answer."""
+        observed, compared = scorer.matcher.observe(probe), set()
+        compare = observed.shape.compare
+        observed.shape.compare = lambda person, *rest: compared.add(person) or compare(person, *rest)
+        return [len(compared) for _ in scorer.matcher.compare(observed)]
 
-    assert with_shapes() == [0, 1, 0, 3]
+    assert with_shapes() == [0, 1, 1, 3]
     scorer.update({"twin": templates[CAST[0].name]})
     assert with_shapes() == [0, 0, 4]

@@ -1,3 +1,5 @@
+from unittest import mock
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -11,7 +13,7 @@ from core.matching.registry import METHODS
 
 LENGTH = 64
 FRONTAL = np.zeros(2)
-NEUTRAL = Compensation.neutral(LENGTH)
+NEUTRAL = Compensation.neutral(LENGTH)._replace(lengths=np.ones(4))
 
 
 def embedding(seed):
@@ -21,7 +23,7 @@ def embedding(seed):
 def template(*embeddings, yaws=(0,), rendered=None):
     rendered = np.zeros(LENGTH) if rendered is None else rendered
     poses = np.array([(yaw, 0.0) for yaw in yaws])
-    return {"embeddings": np.array(embeddings), "poses": poses, "rendered": rendered, "poorness": [0]}
+    return {"embeddings": np.array(embeddings), "poses": poses, "rendered": rendered}
 
 
 def table_of(templates):
@@ -30,9 +32,14 @@ def table_of(templates):
     return table
 
 
-def cosines_of(table, probe, yaw_deg=0):
+def z_scores_of(table, probe, yaw_deg=0):
     near = table.neighbours(probe, np.array([yaw_deg, 0]))
-    return dict(zip(near.people, near.cosines, strict=True))
+    return dict(zip(near.people, near.z_scores, strict=True))
+
+
+def cosines_of(table, probe, yaw_deg=0):
+    with mock.patch.object(vectors, "CROWDING_POWER", 0):
+        return {person: z * NEUTRAL.spread for person, z in z_scores_of(table, probe, yaw_deg).items()}
 
 
 @given(st.integers(1, 12), st.sampled_from([0, 80]))
@@ -52,8 +59,8 @@ def test_any_history_of_changes_leaves_what_a_fresh_table_holds(changes):
         added = {person: template(embedding(seed)) for person, seed in added.items()}
         table.update(added, removed)
         people = {person: each for person, each in people.items() if person not in removed} | added
-        fresh = cosines_of(table_of(people), embedding(99), 80)
-        assert cosines_of(table, embedding(99), 80) == pytest.approx(fresh, abs=1e-5)
+        fresh = z_scores_of(table_of(people), embedding(99), 80)
+        assert z_scores_of(table, embedding(99), 80) == pytest.approx(fresh, abs=1e-4)
 
 
 def test_each_side_leans_on_the_nearest_capture_and_on_rendered_views_only_without_one():
@@ -80,21 +87,43 @@ def test_a_shared_trait_is_no_likeness_in_a_gallery_of_one_and_counts_among_many
 
 
 def test_the_calibration_is_fitted_on_galleries_that_are_compared_in_full():
-    assert METHODS["fused"].trial_gallery <= vectors.SHORTLIST
+    assert METHODS["fused"].trial_gallery <= vectors.COHORT
 
 
-def test_the_shortlist_changes_nothing_at_the_top(monkeypatch):
-    table, probe = table_of({seed: template(embedding(seed)) for seed in range(3000)}), embedding(7) + embedding(8)
+@pytest.mark.parametrize("size", [700, 3000])
+def test_a_shortlist_and_a_sampled_cohort_change_little_at_the_top(monkeypatch, size):
+    templates = {seed: template(embedding(seed)) for seed in range(size)}
+    probe = unit(embedding(7) + embedding(8))
+    sampled = z_scores_of(table_of(templates), probe)
+    monkeypatch.setattr(vectors, "COHORT", size)
+    whole = z_scores_of(table_of(templates), probe)
+    top = sorted(whole, key=whole.get)[-10:]
+    assert set(top[-2:]) == {7, 8}
+    assert [sampled[each] for each in top] == pytest.approx([whole[each] for each in top], rel=0.08)
 
-    def top():
-        near = table.neighbours(unit(probe), FRONTAL)
-        rows = np.argsort(-near.cosines)[:30]
-        return [near.people[row] for row in rows], near.conditions[rows].round(4).tolist()
 
-    shortlisted = top()
-    listed = set(table.neighbours(unit(probe), FRONTAL).people)
-    monkeypatch.setattr(vectors, "LONGLIST", 3000)
-    assert set(table.neighbours(unit(probe), FRONTAL).people) == listed
-    monkeypatch.setattr(vectors, "SHORTLIST", 3000)
-    assert shortlisted == top()
-    assert set(shortlisted[0][:2]) == {7, 8}
+@pytest.mark.parametrize("alike_of_100", [20, 50])
+def test_strangers_of_a_group_that_looks_alike_score_no_higher_than_others(alike_of_100):
+    trait = 0.9 * np.eye(LENGTH)[0]
+    table = table_of({seed: template(unit(embedding(seed) + trait * (seed < alike_of_100))) for seed in range(100)})
+
+    def highest(scores_of, shared):
+        best = [max(scores_of(table, unit(embedding(seed) + shared)).values()) for seed in range(1000, 1300)]
+        return np.quantile(best, 0.95)
+
+    assert highest(cosines_of, trait) > 1.03 * highest(cosines_of, 0)
+    assert highest(z_scores_of, trait) < 1.03 * highest(z_scores_of, 0)
+
+
+def test_a_likeness_costs_more_the_shorter_the_clearer_of_the_two_embeddings_is():
+    def z_score(member_length, probe_length):
+        return z_scores_of(table_of({"": template(member_length * embedding(1))}), probe_length * embedding(1))[""]
+
+    assert z_score(1, 0.5) == pytest.approx(z_score(1, 1)) == pytest.approx(z_score(0.5, 1))
+    assert z_score(0.5, 0.76) == pytest.approx(z_score(1, 1) - 0.2 * vectors.Z_PER_CLARITY, abs=1e-4)
+
+
+def test_a_good_capture_outweighs_a_poor_one():
+    good, poor = np.eye(LENGTH)[:2]
+    table = table_of({"": template(0.5 * poor, good, yaws=(0, 0))})
+    assert cosines_of(table, good)[""] == pytest.approx(2 * cosines_of(table, poor)[""])

@@ -19,6 +19,7 @@ FILTERS = {
     "No face": Filter.NO_FACE,
     "Weak enrolment": Filter.WEAK,
     "Likely duplicates": Filter.DUPLICATE,
+    "Look-alikes": Filter.LOOKALIKE,
     "Expiring": Filter.EXPIRING,
     "Suspended or ended": Filter.BARRED,
 }
