@@ -15,7 +15,7 @@ NO_DEPTH = RunningCost(
     "This source has no depth",
     "Visitors are asked to turn their head. That stops a photograph, but a video or a mask of an enrolled person can "
     "still be greeted and logged as them, as can a photograph if the turn is switched off in Settings. "
-    "Do not let this kiosk open a door. A RealSense camera checks liveness by depth.",
+    "So a turn opens no door by default. A RealSense camera checks liveness by depth.",
 )
 NO_MODELS = RunningCost(
     "The model files are missing",

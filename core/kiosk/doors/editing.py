@@ -13,6 +13,7 @@ from core.gallery import Gallery, checked_name
 from core.gallery.access import Permission, require
 from core.gallery.logs import kiosk_name
 from core.gallery.person import checked_groups
+from core.kiosk.delivery import DESTINATIONS, configured
 from core.kiosk.doors.policy import DAMAGED, SITE_RECORD, Doors, doors_of, read_doors
 from core.kiosk.doors.rules import Rule
 from core.kiosk.health.pulse import REMEMBERED_S
@@ -117,7 +118,8 @@ def door_warnings(gallery: Gallery) -> list[str]:
         if rule.kiosk and not any(map(rule.applies_at, [*ran, doors.name_of(kiosk_name())])):
             warnings.append(f"No kiosk has run under the name {rule.kiosk}.")
     faceless = sum(each.may_enter and (each.expired or not each.has_face) for each in people)
-    if faceless and doors.rules and all(proof != "badge" for _, proof in doors.accepted):
+    is_in_use = doors.rules or any(configured(gallery, name) for name in DESTINATIONS)
+    if faceless and is_in_use and all(proof != "badge" for _, proof in doors.accepted):
         warnings.append(f"Members without a face: {faceless:,}. No door opens for them until a kiosk accepts badges.")
     return list(dict.fromkeys(warnings))
 

@@ -6,6 +6,7 @@ import pytest
 from core.attendance import export_visits
 from core.gallery import logs
 from core.gallery.logs import Means
+from core.gallery.pulses import Run
 from core.gallery.storage import schema
 from tests.support.captures import enrol_noise
 from tests.support.custody import damage
@@ -82,3 +83,18 @@ def test_the_columns_for_a_report_agree_with_the_sealed_visits(gallery, monkeypa
             for visit in gallery.visits.read()
             if visit.person and (chosen is None or visit.person.id in chosen)
         ]
+
+
+def test_a_visit_is_queued_counted_corrected_and_confirmed_on_either_engine(gallery, calendar):
+    gallery.site.put("destination hook", {"revision": "r", "values": {}})
+    ada, log = gallery.enrol("Ada"), gallery.visits
+    wrong = log.record(ada, means=Means.NUMBER, direction=logs.Direction.OUT)
+    right = log.record(ada, means=Means.NUMBER, replaces=wrong)
+    events = [gallery.deliveries.read("hook", each) for each in gallery.deliveries.due("hook")]
+    assert [(each["event"], each["visit"]) for each in events] == [("visit_removed", wrong.id), ("visit", right.id)]
+    calendar.days = 15 / 24
+    confirmed = log.confirm(log.record(ada, direction=logs.Direction.BOTH))
+    assert (log.read(), log.count_typed(0, at_least=1)) == ([confirmed, right], {ada.id: (1, 2)})
+    gallery.pulses.save([run := Run("r1", "Front", 1.0, 2.0)] * 2)
+    gallery.erase(ada.id)
+    assert (gallery.pulses.since(0), gallery.deliveries.count("hook")) == ([run], 0)
