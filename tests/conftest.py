@@ -20,6 +20,8 @@ def home(tmp_path_factory, monkeypatch):
     """Keeps every test out of the user's own folders, and without model files unless it asks for `models`."""
     folder = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("SIDELONG_HOME", str(folder))
+    for name in "SSL_CERT_FILE", "SSL_CERT_DIR":
+        monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("HF_ENDPOINT", "http://127.0.0.1:1")
     monkeypatch.setenv("SIDELONG_MODELS", str(tmp_path_factory.mktemp("no-models")))
     return folder

@@ -34,16 +34,14 @@ def tls_context(authority: str = "") -> ssl.SSLContext:
     It checks the chain, the dates and the host's name. It leaves out the strict checks of Python 3.13's default
     context, which refuse most authorities made with a plain `openssl req -x509`.
     """
-    context: ssl.SSLContext
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN  # the authority may be an intermediate one
     if authority:
-        context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-        context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN  # the authority may be an intermediate one
         context.load_verify_locations(cadata=base64.b64decode(authority))
-        return context
-    import truststore
+    elif os.environ.get("SSL_CERT_FILE") or os.environ.get("SSL_CERT_DIR"):  # truststore reads these on Linux only
+        context.load_default_certs()
+    else:
+        import truststore
 
-    context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-    if file := os.environ.get("SSL_CERT_FILE"):  # truststore reads it on Linux only
-        with file_errors("read SSL_CERT_FILE,", Path(file)):
-            context.load_verify_locations(file)
+        return truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     return context

@@ -1,6 +1,7 @@
 """What Windows does differently. Other systems do not collect these."""
 
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -10,9 +11,11 @@ import pytest
 from core.errors import SidelongError
 from core.gallery import open_gallery
 from core.runtime import desktop
+from core.runtime.home import key_folder
 from core.runtime.outputs import write_output
 from tests.support.captures import enrol_noise
 from tests.support.commands import run
+from tests.support.platforms import is_private
 
 
 def test_redirected_output_is_utf8():
@@ -51,6 +54,25 @@ def test_a_gallery_that_another_program_has_open_is_backed_up_and_replaced(tmp_p
         run("people", "export", tmp_path / "all.sidelong", "--gallery", file)
         other.replace(file)
         assert holder.communicate("\n", timeout=120)[0] == "['Bob']\n"
+
+
+def test_a_released_gallery_is_upgraded_while_its_file_is_held_open(tmp_path, pytestconfig):
+    sample = pytestconfig.rootpath / "tests/core/gallery/format-2"
+    key_folder().mkdir()
+    key, file = (
+        Path(shutil.copy(next(sample.glob("*.key")), key_folder())),
+        shutil.copy(sample / "gallery.db", tmp_path),
+    )
+    assert not is_private(key)
+    with Path(file).open("rb"), open_gallery(file) as gallery:
+        enrol_noise(gallery, "Newcomer")
+        assert len(gallery.people()) > 1
+    assert is_private(key)
+
+
+def test_a_large_matrix_product_does_not_crash():
+    """It does with the NumPy releases that pyproject.toml leaves out, on some processors."""
+    subprocess.run([sys.executable, "-c", "import numpy as n; n.ones((400, 400)) @ n.ones((400, 400))"], check=True)
 
 
 def test_the_start_menus_shortcut_starts_this_installation_without_a_console(tmp_path, home, monkeypatch):

@@ -13,6 +13,7 @@ from core.gallery.logs import Direction
 from tests.support.captures import enrol_noise
 from tests.support.custody import Calendar
 from tests.support.dialogs import column_of, open_dialog, press, shown
+from tests.support.platforms import is_private
 from tests.support.window import all_text, click, question_in, until
 from ui.operator.attendance.roll_call_dialog import RollCallDialog
 
@@ -126,7 +127,7 @@ def test_the_desk_follows_another_programs_visits_and_prints_a_roll_call(desk, g
     dialog.done(QPrintDialog.DialogCode.Accepted)
     until(lambda: gallery.audit()[0][1:4] == ("print roll call", None, "here: 1"))
     assert (tmp_path / "roll.pdf").read_bytes().startswith(b"%PDF")
-    assert (tmp_path / "roll.pdf").stat().st_mode & 0o077 == 0
+    assert is_private(tmp_path / "roll.pdf")
 
 
 def test_calls_for_help_show_until_they_are_answered(desk, gallery):

@@ -1,4 +1,3 @@
-import os
 import tracemalloc
 import zlib
 from concurrent.futures import CancelledError
@@ -10,7 +9,7 @@ from hypothesis import strategies as st
 
 from core.errors import SidelongError
 from core.gallery import DamagedError, StorageError, export_archive, import_archive, open_gallery
-from core.gallery.archives.container import MAGIC, MAX_ARCHIVE_BYTES, ArchiveKey, ArchiveRecord, write_archive
+from core.gallery.archives.container import MAGIC, ArchiveKey, ArchiveRecord, write_archive
 from core.gallery.storage import schema
 from core.gallery.storage.packing import pack_arrays, pack_capture
 from tests.support.captures import enrol_noise, noise_capture
@@ -158,7 +157,7 @@ def test_salvage_takes_the_people_who_are_whole(local, archive):
     assert names(local) == ["Augusta", "Cy"]
 
 
-def test_limits_refuse_in_little_memory(local, elsewhere, archive):
+def test_limits_refuse_in_little_memory(local, elsewhere, archive, monkeypatch):
     person = elsewhere.find("Bob").to_record()
     bomb = zlib.compress(pack_arrays({"colour": np.zeros((4000, 4000, 3), np.uint8)}), 1)
     write_archive(archive, ArchiveKey.of(PASSPHRASE), [ArchiveRecord("person", person, [bomb, bomb])])
@@ -166,13 +165,12 @@ def test_limits_refuse_in_little_memory(local, elsewhere, archive):
     try:
         with pytest.raises(DamagedError, match="damaged records"):
             import_archive(local, archive, PASSPHRASE)
-        os.truncate(archive, MAX_ARCHIVE_BYTES + 1)
-        with pytest.raises(SidelongError, match="larger than the 250 GB"):
+        monkeypatch.setattr("core.gallery.archives.container.MAX_ARCHIVE_BYTES", archive.stat().st_size - 1)
+        with pytest.raises(SidelongError, match="GB that an archive may be"):
             import_archive(local, archive, PASSPHRASE)
         assert tracemalloc.get_traced_memory()[1] < 10e6
     finally:
         tracemalloc.stop()
-        archive.unlink()
 
 
 @pytest.mark.parametrize("change", [{"name": "A" * 201}, {"name": 5}, {"id": "../x"}, {"captures": []}, {"consent": 0}])

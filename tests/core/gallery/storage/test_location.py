@@ -4,6 +4,7 @@ import pytest
 
 from core.errors import SidelongError
 from core.gallery.storage.location import Location
+from tests.support.platforms import needs_posix
 
 SECRET = "hunter2"
 
@@ -37,7 +38,9 @@ def test_an_address_is_shown_without_its_password(address):
     assert SECRET not in repr(location) + location.without_password(f"bad password {SECRET}")
 
 
-@pytest.mark.parametrize(("text", "cause"), [("", "is empty"), ("~no-such-account/faces.db", "home folder")])
+@pytest.mark.parametrize(
+    ("text", "cause"), [("", "is empty"), pytest.param("~no-such-account/faces.db", "home folder", marks=needs_posix)]
+)
 def test_what_names_no_place_is_not_taken_for_the_usual_gallery(text, cause):
     with pytest.raises(SidelongError, match=cause):
         Location.parse(text)

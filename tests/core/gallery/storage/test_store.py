@@ -10,7 +10,7 @@ from core.gallery import OvertakenError, open_gallery
 from core.gallery.storage import schema
 from tests.support.captures import enrol_noise
 from tests.support.custody import files_under, names
-from tests.support.platforms import is_private
+from tests.support.platforms import IS_WINDOWS, is_private
 
 
 @pytest.mark.parametrize(("key", "complaint"), [(None, "missing"), ("ab" * 32, "wrong"), ("", "wrong"), ("é", "wrong")])
@@ -71,7 +71,7 @@ def test_other_files_are_refused_untouched(tmp_path):
 
 
 def test_any_path_can_hold_a_gallery(tmp_path):
-    path = tmp_path / "accueil é #1?" / "visages 100%.db"
+    path = tmp_path / ("accueil é #1" if IS_WINDOWS else "accueil é #1?") / "visages 100%.db"
     open_gallery(str(path)).close()
     assert path.stat().st_size > 0
 
