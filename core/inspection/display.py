@@ -15,8 +15,7 @@ from core.head.pose.placement import Placement, facing
 from core.views.alignment import selected_patches
 from core.views.pictures import blended, marked, on_background
 from core.views.rendering import HEAD_CENTRE_MM, Canvas
-from core.views.whole import HeadView
-from core.views.whole.head import Bust
+from core.views.whole.head import Bust, HeadView
 
 PORTRAIT_CANVAS = Bust(112, 112, 2.5)
 FACE_DEPTH_MM = 100  # from the tip of the nose to the back of the cheeks, which is the relief worth colouring

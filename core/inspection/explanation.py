@@ -26,7 +26,7 @@ from core.views.alignment import FACE_SIZE_PX, PATCH_STEP_PX, PATCHES_ACROSS
 from core.views.cylinder import colour_texture
 from core.views.rendering import VIEW_YAWS_DEG, Canvas
 from core.views.surface import Surface
-from core.views.whole import WholeHead, whole_head
+from core.views.whole.head import WholeHead, whole_head
 
 PARAMETERS = parameters_for("cov+lbp", "tuned")
 HEAT_ZOOM = 4

@@ -8,7 +8,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from core.attendance import Reason, repeat_gap_s
+from core.attendance.checking import repeat_gap_s
+from core.attendance.help_calls import Reason
 from core.gallery import Gallery, Person
 from core.gallery.logs import Direction, Means
 from core.head.face import Face

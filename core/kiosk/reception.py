@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
-from core.attendance import Reason
+from core.attendance.help_calls import Reason
 from core.gallery import Gallery, Person
 from core.head.face import Face
 from core.kiosk.challenge import TIME_TO_TURN_S, Challenge, Prompt

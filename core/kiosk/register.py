@@ -5,7 +5,8 @@ import time
 from contextlib import suppress
 from datetime import timedelta
 
-from core.attendance import HelpCalls, Reason, log_once, repeat_gap_s
+from core.attendance.checking import log_once, repeat_gap_s
+from core.attendance.help_calls import HelpCalls, Reason
 from core.errors import SidelongError
 from core.gallery import Gallery, Person, StorageError, checked_name, clock
 from core.gallery.logs import Direction, Means, Visit, kiosk_name

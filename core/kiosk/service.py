@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from core.gallery import Gallery
 from core.gallery.logs import Direction, kiosk_name
 from core.kiosk.attendant import Attendant, Background
-from core.kiosk.delivery import Delivery
+from core.kiosk.delivery.delivery import Delivery
 from core.kiosk.delivery.message import ALIVE, ALIVE_EVERY_S
 from core.kiosk.events import Events, Listener, event_of
 from core.kiosk.health.pulse import Pulse

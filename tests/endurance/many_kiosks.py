@@ -21,7 +21,7 @@ import click
 import psutil
 from sqlalchemy import Engine, column, event, func, select, table
 
-from core.attendance import log_once
+from core.attendance.checking import log_once
 from core.gallery import Consent, Gallery, open_gallery
 from core.gallery.storage import schema
 from core.matching.scorer import Scorer

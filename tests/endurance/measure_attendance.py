@@ -16,7 +16,11 @@ import click
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
-from core.attendance import Period, hours_by_period, log_once, read_today, unexported_hours
+from core.attendance.checking import log_once
+from core.attendance.hours import hours_by_period
+from core.attendance.payroll import unexported_hours
+from core.attendance.periods import Period
+from core.attendance.today import read_today
 from core.gallery import Gallery, open_gallery
 from core.gallery.logs import Direction, Means
 from core.kiosk.health.report import read_health

@@ -24,9 +24,8 @@ from core.head.geometry import HeadPose, turn
 from core.views.pictures import marked
 from core.views.raster import draw_triangles
 from core.views.rendering import VIEW_DISTANCE_MM, VIEW_YAWS_DEG
-from core.views.whole import BUST, WholeHead, whole_head
 from core.views.whole.blank import blank
-from core.views.whole.head import PIVOT_MM
+from core.views.whole.head import BUST, PIVOT_MM, WholeHead, whole_head
 from sensors.files import read_frame
 from sensors.simulator import CAST, Lighting, SimulatedPerson, still
 from sensors.simulator.figure import figure_of

@@ -3,7 +3,8 @@
 from contextlib import contextmanager
 from unittest.mock import patch
 
-from core.kiosk.delivery import Delivery, configured, send_test
+from core.kiosk.delivery.delivery import Delivery
+from core.kiosk.delivery.destinations import configured, send_test
 from core.kiosk.events import Events
 
 

@@ -23,7 +23,7 @@ from paho.mqtt.client import Client
 from paho.mqtt.enums import CallbackAPIVersion, MQTTProtocolVersion
 from standardwebhooks import Webhook
 
-from core.kiosk.delivery import prepare, turn_on
+from core.kiosk.delivery.destinations import prepare, turn_on
 from tests.support.serving import serving
 
 HOST = "127.0.0.1"

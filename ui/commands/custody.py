@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from core.attendance import unexported_hours
+from core.attendance.payroll import unexported_hours
 from core.errors import SidelongError
 from core.gallery import (
     Gallery,

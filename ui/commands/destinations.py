@@ -6,17 +6,10 @@ from collections.abc import Mapping
 import click
 
 from core.errors import SidelongError
-from core.kiosk.delivery import (
-    DESTINATIONS,
-    Field,
-    configured,
-    prepare,
-    reports_on,
-    send_test,
-    state_of,
-    turn_off,
-    turn_on,
-)
+from core.kiosk.delivery.destination import Field
+from core.kiosk.delivery.destinations import DESTINATIONS, configured, prepare, send_test, turn_off, turn_on
+from core.kiosk.delivery.reports import reports_on
+from core.kiosk.delivery.state import state_of
 from ui.commands.console.options import chosen_gallery, gallery_option, json_option
 from ui.commands.console.prompts import confirm
 from ui.commands.console.terminal import say, say_json

@@ -20,7 +20,7 @@ from core.recognition.recogniser import Recogniser
 from core.runtime.outputs import write_output
 from core.views.pictures import marked, png_of
 from core.views.rendering import VIEW_YAWS_DEG, View
-from core.views.whole import MEAN_PROFILE, views_of, whole_head
+from core.views.whole.head import MEAN_PROFILE, views_of, whole_head
 from core.views.whole.mesh import glb_of
 from sensors.files import PICTURE_SUFFIXES, read_frame
 from ui.commands.console.options import chosen_gallery, gallery_option, preset_option, replace_option

@@ -6,20 +6,16 @@ from pathlib import Path
 
 import click
 
-from core.attendance import (
-    Hours,
-    HoursReport,
-    Period,
-    export_roll_call,
-    export_visits,
-    log_by_hand,
-    read_today,
-    unexported_hours,
-)
+from core.attendance.checking import log_by_hand
+from core.attendance.exporting import export_visits
+from core.attendance.hours import Hours
 from core.attendance.local_time import TIME_FORMS, period
+from core.attendance.payroll import HoursReport, unexported_hours
+from core.attendance.periods import Period
+from core.attendance.today import export_roll_call, read_today
 from core.gallery import Gallery, Person, clock
 from core.gallery.logs import Direction, Visit
-from core.kiosk.delivery import send_waiting
+from core.kiosk.delivery.delivery import send_waiting
 from ui.commands.console.options import chosen_gallery, gallery_option, json_option, replace_option
 from ui.commands.console.prompts import confirm, confirm_replacing
 from ui.commands.console.terminal import say, say_json, stamp, warn

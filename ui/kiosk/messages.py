@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from core.attendance import Reason
+from core.attendance.help_calls import Reason
 from core.gallery.logs import Direction
 from core.head.checks.liveness import Liveness
 from core.head.checks.quality import Flaw

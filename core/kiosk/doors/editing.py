@@ -13,7 +13,7 @@ from core.gallery import Gallery, checked_name
 from core.gallery.access import Permission, require
 from core.gallery.logs import kiosk_name
 from core.gallery.person import checked_groups
-from core.kiosk.delivery import DESTINATIONS, configured
+from core.kiosk.delivery.destinations import DESTINATIONS, configured
 from core.kiosk.doors.policy import DAMAGED, SITE_RECORD, Doors, doors_of, read_doors
 from core.kiosk.doors.rules import Rule
 from core.kiosk.health.pulse import REMEMBERED_S

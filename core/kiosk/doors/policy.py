@@ -4,7 +4,7 @@ from datetime import date, datetime
 
 import msgspec
 
-from core.attendance import Reason
+from core.attendance.help_calls import Reason
 from core.gallery import Gallery, Person
 from core.kiosk.doors.rules import Rule
 

@@ -4,10 +4,11 @@ import time
 from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
-from core.attendance import unexported_hours
 from core.attendance.local_time import day_of, day_start
+from core.attendance.payroll import unexported_hours
 from core.gallery import Gallery, Person, backup_overdue, backups_undecided, damage_warnings, last_backup_at
-from core.kiosk.delivery import DESTINATIONS, state_of
+from core.kiosk.delivery.destinations import DESTINATIONS
+from core.kiosk.delivery.state import state_of
 from core.kiosk.doors.policy import DAMAGED, doors_of
 from core.kiosk.health.kiosks import KioskDay, KioskState, kiosk_days, kiosk_states
 

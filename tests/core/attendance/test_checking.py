@@ -1,4 +1,5 @@
-from core.attendance import log_by_hand, log_once, read_today
+from core.attendance.checking import log_by_hand, log_once
+from core.attendance.today import read_today
 from core.gallery import maintain, open_gallery
 from core.gallery.logs import Direction, Means
 from tests.support.captures import enrol_noise

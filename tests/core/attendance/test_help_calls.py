@@ -1,4 +1,4 @@
-from core.attendance import HelpCalls, Reason
+from core.attendance.help_calls import HelpCalls, Reason
 from core.gallery import open_gallery
 from tests.support.captures import enrol_noise
 from tests.support.custody import Calendar

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core.attendance import hours_by_period
+from core.attendance.hours import hours_by_period
 from core.attendance.local_time import typed_time
 from core.attendance.stays import pair_up
 from core.errors import SidelongError

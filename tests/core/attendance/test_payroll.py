@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from openpyxl import load_workbook
 
-from core.attendance import HoursReport, Period, unexported_hours
+from core.attendance.payroll import HoursReport, unexported_hours
+from core.attendance.periods import Period
 from core.gallery import Membership
 from core.gallery.logs import Direction, Means
 

@@ -19,7 +19,7 @@ from unittest.mock import patch
 
 import pytest
 
-from core.attendance import log_once
+from core.attendance.checking import log_once
 from core.enrolment.files import FileEnrolment
 from core.gallery import (
     Consent,

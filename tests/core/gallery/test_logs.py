@@ -3,7 +3,7 @@ from datetime import timedelta
 
 import pytest
 
-from core.attendance import export_visits
+from core.attendance.exporting import export_visits
 from core.gallery import logs
 from core.gallery.logs import Means
 from core.gallery.pulses import Run

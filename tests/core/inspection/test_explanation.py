@@ -9,7 +9,7 @@ from core.head.face import Face
 from core.inspection.display import probe_picture, upright_rotation
 from core.inspection.explanation import Subject, reasons_for
 from core.views.rendering import VIEW_YAWS_DEG
-from core.views.whole import BUST
+from core.views.whole.head import BUST
 from sensors.simulator import CAST, still
 
 

@@ -2,7 +2,9 @@ from datetime import date, timedelta
 
 import pytest
 
-from core.attendance import hours_by_period, log_by_hand, read_today
+from core.attendance.checking import log_by_hand
+from core.attendance.hours import hours_by_period
+from core.attendance.today import read_today
 from core.gallery import Membership, open_gallery
 from core.gallery.logs import Direction, Means
 from core.kiosk.reply import Answer

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.attendance import HelpCalls, Reason
+from core.attendance.help_calls import HelpCalls, Reason
 from core.errors import SidelongError
 from core.gallery import Membership, export_archive, import_archive, temporary_gallery
 from core.gallery.logs import Means

@@ -1,4 +1,4 @@
-from core.attendance import hours_by_period
+from core.attendance.hours import hours_by_period
 from core.gallery import temporary_gallery
 from ui.benchmark.attendance import fill_log
 

@@ -1,5 +1,5 @@
 from core.gallery import open_gallery
-from core.kiosk.delivery import state_of
+from core.kiosk.delivery.state import state_of
 from tests.support.commands import json_lines, run
 from tests.support.delivering import kiosk
 from tests.support.receivers import Broker, WebhookReceiver, eventually

@@ -2,7 +2,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from core.attendance import HelpCalls, Reason
+from core.attendance.help_calls import HelpCalls, Reason
 from core.gallery import Membership, StorageError
 from core.kiosk.health.pulse import Pulse
 from core.kiosk.rate_limit import BURST

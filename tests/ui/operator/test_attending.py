@@ -7,7 +7,9 @@ from PySide6.QtPrintSupport import QPrintDialog, QPrinter
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog
 
-from core.attendance import HelpCalls, Period, Reason, log_by_hand, log_once
+from core.attendance.checking import log_by_hand, log_once
+from core.attendance.help_calls import HelpCalls, Reason
+from core.attendance.periods import Period
 from core.gallery import open_gallery
 from core.gallery.logs import Direction
 from tests.support.captures import enrol_noise

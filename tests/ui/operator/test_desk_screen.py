@@ -4,7 +4,9 @@ from datetime import date, datetime
 
 import pytest
 
-from core.attendance import HelpCalls, Reason, RollCall, read_today
+from core.attendance.help_calls import HelpCalls, Reason
+from core.attendance.roll_call import RollCall
+from core.attendance.today import read_today
 from core.gallery import Membership
 from sensors.simulator import CAST
 from tests.support.dialogs import column_of, open_dialog, shown, tick

@@ -7,7 +7,7 @@ from core.gallery import Person
 from core.inspection.display import PORTRAIT_CANVAS, probe_picture
 from core.inspection.lineup import Member
 from core.recognition.tracks import Scene
-from core.views.whole import BUST, views_of
+from core.views.whole.head import BUST, views_of
 from ui.operator.desk import Action, Desk
 from ui.operator.inspector.live import LiveInspector, probe_in
 from ui.operator.panels.roster.captures import CaptureCard

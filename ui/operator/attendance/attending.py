@@ -8,7 +8,10 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtPrintSupport import QPrintDialog, QPrinter
 from PySide6.QtWidgets import QDialog
 
-from core.attendance import HelpCall, HelpCalls, RollCall, Today, log_by_hand, read_today
+from core.attendance.checking import log_by_hand
+from core.attendance.help_calls import HelpCall, HelpCalls
+from core.attendance.roll_call import RollCall
+from core.attendance.today import Today, read_today
 from core.gallery import Person
 from core.gallery.logs import Direction
 from core.runtime.outputs import write_output

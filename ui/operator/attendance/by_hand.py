@@ -6,7 +6,8 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit
 
-from core.attendance import Hours, log_by_hand
+from core.attendance.checking import log_by_hand
+from core.attendance.hours import Hours
 from core.attendance.local_time import TIME_FORMS, day_of
 from core.gallery import MAX_NAME_CHARACTERS, Visit
 from core.gallery.logs import Direction

@@ -8,7 +8,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from core.attendance import Period
+from core.attendance.periods import Period
 from ui.widgets.pictures import SMOOTH, paint_text
 from ui.widgets.theme import Colour
 

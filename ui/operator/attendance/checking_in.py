@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from core.attendance import log_by_hand
+from core.attendance.checking import log_by_hand
 from core.gallery import Person, Visit
 from core.gallery.logs import Direction
 from core.members.record import standing

@@ -7,7 +7,7 @@ from functools import partial
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QComboBox, QWidget
 
-from core.attendance import Period
+from core.attendance.periods import Period
 from core.gallery import Person
 from ui.widgets.layout import day_field, holding, row, search_field
 from ui.widgets.text import PlainLabel

@@ -9,7 +9,9 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
 
-from core.attendance import Hours, HoursReport, Period
+from core.attendance.hours import Hours
+from core.attendance.payroll import HoursReport
+from core.attendance.periods import Period
 from ui.operator.attendance.chart import HoursChart, Total, period_name, short_day
 from ui.operator.attendance.exporting import export_button
 from ui.operator.attendance.filter_bar import FilterBar

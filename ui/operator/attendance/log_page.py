@@ -8,7 +8,7 @@ from pathlib import Path
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
-from core.attendance import export_visits
+from core.attendance.exporting import export_visits
 from core.attendance.local_time import period
 from core.gallery import Visit
 from ui.operator.attendance.exporting import export_button

@@ -5,7 +5,7 @@ from datetime import datetime
 from PySide6.QtCore import QBuffer, QRectF, Qt
 from PySide6.QtGui import QPagedPaintDevice, QPageLayout, QPainter, QPdfWriter, QPen
 
-from core.attendance import Attendee, Today
+from core.attendance.today import Attendee, Today
 from core.errors import SidelongError
 from ui.widgets.theme import font
 

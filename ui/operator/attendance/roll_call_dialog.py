@@ -5,7 +5,8 @@ from datetime import datetime
 
 from PySide6.QtWidgets import QCheckBox
 
-from core.attendance import Attendee, RollCall, Today
+from core.attendance.roll_call import RollCall
+from core.attendance.today import Attendee, Today
 from ui.operator.desk import Desk
 from ui.operator.panels.log_table import LogTable
 from ui.operator.withholding import SHOWN_WHEN_LOCKED

@@ -2,7 +2,9 @@
 
 from functools import partial
 
-from core.kiosk.delivery import DESTINATIONS, Delivery, state_of
+from core.kiosk.delivery.delivery import Delivery
+from core.kiosk.delivery.destinations import DESTINATIONS
+from core.kiosk.delivery.state import state_of
 from ui.operator.custody.destinations import DestinationsDialog
 from ui.operator.desk import Action, Desk
 from ui.widgets.dialogs import Choice

@@ -8,18 +8,9 @@ from PySide6.QtWidgets import QApplication, QLayout, QLineEdit, QPushButton, QTa
 
 from core.errors import SidelongError
 from core.gallery import Gallery
-from core.kiosk.delivery import (
-    ADDRESS,
-    DESTINATIONS,
-    Destination,
-    Field,
-    configured,
-    prepare,
-    send_test,
-    state_of,
-    turn_off,
-    turn_on,
-)
+from core.kiosk.delivery.destination import ADDRESS, Destination, Field
+from core.kiosk.delivery.destinations import DESTINATIONS, configured, prepare, send_test, turn_off, turn_on
+from core.kiosk.delivery.state import state_of
 from ui.operator.desk import Desk
 from ui.widgets.dialogs import Choice, Question
 from ui.widgets.layout import STRETCH, Card, button, column, row

@@ -15,7 +15,7 @@ from core.inspection.explanation import Reasons, Subject, reasons_for
 from core.inspection.lineup import Lineup, Member, Probe
 from core.recognition.verdict import Outcome, Verdict
 from core.runtime.outputs import check_output, write_output
-from core.views.whole import WholeHead
+from core.views.whole.head import WholeHead
 from core.views.whole.mesh import glb_of
 from sensors.files import PICTURE_SUFFIXES, read_frame
 from ui.operator.custody.saving import choose_new_file

@@ -14,7 +14,7 @@ from core.head.face import Face
 from core.head.pose.placement import facing
 from core.inspection.display import DEPTH_SCALE, OVERLAYS, STYLES, depth_span_mm, upright_rotation
 from core.views.rendering import YAW_STEP_DEG
-from core.views.whole import BUST, MEAN_PROFILE, WholeHead
+from core.views.whole.head import BUST, MEAN_PROFILE, WholeHead
 from ui.operator.wording import angle
 from ui.widgets.layout import column
 from ui.widgets.pictures import SMOOTH, paint_chip, paint_scale

@@ -1,7 +1,7 @@
 import pytest
 
 from core.gallery import open_gallery
-from core.kiosk.delivery import DESTINATIONS
+from core.kiosk.delivery.destinations import DESTINATIONS
 from tests.support.receivers import RECEIVERS, Broker, WebhookReceiver
 
 

@@ -6,8 +6,8 @@ import ssl
 import pytest
 
 from core.errors import SidelongError
-from core.kiosk.delivery import DESTINATIONS, configured, prepare, send_test
 from core.kiosk.delivery.destination import DeliveryError
+from core.kiosk.delivery.destinations import DESTINATIONS, configured, prepare, send_test
 from core.runtime.certificates import read_authority, tls_context
 from tests.support.certificates import private_authority
 from tests.support.receivers import RECEIVERS

@@ -15,8 +15,9 @@ from core.errors import SidelongError
 from core.gallery import export_archive, import_archive, open_gallery, temporary_gallery
 from core.gallery.logs import kiosk_name
 from core.gallery.person import new_id
-from core.kiosk.delivery import DESTINATIONS, configured, prepare, send_test, state_of, turn_off
 from core.kiosk.delivery.destination import DeliveryError
+from core.kiosk.delivery.destinations import DESTINATIONS, configured, prepare, send_test, turn_off
+from core.kiosk.delivery.state import state_of
 from tests.support.custody import PASSPHRASE, files_under
 from tests.support.delivering import kiosk, settle
 from tests.support.receivers import HOST, RECEIVERS, eventually

@@ -4,8 +4,9 @@ import re
 import pytest
 
 from core.errors import SidelongError
-from core.kiosk.delivery import prepare, state_of
 from core.kiosk.delivery.destination import DeliveryError
+from core.kiosk.delivery.destinations import prepare
+from core.kiosk.delivery.state import state_of
 from tests.support.delivering import kiosk, settle
 from tests.support.receivers import eventually
 

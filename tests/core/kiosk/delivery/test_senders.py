@@ -9,7 +9,8 @@ from core.gallery.decisions import Decision, Decisions
 from core.gallery.erasures import merge
 from core.gallery.logs import Direction
 from core.gallery.storage import schema
-from core.kiosk.delivery import reports_on, state_of
+from core.kiosk.delivery.reports import reports_on
+from core.kiosk.delivery.state import state_of
 from core.runtime.private_files import write_private_file
 from tests.support.commands import json_lines, run
 from tests.support.custody import Calendar, damage

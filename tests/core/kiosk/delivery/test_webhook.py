@@ -1,8 +1,8 @@
 import pytest
 
 from core.errors import SidelongError
-from core.kiosk.delivery import state_of
 from core.kiosk.delivery.destination import DeliveryError
+from core.kiosk.delivery.state import state_of
 from core.kiosk.delivery.webhook import Webhook, new_secret
 from tests.support.delivering import kiosk, settle
 from tests.support.receivers import Broker, WebhookReceiver, eventually

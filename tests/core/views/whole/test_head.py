@@ -14,8 +14,8 @@ from core.head.geometry import SKULL_CENTRE_MM, turn
 from core.head.model import KEYPOINTS_MM
 from core.views.pictures import marked
 from core.views.rendering import render_views
-from core.views.whole import BUST, views_of, whole_head
 from core.views.whole.blank import COLUMNS, ROWS, blank
+from core.views.whole.head import BUST, views_of, whole_head
 from core.views.whole.mesh import glb_of
 from core.views.whole.shape import DETECTOR_BIAS_MM
 from sensors.simulator import CAST, still

@@ -1,6 +1,7 @@
 from PySide6.QtWidgets import QApplication
 
-from core.kiosk.delivery import configured, state_of
+from core.kiosk.delivery.destinations import configured
+from core.kiosk.delivery.state import state_of
 from tests.support.delivering import kiosk
 from tests.support.dialogs import open_dialog, press, shown
 from tests.support.receivers import Broker, WebhookReceiver

@@ -6,7 +6,7 @@ from PySide6.QtCore import QRect, Signal
 from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QDialog, QLabel
 
-from core.attendance import HelpCall, Reason
+from core.attendance.help_calls import HelpCall, Reason
 from ui.widgets.layout import Card, button, row
 from ui.widgets.text import ElidedLabel
 from ui.widgets.theme import Colour, icon

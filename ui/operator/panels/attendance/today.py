@@ -5,7 +5,7 @@ from datetime import date, datetime
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QButtonGroup, QPushButton
 
-from core.attendance import Attendee, Today
+from core.attendance.today import Attendee, Today
 from ui.operator.panels.log_table import LogTable
 from ui.widgets.layout import Card, button, column, row
 from ui.widgets.text import ElidedLabel, PlainLabel

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QAbstractSlider, QWidget
 from core.frame import Array
 from core.views.pictures import marked
 from core.views.rendering import VIEW_YAWS_DEG, View, nearest_view_yaw_deg
-from core.views.whole import MEAN_PROFILE
+from core.views.whole.head import MEAN_PROFILE
 from ui.operator.wording import angle
 from ui.widgets.layout import button, column, row
 from ui.widgets.pictures import SMOOTH, fitted, paint_chip, paint_picture, paint_text, to_image
