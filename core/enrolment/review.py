@@ -51,7 +51,8 @@ class Review(NamedTuple):
                     duplicates[other.id] = other.capture_ids
                 elif each.score >= LOOKALIKE_SCORE:
                     lookalikes[other.id] = other.capture_ids
-        return cls(tuple(min(map(flaws_of, captures), key=len)), duplicates, lookalikes)
+        fewest = min(map(flaws_of, captures), key=len)
+        return cls(tuple(fewest), duplicates, lookalikes)
 
     def holds_for(self, capture_ids: CaptureIds) -> bool:
         """False once someone whom it mentions has gone, or has other captures."""
