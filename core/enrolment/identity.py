@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from core.enrolment.repeats import not_yet_held
 from core.enrolment.review import Review
-from core.enrolment.spelling import is_respelling, ref_key
+from core.enrolment.spelling import is_respelling
 from core.errors import SidelongError
 from core.gallery import Person
+from core.gallery.search import ref_key
 from core.head.face import Face
 from core.recognition.recogniser import Recogniser
 

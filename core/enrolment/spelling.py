@@ -1,4 +1,4 @@
-"""Whether two names, or two refs, are one spelt in two ways."""
+"""Whether two names are one spelt in two ways."""
 
 import re
 
@@ -24,11 +24,6 @@ def is_respelling(name: str, other: str) -> bool:
     """True if they differ only in case, accents, punctuation, spaces, word order or letters that sound alike."""
     words, others = (list(filter(None, BETWEEN_WORDS.split(folded(each)))) for each in (name, other))
     return "".join(words) == "".join(others) or sorted(map(_sound, words)) == sorted(map(_sound, others))
-
-
-def ref_key(ref: str) -> str:
-    """The ref without what a spreadsheet's format adds or drops: separators and leading zeros."""
-    return re.sub(r"(?<!\d)0+(?=\d)", "", re.sub(r"[\s./-]", "", ref.casefold()))
 
 
 def _sound(word: str) -> str:

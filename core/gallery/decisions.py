@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any, Literal, NamedTuple
 
 from core.gallery.person import Id, Person, UnixTime
-from core.gallery.search import words_of
+from core.gallery.search import ref_key, words_of
 
 # These are also the audit log's words. A purge is how formats 1 and 2 erased someone whose consent had run out.
 Action = Literal["erase", "purge", "merge", "bring back", "withdraw", "lapse"]
@@ -47,6 +47,7 @@ class Decision(NamedTuple):
     def with_digests_of(self, person: Person, key: str) -> "Decision":
         name = _name_text(person.name)
         texts = [f"name {name}", _ref_text(person.ref) if person.ref else f"no ref {name}"]
+        texts += map(_ref_text, person.former_refs)
         return self._replace(digest_key=key, digests=tuple(_digest(key, text) for text in texts))
 
 
@@ -149,8 +150,7 @@ def _name_text(name: str) -> str:
 
 
 def _ref_text(ref: str) -> str:
-    """Without leading zeros, which spreadsheets drop."""
-    return f"ref {ref.casefold().lstrip('0')}"
+    return f"ref {ref_key(ref)}"
 
 
 def _digest(key: str, text: str) -> str:

@@ -343,7 +343,7 @@ class Gallery:
                 return False
             if after.badge_number != before.badge_number:
                 self._check_badge(after)
-            writer.change_person(before, name=after.name, ref=after.ref, membership=after.membership)
+            writer.change_person(before.with_ref(after.ref), name=after.name, membership=after.membership)
             for act in acts:
                 writer.audit(act, person_id)
             return True

@@ -56,6 +56,7 @@ class _PersonRecord(msgspec.Struct, omit_defaults=True):
     suspended_by_sheet: bool = False
     badge: str | None = None
     face_removed: str = ""
+    former_refs: tuple[str, ...] = ()
 
 
 def new_id(letter: str) -> str:
@@ -147,6 +148,7 @@ class Person:
     gallery_clock: GalleryClock = field(default=SYSTEM_CLOCK, compare=False, repr=False)
     membership: Membership = Membership()
     face_removed: str = ""  # "withdraw" or "lapse", from when that took their face until they consent again
+    former_refs: tuple[str, ...] = ()  # an old sheet may still list them under one, or a folder hold their photo
 
     @property
     def has_face(self) -> bool:
@@ -186,7 +188,11 @@ class Person:
             consent=max(consents, key=lambda each: each.expires_at) if captures else None,
             membership=self.membership.merged_with(other.membership),
             face_removed="" if captures else self.face_removed or other.face_removed,
+            former_refs=_refs_besides(self.ref or other.ref, self, other),
         )
+
+    def with_ref(self, ref: str | None) -> "Person":
+        return replace(self, ref=ref, former_refs=_refs_besides(ref, self))
 
     def is_called(self, name: str) -> bool:
         return self.name.casefold() == name.casefold()
@@ -195,7 +201,7 @@ class Person:
         consent, member = self.consent.to_record() if self.consent else None, self.membership
         basics = self.id, self.name, self.ref, self.enrolled_at.timestamp(), self.capture_ids, consent
         terms = member.groups or (), member.until, member.suspended, member.suspended_by_sheet, member.badge
-        record = _PersonRecord(*basics, *terms, self.face_removed)
+        record = _PersonRecord(*basics, *terms, self.face_removed, self.former_refs)
         return dict(msgspec.to_builtins(record))
 
     @classmethod
@@ -208,7 +214,12 @@ class Person:
         enrolled_at = clock.moment(record.enrolled_s)
         terms = record.groups, record.member_until, record.suspended, record.suspended_by_sheet, record.badge
         basics = record.id, record.name, record.ref, consent, enrolled_at, record.captures
-        return cls(*basics, gallery_clock, Membership(*terms), record.face_removed)
+        return cls(*basics, gallery_clock, Membership(*terms), record.face_removed, record.former_refs)
+
+
+def _refs_besides(ref: str | None, *people: Person) -> tuple[str, ...]:
+    had = {each for person in people for each in (person.ref, *person.former_refs) if each}
+    return tuple(sorted(had - {ref}))
 
 
 def checked_name(text: str, *, what: str = "name") -> str:

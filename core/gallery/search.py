@@ -23,5 +23,10 @@ def words_of(text: str) -> list[str]:
     return WORD.findall(folded(text))
 
 
+def ref_key(ref: str) -> str:
+    """The ref without what a spreadsheet's format adds or drops: separators and leading zeros."""
+    return re.sub(r"(?<!\d)0+(?=\d)", "", re.sub(r"[\s./-]", "", ref.casefold()))
+
+
 def matches(words: Iterable[str], folded_text: str) -> bool:
     return all(word in folded_text for word in words)

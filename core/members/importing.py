@@ -21,7 +21,7 @@ from core.gallery.access import Permission, require
 from core.gallery.errors import RefTakenError
 from core.gallery.person import checked_ref
 from core.members.account import Result, RowOutcome
-from core.members.changes import change_people
+from core.members.changes import Change, change_people
 from core.members.listing import Listed, MemberList
 from core.members.planning import Plan, Planner
 from core.runtime.parallel import in_parallel
@@ -146,7 +146,7 @@ class MemberImport:
                 captures = self._without_leaver(result, plan, plan.leaver, captures)
                 if self._listing.needs_faces and not captures:
                     return None
-                self._planner.free_ref(plan.leaver)
+                change_people(self._gallery, [plan.leaver.id], Change(ref=""))
                 result.changes.append(_gives_up_ref(plan.leaver))
                 continue  # the ref is free now, and the newcomer may be here without one
             with suppress(OvertakenError):  # by another process with the same list

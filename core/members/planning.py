@@ -1,17 +1,20 @@
 """Decides what a row may do. What a person asked for, or the desk decided, outranks a sheet."""
 
+from collections import defaultdict
 from dataclasses import dataclass, field, replace
 
 from core.enrolment.files import Remarks
 from core.enrolment.identity import Match, Shared
+from core.enrolment.spelling import is_respelling
 from core.gallery import Gallery, Membership, Person, clock
-from core.members.changes import Change, change_people
+from core.gallery.search import ref_key
+from core.members.changes import Change
 from core.members.listing import Answer, Listed, MemberList
 from core.members.record import iso_day, standing
 
 MERGE_THEM = "If they are one person, merge the two."
 CAPTURE_THEM = "If they agree, capture them or add the picture to their record."
-LAST_HOLDERS = "last_holders"  # a site record: by ref, the id of the person with a face who gave it up
+SORTED_ALONE = "Check that the names were not sorted apart from their rows."
 FACE_REMOVED = {"withdraw": "has withdrawn their face", "lapse": "let their consent lapse"}
 
 
@@ -30,6 +33,10 @@ class Plan(Remarks):
 class Planner:
     def __init__(self, gallery: Gallery, listing: MemberList) -> None:
         self._gallery, self._listing, self._former = gallery, listing, gallery.former_people()
+        self._past_holders = defaultdict[str, list[Person]](list)
+        for person in gallery.everyone.values():
+            for ref in person.former_refs:
+                self._past_holders[ref_key(ref)].append(person)
 
     def plan(self, listed: Listed, match: Match, *, has_photo: bool) -> Plan:
         plan = Plan(person=match.same_person)
@@ -46,7 +53,7 @@ class Planner:
             self._plan_change(plan, plan.person, listed)
         before = plan.person or Person("", listed.name, None, None, clock.now(), ())
         after = replace(before, membership=plan.change.membership(before.membership))
-        plan.takes_photo = self._may_take_photo(plan, listed, after, has_photo=has_photo)
+        plan.takes_photo = self._may_take_photo(plan, listed, after, match, has_photo=has_photo)
         if plan.person is None and self._listing.needs_faces and not plan.takes_photo:
             plan.is_held = True
         elif plan.person is None:
@@ -55,23 +62,32 @@ class Planner:
                 plan.notes.append(f"{standing(after)}, so a kiosk sends them to the desk.")
         return plan
 
-    def free_ref(self, leaver: Person) -> None:
-        """Takes the leaver's ref away. They are noted, as their photo may stay in the folder after their face goes."""
-        if leaver.has_face or leaver.face_removed:
-            self._gallery.site.update(LAST_HOLDERS, lambda holders: (holders or {}) | {leaver.ref: leaver.id})
-        change_people(self._gallery, [leaver.id], Change(ref=""))
-
     def _why_held(self, listed: Listed, match: Match) -> str:
         if match.person and match.shared is Shared.REF:
-            return f"Ref {listed.ref} is {match.person.name}, not {listed.name}. Is that a new name, or someone new?"
+            clash = f"Ref {listed.ref} is {match.person.name}, not {listed.name}."
+            for namesake in self._gallery.called(listed.name):
+                return f"{clash} {namesake.label} is here too. {SORTED_ALONE}"
+            return f"{clash} Is that a new name, or someone new?"
         if match.person and match.shared is Shared.SIMILAR_REF:
             return f"Ref {listed.ref} looks like that of {match.person.label}. Correct it, unless this is someone new."
-        if self._listing.is_typed or (former := self._former.find(listed.name, listed.ref)) is None:
+        if self._listing.is_typed:
             return ""
+        if (former := self._former.find(listed.name, listed.ref)) is None:
+            return self._why_misplaced(listed, match)
         kept = self._gallery.person(former.kept_id) if former.kept_id else None
         fate = f"merged into {kept.label}" if kept else "erased"
         whose = "This row's record" if former.same_name else f"The last record with ref {listed.ref}"
         return f"{whose} was {fate} on {iso_day(former.at)}. Remove the row, unless this is someone new."
+
+    def _why_misplaced(self, listed: Listed, match: Match) -> str:
+        """The row has the name of someone who is here, with a ref that they gave up or with another's face."""
+        for holder in self._past_holders[ref_key(listed.ref or "")]:
+            if is_respelling(holder.name, listed.name):
+                return f"{holder.label} no longer has ref {listed.ref}. Correct the row, unless this is someone new."
+        if match.person and match.shared is Shared.FACE and not match.person.is_called(listed.name):
+            for namesake in self._gallery.called(listed.name):
+                return f"The photo shows {match.person.label}, and {namesake.label} is here too. {SORTED_ALONE}"
+        return ""
 
     def _plan_change(self, plan: Plan, person: Person, listed: Listed) -> None:
         """Letter case alone changes neither a name nor a ref."""
@@ -83,7 +99,7 @@ class Planner:
             plan.change = replace(plan.change, suspended=None)
             plan.errors.append(f"The desk suspended {person.name}, and a sheet cannot lift that. Resume them there.")
 
-    def _may_take_photo(self, plan: Plan, listed: Listed, after: Person, *, has_photo: bool) -> bool:
+    def _may_take_photo(self, plan: Plan, listed: Listed, after: Person, match: Match, *, has_photo: bool) -> bool:
         """Adds the reason to the plan if not. `after` is the person as the row would leave them."""
         if listed.declined and after.has_face:
             plan.notes.append(f"{listed.declined}, but a face is enrolled. If they object, withdraw it.")
@@ -94,21 +110,25 @@ class Planner:
         elif after.membership_ended or listed.has_left:
             if self._listing.needs_faces or not after.has_face:
                 plan.notes.append("The membership has ended, so the photo is not enrolled.")
-        elif not after.has_face and (reason := self._why_face_is_held(listed, after, plan.leaver)):
+        elif not after.has_face and (reason := self._why_face_is_held(listed, after, plan, match)):
             plan.errors.append(f"{reason}, so the photo is not enrolled. {CAPTURE_THEM}")
         else:
             return True
         return False
 
-    def _why_face_is_held(self, listed: Listed, person: Person, leaver: Person | None) -> str:
-        """An old photo cannot be told from a new one once the face that it would be compared with is gone."""
-        for each in person, leaver:
-            if each and each.face_removed:
+    def _why_face_is_held(self, listed: Listed, person: Person, plan: Plan, match: Match) -> str:
+        """A photo often outlasts a ref's holder or their consent, and only their face can tell it from a new one."""
+        holders = [plan.leaver, *self._past_holders[ref_key(listed.ref or "")]]
+        others = [each for each in holders if each and each.id != person.id]
+        namesakes = [] if plan.person else self._gallery.called(listed.name)
+        for each in person, *others, *(each for each in namesakes if not (each.ref and listed.ref)):
+            if each.face_removed:
                 return f"{each.name} {FACE_REMOVED[each.face_removed]}"
-        if holder_id := (self._gallery.site.get(LAST_HOLDERS) or {}).get(listed.ref):
-            holder = self._gallery.person(holder_id)
-            if holder is None or not holder.has_face or holder.expired:
-                return f"Ref {listed.ref} was someone else's, whose face can no longer be compared"
+        for holder in others:
+            if not holder.has_face or holder.expired:
+                return f"Ref {listed.ref} was that of {holder.name}, whose face is not here to compare"
+            if match.shared is Shared.FACE and match.person and match.person.id == holder.id:
+                return f"This is {holder.name}, who had ref {listed.ref}"
         former = self._former.find(listed.name, listed.ref)
         return "Someone with this ref or name was erased" if former and former.kept_id is None else ""
 

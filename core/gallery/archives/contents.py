@@ -31,7 +31,6 @@ class _Destination(TypedDict):
 # The site's records that an archive carries, by the first word of their names.
 ARCHIVED_SITE_RECORDS: dict[str, Any] = {
     "settings": dict[str, Any],
-    "last_holders": dict[str, str],
     "exported_hours": list[tuple[str, str, str]],
     "pin": Hashed,
     "staff": list[StaffRecord],

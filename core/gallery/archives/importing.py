@@ -31,7 +31,7 @@ from core.settings import Settings
 
 ROWS_PER_WRITE = 100  # of people and captures: about 15 MB, so that no kiosk waits long for its turn
 SITE_RECORD_NAMES = {"pin": "PIN", "destination mqtt": "MQTT", "destination webhook": "webhook", "doors": "door rules"}
-SITE_RECORD_NAMES |= {"last_holders": "note of reused refs", "exported_hours": "note of exported hours"}
+SITE_RECORD_NAMES |= {"exported_hours": "note of exported hours"}
 
 
 class ErasedPerson(NamedTuple):

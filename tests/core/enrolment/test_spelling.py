@@ -1,6 +1,7 @@
 import pytest
 
-from core.enrolment.spelling import is_respelling, ref_key
+from core.enrolment.spelling import is_respelling
+from core.gallery.search import ref_key
 
 
 @pytest.mark.parametrize(

@@ -109,6 +109,38 @@ def test_a_leavers_photo_is_not_enrolled_for_the_next_holder_once_their_face_has
     assert not office.gallery.find("Bo").has_face
 
 
+def test_nor_is_the_photo_of_a_leaver_who_declined(office):
+    office.run(("Ada", "1", "0"), declined="They said no")
+    assert office.run(("Bo", "1", "0"), answer=Answer.SOMEONE_NEW)[0].errors
+    assert office.foretold(("Bo", "1", "0")) == ["held"]
+    assert office.people() == [("Ada", None, 0), ("Bo", "1", 0)]
+
+
+def test_a_ref_that_the_desk_took_away_is_remembered(office):
+    office.run(("Ada", "001", "0"), ("Bo", "2", "1"))
+    for old, new in ("001", "91"), ("2", "92"):
+        change_people(office.gallery, [office.gallery.find(old).id], Change(ref=new))
+    assert office.foretold(("Ada", "001", "0")) == ["held"]
+    office.run(("Cy", "1", "0"), ("Di", "2", "2"))
+    assert office.people() == [("Ada", "91", 1), ("Bo", "92", 1), ("Cy", "1", 0), ("Di", "2", 1)]
+
+
+@pytest.mark.parametrize("refs", [(None, "1"), ("1", None)])
+def test_a_withdrawn_face_stays_away_when_the_sheet_gains_or_loses_its_refs(office, refs):
+    office.run(("Ada", refs[0], "0"))
+    office.gallery.withdraw(office.gallery.find("Ada").id)
+    assert "has withdrawn" in office.run(("Ada", refs[1], "0"))[0].errors[0]
+    assert not any(person.has_face for person in office.gallery.people())
+
+
+@pytest.mark.parametrize("refs", [("1", "2"), (None, None)])
+def test_a_name_column_that_was_sorted_alone_is_held_with_that_cause(office, refs):
+    office.run(*zip(("Bo", "Ada"), refs, "01", strict=True))
+    before, results = office.people(), office.run(*zip(("Ada", "Bo"), refs, "01", strict=True))
+    assert [(each.outcome, "sorted" in each.errors[0]) for each in results] == [("held", True)] * 2
+    assert office.people() == before
+
+
 def test_a_member_without_a_face_is_not_renamed_either_and_keeps_what_is_hers(office):
     office.gallery.visits.record(ada := office.gallery.enrol("Ada", ref="1", membership=Membership(suspended=True)))
     assert office.foretold(("Bo", "1", None, Change(groups=["Gym"]))) == ["held"]
