@@ -28,6 +28,13 @@ class _Destination(TypedDict):
     values: dict[str, str]
 
 
+class _Camera(msgspec.Struct, forbid_unknown_fields=True):
+    address: str
+    password: str
+    authority: str
+    fingerprint: str
+
+
 # The site's records that an archive carries, by the first word of their names.
 ARCHIVED_SITE_RECORDS: dict[str, Any] = {
     "settings": dict[str, Any],
@@ -36,6 +43,7 @@ ARCHIVED_SITE_RECORDS: dict[str, Any] = {
     "staff": list[StaffRecord],
     "destination": _Destination,
     "doors": dict[str, Any],
+    "cameras": dict[str, _Camera],
 }
 CONTENT_TYPES = {
     "site": dict[str, Any],

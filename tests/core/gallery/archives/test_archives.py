@@ -12,6 +12,7 @@ from core.gallery import DamagedError, StorageError, export_archive, import_arch
 from core.gallery.archives.container import MAGIC, ArchiveKey, ArchiveRecord, write_archive
 from core.gallery.storage import schema
 from core.gallery.storage.packing import pack_arrays, pack_capture
+from sensors.ip.saved import Connection, save_camera, saved_cameras
 from tests.support.captures import enrol_noise, noise_capture
 from tests.support.custody import PASSPHRASE, damage, files_limited_to, flipped, names
 from tests.support.platforms import NO_SUCH_FILE, is_private
@@ -28,6 +29,14 @@ def archive(elsewhere, tmp_path):
     elsewhere.pin.set("4711")
     export_archive(elsewhere, tmp_path / "all.sidelong", PASSPHRASE)
     return tmp_path / "all.sidelong"
+
+
+def test_saved_cameras_come_back_with_a_restore(local, elsewhere, tmp_path):
+    camera = Connection("rtsps://admin@camera.invalid/main", "the camera's password", fingerprint="ab" * 32)
+    save_camera(local, camera, "door")
+    export_archive(local, tmp_path / "all", PASSPHRASE)
+    assert "Restored: cameras." in import_archive(elsewhere, tmp_path / "all", PASSPHRASE).summary
+    assert saved_cameras(elsewhere) == {"door": camera}
 
 
 def test_everything_moves_to_a_machine_without_the_key_and_only_once(gallery, elsewhere, archive):
