@@ -5,6 +5,7 @@ from datetime import datetime
 from pathlib import Path
 
 from core.gallery import Gallery, Visit
+from core.gallery.access import Permission, require
 from core.runtime.outputs import write_output
 from core.runtime.tables import Cell, table_bytes
 
@@ -20,6 +21,7 @@ def export_table(
     **further: Iterable[Sequence[Cell]],
 ) -> int:
     """Writes a spreadsheet over any file at `path`, and returns the number of rows. Audited, as it is not encrypted."""
+    require(Permission.EXPORT)
     write_output(path, table_bytes(headings, rows, path.suffix, **further), replace=True)
     gallery.record_act(f"export {what}", detail=f"{what}: {len(rows)}")
     return len(rows)

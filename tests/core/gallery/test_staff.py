@@ -1,5 +1,7 @@
 import pytest
 
+from core.attendance.exporting import export_visits
+from core.attendance.payroll import HoursReport
 from core.errors import SidelongError
 from core.gallery import (
     export_archive,
@@ -33,6 +35,8 @@ def test_only_a_manager_may_and_the_audit_log_names_who_did(local, staff, tmp_pa
         lambda: import_archive(local, tmp_path / "all", PASSPHRASE),
         lambda: write_own_copy(local, ada, tmp_path / "ada.zip"),
         lambda: audit_export(local, ada.id),
+        lambda: export_visits(local, [], tmp_path / "visits.csv"),
+        lambda: HoursReport(local).export(tmp_path / "hours.csv"),
         lambda: local.merge(bob, cy),
         lambda: local.withdraw(ada.id),
         lambda: local.erase(ada.id),
