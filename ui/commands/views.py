@@ -90,6 +90,8 @@ def _captures_in_file(file: Path) -> list[Face]:
 def _captures_of_person(who: str) -> list[Face]:
     gallery = chosen_gallery()
     person = gallery.find(who)
+    if not person.has_face:
+        raise SidelongError(f"{person.label} has no face in the gallery, so there is no head to save.")
     audit_export(gallery, person.id)
     return list(gallery.captures(person).values())
 

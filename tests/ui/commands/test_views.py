@@ -36,6 +36,13 @@ def test_a_folder_gets_whole_heads_with_masks_of_what_was_seen_and_is_not_replac
     assert np.array_equal(depth > 0, mask > 0)
 
 
+def test_a_member_without_a_face_is_refused_and_no_export_is_audited(tmp_path):
+    run("people", "add", "Ada")
+    assert "Ada has no face" in run("views", "Ada", "--out", tmp_path / "sheet.png", exits=1).stderr
+    with open_gallery() as gallery:
+        assert [entry.action for entry in gallery.audit()] == ["enrol"]
+
+
 def test_a_persons_sheet_and_mesh_are_audited(capture, tmp_path):
     run("enrol", "--consent", "a test", "--name", "A", capture)
     run("views", "A", "--out", tmp_path / "sheet.png")
