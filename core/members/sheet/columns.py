@@ -23,7 +23,7 @@ class Meaning(StrEnum):
 
 
 NAMES = frozenset({Meaning.NAME, Meaning.FIRST_NAME, Meaning.LAST_NAME})
-REPEATABLE = frozenset({Meaning.UNUSED, Meaning.PHOTO, Meaning.GROUPS})
+REPEATABLE = frozenset({Meaning.UNUSED, Meaning.PHOTO, Meaning.GROUPS, Meaning.CONSENT})
 
 _PERSON = "(member|staff|emp|employee|student|customer|client|person)"
 _WHO = f"({_PERSON}|membership|personnel|user|payroll)"
@@ -58,8 +58,8 @@ HEADINGS = {
     ],
     Meaning.SUSPENDED: ["suspended|blocked|frozen|gesperrt|suspendu|suspendido", f"{_WHO}?status", "(is)?active"],
     Meaning.CONSENT: [
-        f"{_FACE}consent(ed|given|signed|date)?|consent(to|for){_FACE}|einwilligung|consentement|consentimiento",
-        DECLINED,
+        f"({_FACE}|gdpr|has)(consent(ed)?|opt(ed)?in)(form)?(given|signed|received|obtained|date)?"
+        f"|consent(to|for){_FACE}|fac(e|ial)recognition|einwilligung|consentement|consentimiento|{DECLINED}",
         "photoconsent",
     ],
 }

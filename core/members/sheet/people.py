@@ -234,10 +234,11 @@ class MemberSheet:
         return self.table.header[self._places[meaning][0]]
 
     def _declined(self, record: TableRow) -> str:
-        if not self._places[Meaning.CONSENT]:
-            return ""
-        cell, heading = self._cell(record, Meaning.CONSENT), self._heading(Meaning.CONSENT)
-        return "" if gives_consent(cell, heading) else f'"{heading}" is {repr(cell[:60]) if cell else "empty"}'
+        for place in self._places[Meaning.CONSENT]:
+            cell, heading = record.cells[place] or record.covered.get(place, ""), self.table.header[place]
+            if not gives_consent(cell, heading):
+                return f'"{heading}" is {repr(cell[:60]) if cell else "empty"}'
+        return ""
 
     def _files(self, record: TableRow, ref: str) -> list[Path]:
         if self.photo_folder and ref and not self._places[Meaning.PHOTO]:

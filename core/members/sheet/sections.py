@@ -10,7 +10,10 @@ from core.members.sheet.table import TableRow
 _PEOPLE = "(members(hips)?|staff|employees|students|customers|clients|people|mitglieder|mitarbeiter|membres|socios)"
 _FORMER = "(former|ex|past|previous|old|lapsed|expired|cancell?ed|inactive|archived|left|ehemalige|anciens|antiguos)"
 # Patterns of a cell's words, in lower case and without numbers.
-TOTAL = re.compile(rf"((grand |sub ?)?totals?|(head ?)?count|(gesamt|zwischen)?summe|(ins)?gesamt)( of)?( {_PEOPLE})?")
+TOTAL = re.compile(
+    rf"((grand |sub ?)?totals?|(head ?)?count|number|sum|average|(gesamt|zwischen)?summe|(ins)?gesamt)"
+    rf"( of)?( {_PEOPLE})?"
+)
 FORMER_HEADING = re.compile(rf"{_FORMER}( {_PEOPLE}.*)?|{_PEOPLE}( .+)? {_FORMER}|leavers|alumni")
 OTHER_HEADING = re.compile(rf"(.+ )?{_PEOPLE}|active|current|new|page( of)?|(printed|exported|(last )?updated)( .+)?")
 WORD = re.compile(r"[^\W\d_]+")
@@ -28,7 +31,7 @@ def placings(header: Sequence[str], records: Sequence[TableRow]) -> Iterator[Pla
     former = ""
     for record in records:
         filled = [cell for cell in record.cells if cell]
-        texts = [cell for cell in filled if not cell[0].isdigit()]
+        texts = [cell for cell in filled if not re.search(r"\d", cell)] or filled[:1]
         text = texts[0][:100] if len(texts) == 1 else ""
         words = " ".join(WORD.findall(folded(text)))
         is_banner = len(record.covered) > 1  # merged across three columns or more

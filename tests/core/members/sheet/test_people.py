@@ -90,6 +90,17 @@ def test_only_headings_and_totals_are_skipped(tmp_path):
     assert [each.name for each in people if not each.skipped] == names[:4]
 
 
+def test_a_total_is_skipped_beside_sums_of_money(tmp_path):
+    people = people_in_text(tmp_path, "Name,Fee\nAda,£30\nTotal,£30\nAverage,EUR 30\nTOTAL (1),$3\n")
+    assert [each.name for each in people if not each.skipped] == ["Ada"]
+
+
+@pytest.mark.parametrize("heading", ["GDPR consent", "Consent form signed", "Biometric opt-in", "Face recognition"])
+def test_a_refusal_in_any_consent_column_counts(tmp_path, heading):
+    people = people_in_text(tmp_path, f"Name,{heading},Opted out\nAda,yes,\nBo,no,\nCy,yes,yes\n")
+    assert [each.name for each in people if each.declined] == ["Bo", "Cy"]
+
+
 @pytest.mark.parametrize("ref", ['="00456"', '"=""00456"""', "'00456"])
 def test_a_ref_that_an_export_marks_as_text_keeps_its_zeros(tmp_path, ref):
     assert people_in_text(tmp_path, f"Ref,Name\n{ref},Ada\n")[0].ref == "00456"
