@@ -12,7 +12,9 @@ from typing import NamedTuple
 HOUR_S = 3600.0
 HISTORY_S = 21 * 24 * HOUR_S  # a rota of three shifts comes round in it
 SHORT_STAY_S = 10 * HOUR_S  # shorter than the rest between two working days
-FIRST_STAY_S = 12.5 * HOUR_S  # a twelve-hour shift is believed of someone who has no usual hours yet
+FIRST_STAY_S = (
+    12.5 * HOUR_S
+)  # a twelve-hour day is believed without usual hours; such a night may be a rest
 OVERTIME_S = 2.5 * HOUR_S
 OFFICE_DAY = 8.0, 18.0  # the hours that are assumed until there are usual ones
 NEAR_HOURS = 1.5
@@ -43,7 +45,7 @@ def next_passage(earlier: Sequence[Passage], time_s: float, *, longest_stay_s: f
         may_be_leaving = len(usual) >= HABIT_STAYS and to_leaving < NEAR_HOURS < to_arrival / 2
         return Passage(time_s, is_in=True, is_guess=may_be_leaving)
     if open_s <= (SHORT_STAY_S if usual else FIRST_STAY_S):
-        return Passage(time_s, is_in=False)
+        return Passage(time_s, is_in=False, is_guess=open_s > SHORT_STAY_S and to_arrival < to_leaving)
     longest_usual_s = max((out_s - in_s for in_s, out_s in usual), default=SHORT_STAY_S)
     if to_arrival < to_leaving or open_s > 2 * longest_usual_s:
         return Passage(time_s, is_in=True, is_guess=True)

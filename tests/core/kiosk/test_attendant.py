@@ -132,3 +132,8 @@ def test_a_two_way_kiosk_lets_a_suspended_member_out_and_never_in(gallery, clock
         reply = door.badge("1041")
         assert (reply.answer, reply.choices) == (answer, ())
     assert ways(gallery) == [IN, OUT]
+
+
+def test_twelve_hour_days_are_not_counted_as_nights_unflagged_after_a_missed_first_morning(gallery, ada, clock):
+    report = work(gallery, clock, ada, [24 * day + hour for day in range(4) for hour in (7, 19)][1:])
+    assert [bool(flagged) for hours, flagged in report if hours] == [True] * 3
