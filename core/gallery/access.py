@@ -5,12 +5,12 @@ threads act as the system's account, which holds the gallery's key and so may do
 """
 
 import socket
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from enum import StrEnum
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import psutil
 
@@ -72,6 +72,18 @@ def may(_permission: Permission) -> bool:
 def require(permission: Permission) -> None:
     if not may(permission):
         raise NotAllowedError(permission.refusal)
+
+
+def require_for_groups(groups: Iterable[str], doors: Any) -> None:
+    """Being in a group that a door rule names opens that door, so only a manager gives it, unless the rule says so.
+
+    `doors` is the site's record of them.
+    """
+    if not may(Permission.DOORS):
+        rules = [rule for rule in (doors or {}).get("rules", ()) if not rule.get("desk_adds")]
+        guarded = {group.casefold() for rule in rules for group in rule["groups"]}
+        if group := next((each for each in groups if each.casefold() in guarded), None):
+            raise NotAllowedError(f"A door rule names {group}, so only a manager may add to it or change its members.")
 
 
 def operator_name() -> str:

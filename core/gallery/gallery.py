@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import asdict, replace
 from datetime import timedelta
@@ -14,7 +14,7 @@ from sqlalchemy import select
 from core.errors import SidelongError, StorageError
 from core.frame import Array
 from core.gallery import clock, erasures
-from core.gallery.access import Permission, require
+from core.gallery.access import Permission, require, require_for_groups
 from core.gallery.attempts import Attempts
 from core.gallery.captures import PackedCapture, check_capture_count, read_captures, read_thumbnail, write_captures
 from core.gallery.clock import TrustedClock, longest_step_s
@@ -282,6 +282,7 @@ class Gallery:
                     raise OvertakenError(f"{name} has just been enrolled elsewhere.")
                 consent = _required(new.consent, name) if captures else None
                 groups, badge = checked_groups(new.membership.groups), checked_ref(new.membership.badge)
+                require_for_groups(groups, self.site.get("doors"))
                 membership = replace(new.membership, groups=groups, badge=badge)
                 person = Person(
                     new_id("p"), name, ref, consent, clock.now(), tuple(captures), self._store.clock, membership
@@ -330,7 +331,7 @@ class Gallery:
             writer.audit("rename", person_id)
             return writer.change_person(writer.person(person_id), name=checked_name(name))
 
-    def edit_people(self, person_ids: Sequence[str], edit: Callable[[Person], tuple[Person, Iterable[str]]]) -> int:
+    def edit_people(self, person_ids: Sequence[str], edit: Callable[[Person], tuple[Person, Collection[str]]]) -> int:
         """Changes names, refs and memberships. Returns how many people were altered.
 
         `edit` gets each record as it is stored, and returns the new one with the audit log's words for the changes.
@@ -341,6 +342,8 @@ class Gallery:
             after, acts = edit(before)
             if after == before:
                 return False
+            if set(acts) - {"rename", "suspend"}:
+                require_for_groups(after.membership.groups, self.site.get("doors"))
             if after.badge_number != before.badge_number:
                 self._check_badge(after)
             writer.change_person(before.with_ref(after.ref), name=after.name, membership=after.membership)

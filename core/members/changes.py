@@ -1,6 +1,6 @@
 """Changes to the details of one member or of many."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from typing import Literal
@@ -65,7 +65,7 @@ def change_people(gallery: Gallery, person_ids: Sequence[str], change: Change) -
     if len(person_ids) > 1 and (change.name is not None or change.ref or change.badge):
         raise SidelongError("A name, ref or badge is given to one person at a time.")
 
-    def changed(person: Person) -> tuple[Person, Iterable[str]]:
+    def changed(person: Person) -> tuple[Person, Collection[str]]:
         name, ref, membership = change.details(person)
         return replace(person, name=name, ref=ref, membership=membership), change.differences(person)
 

@@ -64,11 +64,14 @@ def doors(context: click.Context, as_json: bool) -> None:
 @click.option("--days", default="mon-sun", show_default=True, help="Such as mon-fri, or sat,sun.")
 @click.option("--hours", default="00:00-24:00", show_default=True, help="22:00-06:00 runs into the next morning.")
 @click.option("--on-closed-days", is_flag=True, help="It holds while the site is closed, as for cleaners.")
+@click.option("--desk-adds", is_flag=True, help="The desk may put people in these groups, and not only a manager.")
 @gallery_option
-def allow(kiosk: str | None, groups: tuple[str, ...], days: str, hours: str, on_closed_days: bool) -> None:
+def allow(
+    kiosk: str | None, groups: tuple[str, ...], days: str, hours: str, on_closed_days: bool, desk_adds: bool
+) -> None:
     """Add a rule. Once there is one, only those whom a rule covers may enter, at any kiosk."""
     gallery, where = chosen_gallery(), "" if kiosk is None else editing.checked_kiosk(kiosk)
-    rule = Rule(where, groups, typed_days(days), *typed_hours(hours), on_closed_days)
+    rule = Rule(where, groups, typed_days(days), *typed_hours(hours), on_closed_days, desk_adds)
     editing.add_rule(gallery, rule)
     say(f"Allowed: {'; '.join(rule.in_words)}")
     _warn(gallery)
@@ -161,4 +164,5 @@ def _rule_record(number: int, rule: Rule) -> dict[str, object]:
         "groups": rule.groups,
         **when,
         "on_closed_days": rule.on_closed_days,
+        "desk_adds": rule.desk_adds,
     }

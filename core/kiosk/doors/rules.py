@@ -28,6 +28,7 @@ class Rule(msgspec.Struct, frozen=True):
     start_minute: Minute = 0
     end_minute: Minute = DAY_MINUTES
     on_closed_days: bool = False
+    desk_adds: bool = False  # the desk may put people in its groups; `core.gallery.access` reads this
 
     def applies_at(self, kiosk: str) -> bool:
         return self.kiosk.casefold() in ("", kiosk.casefold())
@@ -51,7 +52,8 @@ class Rule(msgspec.Struct, frozen=True):
     def in_words(self) -> tuple[str, str, str, str]:
         """Where, who, on which days and in which hours."""
         days = _days_in_words(self.days) + ", even when closed" * self.on_closed_days
-        return self.kiosk or "Every kiosk", ", ".join(self.groups) or "Every member", days, self.hours
+        who = ", ".join(self.groups) + " (the desk may add to them)" * self.desk_adds if self.groups else "Every member"
+        return self.kiosk or "Every kiosk", who, days, self.hours
 
 
 def typed_days(text: str) -> tuple[int, ...]:

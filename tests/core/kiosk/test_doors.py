@@ -7,12 +7,14 @@ from hypothesis import strategies as st
 from core.attendance.help_calls import HelpCalls, Reason
 from core.errors import SidelongError
 from core.gallery import Membership, export_archive, import_archive, temporary_gallery
+from core.gallery.access import Account, NotAllowedError, Role, acting_as
 from core.gallery.logs import Means
 from core.gallery.storage import schema
 from core.kiosk.doors import editing
 from core.kiosk.doors.policy import doors_of
 from core.kiosk.doors.rules import Rule, typed_days, typed_hours
 from core.kiosk.reception import Stage
+from core.members.changes import Change, change_people
 from tests.support.attending import Door
 from tests.support.custody import PASSPHRASE, damage
 
@@ -118,3 +120,20 @@ def test_damaged_rules_admit_nobody_until_one_is_added(gallery, ada, clock):
     editing.add_rule(gallery, Rule())
     door.face(ada)
     assert door.told("admit")
+
+
+def test_the_desk_cannot_open_a_door_by_way_of_a_group_or_a_badge(gallery):
+    editing.add_rule(gallery, Rule(groups=("Keyholders",)))
+    editing.add_rule(gallery, Rule(groups=("Gold",), desk_adds=True))
+    meg = gallery.enrol("Meg", ref="1", membership=Membership(("Keyholders",)))
+    with acting_as(Account("Dan", Role.DESK)):
+        dan = gallery.enrol("Dan", membership=Membership(("Gold",)))
+        change_people(gallery, [meg.id], Change(name="Meg Lind", suspended=True))
+        with pytest.raises(NotAllowedError):
+            gallery.enrol("Eve", membership=Membership(("keyholders",)))
+        with pytest.raises(NotAllowedError):
+            change_people(gallery, [dan.id], Change(join=["Keyholders"]))
+        for change in Change(badge="9"), Change(ref="9"), Change(suspended=False), Change(until=MONDAY):
+            with pytest.raises(NotAllowedError):
+                change_people(gallery, [meg.id], change)
+        assert change_people(gallery, [meg.id], Change(leave=["Keyholders"])) == 1

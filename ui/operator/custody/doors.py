@@ -57,18 +57,20 @@ class DoorsDialog(TaskDialog):
         self.rules.setAccessibleName("Rules")
         self.kiosk = QComboBox(editable=True)
         self.groups = QLineEdit(placeholderText="Every member. Or such as: Staff, Cleaners")
+        self.desk_adds = QCheckBox("The desk may add people to them")
         self.days = [QCheckBox(name[:3]) for name in WEEKDAYS]
         for box in self.days:
             box.setChecked(True)
         self.hours, self.on_closed_days = QLineEdit("00:00-24:00"), QCheckBox("Even on closed days")
         self.hours.setAccessibleName("Hours")
+        self.groups.setAccessibleName("Groups")
         add, remove = (
             self.add_button("Add rule", self._add_rule, role="primary"),
             self.add_button("Remove rule", self._remove_rule),
         )
         lines = form(
             ("Kiosk", self.kiosk),
-            ("Groups", self.groups),
+            ("Groups", row(self.groups, self.desk_adds)),
             ("Days", row(*self.days, STRETCH)),
             ("Hours", row(self.hours, self.on_closed_days, STRETCH, remove, add)),
         )
@@ -141,7 +143,8 @@ class DoorsDialog(TaskDialog):
             self.say(str(error))
         else:
             who = (groups,) if groups else ()
-            rule = Rule("" if kiosk == EVERY_KIOSK else kiosk, who, days, *hours, self.on_closed_days.isChecked())
+            ticks = self.on_closed_days.isChecked(), self.desk_adds.isChecked()
+            rule = Rule("" if kiosk == EVERY_KIOSK else kiosk, who, days, *hours, *ticks)
             self._save(partial(editing.add_rule, self._gallery, rule))
 
     def _remove_rule(self) -> None:
