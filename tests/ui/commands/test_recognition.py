@@ -159,7 +159,7 @@ def test_a_new_capture_mends_someone_whose_only_one_is_damaged(files):
 
 
 def test_a_path_that_the_system_refuses_is_named():
-    assert "name too long" in enrol("--manifest", "x" * 300, exits=1).stderr
+    assert enrol("--manifest", "x" * 300, exits=1).stderr.startswith(f"Error: {'x' * 300}: ")
 
 
 def test_a_name_that_the_output_cannot_encode_is_spelt_out(files):
