@@ -28,7 +28,7 @@ CORRELATION = 0.25  # of an impostor's two z-scores, from the front, where it is
 SHAPE_SHORTLIST = 4  # each comparison of shapes costs about as much as an embedding
 PROFILE_DEG = 55.0  # past this yaw, one crop's embedding is seldom decisive
 LONE_LEAD = 1.5  # in z-scores; the shape seldom overturns a larger lead
-MIN_CLARITY = 0.83  # one ordinary portrait in 30 is below it, and nine in ten with a cap and sunglasses
+MIN_CLARITY = 0.85  # few ordinary portraits are below it, and most with a cap and sunglasses
 
 
 class FusedProbe:
