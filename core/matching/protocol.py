@@ -63,6 +63,10 @@ class Matcher(Protocol):
     def observe(self, face: Face) -> Any:
         """The method's own form of a probe, which can be compared with any number of galleries."""
 
+    def observe_together(self, faces: Sequence[Face]) -> Any | None:
+        """One probe from several frames of one face, the newest last. None if the method cannot combine them."""
+        return None
+
     def update(self, added: Mapping[str, Template], removed: Iterable[str] = ()) -> None:
         """Add or replace people, and forget others whole. Unknown ids in `removed` are ignored."""
 

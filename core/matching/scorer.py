@@ -1,7 +1,7 @@
 """A method joined to its calibration: the ranking of a gallery for one face."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -42,6 +42,11 @@ class Scorer:
     def rank(self, face: Face, *, limit: int, threshold: float = math.inf) -> list[Score]:
         """The `limit` likeliest people, best first. Given the `threshold` for a name, a clear case takes less work."""
         return self.rank_probe(self.matcher.observe(face), limit=limit, threshold=threshold) if self._people else []
+
+    def rank_together(self, faces: Sequence[Face], *, limit: int, threshold: float) -> list[Score]:
+        """As `rank`, for several frames of one face. Empty if the method cannot combine them."""
+        probe = self.matcher.observe_together(faces)
+        return [] if probe is None else self.rank_probe(probe, limit=limit, threshold=threshold)
 
     def rank_probe(self, probe: object, *, limit: int, threshold: float = math.inf) -> list[Score]:
         """As `rank`, for a face that the method has observed already."""

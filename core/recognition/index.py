@@ -11,7 +11,7 @@ from typing import NamedTuple
 from core.gallery import DamagedError, Gallery, NoSuchPersonError, Person, StorageError, TemplateKind
 from core.head.face import Face
 from core.matching.protocol import Template, in_brief
-from core.matching.scorer import Scorer
+from core.matching.scorer import Score, Scorer
 from core.recognition.verdict import Candidate
 from core.runtime.garbage import collector_paused
 
@@ -80,6 +80,14 @@ class GalleryIndex:
     def rank(self, face: Face, *, limit: int, threshold: float) -> list[Candidate]:
         with self._matching:
             scores = self._scorer.rank(face, limit=limit, threshold=threshold)
+        return self._candidates(scores)
+
+    def rank_together(self, faces: Sequence[Face], *, limit: int, threshold: float) -> list[Candidate]:
+        with self._matching:
+            scores = self._scorer.rank_together(faces, limit=limit, threshold=threshold)
+        return self._candidates(scores)
+
+    def _candidates(self, scores: Sequence[Score]) -> list[Candidate]:
         # The gallery hears of an erasure or a withdrawal a moment before the index does.
         people = (self._gallery.person(score.person_id) for score in scores)
         return [

@@ -147,6 +147,10 @@ class Recogniser:
     def rank(self, face: Face, *, limit: int = RANKING_LENGTH) -> list[Candidate]:
         return self._index.rank(face, limit=limit, threshold=self.status.threshold)
 
+    def rank_together(self, faces: Sequence[Face]) -> list[Candidate]:
+        """One ranking from several frames of one face. Empty if the method cannot combine them."""
+        return self._index.rank_together(faces, limit=RANKING_LENGTH, threshold=self.status.threshold)
+
     def judge(self, face: Face, *, threshold: float | None = None) -> Verdict:
         """The verdict on one observation of a face. Nobody is called a stranger while someone's template is missing.
 

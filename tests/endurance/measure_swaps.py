@@ -69,6 +69,9 @@ class Replay:
     def judge(self, face, *, threshold):
         return self._shown.verdict
 
+    def rank_together(self, faces):
+        return self._shown.verdict.candidates
+
     def named_s(self, owner, successor):
         """For how long the owner's name is shown on the successor, counted to just past the limit."""
         name = Candidate(self.ids[owner.person], owner.person, 20.0, 0.0)

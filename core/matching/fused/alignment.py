@@ -101,5 +101,5 @@ def _framing(yaw_deg: float, tilt_deg: float) -> tuple[complex, complex]:
 
 def _onto_training_keypoints(keypoints: Array) -> tuple[complex, complex]:
     """The step and origin of the nearest similarity, which is crop = step * keypoint + origin."""
-    step, origin = np.polyfit(keypoints, TRAINING_KEYPOINTS_PX, deg=1).tolist()
+    step, origin = np.linalg.lstsq(np.vander(keypoints, 2), TRAINING_KEYPOINTS_PX)[0].tolist()
     return step, origin

@@ -45,6 +45,19 @@ class Crops:
         return sums[-1] / len(sums)
 
 
+class PooledCrops:
+    """The crops of several frames of one face. Their mean embedding has less of each frame's noise."""
+
+    def __init__(self, frames: Sequence[Crops]) -> None:
+        self._frames, self.pose_deg = frames, np.mean([each.pose_deg for each in frames], axis=0)
+
+    def embedding(self, count: int) -> Array:
+        """At the frames' mean length, since frames that differ were not seen less clearly."""
+        embeddings = np.array([each.embedding(count) for each in self._frames])
+        pooled: Array = unit(embeddings.sum(axis=0)) * np.linalg.norm(embeddings, axis=1).mean()
+        return pooled
+
+
 def _crops(colour: Array, placement: Placement, keypoints_px: Array | None) -> Iterator[Array]:
     yield levelled_crop(colour, placement)
     yield cv2.flip(levelled_crop(colour, placement, kept_yaw=KEPT_YAW), 1)

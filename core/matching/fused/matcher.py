@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -10,11 +11,11 @@ from core.errors import SidelongError
 from core.head.face import Face
 from core.matching.calibration import OUTDATED
 from core.matching.fused.compensation import SIDE_YAW_DEG, Compensation
-from core.matching.fused.embedding import PROBE_CROPS, Crops, embeddings_of
+from core.matching.fused.embedding import PROBE_CROPS, Crops, PooledCrops, embeddings_of
 from core.matching.fused.shape import PARAMETERS, shape_of, shape_z_scores
 from core.matching.fused.vectors import VectorTable
 from core.matching.networks.description import SIDE_PX, Network
-from core.matching.networks.embedder import Embedder, embedder_for
+from core.matching.networks.embedder import embedder_for
 from core.matching.patches.registered import RegisteredProbe
 from core.matching.patches.shortlist import standing_for
 from core.matching.protocol import DETAIL, Example, Likeness, Matcher, Statistics, Template, TemplateSource
@@ -32,8 +33,8 @@ MIN_CLARITY = 0.85  # few ordinary portraits are below it, and most with a cap a
 
 
 class FusedProbe:
-    def __init__(self, embedder: Embedder, face: Face) -> None:
-        self.face, self.crops = face, Crops(embedder, face)
+    def __init__(self, face: Face, crops: Crops | PooledCrops) -> None:
+        self.face, self.crops = face, crops
 
     @cached_property
     def shape(self) -> RegisteredProbe:
@@ -52,6 +53,7 @@ class FusedMatcher(Matcher):
         self._vectors = VectorTable(self._compensation)
         self._shapes: dict[str, Template | None] = {}  # of those who have one; None if it is to be fetched
         self._fetch: TemplateSource = lambda _: {}
+        self._observed: WeakKeyDictionary[Face, Crops] = WeakKeyDictionary()  # so that pooling embeds nothing twice
 
     @property
     def stamp(self) -> str:
@@ -61,7 +63,12 @@ class FusedMatcher(Matcher):
         return {**embeddings_of(self._embedder, captures), **shape_of(captures)}
 
     def observe(self, face: Face) -> FusedProbe:
-        return FusedProbe(self._embedder, face)
+        self._observed[face] = crops = Crops(self._embedder, face)
+        return FusedProbe(face, crops)
+
+    def observe_together(self, faces: Sequence[Face]) -> FusedProbe:
+        frames = [self._observed.get(face) or Crops(self._embedder, face) for face in faces]
+        return FusedProbe(faces[-1], PooledCrops(frames))
 
     def update(self, added: Mapping[str, Template], removed: Iterable[str] = ()) -> None:
         removed = list(removed)

@@ -1,22 +1,25 @@
 """Deciding a track's verdict from its observations, each of which is the verdict on one frame.
 
 An observation *favours* a person who clearly leads it with a score that an impostor seldom reaches against that one
-person. A name is given when three in a row favour someone, and their mean score is a match against the whole gallery.
+person. A name is given when three in a row favour someone, and together they match against the whole gallery.
 It stands for as long as every later one favours them too, and goes with the first that does not.
 """
 
 import math
-from collections import Counter, deque
-from collections.abc import Mapping
+from collections import defaultdict, deque
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 
+from core.head.face import Face
 from core.recognition.verdict import Candidate, Outcome, Verdict, decide
 
 AGREEING_OBSERVATIONS = 3  # a tenth of a second, so that one odd frame gives no name
 AGREEING_AFTER_A_SPOOF = 9  # a print that is waved about gets many tries at passing for a head
-OBSERVATIONS_PER_CHANCE = 3  # about a second's worth; frames closer than that say much the same
+CHANCE_S = 0.8  # a stranger's scores within this time say much the same, so they are one chance of a false match
 MAX_OBSERVATION_GAP_S = 0.34  # a wrong name may last 0.5 s at most, which leaves 0.16 s to show the result
+# A face whose score is this near to a match is observed more often. One stranger in 30 is, at the default rate.
+NEAR_MISS, NEAR_MISS_GAP_S = 1.5, 0.11
 BETTER_VIEW_DEG = 4.0  # just above the noise of the yaw
 
 
@@ -28,6 +31,7 @@ class Observation:
     time_s: float
     yaw_deg: float = 0.0
     steady: bool = True
+    face: Face | None = None
 
 
 @dataclass(frozen=True)
@@ -47,18 +51,24 @@ class Standard:
 
 
 class Evidence:
-    """One track's verdict, and when it next needs an observation."""
+    """One track's verdict, and when it next needs an observation. `rank_together` ranks several frames as one."""
 
-    def __init__(self, *, chances_used: int = 0) -> None:
+    def __init__(
+        self, *, chances_used: int = 0, rank_together: Callable[[Sequence[Face]], Sequence[Candidate]] = lambda _: ()
+    ) -> None:
+        self._rank_together = rank_together
         self.verdict = Verdict(Outcome.UNDECIDED)
         self.favoured_id: str | None = None  # whom the latest observation favoured, named or not
         self._observations = 0
         self._chances_used = chances_used
-        self._tries_by_revision: Counter[int] = Counter()
-        self._favouring: deque[Candidate] = deque(maxlen=AGREEING_AFTER_A_SPOOF)  # one person, in a row
+        self._unmatched_s: defaultdict[int, float] = defaultdict(float)  # by the gallery's revision
+        self._favouring: deque[tuple[Candidate, Face | None]] = deque(
+            maxlen=AGREEING_AFTER_A_SPOOF
+        )  # one person, in a row
         self._latest: Outcome | None = None
         self._agreeing = 0
         self._observed_s = -math.inf
+        self._gap_s = MAX_OBSERVATION_GAP_S
         self._revision = -1
         self._best_yaw_deg = math.inf
 
@@ -71,7 +81,7 @@ class Evidence:
         """Whether this frame must be observed, given when the next is expected."""
         unsettled = self._latest is not self.verdict.outcome
         better = self.verdict.outcome is Outcome.UNKNOWN and abs(yaw_deg) <= self._best_yaw_deg - BETTER_VIEW_DEG
-        overdue = next_frame_s - self._observed_s > MAX_OBSERVATION_GAP_S
+        overdue = next_frame_s - self._observed_s > self._gap_s
         return unsettled or better or overdue or revision != self._revision
 
     def threshold(self, standard: Standard, *, steady: bool) -> float:
@@ -79,6 +89,7 @@ class Evidence:
         return standard.favouring_threshold(steady=steady) if self.verdict.person else standard.threshold
 
     def add(self, observation: Observation, standard: Standard) -> None:
+        waited_s, self._gap_s = min(observation.time_s - self._observed_s, MAX_OBSERVATION_GAP_S), MAX_OBSERVATION_GAP_S
         self._observed_s, self._revision = observation.time_s, standard.revision
         self._best_yaw_deg = min(self._best_yaw_deg, abs(observation.yaw_deg))
         seen, threshold = observation.verdict, standard.favouring_threshold(steady=observation.steady)
@@ -90,10 +101,15 @@ class Evidence:
                 self.verdict = favoured
                 return
             self.withdraw()
-        if self._earns_name(None if seen.hint else favoured.person, standard):
+        if self._earns_name(None if seen.hint else favoured.person, observation.face, standard):
             self.verdict, self._latest = favoured, Outcome.MATCH
-        else:
-            self._go_unnamed(seen, standard)
+            self._favouring.clear()
+            return
+        self._go_unnamed(seen, standard)
+        if not seen.hint:
+            self._unmatched_s[standard.revision] += waited_s
+        if self._favouring and seen.candidates[0].score >= standard.threshold - NEAR_MISS:
+            self._gap_s = NEAR_MISS_GAP_S
 
     def withdraw(self) -> None:
         """Take the verdict back. The chances that have been used stay used."""
@@ -104,24 +120,27 @@ class Evidence:
     def _needed(self) -> int:
         return AGREEING_AFTER_A_SPOOF if self.verdict.outcome is Outcome.SPOOF else AGREEING_OBSERVATIONS
 
-    def _earns_name(self, favoured: Candidate | None, standard: Standard) -> bool:
-        """Whether enough observations in a row favour one person, with a mean score that is a match."""
-        if favoured is None or any(each.id != favoured.id for each in self._favouring):
+    def _earns_name(self, favoured: Candidate | None, face: Face | None, standard: Standard) -> bool:
+        """Whether enough observations in a row favour one person, and match them by their mean score or as one."""
+        if favoured is None or any(each.id != favoured.id for each, _ in self._favouring):
             self._favouring.clear()
         if favoured is None:
             return False
-        self._favouring.append(favoured)
-        scores = [each.score for each in self._favouring][-self._needed :]
-        return len(scores) == self._needed and fmean(scores) >= self._naming_threshold(favoured.id, standard)
+        self._favouring.append((favoured, face))
+        if len(latest := list(self._favouring)[-self._needed :]) < self._needed:
+            return False
+        score, needed = fmean(each.score for each, _ in latest), self._naming_threshold(favoured.id, standard)
+        if not needed - NEAR_MISS <= score < needed:
+            return score >= needed
+        together = decide(self._rank_together([face for _, face in latest if face]), threshold=needed).person
+        return together is not None and together.id == favoured.id
 
     def _go_unnamed(self, seen: Verdict, standard: Standard) -> None:
-        """Counts a failed try, and adopts the observation's verdict once enough in a row agree on it."""
+        """Adopts the observation's verdict once enough in a row agree on it."""
         if seen.person is not None and seen.person.score < self._naming_threshold(seen.person.id, standard):
             seen = replace(seen, outcome=Outcome.UNKNOWN, person=None)
         self._agreeing = self._agreeing + 1 if seen.outcome is self._latest else 1
         self._latest = seen.outcome
-        if seen.outcome is Outcome.UNKNOWN or (seen.outcome is Outcome.MATCH and len(self._favouring) <= 1):
-            self._tries_by_revision[standard.revision] += 1
         if seen.person is None and (self._agreeing >= self._needed or seen.outcome is self.verdict.outcome):
             self.verdict = seen
         else:
@@ -130,6 +149,6 @@ class Evidence:
     def _naming_threshold(self, person_id: str, standard: Standard) -> float:
         """The k-th chance gets 1 / (k (k + 1)) of the accepted rate, so that all of a track's chances sum to one."""
         since = standard.joined.get(person_id, 0)
-        tries = sum(count for revision, count in self._tries_by_revision.items() if revision >= since)
-        chance = 1 + self._chances_used + tries // OBSERVATIONS_PER_CHANCE
+        unmatched_s = sum(time_s for revision, time_s in self._unmatched_s.items() if revision >= since)
+        chance = 1 + self._chances_used + unmatched_s // CHANCE_S
         return standard.threshold + math.log10(chance * (chance + 1))

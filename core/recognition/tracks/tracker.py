@@ -197,7 +197,8 @@ class Tracker:
         if track.is_broken and not (confirmed or seen.outcome is held.outcome is Outcome.SPOOF):
             self._note_ending(track)
             track.subject = self._new_subject(face)
-        track.subject.evidence.add(Observation(seen, face.frame.time_s, face.pose.yaw_deg, track.is_steady), standard)
+        observation = Observation(seen, face.frame.time_s, face.pose.yaw_deg, track.is_steady, face)
+        track.subject.evidence.add(observation, standard)
 
     def _is_tracked(self, face: Face) -> bool:
         return any(_is_same_head(face, track.face) for track in self._tracks)
@@ -212,7 +213,7 @@ class Tracker:
             self._unnamed_endings.popleft()
         here_mm = face.pose.skull_centre_mm
         restarts = sum(math.dist(here_mm, place_mm) < RESTART_REACH_MM for _, place_mm in self._unnamed_endings)
-        return _Subject(Evidence(chances_used=restarts))
+        return _Subject(Evidence(chances_used=restarts, rank_together=self._recogniser.rank_together))
 
 
 def _turned_deg(before: Face, now: Face, gap_s: float) -> float:

@@ -8,6 +8,7 @@ import pytest
 from core.errors import SidelongError
 from core.gallery.storage.packing import pack_arrays, unpack_arrays
 from core.head.checks.quality import TO_NAME, Quality
+from core.head.face import Face
 from core.head.finding.detector import FaceDetector
 from core.head.finding.finder import FaceFinder
 from core.matching.calibration import threshold_for
@@ -16,6 +17,7 @@ from core.matching.registry import Variant
 from core.models.files import model_paths
 from sensors.files import read_frame
 from sensors.simulator import CAST, still
+from tests.support.live import recogniser_knowing
 
 THRESHOLD = threshold_for(0.001)
 PEOPLE = ("001", "002", "003", "004")
@@ -159,3 +161,15 @@ def test_a_lone_leader_in_profile_gets_an_early_shape_and_twins_get_theirs_toget
     assert with_shapes() == [0, 1, 1, 3]
     scorer.update({"twin": templates[CAST[0].name]})
     assert with_shapes() == [0, 0, 4]
+
+
+def test_noisy_frames_match_better_together_than_each_alone(models):
+    person, random = CAST[0], np.random.default_rng(0)
+    with recogniser_knowing(*CAST[:3]) as recogniser:
+        frame, pose = still(person, 20, distance_mm=1400)
+        noisy = (np.clip(frame.colour + random.normal(0, 25, frame.colour.shape), 0, 255) for _ in range(3))
+        faces = [Face(replace(frame, colour=colour.astype(np.uint8), depth_mm=None), pose) for colour in noisy]
+        alone, together = [recogniser.rank(face)[0] for face in faces], recogniser.rank_together(faces)[0]
+        assert recogniser.rank_together(faces[:1] * 3)[0].score == pytest.approx(alone[0].score, abs=1e-3)
+    assert together.name == person.name
+    assert together.score > np.mean([each.score for each in alone])

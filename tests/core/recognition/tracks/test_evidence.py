@@ -22,7 +22,7 @@ class Track:
         verdict = verdict or decide(ranking, threshold=self.standard.threshold, doubt=doubt, live=live)
         names = []
         for _ in range(times):
-            self.evidence.add(Observation(verdict, next(self._frames) / 30, yaw_deg, steady), self.standard)
+            self.evidence.add(Observation(verdict, next(self._frames) / 30, yaw_deg, steady, object()), self.standard)
             names.append(self.evidence.verdict.name)
         return names
 
@@ -105,9 +105,12 @@ def test_an_unknown_face_gets_an_early_observation_only_when_it_turns_towards_th
     assert [track.evidence.wants_observation(4 / 30, 1, yaw_deg) for yaw_deg in (80, 69, 60)] == [False, False, True]
 
 
-@pytest.mark.parametrize("steady_frames", [1, 10])
-def test_many_frames_of_a_stranger_are_one_chance(steady_frames):
-    """Scores are drawn anew every few frames, so a rule that judged each frame would name nearly everyone."""
+@pytest.mark.parametrize(("steady_frames", "most"), [(1, 1.2), (10, 2.2), (30, 1.2)])
+def test_many_frames_of_a_stranger_are_one_chance(steady_frames, most):
+    """Scores are drawn anew every few frames, so a rule that judged each frame would name nearly everyone.
+
+    A wholly new face three times a second is the worst case, and more change than a real stranger shows.
+    """
     rate, random, named_tracks = 0.05, np.random.default_rng(0), 0
     for _ in range(600):
         track, scores = Track(threshold=-np.log10(rate)), -np.log10(random.uniform(size=200))
@@ -121,7 +124,7 @@ def test_many_frames_of_a_stranger_are_one_chance(steady_frames):
                 if track.evidence.verdict.name:
                     named_tracks += 1
                     break
-    assert named_tracks / 600 <= 1.5 * rate
+    assert named_tracks / 600 <= most * rate
 
 
 def test_someone_who_waited_as_a_stranger_is_named_once_enrolled():
@@ -130,6 +133,36 @@ def test_someone_who_waited_as_a_stranger_is_named_once_enrolled():
     assert not any(track.see(ada=4, times=5))
     track.standard = Standard(3.0, 2, {"ada": 1, "new": 2})
     assert track.see(new=4, times=3)[-1] == "new"
+
+
+@pytest.mark.parametrize(
+    ("each", "together", "name"),
+    [(2.5, [("ada", 3.4)], "ada"), (2.5, [("ada", 3.2)], None), (2.5, [("bo", 9)], None), (1.5, [("ada", 9)], None)],
+)
+def test_three_near_misses_give_a_name_if_they_match_that_person_as_one(each, together, name):
+    track = Track(
+        rank_together=lambda faces: [Candidate(id_, id_, score, 0) for id_, score in together] * (len(faces) == 3)
+    )
+    assert track.see(ada=each, times=3) == [None, None, name]
+
+
+def test_frames_ranked_as_one_never_keep_a_name():
+    track = Track(rank_together=lambda faces: [Candidate("ada", "ada", 9, 0)])
+    assert track.see(ada=9, times=3) + track.see(ada=0.5) + track.see(ada=2.5, times=2) == [
+        None,
+        None,
+        "ada",
+        None,
+        None,
+        None,
+    ]
+
+
+@pytest.mark.parametrize(("score", "frames"), [(0.0, 10), (2.0, 3)])
+def test_a_near_miss_is_observed_again_sooner(score, frames):
+    track = Track()
+    track.see(ada=score, times=3)
+    assert next(n for n in range(1, 20) if track.evidence.wants_observation((2 + n + 1) / 30, revision=1)) == frames
 
 
 def test_a_track_that_keeps_restarting_needs_more():

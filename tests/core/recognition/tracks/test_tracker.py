@@ -206,7 +206,8 @@ def test_stepping_out_of_the_zone_does_not_renew_a_strangers_chances(stage, reco
         with patch.object(recogniser, "judge", return_value=verdict):
             return shown_names(stage.show(Actor(STRANGER), frames=3))
 
-    names_on(0.0)
+    for _ in range(8):
+        names_on(0.0)
     stage.tracker.set_zone(lambda face: False)
     stage.show(Actor(STRANGER))
     stage.tracker.set_zone(None)
