@@ -20,14 +20,13 @@ from core.gallery import (
 from core.matching.registry import METHODS
 from core.runtime.home import offered_backup_folder
 from core.settings import AUTOMATIC
-from ui.commands.console.options import chosen_gallery, gallery_option, json_option
+from ui.commands.console.options import GalleryCommand, chosen_gallery, json_option
 from ui.commands.console.prompts import ask_passphrase, confirm
 from ui.commands.console.terminal import exit_on_problems, say, say_json, stamp, warn
 
 
-@click.command()
+@click.command(cls=GalleryCommand)
 @json_option
-@gallery_option
 def audit(as_json: bool) -> None:
     """The audit log, newest first."""
     for at, action, person_id, detail, operator in chosen_gallery().audit():
@@ -37,11 +36,10 @@ def audit(as_json: bool) -> None:
             say("  ".join(filter(None, [stamp(at), operator, action, person_id, detail])))
 
 
-@click.command()
+@click.command(cls=GalleryCommand)
 @click.argument("name", required=False)
 @click.argument("value", required=False)
 @click.option("--yes", is_flag=True, help="Shorten how long people or visits are kept without asking.")
-@gallery_option
 def settings(name: str | None, value: str | None, yes: bool) -> None:
     """Show the gallery's settings, or set NAME to VALUE.
 
@@ -73,9 +71,8 @@ def settings(name: str | None, value: str | None, yes: bool) -> None:
                 say(line)
 
 
-@click.command("maintain")
+@click.command("maintain", cls=GalleryCommand)
 @click.option("--trust-clock", "clock_is_right", is_flag=True, help="Purge by this machine's clock, even after a leap.")
-@gallery_option
 def maintain_gallery(clock_is_right: bool) -> None:
     """Purge and back up, if that is due. The window, the kiosk and watch do so by themselves."""
     gallery = chosen_gallery()
@@ -84,10 +81,9 @@ def maintain_gallery(clock_is_right: bool) -> None:
     _maintain_and_report(gallery)
 
 
-@click.command()
+@click.command(cls=GalleryCommand)
 @click.argument("folder", required=False, type=click.Path(file_okay=False, path_type=Path))
 @click.option("--none", "declined", is_flag=True, help="Go without backups, and be reminded no more. This is audited.")
-@gallery_option
 def backups(folder: Path | None, declined: bool) -> None:
     """Set up the daily backup in FOLDER, and make the first one now.
 
@@ -130,8 +126,7 @@ def _maintain_and_report(gallery: Gallery) -> None:
     exit_on_problems(warnings)
 
 
-@click.command("reset-pin")
-@gallery_option
+@click.command("reset-pin", cls=GalleryCommand)
 def reset_pin() -> None:
     """Set a new PIN for leaving the kiosk screen. This is audited."""
     gallery = chosen_gallery()

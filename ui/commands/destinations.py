@@ -10,16 +10,15 @@ from core.kiosk.delivery.destination import Field
 from core.kiosk.delivery.destinations import DESTINATIONS, configured, prepare, send_test, turn_off, turn_on
 from core.kiosk.delivery.reports import reports_on
 from core.kiosk.delivery.state import state_of
-from ui.commands.console.options import chosen_gallery, gallery_option, json_option
+from ui.commands.console.options import GalleryCommand, GalleryGroup, chosen_gallery, json_option
 from ui.commands.console.prompts import confirm
 from ui.commands.console.terminal import say, say_json
 
 name_argument = click.argument("name", type=click.Choice(list(DESTINATIONS), case_sensitive=False))
 
 
-@click.group(invoke_without_command=True, subcommand_metavar="[COMMAND]")
+@click.group(cls=GalleryGroup, invoke_without_command=True, subcommand_metavar="[COMMAND]")
 @json_option
-@gallery_option
 @click.pass_context
 def destinations(context: click.Context, as_json: bool) -> None:
     """Send the kiosk's events to doors and other systems.
@@ -98,7 +97,7 @@ def _setter(name: str) -> click.Command:
         if field.secret
     ]
     about = f"{kind.about}\n\nOptions that are left out keep their values. {' '.join(asked)}"
-    return gallery_option(click.Command(name, callback=set_up, params=options, help=about))
+    return GalleryCommand(name, callback=set_up, params=options, help=about)
 
 
 for _name in DESTINATIONS:
@@ -107,7 +106,6 @@ for _name in DESTINATIONS:
 
 @destinations.command("test")
 @name_argument
-@gallery_option
 def try_destination(name: str) -> None:
     """Send a test event, which names nobody and opens nothing."""
     gallery = chosen_gallery()
@@ -120,7 +118,6 @@ def try_destination(name: str) -> None:
 @destinations.command()
 @name_argument
 @click.option("--yes", is_flag=True, help="Do not ask, though visits are waiting.")
-@gallery_option
 def off(name: str, yes: bool) -> None:
     """Turn a destination off, and forget its secrets and the visits that wait for it."""
     gallery = chosen_gallery()

@@ -11,7 +11,7 @@ from core.gallery.logs import kiosk_name
 from core.kiosk.doors import editing
 from core.kiosk.doors.policy import RISKS, doors_of
 from core.kiosk.doors.rules import WEEKDAYS, Rule, typed_days, typed_hours
-from ui.commands.console.options import chosen_gallery, gallery_option, json_option
+from ui.commands.console.options import GalleryGroup, chosen_gallery, json_option
 from ui.commands.console.prompts import confirm
 from ui.commands.console.terminal import say, say_json, warn
 
@@ -26,9 +26,8 @@ kiosk_name_option = click.option(
 yes_option = click.option("--yes", is_flag=True, help="Do not ask.")
 
 
-@click.group(invoke_without_command=True, subcommand_metavar="[COMMAND]")
+@click.group(cls=GalleryGroup, invoke_without_command=True, subcommand_metavar="[COMMAND]")
 @json_option
-@gallery_option
 @click.pass_context
 def doors(context: click.Context, as_json: bool) -> None:
     """Say who may enter at which kiosk, and when. Changes are audited.
@@ -65,7 +64,6 @@ def doors(context: click.Context, as_json: bool) -> None:
 @click.option("--hours", default="00:00-24:00", show_default=True, help="22:00-06:00 runs into the next morning.")
 @click.option("--on-closed-days", is_flag=True, help="It holds while the site is closed, as for cleaners.")
 @click.option("--desk-adds", is_flag=True, help="The desk may put people in these groups, and not only a manager.")
-@gallery_option
 def allow(
     kiosk: str | None, groups: tuple[str, ...], days: str, hours: str, on_closed_days: bool, desk_adds: bool
 ) -> None:
@@ -80,7 +78,6 @@ def allow(
 @doors.command()
 @click.argument("number", type=click.IntRange(1))
 @yes_option
-@gallery_option
 def remove(number: int, yes: bool) -> None:
     """Remove the rule with this number in the list."""
     gallery = chosen_gallery()
@@ -97,7 +94,6 @@ def remove(number: int, yes: bool) -> None:
 @click.argument("first", type=DAY, metavar="YYYY-MM-DD")
 @click.argument("last", type=DAY, metavar="[LAST]", required=False)
 @click.option("--undo", is_flag=True, help="Open on those days after all.")
-@gallery_option
 def close_days(first: datetime, last: datetime | None, undo: bool) -> None:
     """Close the site on a day, or from it to the LAST."""
     days = first.date(), (last or first).date()
@@ -108,7 +104,6 @@ def close_days(first: datetime, last: datetime | None, undo: bool) -> None:
 @doors.command("name")
 @click.argument("new")
 @kiosk_option
-@gallery_option
 def rename(new: str, kiosk: str) -> None:
     """Give a kiosk a name. Its rules follow."""
     editing.rename_kiosk(chosen_gallery(), kiosk, new)
@@ -121,7 +116,6 @@ def rename(new: str, kiosk: str) -> None:
 @click.argument("switch", type=click.Choice(["on", "off"], case_sensitive=False))
 @kiosk_option
 @yes_option
-@gallery_option
 def accept(proof: str, switch: str, kiosk: str, yes: bool) -> None:
     """Let a head turn or a badge admit at one kiosk. A typed number never does."""
     gallery = chosen_gallery()
@@ -137,7 +131,6 @@ def accept(proof: str, switch: str, kiosk: str, yes: bool) -> None:
 @click.argument("who")
 @kiosk_option
 @click.option("--at", "when", metavar="TIME", help=f"{TIME_FORMS}. Default: now.")
-@gallery_option
 @click.pass_context
 def check(context: click.Context, who: str, kiosk: str, when: str | None) -> None:
     """Say whether WHO, an id, ref or name, may enter. Exits with 1 if not."""

@@ -17,7 +17,7 @@ from core.members.sheet.columns import Meaning
 from core.members.sheet.people import MemberSheet
 from sensors.files import read_frame, read_sheet
 from sensors.files.manifest import people_in_folder
-from ui.commands.console.options import chosen_gallery, gallery_option, json_option
+from ui.commands.console.options import GalleryCommand, chosen_gallery, json_option
 from ui.commands.console.terminal import say, say_json, warn, with_progress
 from ui.commands.console.verdicts import ready_recogniser
 from ui.commands.custody import remind_of_backups
@@ -42,7 +42,7 @@ def _statuses(_context: click.Context, _option: click.Parameter, texts: tuple[st
     return {word.strip(): meaning == "suspended" for word, meaning in pairs}
 
 
-@click.command()
+@click.command(cls=GalleryCommand)
 @click.option("--consent", metavar="TEXT", help="What they consented to. You attest that they did. Needed for a face.")
 @click.option("--name", help="Enrol one person from FILE...")
 @click.option("--ref", help="With --name: the site's own unique number for them.")
@@ -69,7 +69,6 @@ def _statuses(_context: click.Context, _option: click.Parameter, texts: tuple[st
 @click.option("--someone-new", metavar="REF", multiple=True, help="The held row with this ref, or name, is a newcomer.")
 @click.option("--dry-run", is_flag=True, help="With --manifest: say what would happen, and store nothing.")
 @json_option
-@gallery_option
 @click.argument("files", metavar="[FILE]...", nargs=-1, type=Path)
 def enrol(
     *,

@@ -5,15 +5,14 @@ import click
 from core.gallery import clock
 from core.kiosk.health.kiosks import MEANS, MISHAPS, KioskDay, retire_kiosk
 from core.kiosk.health.report import DAYS, Health, read_health
-from ui.commands.console.options import chosen_gallery, gallery_option, json_option
+from ui.commands.console.options import GalleryCommand, chosen_gallery, json_option
 from ui.commands.console.terminal import say, say_json, stamp
 
 
-@click.command()
+@click.command(cls=GalleryCommand)
 @click.option("--days", type=click.IntRange(1, 3650), default=DAYS, show_default=True, help="Today included.")
 @click.option("--retire", metavar="KIOSK", help="First note that this kiosk is off on purpose.")
 @json_option
-@gallery_option
 @click.pass_context
 def health(context: click.Context, days: int, retire: str | None, as_json: bool) -> None:
     """Show how each kiosk has done, day by day. Exits with 1 if something needs attention."""

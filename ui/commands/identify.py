@@ -8,16 +8,21 @@ import click
 from core.errors import SidelongError
 from core.runtime.parallel import in_parallel
 from sensors.files import read_frame
-from ui.commands.console.options import chosen_gallery, gallery_option, json_option, method_option, preset_option
+from ui.commands.console.options import (
+    GalleryCommand,
+    chosen_gallery,
+    json_option,
+    method_option,
+    preset_option,
+)
 from ui.commands.console.terminal import warn, with_progress
 from ui.commands.console.verdicts import Record, error_record, ready_recogniser, say_record, verdict_record
 
 
-@click.command()
+@click.command(cls=GalleryCommand)
 @method_option
 @preset_option
 @json_option
-@gallery_option
 @click.argument("files", metavar="FILE...", nargs=-1, required=True)
 def identify(method: str | None, preset: str | None, as_json: bool, files: tuple[str, ...]) -> None:
     """Say who is in each picture or RGB-D capture.

@@ -9,7 +9,7 @@ import click
 
 from core.gallery import Gallery, Membership, Person
 from core.members.changes import Change, change_people
-from ui.commands.console.options import chosen_gallery, gallery_option, replace_option
+from ui.commands.console.options import GalleryCommand, chosen_gallery, replace_option
 from ui.commands.console.prompts import confirm, confirm_replacing
 from ui.commands.console.terminal import say, warn
 
@@ -34,19 +34,18 @@ until_option = click.option(
 group_option = click.option("--group", "join", metavar="GROUP", multiple=True, help="Put them in this group.")
 
 
-@click.command()
+@click.command(cls=GalleryCommand)
 @click.argument("name")
 @click.option("--ref", help="The site's own unique number for them.")
 @group_option
 @until_option
-@gallery_option
 def add(name: str, ref: str | None, join: tuple[str, ...], until: date | Literal[""] | None) -> None:
     """Add someone without a face. `enrol --add-to` gives them one."""
     person = chosen_gallery(create=True).enrol(name, ref=ref, membership=Membership(join, until or None))
     say(f"Added {person.name} ({person.id})")
 
 
-@click.command("set")
+@click.command("set", cls=GalleryCommand)
 @click.argument("who", nargs=-1, required=True)
 @click.option("--ref", help='A corrected ref, or "" for none.')
 @click.option("--badge", metavar="NUMBER", help='The number on their badge, or "" if it is their ref.')
@@ -54,7 +53,6 @@ def add(name: str, ref: str | None, join: tuple[str, ...], until: date | Literal
 @click.option("--leave", metavar="GROUP", multiple=True, help="Take them out of this group.")
 @until_option
 @click.option("--suspend/--resume", "suspended", default=None, help="Kiosks send a suspended person to the desk.")
-@gallery_option
 def set_details(who: tuple[str, ...], **details: Any) -> None:
     """Change the ref, badge, groups or membership of one person or many."""
     if (change := Change(**details)) == Change():
@@ -66,11 +64,10 @@ def set_details(who: tuple[str, ...], **details: Any) -> None:
         say(f"{person.name}: {' '.join(change.differences(person).values()) or 'No change.'}")
 
 
-@click.command()
+@click.command(cls=GalleryCommand)
 @click.argument("keep")
 @click.argument("other")
 @click.option("--yes", is_flag=True, help="Do not ask first. Two different faces are refused all the same.")
-@gallery_option
 def merge(keep: str, other: str, yes: bool) -> None:
     """Give KEEP the captures and visits of OTHER, a duplicate. Whatever arrives for OTHER later goes to KEEP."""
     from core.members.merging import Merge  # which loads the matchers
@@ -84,11 +81,10 @@ def merge(keep: str, other: str, yes: bool) -> None:
     say(f"Merged {planned.other.label} into {person.label}.")
 
 
-@click.command()
+@click.command(cls=GalleryCommand)
 @click.argument("who")
 @click.option("--out", metavar="FILE.zip", required=True, type=click.Path(dir_okay=False, path_type=Path))
 @replace_option
-@gallery_option
 def copy(who: str, out: Path, yes: bool) -> None:
     """Write someone's own data for them: a page, their pictures and their visits. It is not encrypted."""
     from core.members.own_copy import write_own_copy

@@ -18,7 +18,7 @@ from core.members.erasing import WITHDRAWAL, erasure_warning, needs_count_typed
 from core.members.filters import Filter, Reasons, searchable
 from core.members.record import consent_end, record_fields, standing
 from ui.commands import members
-from ui.commands.console.options import chosen_gallery, gallery_option, json_option, replace_option
+from ui.commands.console.options import GalleryGroup, chosen_gallery, json_option, replace_option
 from ui.commands.console.prompts import ask_passphrase, confirm, confirm_replacing
 from ui.commands.console.terminal import exit_on_problems, printable, progress_bar, say, say_json, stamp, warn
 from ui.commands.custody import remind_of_backups
@@ -28,8 +28,7 @@ HEADINGS = "Name", "Ref", "Groups", "Member until", "Consent until", "Captures",
 MAX_COLUMN_CHARACTERS = 50  # a longer cell shifts its own row only
 
 
-@click.group()
-@gallery_option
+@click.group(cls=GalleryGroup)
 def people() -> None:
     """List, add, change, merge, withdraw, erase, export and import people.
 
@@ -46,7 +45,6 @@ for command in members.add, members.set_details, members.merge, members.copy:
 @click.option("--group", metavar="GROUP", help="Only its members.")
 @click.option("--filter", "chosen", type=click.Choice([each.value for each in Filter]), help="Only these, and why.")
 @json_option
-@gallery_option
 def list_people(search: str, group: str | None, chosen: str | None, as_json: bool) -> None:
     """Everyone, by name."""
     gallery = chosen_gallery()
@@ -72,7 +70,6 @@ def list_people(search: str, group: str | None, chosen: str | None, as_json: boo
 
 @people.command()
 @click.argument("who")
-@gallery_option
 def show(who: str) -> None:
     """One person's record, with the notice that they agreed to."""
     person = chosen_gallery().find(who)
@@ -85,7 +82,6 @@ def show(who: str) -> None:
 @people.command()
 @click.argument("who")
 @click.argument("name")
-@gallery_option
 def rename(who: str, name: str) -> None:
     """Give someone another name."""
     gallery = chosen_gallery()
@@ -95,7 +91,6 @@ def rename(who: str, name: str) -> None:
 
 @people.command()
 @click.argument("who", nargs=-1, required=True)
-@gallery_option
 def renew(who: tuple[str, ...]) -> None:
     """Start a new term of consent to the same notice, attested by you. `set --until` renews a membership."""
     gallery = chosen_gallery()
@@ -111,7 +106,6 @@ def renew(who: tuple[str, ...]) -> None:
 @people.command()
 @click.argument("who", nargs=-1, required=True)
 @click.option("--yes", is_flag=True, help="Do not ask first.")
-@gallery_option
 def erase(who: tuple[str, ...], yes: bool) -> None:
     """Erase people, with their captures, templates and visits. If one of them is not found, nobody is erased."""
     gallery = chosen_gallery()
@@ -133,7 +127,6 @@ def erase(who: tuple[str, ...], yes: bool) -> None:
 @people.command()
 @click.argument("who", nargs=-1, required=True)
 @click.option("--yes", is_flag=True, help="Do not ask first.")
-@gallery_option
 def withdraw(who: tuple[str, ...], yes: bool) -> None:
     """Erase people's faces, and keep their membership and visits. A sheet does not enrol them again unasked."""
     gallery = chosen_gallery()
@@ -151,7 +144,6 @@ def withdraw(who: tuple[str, ...], yes: bool) -> None:
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
 @click.option("--only", metavar="WHO", help="One person and their visits.")
 @replace_option
-@gallery_option
 def export_people(file: Path, only: str | None, yes: bool) -> None:
     """Write everyone, with the logs and settings, to an encrypted archive.
 
@@ -175,7 +167,6 @@ def export_people(file: Path, only: str | None, yes: bool) -> None:
 @click.option("--with-erased", is_flag=True, help="Also bring back the erased. In a terminal, it asks which.")
 @click.option("--yes", is_flag=True, help="With --with-erased, bring back all of them without asking.")
 @click.option("--salvage", is_flag=True, help="Take what is whole from a damaged archive.")
-@gallery_option
 def import_people(file: Path, only: tuple[str, ...], with_erased: bool, yes: bool, salvage: bool) -> None:
     """Add the people of an archive or a backup who are not here yet, and carry out its erasures.
 

@@ -3,7 +3,7 @@
 import click
 
 from core.gallery.access import Role
-from ui.commands.console.options import chosen_gallery, gallery_option, json_option
+from ui.commands.console.options import GalleryGroup, chosen_gallery, json_option
 from ui.commands.console.prompts import ask_passphrase, confirm
 from ui.commands.console.terminal import say, say_json, warn
 
@@ -11,8 +11,7 @@ PASSPHRASE_VARIABLE = "SIDELONG_STAFF_PASSPHRASE"  # not the archives' variable:
 ROLE = click.Choice([role.value for role in Role], case_sensitive=False)
 
 
-@click.group()
-@gallery_option
+@click.group(cls=GalleryGroup)
 def staff() -> None:
     """Keep the list of staff who may sign in at the window, as manager or desk.
 
@@ -23,7 +22,6 @@ def staff() -> None:
 
 @staff.command("list")
 @json_option
-@gallery_option
 def list_staff(as_json: bool) -> None:
     """Everyone on the staff, with their role."""
     accounts = chosen_gallery().staff.accounts
@@ -39,7 +37,6 @@ def list_staff(as_json: bool) -> None:
 @staff.command()
 @click.argument("name")
 @click.option("--role", type=ROLE, default="desk", show_default=True, help="The first must be a manager.")
-@gallery_option
 def add(name: str, role: str) -> None:
     """Add someone. From then on the window asks who is there."""
     account = chosen_gallery(create=True).staff.add(
@@ -50,7 +47,6 @@ def add(name: str, role: str) -> None:
 
 @staff.command()
 @click.argument("name")
-@gallery_option
 def remove(name: str) -> None:
     """Remove someone. A window at which they are signed in locks."""
     chosen_gallery().staff.remove(name)
@@ -60,7 +56,6 @@ def remove(name: str) -> None:
 @staff.command("role")
 @click.argument("name")
 @click.argument("role", type=ROLE)
-@gallery_option
 def set_role(name: str, role: str) -> None:
     """Give someone another role."""
     chosen_gallery().staff.set_role(name, Role(role))
@@ -69,7 +64,6 @@ def set_role(name: str, role: str) -> None:
 
 @staff.command("passphrase")
 @click.argument("name")
-@gallery_option
 def reset_passphrase(name: str) -> None:
     """Replace a forgotten passphrase. This is audited."""
     chosen_gallery().staff.set_passphrase(name, ask_passphrase(new=True, variable=PASSPHRASE_VARIABLE))
@@ -78,7 +72,6 @@ def reset_passphrase(name: str) -> None:
 
 @staff.command("none")
 @click.option("--yes", is_flag=True, help="Do not ask first.")
-@gallery_option
 def go_without(yes: bool) -> None:
     """Remove every account, and be reminded no more. This is audited."""
     gallery = chosen_gallery()

@@ -23,7 +23,7 @@ from core.views.rendering import VIEW_YAWS_DEG, View
 from core.views.whole.head import MEAN_PROFILE, views_of, whole_head
 from core.views.whole.mesh import glb_of
 from sensors.files import PICTURE_SUFFIXES, read_frame
-from ui.commands.console.options import chosen_gallery, gallery_option, preset_option, replace_option
+from ui.commands.console.options import GalleryCommand, chosen_gallery, preset_option, replace_option
 from ui.commands.console.prompts import confirm_replacing
 from ui.commands.console.terminal import say, warn
 
@@ -41,14 +41,13 @@ PARTS: dict[str, Callable[[View], Array]] = {
 OTHER_MESH_SUFFIXES = {".gltf", ".obj", ".ply", ".stl", ".fbx"}
 
 
-@click.command()
+@click.command(cls=GalleryCommand)
 @click.argument("subject", metavar="WHO|FILE")
 @click.option(
     "--out", type=Path, required=True, metavar="PNG|GLB|DIR", help="One sheet, a mesh, or a folder for every view."
 )
 @preset_option
 @replace_option
-@gallery_option
 def views(subject: str, out: Path, preset: str | None, yes: bool) -> None:
     """Save the whole head of a person or a capture, as 37 views or as a mesh.
 

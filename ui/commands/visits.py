@@ -16,7 +16,7 @@ from core.attendance.today import export_roll_call, read_today
 from core.gallery import Gallery, Person, clock
 from core.gallery.logs import Direction, Visit
 from core.kiosk.delivery.delivery import send_waiting
-from ui.commands.console.options import chosen_gallery, gallery_option, json_option, replace_option
+from ui.commands.console.options import GalleryGroup, chosen_gallery, json_option, replace_option
 from ui.commands.console.prompts import confirm, confirm_replacing
 from ui.commands.console.terminal import say, say_json, stamp, warn
 
@@ -24,7 +24,7 @@ DAY = click.DateTime(["%Y-%m-%d"])
 FILE = click.Path(dir_okay=False, path_type=Path)
 
 
-@click.group(invoke_without_command=True)
+@click.group(cls=GalleryGroup, invoke_without_command=True)
 @click.option("--here", is_flag=True, help="Who is here now.")
 @click.option("--hours", is_flag=True, help="Hours for each person.")
 @click.option("--by", type=click.Choice(Period, case_sensitive=False), help="With --hours: the period. Default: day.")
@@ -37,7 +37,6 @@ FILE = click.Path(dir_okay=False, path_type=Path)
 @click.option("--export", "--csv", "file", type=FILE, help="Write a spreadsheet: xlsx if FILE ends so, or else CSV.")
 @replace_option
 @json_option
-@gallery_option
 def visits(
     here: bool,
     hours: bool,
@@ -78,7 +77,6 @@ def visits(
 @click.option("--at", "when", metavar="TIME", help=f"{TIME_FORMS}, perhaps with an offset. Default: now.")
 @click.option("--guest", is_flag=True, help="WHO is a guest's name.")
 @json_option
-@gallery_option
 def add(who: str, out: bool, when: str | None, guest: bool, as_json: bool) -> None:
     """Check WHO, an id, ref or name, in or out by hand. This is audited."""
     gallery, direction = chosen_gallery(), Direction.OUT if out else Direction.IN
@@ -95,7 +93,6 @@ def add(who: str, out: bool, when: str | None, guest: bool, as_json: bool) -> No
 @visits.command()
 @click.argument("visit_id", metavar="VISIT")
 @click.option("--yes", is_flag=True, help="Do not ask.")
-@gallery_option
 def remove(visit_id: str, yes: bool) -> None:
     """Remove a wrong visit, by the id that `visits --json` gives as `visit`. This is audited."""
     gallery = chosen_gallery()

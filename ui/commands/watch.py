@@ -14,7 +14,13 @@ from sensors.dropouts import Dropouts
 from sensors.mounting import Sideways, SidewaysCheck
 from sensors.playback import Outage, play
 from sensors.source import Source
-from ui.commands.console.options import chosen_gallery, gallery_option, json_option, method_option, preset_option
+from ui.commands.console.options import (
+    GalleryCommand,
+    chosen_gallery,
+    json_option,
+    method_option,
+    preset_option,
+)
 from ui.commands.console.source_options import source_options
 from ui.commands.console.terminal import warn
 from ui.commands.console.verdicts import Record, error_record, ready_recogniser, say_record, verdict_record
@@ -22,12 +28,11 @@ from ui.commands.console.verdicts import Record, error_record, ready_recogniser,
 _NO_FACE = verdict_record(None, Verdict(Outcome.NO_FACE))
 
 
-@click.command()
+@click.command(cls=GalleryCommand)
 @source_options(required=True)
 @method_option
 @preset_option
 @json_option
-@gallery_option
 def watch(
     source: str, rotate: int | None, flip: bool | None, method: str | None, preset: str | None, as_json: bool
 ) -> None:

@@ -15,7 +15,7 @@ from core.models.files import model_paths
 from sensors.catalogue import source_named
 from sensors.playback import play
 from sensors.source import Source
-from ui.commands.console.options import chosen_gallery, gallery_location, gallery_option, json_option
+from ui.commands.console.options import GalleryGroup, chosen_gallery, gallery_location, json_option
 from ui.commands.console.source_options import direction_option, source_options
 from ui.commands.console.terminal import warn
 from ui.commands.custody import reset_pin
@@ -28,13 +28,14 @@ NO_DISPLAY = "There is no display for the kiosk. `sidelong watch --json` recogni
 NO_PIN = "No PIN is set, so nobody could leave the kiosk. Set one with `sidelong kiosk reset-pin`."
 
 
-@click.group(invoke_without_command=True, commands=[autostart, reset_pin], subcommand_metavar="[COMMAND]")
+@click.group(
+    cls=GalleryGroup, invoke_without_command=True, commands=[autostart, reset_pin], subcommand_metavar="[COMMAND]"
+)
 @source_options(default="realsense")
 @direction_option
 @kiosk_name_option
 @click.option("--yes", is_flag=True, help="Ask nothing, as at boot. Warnings go to standard error.")
 @json_option
-@gallery_option
 @click.pass_context
 def kiosk(
     context: click.Context,

@@ -1,7 +1,7 @@
 """The options that several commands share."""
 
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -49,8 +49,22 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON l
 replace_option = click.option("--yes", is_flag=True, help="Replace an existing file without asking.")
 
 
+class GalleryCommand(click.Command):
+    """A command that takes `--gallery` after its own options."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        gallery_option(self)
+
+
+class GalleryGroup(GalleryCommand, click.Group):
+    """A group that takes `--gallery`, as do its commands."""
+
+    command_class = GalleryCommand
+
+
 def gallery_location() -> str | None:
-    """What `--gallery` said, if anything."""
+    """The value of `--gallery`, if it was given."""
     location: str | None = click.get_current_context().meta.get(_GALLERY_KEY)
     return location
 

@@ -10,13 +10,12 @@ from core.runtime.certificates import read_authority
 from sensors.ip.address import PASSWORD_VARIABLE, Address
 from sensors.ip.saved import WORD, Connection, remove_camera, save_camera, saved_cameras
 from sensors.ip.tunnel import present_fingerprint
-from ui.commands.console.options import chosen_gallery, gallery_option, json_option
+from ui.commands.console.options import GalleryGroup, chosen_gallery, json_option
 from ui.commands.console.terminal import say, say_json
 
 
-@click.group(invoke_without_command=True, subcommand_metavar="[COMMAND]")
+@click.group(cls=GalleryGroup, invoke_without_command=True, subcommand_metavar="[COMMAND]")
 @json_option
-@gallery_option
 @click.pass_context
 def cameras(context: click.Context, as_json: bool) -> None:
     """Keep IP cameras in the gallery, sealed, with their passwords.
@@ -42,7 +41,6 @@ def cameras(context: click.Context, as_json: bool) -> None:
     help="The certificate of the authority that signed the camera's. Default: the system's authorities.",
 )
 @click.option("--trust-certificate", is_flag=True, help="Accept the certificate that it shows now, and no other.")
-@gallery_option
 def add(name: str, address: str, authority: Path | None, trust_certificate: bool) -> None:
     """Save a camera, or replace the one of that name. This is audited.
 
@@ -65,7 +63,6 @@ def add(name: str, address: str, authority: Path | None, trust_certificate: bool
 
 @cameras.command()
 @click.argument("name")
-@gallery_option
 def remove(name: str) -> None:
     """Forget a camera and its password."""
     remove_camera(chosen_gallery(), name.removeprefix(f"{WORD}:"))

@@ -6,7 +6,7 @@ from core.errors import SidelongError
 from core.gallery.storage.location import Location
 from core.runtime.desktop import Files, install, invocation, this_desktop, uninstall
 from sensors.catalogue import storable_spec
-from ui.commands.console.options import chosen_gallery, gallery_location, gallery_option
+from ui.commands.console.options import GalleryCommand, chosen_gallery, gallery_location
 from ui.commands.console.source_options import direction_option, source_options
 from ui.commands.console.terminal import say
 from ui.commands.doors import kiosk_name_option
@@ -14,12 +14,11 @@ from ui.commands.doors import kiosk_name_option
 switch_argument = click.argument("switch", type=click.Choice(["on", "off"], case_sensitive=False))
 
 
-@click.command()
+@click.command(cls=GalleryCommand)
 @switch_argument
 @source_options(default="realsense")
 @direction_option
 @kiosk_name_option
-@gallery_option
 def autostart(
     switch: str, source: str, rotate: int | None, flip: bool | None, direction: str | None, name: str | None
 ) -> None:
@@ -39,9 +38,8 @@ def autostart(
     say("The kiosk starts at the next login, if a PIN is set: `sidelong kiosk reset-pin`.")
 
 
-@click.command()
+@click.command(cls=GalleryCommand)
 @switch_argument
-@gallery_option
 def launcher(switch: str) -> None:
     """Put Sidelong in the desktop's menu of applications, or take it out."""
     if switch == "off":
