@@ -67,8 +67,7 @@ def settings(name: str | None, value: str | None, yes: bool) -> None:
         if name is None:
             say(f"{key} = {setting}")
         elif name == key:
-            for line in f"{key} = {setting}".splitlines():
-                say(line)
+            say(*f"{key} = {setting}".splitlines())
 
 
 @click.command("maintain", cls=GalleryCommand)

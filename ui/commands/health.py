@@ -2,7 +2,6 @@
 
 import click
 
-from core.gallery import clock
 from core.kiosk.health.kiosks import MEANS, MISHAPS, KioskDay, retire_kiosk
 from core.kiosk.health.report import DAYS, Health, read_health
 from ui.commands.console.options import GalleryCommand, chosen_gallery, json_option
@@ -28,8 +27,7 @@ def health(context: click.Context, days: int, retire: str | None, as_json: bool)
 
 
 def _print(report: Health) -> None:
-    for line in [f"Needs attention: {each}" for each in report.attention] or ["Nothing needs attention."]:
-        say(line)
+    say(*[f"Needs attention: {each}" for each in report.attention] or ["Nothing needs attention."])
     say(report.summary)
     for kiosk in report.kiosks:
         say(f"{kiosk.name}: {kiosk.word}")
@@ -48,7 +46,7 @@ def _record(report: Health) -> dict[str, object]:
     return {
         "attention": report.attention,
         "kiosks": [
-            {"kiosk": each.name, "state": each.word, "last_seen": _at(each.run.until_s), "fault": each.fault or None}
+            {"kiosk": each.name, "state": each.word, "last_seen": stamp(each.run.until_s), "fault": each.fault or None}
             for each in report.kiosks
         ],
         "days": [_day_record(each) for each in report.days],
@@ -65,12 +63,10 @@ def _day_record(each: KioskDay) -> dict[str, object]:
     return {
         "kiosk": each.kiosk,
         "day": each.day.isoformat(),
-        "up": [{"from": _at(since_s), "to": _at(until_s)} for since_s, until_s in each.up],
-        "faults": [{"from": _at(since_s), "to": _at(until_s), "message": why} for since_s, until_s, why in each.faults],
+        "up": [{"from": stamp(since_s), "to": stamp(until_s)} for since_s, until_s in each.up],
+        "faults": [
+            {"from": stamp(since_s), "to": stamp(until_s), "message": why} for since_s, until_s, why in each.faults
+        ],
         "visits": {means: each.counts[means] for means in MEANS},
         **{kind: each.counts[kind] for kind in ("admit", *MISHAPS)},
     }
-
-
-def _at(time_s: float) -> str:
-    return stamp(clock.moment(time_s))

@@ -62,8 +62,7 @@ def list_people(search: str, group: str | None, chosen: str | None, as_json: boo
             say_json(_as_json(person) | ({"reason": reasons[person.id]} if reasons else {}))
     elif found:
         _say_table([HEADINGS, *(_cells(each, reasons[each.id] if reasons else standing(each)) for each in found)])
-    for warning in damage_warnings(gallery):
-        warn(warning)
+    warn(*damage_warnings(gallery))
     if not everyone and not as_json:
         warn(f"Nobody is enrolled in {gallery.label}. Enrol someone in the window, or with `sidelong enrol`.")
 
@@ -75,8 +74,8 @@ def show(who: str) -> None:
     person = chosen_gallery().find(who)
     for label, value in (record_fields(person) | {"Id": person.id}).items():
         say(f"{label + ':':12}{value}")
-    for line in ["", *person.consent.notice.splitlines()] if person.consent else ():
-        say(line)
+    if person.consent:
+        say("", *person.consent.notice.splitlines())
 
 
 @people.command()

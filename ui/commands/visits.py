@@ -158,7 +158,7 @@ def _report_here(gallery: Gallery, file: Path | None, as_json: bool) -> None:
         say(f"Rows written to {file}: {export_roll_call(gallery, today, file)}.")
         return
     for each in today.here:
-        since = stamp(clock.moment(each.in_s))
+        since = stamp(each.in_s)
         if as_json:
             say_json(_identity(each.who) | {"since": since})
         else:
@@ -187,9 +187,6 @@ def _visit_record(visit: Visit) -> dict[str, object]:
 
 
 def _hours_record(each: Hours) -> dict[str, object]:
-    def when(time_s: float | None) -> str | None:
-        return None if time_s is None else stamp(clock.moment(time_s))
-
     return {
         each.span.by.value: each.span.label,
         "period": each.span.label,
@@ -199,7 +196,7 @@ def _hours_record(each: Hours) -> dict[str, object]:
         "groups": each.person.membership.groups,
         "hours": round(each.hours, 4),
         "flagged": each.flagged,
-        "stays": [{"in": when(in_s), "out": when(out_s)} for in_s, out_s in each.stays],
+        "stays": [{"in": in_s and stamp(in_s), "out": out_s and stamp(out_s)} for in_s, out_s in each.stays],
         "missing_check_out": each.missing_check_out,
         "missing_check_in": each.missing_check_in,
         "unconfirmed": each.unconfirmed,

@@ -90,25 +90,20 @@ def bench(
     chosen = _beginning_with(only, names) if only else names if everything else usual
 
     figures: Figures = {"machine": f"{platform.platform(terse=True)}, {os.cpu_count()} cores", "note": GENERATED_NOTE}
-    show = (lambda _: None) if as_json else _say_all
-    show([f"On {figures['machine']}. {figures['note']}"])
+    show: Callable[..., None] = (lambda *_: None) if as_json else say
+    show(f"On {figures['machine']}. {figures['note']}")
     for name in filter(chosen.__contains__, parts):
         figures |= parts[name]()
-        show(["", *report.PARTS[name](figures)])
+        show("", *report.PARTS[name](figures))
     if features := [feature for feature in features if feature.name in chosen]:
-        figures["features"] = _timed(features, show)
+        show("", *report.FEATURE_HEADING)
+        rows = figures["features"] = {}
+        for feature in features:
+            rows[feature.name] = time_feature(feature)
+            show(report.feature_line(feature.name, rows[feature.name]))
     if as_json:
         say_json(figures)
     exit_on_problems([f"{name}: {row['error']}" for name, row in figures.get("features", {}).items() if "error" in row])
-
-
-def _timed(features: Sequence[Feature], show: Callable[[Sequence[str]], None]) -> Figures:
-    rows = {}
-    show(["", *report.FEATURE_HEADING])
-    for feature in features:
-        rows[feature.name] = time_feature(feature)
-        show([report.feature_line(feature.name, rows[feature.name])])
-    return rows
 
 
 def _beginning_with(beginnings: Sequence[str], names: Sequence[str]) -> Collection[str]:
@@ -128,8 +123,3 @@ def _commands() -> list[str]:
     root = click.get_current_context().find_root()
     assert isinstance(root.command, click.Group)
     return root.command.list_commands(root)
-
-
-def _say_all(lines: Sequence[str]) -> None:
-    for line in lines:
-        say(line)

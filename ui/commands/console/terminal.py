@@ -5,7 +5,7 @@ import sys
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import TypeVar
 
 import click
@@ -32,26 +32,28 @@ def _is_active(character: str) -> bool:
     )
 
 
-def stamp(moment: datetime) -> str:
-    """A time in ISO 8601, in the local zone with its offset."""
+def stamp(moment: datetime | float) -> str:
+    """A time, or Unix time, in ISO 8601, in the local zone with its offset."""
+    moment = moment if isinstance(moment, datetime) else datetime.fromtimestamp(moment, UTC)
     return moment.astimezone().isoformat(timespec="seconds")
 
 
-def say(line: str) -> None:
-    """Print one line of results on standard output."""
+def say(*lines: str) -> None:
+    """Print lines of results on standard output."""
     encoding = sys.stdout.encoding  # A terminal that is not set to UTF-8 lacks most scripts.
-    click.echo(printable(line).encode(encoding, "backslashreplace").decode(encoding))
+    for line in lines:
+        click.echo(printable(line).encode(encoding, "backslashreplace").decode(encoding))
 
 
-def warn(line: str) -> None:
-    """Print a warning or a note on standard error."""
-    click.echo(printable(line), err=True)
+def warn(*lines: str) -> None:
+    """Print warnings or notes on standard error."""
+    for line in lines:
+        click.echo(printable(line), err=True)
 
 
 def exit_on_problems(problems: Sequence[str]) -> None:
-    for problem in problems:
-        warn(problem)
     if problems:
+        warn(*problems)
         click.get_current_context().exit(1)
 
 

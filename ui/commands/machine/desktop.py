@@ -64,5 +64,4 @@ def _write(files: Files) -> None:
 
 
 def _remove(files: Files) -> None:
-    for line in [f"Removed {path}" for path in uninstall(files)] or ["It was off already."]:
-        say(line)
+    say(*[f"Removed {path}" for path in uninstall(files)] or ["It was off already."])
