@@ -60,8 +60,8 @@ def settings(name: str | None, value: str | None, yes: bool) -> None:
             if name == "method" and value not in (AUTOMATIC, *METHODS):
                 raise SidelongError(f"The setting method must be one of: {', '.join((AUTOMATIC, *METHODS))}.")
             replace(gallery.settings, **change)  # refuses a wrong value before anything is asked
-            if not yes and (loss := gallery.settings.loss_from(change)):
-                confirm(f"{loss} Go on?", otherwise="Nothing was changed. Pass --yes to go on without being asked.")
+            if loss := gallery.settings.loss_from(change):
+                confirm(f"{loss} Go on?", yes=yes)
             gallery.change_settings(**change)
     for key, setting in asdict(gallery.settings).items():
         if name is None:

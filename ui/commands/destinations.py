@@ -11,7 +11,7 @@ from core.kiosk.delivery.destinations import DESTINATIONS, configured, prepare, 
 from core.kiosk.delivery.reports import reports_on
 from core.kiosk.delivery.state import state_of
 from ui.commands.console.options import GalleryCommand, GalleryGroup, chosen_gallery, json_option
-from ui.commands.console.prompts import confirm
+from ui.commands.console.prompts import ask_secret, confirm
 from ui.commands.console.terminal import say, say_json
 
 name_argument = click.argument("name", type=click.Choice(list(DESTINATIONS), case_sensitive=False))
@@ -63,13 +63,9 @@ def _secrets(name: str, values: Mapping[str, str]) -> dict[str, str]:
             secrets[field.name] = os.environ[variable]
         elif field.secret and (not field.needs or values.get(field.needs)):
             question = field.label + (" (Enter keeps the saved one)" if values.get(field.name) else "")
-            try:
-                if answer := click.prompt(question, "", hide_input=True, show_default=False, err=True):
-                    secrets[field.name] = answer
-            except click.Abort:
-                raise SidelongError(
-                    f"Nothing was changed. Type the {field.label.lower()}, or set {variable}."
-                ) from None
+            refusal = f"Nothing was changed. Type the {field.label.lower()}, or set {variable}."
+            if answer := ask_secret(question, otherwise=refusal, default=""):
+                secrets[field.name] = answer
     return secrets
 
 
@@ -121,8 +117,7 @@ def try_destination(name: str) -> None:
 def off(name: str, yes: bool) -> None:
     """Turn a destination off, and forget its secrets and the visits that wait for it."""
     gallery = chosen_gallery()
-    if not yes and gallery.deliveries.count(name):
-        question = "The visits that are waiting will never be sent. They stay in the visit log. Go on?"
-        confirm(question, otherwise="Nothing was changed. Pass --yes to go on without being asked.")
+    if gallery.deliveries.count(name):
+        confirm("The visits that are waiting will never be sent. They stay in the visit log. Go on?", yes=yes)
     turn_off(gallery, name)
     say(f"{name}: off")

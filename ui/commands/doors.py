@@ -16,7 +16,6 @@ from ui.commands.console.prompts import confirm
 from ui.commands.console.terminal import say, say_json, warn
 
 DAY = click.DateTime(["%Y-%m-%d"])
-UNCHANGED = "Nothing was changed. Pass --yes to go on without being asked."
 kiosk_option = click.option("--kiosk", default=kiosk_name, metavar="NAME", help="Default: this machine's.")
 kiosk_name_option = click.option(
     "--name",
@@ -83,8 +82,8 @@ def remove(number: int, yes: bool) -> None:
     gallery = chosen_gallery()
     if number > len(rules := doors_of(gallery).rules):
         raise SidelongError(f"There is no rule {number}. `sidelong doors` lists them.")
-    if len(rules) == 1 and not yes:
-        confirm(f"{editing.LAST_RULE} Go on?", otherwise=UNCHANGED)
+    if len(rules) == 1:
+        confirm(f"{editing.LAST_RULE} Go on?", yes=yes)
     editing.remove_rule(gallery, rules[number - 1])
     say(f"Removed: {'; '.join(rules[number - 1].in_words)}")
     _warn(gallery)
@@ -121,8 +120,7 @@ def accept(proof: str, switch: str, kiosk: str, yes: bool) -> None:
     gallery = chosen_gallery()
     if switch == "on":
         warn(RISKS[proof])
-        if not yes:
-            confirm("Go on?", otherwise=UNCHANGED)
+        confirm("Go on?", yes=yes)
     editing.set_accepted(gallery, kiosk, proof, accepted=switch == "on")
     say(f"A {proof} {'admits' if switch == 'on' else 'does not admit'} at {doors_of(gallery).name_of(kiosk)}.")
 

@@ -75,8 +75,7 @@ def merge(keep: str, other: str, yes: bool) -> None:
     gallery = chosen_gallery()
     planned = Merge.planned(gallery, gallery.find(keep), gallery.find(other))
     warn(planned.summary)
-    if not yes:
-        confirm("Merge them for good?", otherwise="Nothing was merged. Answer yes, or pass --yes.")
+    confirm("Merge them for good?", yes=yes, otherwise="Nothing was merged. Answer yes, or pass --yes.")
     person = planned.carry_out(gallery)
     say(f"Merged {planned.other.label} into {person.label}.")
 

@@ -132,8 +132,8 @@ def withdraw(who: tuple[str, ...], yes: bool) -> None:
     found = members.find_all(gallery, who)
     if not yes:
         warn(WITHDRAWAL)
-        question = f"Withdraw the face of {', '.join(person.label for person in found)}?"
-        confirm(question, otherwise="Nothing was changed. Answer yes, or pass --yes.")
+    question = f"Withdraw the face of {', '.join(person.label for person in found)}?"
+    confirm(question, yes=yes, otherwise="Nothing was changed. Answer yes, or pass --yes.")
     gallery.withdraw(*(person.id for person in found))
     for person in found:
         say(f"Withdrew the face of {person.label}." if person.has_face else f"{person.label} had no face here.")

@@ -75,8 +75,7 @@ def reset_passphrase(name: str) -> None:
 def go_without(yes: bool) -> None:
     """Remove every account, and be reminded no more. This is audited."""
     gallery = chosen_gallery()
-    if not yes:
-        question = "Anyone at the window can then erase people and export every face. Go without staff accounts?"
-        confirm(question, otherwise="Nothing was changed. Answer yes, or pass --yes.")
+    question = "Anyone at the window can then erase people and export every face. Go without staff accounts?"
+    confirm(question, yes=yes, otherwise="Nothing was changed. Answer yes, or pass --yes.")
     gallery.staff.go_without()
     say("There are no staff accounts.")

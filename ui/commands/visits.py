@@ -98,8 +98,7 @@ def remove(visit_id: str, yes: bool) -> None:
     gallery = chosen_gallery()
     visit = gallery.visits.find(visit_id)
     what = f"the check-{visit.direction} of {visit.name} at {stamp(visit.at)}"
-    if not yes:
-        confirm(f"Remove {what}?", otherwise="Nothing was removed. Pass --yes to go on without being asked.")
+    confirm(f"Remove {what}?", yes=yes, otherwise="Nothing was removed. Pass --yes to go on without being asked.")
     gallery.visits.remove(visit)
     send_waiting(gallery)
     say(f"Removed {what}.")

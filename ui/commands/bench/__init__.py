@@ -19,7 +19,7 @@ from ui.benchmark.comparisons import (
     on_recording,
     with_strangers,
 )
-from ui.benchmark.features import Feature, time_feature, with_starts
+from ui.benchmark.features import time_feature, with_starts
 from ui.benchmark.live import Figures
 from ui.benchmark.papers import papers_methods
 from ui.benchmark.population import GENERATED_NOTE

@@ -1,7 +1,9 @@
 """What the commands ask, and what a script gives instead of an answer."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -10,28 +12,33 @@ from core.runtime.outputs import check_output
 from ui.commands.console.terminal import printable
 
 PASSPHRASE_VARIABLE = "SIDELONG_PASSPHRASE"
+UNCHANGED = "Nothing was changed. Pass --yes to go on without being asked."
 
 
-def ask_passphrase(*, new: bool, variable: str = PASSPHRASE_VARIABLE) -> str:
-    if passphrase := os.environ.get(variable):
-        return passphrase
+def ask_secret(question: str, *, otherwise: str, **options: Any) -> str:
+    """`click.prompt` with hidden input. `otherwise` is the error if there is nobody to answer."""
     try:
-        return str(click.prompt("Passphrase", hide_input=True, confirmation_prompt=new, err=True))
-    except click.Abort:
-        raise SidelongError(f"No passphrase was given. Type it, or set {variable}.") from None
-
-
-def confirm(question: str, *, otherwise: str) -> None:
-    try:
-        click.confirm(printable(question), abort=True, err=True)
+        return str(click.prompt(question, hide_input=True, show_default=False, err=True, **options))
     except click.Abort:
         raise SidelongError(otherwise) from None
 
 
+def ask_passphrase(*, new: bool, variable: str = PASSPHRASE_VARIABLE) -> str:
+    refusal = f"No passphrase was given. Type it, or set {variable}."
+    return os.environ.get(variable) or ask_secret("Passphrase", otherwise=refusal, confirmation_prompt=new)
+
+
+def confirm(question: str, *, yes: bool, otherwise: str = UNCHANGED) -> None:
+    """Raises with the message `otherwise`, unless the answer is yes or `--yes` was passed."""
+    with suppress(click.Abort):
+        if yes or click.confirm(printable(question), err=True):
+            return
+    raise SidelongError(otherwise)
+
+
 def confirm_replacing(*files: Path, yes: bool) -> None:
     """Asks once, before the work begins, about outputs that exist. Then write them with `replace=True`."""
-    occupied = [file for file in files if check_output(file, replace=True)]
-    if occupied and not yes:
+    if occupied := [file for file in files if check_output(file, replace=True)]:
         what = f"{occupied[0]}{f' (and {len(occupied) - 1} more)' if occupied[1:] else ''}"
         refusal = f"{what} was left alone. Choose another name, or pass --yes to replace it."
-        confirm(f"{what} exists. Replace it?", otherwise=refusal)
+        confirm(f"{what} exists. Replace it?", yes=yes, otherwise=refusal)

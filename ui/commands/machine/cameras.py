@@ -5,12 +5,12 @@ from pathlib import Path
 
 import click
 
-from core.errors import SidelongError
 from core.runtime.certificates import read_authority
 from sensors.ip.address import PASSWORD_VARIABLE, Address
 from sensors.ip.saved import WORD, Connection, remove_camera, save_camera, saved_cameras
 from sensors.ip.tunnel import present_fingerprint
 from ui.commands.console.options import GalleryGroup, chosen_gallery, json_option
+from ui.commands.console.prompts import ask_secret
 from ui.commands.console.terminal import say, say_json
 
 
@@ -70,7 +70,5 @@ def remove(name: str) -> None:
 
 
 def _password() -> str:
-    try:
-        return os.environ.get(PASSWORD_VARIABLE) or str(click.prompt("Password", hide_input=True, err=True))
-    except click.Abort:
-        raise SidelongError(f"Nothing was saved. Type the password, or set {PASSWORD_VARIABLE}.") from None
+    refusal = f"Nothing was saved. Type the password, or set {PASSWORD_VARIABLE}."
+    return os.environ.get(PASSWORD_VARIABLE) or ask_secret("Password", otherwise=refusal)
