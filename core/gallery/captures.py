@@ -73,10 +73,8 @@ def read_captures(store: Store, person: Person) -> dict[str, bytes]:
 
 
 def read_thumbnail(store: Store, person_id: str, capture_id: str) -> Array | None:
-    try:
-        rows = store.database.rows(select(schema.captures.c.thumbnail).filter_by(person_id=person_id, id=capture_id))
-        if not rows:
-            return None
-        return unpack_thumbnail(store.vault.open(rows[0].thumbnail, ("thumbnail", person_id, capture_id)))
-    except StorageError:
-        return None
+    query = select(schema.captures.c.thumbnail).filter_by(person_id=person_id, id=capture_id)
+    with suppress(StorageError):
+        if sealed := store.database.value(query):
+            return unpack_thumbnail(store.vault.open(sealed, ("thumbnail", person_id, capture_id)))
+    return None

@@ -155,7 +155,7 @@ class Gallery:
 
     def sequence(self) -> int:
         """The number of the last write, by anyone."""
-        return self._store.sequence()
+        return int(self._store.database.value(select(schema.header.c.sequence)))
 
     def keep_time(self) -> TrustedClock:
         """Moves the trusted time on by the system clock, as far as that can be believed."""

@@ -4,7 +4,6 @@ import heapq
 import socket
 import time
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import suppress
 from datetime import datetime
 from enum import StrEnum
 from itertools import groupby, islice
@@ -17,7 +16,6 @@ from sqlalchemy import BigInteger, ColumnElement, Text, bindparam, case, cast, f
 from core.errors import SidelongError
 from core.frame import Array
 from core.gallery import clock
-from core.gallery.errors import DamagedError
 from core.gallery.person import Person, checked_name, new_id, tidied
 from core.gallery.roster import Roster
 from core.gallery.search import folded, matches, words_of
@@ -177,17 +175,9 @@ class VisitLog:
         merged = heapq.merge(*found, key=itemgetter("time_s", "id"), reverse=True)
         return self._visits(next(same) for _, same in groupby(merged, itemgetter("id")))
 
-    def read(
-        self,
-        *,
-        since: datetime | None = None,
-        until: datetime | None = None,
-        person: Person | None = None,
-        text: str = "",
-        limit: int | None = None,
-    ) -> list[Visit]:
-        """The first `limit` that `search` finds."""
-        return list(islice(self.search(since=since, until=until, person=person, text=text), limit))
+    def read(self, *, limit: int | None = None, **filters: Any) -> list[Visit]:
+        """The first `limit` visits that `search` finds with these filters."""
+        return list(islice(self.search(**filters), limit))
 
     def people_matching(self, text: str, group: str = "") -> dict[str, Person]:
         """By id, those who have every word of `text` in their name, ref or groups, or whose id it is part of.
@@ -232,9 +222,8 @@ class VisitLog:
         return {row[0]: (row[1], row[2]) for row in self._store.database.rows(query)}
 
     def last_time_s(self, *, before_s: float) -> float | None:
-        last_s: float | None = self._store.database.rows(
-            select(func.max(VISITS.time_s)).where(VISITS.time_s < before_s)
-        )[0][0]
+        newest = select(func.max(VISITS.time_s)).where(VISITS.time_s < before_s)
+        last_s: float | None = self._store.database.value(newest)
         return last_s
 
     def of_guests(self, since_s: float, until_s: float) -> list[Visit]:
@@ -260,7 +249,7 @@ class VisitLog:
     def _read_guest_names(self, where: Sequence[ColumnElement[bool]]) -> dict[str, str]:
         """The guests' folded names, by visit. Cached, as each needs a seal opened and a search runs on every letter."""
         where = [*where, VISITS.person_id.is_(None)]
-        ((listed,),) = self._store.database.rows(select(func.aggregate_strings(VISITS.id, " ")).where(*where))
+        listed = self._store.database.value(select(func.aggregate_strings(VISITS.id, " ")).where(*where))
         ids, known = (listed or "").split(), self._guest_names
         names = {visit_id: known[visit_id] for visit_id in ids if visit_id in known}
         for record in log_records(self._store, "visit", *where) if len(names) < len(ids) else ():
@@ -273,20 +262,20 @@ class VisitLog:
     def _kiosks(self) -> Iterator[tuple[str, str]]:
         """The digest and name of each kiosk in the log, by one step through the index for each."""
         following, digest = select(func.min(VISITS.kiosk_digest)), ""
-        while digest := self._store.database.rows(following.where(VISITS.kiosk_digest > digest))[0][0]:
+        while digest := self._store.database.value(following.where(VISITS.kiosk_digest > digest)):
             for record in islice(log_records(self._store, "visit", VISITS.kiosk_digest == digest), 1):
                 yield digest, record["kiosk"]
 
 
 def move_visits(writer: Writer, from_id: str, to_id: str) -> int:
     """Gives one person's visits to another, as when two records are merged. Damaged ones stay behind."""
-    visits, store, moved = schema.visits.c, writer.store, []
-    for row in writer.connection.execute(select(visits.id, visits.sealed).where(visits.person_id == from_id)).all():
-        with suppress(DamagedError):
-            record = store.vault.open_record(row.sealed, ("visit", row.id)) | {"person_id": to_id}
-            moved.append({"visit_id": row.id, "sealed": store.log_row("visit", record)["sealed"]})
+    store, theirs = writer.store, select(VISITS.id, VISITS.sealed).where(VISITS.person_id == from_id)
+    moved = [
+        {"visit_id": record["id"], "sealed": store.log_row("visit", record | {"person_id": to_id})["sealed"]}
+        for record in store.vault.open_records("visit", writer.connection.execute(theirs))
+    ]
     if moved:
-        change = schema.visits.update().where(visits.id == bindparam("visit_id")).values(person_id=to_id)
+        change = schema.visits.update().where(VISITS.id == bindparam("visit_id")).values(person_id=to_id)
         writer.connection.execute(change, moved)
     writer.connection.execute(schema.deliveries.update().filter_by(person_id=from_id).values(person_id=to_id))
     return len(moved)
@@ -305,9 +294,7 @@ def log_records(store: Store, kind: str, *conditions: ColumnElement[bool]) -> It
     first = select(log.time_s, log.id, log.sealed).where(*conditions).order_by(log.time_s.desc(), log.id.desc())
     page = first
     while rows := store.database.rows(page.limit(PAGE_ROWS)):
-        for row in rows:
-            with suppress(DamagedError):
-                yield store.vault.open_record(row.sealed, (kind, row.id))
+        yield from store.vault.open_records(kind, rows)
         page = first.where(tuple_(log.time_s, log.id) < (rows[-1].time_s, rows[-1].id))
 
 

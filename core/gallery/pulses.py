@@ -1,12 +1,10 @@
 """What running kiosks and desks report of themselves: when they were up, their faults, and counts. It names nobody."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 
 import msgspec
 from sqlalchemy import select
 
-from core.gallery.errors import DamagedError
 from core.gallery.storage import schema
 from core.gallery.storage.store import Store
 
@@ -39,17 +37,10 @@ class Pulses:
         with self._store.writing() as writer:
             for run in runs:
                 sealed = self._store.vault.seal_record(msgspec.to_builtins(run), ("pulse", run.id))
-                writer.connection.execute(schema.pulses.delete().filter_by(id=run.id))
-                writer.connection.execute(
-                    schema.pulses.insert(), {"id": run.id, "time_s": run.until_s, "sealed": sealed}
-                )
+                writer.replace_row(schema.pulses, {"id": run.id, "time_s": run.until_s, "sealed": sealed})
 
     def since(self, time_s: float) -> list[Run]:
         """The runs that have reported since then, by their last report, without damaged ones."""
-        columns, runs = schema.pulses.c, []
-        for row in self._store.database.rows(
-            select(schema.pulses).where(columns.time_s >= time_s).order_by(columns.time_s)
-        ):
-            with suppress(DamagedError):
-                runs.append(msgspec.convert(self._store.vault.open_record(row.sealed, ("pulse", row.id)), Run))
-        return runs
+        query = select(schema.pulses).where(schema.pulses.c.time_s >= time_s).order_by(schema.pulses.c.time_s)
+        records = self._store.vault.open_records("pulse", self._store.database.rows(query))
+        return [msgspec.convert(record, Run) for record in records]

@@ -62,7 +62,7 @@ def drop(connection: Connection, person_id: str) -> None:
 
 def unpacked(database: Database) -> list[int]:
     """The numbers of the blocks that are full but not stored."""
-    full = (database.rows(_LAST_SEAT)[0][0] + 1) // PEOPLE_PER_BLOCK
+    full = (database.value(_LAST_SEAT) + 1) // PEOPLE_PER_BLOCK
     packed = {row.number for row in database.rows(select(_blocks.number).filter_by(subject=RECORDS))}
     return [number for number in range(full) if number not in packed]
 

@@ -64,6 +64,11 @@ class Database:
         with self.transaction() as connection:
             return connection.execute(query).all()
 
+    def value(self, query: Select[*tuple[Any, ...]]) -> Any:
+        """The first column of the first row, or None if there is no row."""
+        with self.transaction() as connection:
+            return connection.scalar(query)
+
     def rows_among(
         self, query: Select[*tuple[Any, ...]], column: Column[Any], ids: Sequence[str | int], *, batch: int
     ) -> Iterator[Row[*tuple[Any, ...]]]:

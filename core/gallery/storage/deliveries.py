@@ -71,7 +71,7 @@ class Deliveries:
 
     def count(self, destination: str) -> int:
         """Of all machines."""
-        return int(self._store.database.rows(select(func.count()).where(ROWS.destination == destination))[0][0])
+        return int(self._store.database.value(select(func.count()).where(ROWS.destination == destination)))
 
     def due(self, destination: str) -> list[str]:
         """The ids of the events that this machine should send, oldest first."""

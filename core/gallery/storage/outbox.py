@@ -101,12 +101,11 @@ def with_direction(connection: Connection, store: Store, record: Record) -> Reco
     stay_s, repeat_s = time_s - record.pop("here_since_s"), record.pop("repeat_s", 0)
     recent = VISITS.time_s.between(time_s - (stay_s if "guest" in record else HISTORY_S), time_s)
     query = select(VISITS.id, VISITS.sealed).where(VISITS.person_id == record["person_id"], recent)
-    earlier = []
-    for row in connection.execute(query.order_by(VISITS.time_s)):
-        with suppress(DamagedError):
-            visit = store.vault.open_record(row.sealed, ("visit", row.id))
-            if visit.get("guest", "").casefold() == record.get("guest", "").casefold():
-                earlier.append(Passage(visit["time_s"], visit.get("direction") != "out", "guessed" in visit))
+    earlier = [
+        Passage(visit["time_s"], visit.get("direction") != "out", "guessed" in visit)
+        for visit in store.vault.open_records("visit", connection.execute(query.order_by(VISITS.time_s)))
+        if visit.get("guest", "").casefold() == record.get("guest", "").casefold()
+    ]
     passage = next_passage(earlier, time_s, longest_stay_s=stay_s, repeat_s=repeat_s)
     return record | {"direction": "in" if passage.is_in else "out"} | ({"guessed": True} if passage.is_guess else {})
 

@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal, NotRequired, TypedDict
 
 import msgspec
 from filelock import FileLock
-from sqlalchemy import Connection, inspect, select
+from sqlalchemy import Connection, Table, inspect, select
 
 from core.errors import SidelongError, StorageError
 from core.gallery.access import audited_operator
@@ -137,10 +137,6 @@ class Store:
             )
             connection.execute(header)
 
-    def sequence(self) -> int:
-        """The number of the last write, by anyone."""
-        return int(self.database.rows(select(schema.header.c.sequence))[0].sequence)
-
     @contextmanager
     def writing(self) -> Iterator["Writer"]:
         """One write: all or nothing, on the disk when it ends, and with no other writer in between."""
@@ -247,21 +243,20 @@ class Writer:
     def keep_decision(self, decision: Decision) -> None:
         """Stores a decision, unless a later one on its subject is stored."""
         if decision.supersedes(self.decision(decision.person_id, decision.subject)):
-            stored = schema.decisions.delete().filter_by(person_id=decision.person_id, subject=decision.subject)
-            self.connection.execute(stored)
-            self.connection.execute(
-                schema.decisions.insert(), schema.decision_row(self.store.vault, decision, self.sequence)
-            )
+            self.replace_row(schema.decisions, schema.decision_row(self.store.vault, decision, self.sequence))
 
     def site_record(self, name: str) -> Any:
         sealed = self.connection.scalar(select(schema.site.c.sealed).where(schema.site.c.id == name))
         return None if sealed is None else self.store.vault.open_record(sealed, (name,))
 
     def set_site_record(self, name: str, record: Any) -> None:
-        records, vault = {name: record, schema.SITE_MARK: self.sequence}, self.store.vault
-        self.connection.execute(schema.site.delete().where(schema.site.c.id.in_(records)))
-        rows = [{"id": key, "sealed": vault.seal_record(each, (key,))} for key, each in records.items()]
-        self.connection.execute(schema.site.insert(), rows)
+        for key, value in (name, record), (schema.SITE_MARK, self.sequence):
+            self.replace_row(schema.site, {"id": key, "sealed": self.store.vault.seal_record(value, (key,))})
+
+    def replace_row(self, table: Table, row: dict[str, Any]) -> None:
+        """Inserts a row in place of any that has its primary key."""
+        self.connection.execute(table.delete().where(*(key == row[key.name] for key in table.primary_key)))
+        self.connection.execute(table.insert(), row)
 
     def audit(self, action: str, person_id: str | None = None, detail: str = "") -> None:
         """Logs an act in the same transaction as the act, so that neither is stored without the other."""

@@ -5,16 +5,15 @@ gave people seats in the blocks. Format 3 added decisions, deliveries, pulses an
 The number also keeps out earlier releases, which would ignore a suspension, a withdrawal or the staff.
 """
 
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
 from functools import cache, partial
+from itertools import chain
 from typing import Any
 
-from sqlalchemy import Connection, FromClause, RowMapping, column, func, inspect, select, table
+from sqlalchemy import Connection, FromClause, Row, column, func, inspect, select, table
 
 from core.errors import StorageError
 from core.gallery.decisions import from_audit_log
-from core.gallery.errors import DamagedError
 from core.gallery.storage import schema
 from core.gallery.storage.database import Database
 from core.gallery.storage.vault import Vault
@@ -49,23 +48,17 @@ def _to_format_3(connection: Connection, vault: Vault) -> None:
     if "means" not in (each["name"] for each in inspect(connection).get_columns("visits")):
         connection.exec_driver_sql("ALTER TABLE visits ADD COLUMN means TEXT")
     erased = {row.id: row.sequence for row in connection.execute(select(schema.tombstones))}
-
-    def audit_entries() -> Iterator[dict[str, Any]]:
-        for rows in _pages(connection, schema.audit):
-            for row in rows:
-                with suppress(DamagedError):
-                    yield vault.open_record(row["sealed"], ("audit", row["id"]))
-
-    for decision in from_audit_log(erased, audit_entries()):
+    audited = vault.open_records("audit", chain.from_iterable(_pages(connection, schema.audit)))
+    for decision in from_audit_log(erased, audited):
         row = schema.decision_row(vault, decision, erased.get(decision.person_id, 0))
         connection.execute(schema.decisions.insert(), row)
 
 
-def _pages(connection: Connection, source: FromClause) -> Iterator[list[RowMapping]]:
+def _pages(connection: Connection, source: FromClause) -> Iterator[Sequence[Row[Any]]]:
     page, last_id = select(source).order_by(source.c.id).limit(ROWS_AT_ONCE), ""
-    while rows := list(connection.execute(page.where(source.c.id > last_id)).mappings()):
+    while rows := connection.execute(page.where(source.c.id > last_id)).all():
         yield rows
-        last_id = rows[-1]["id"]
+        last_id = rows[-1].id
 
 
 def _seat_people(connection: Connection) -> None:
@@ -83,13 +76,10 @@ def _rebuild_visits(connection: Connection, vault: Vault) -> None:
     old = table("visits_1", *map(column, ["id", "person_id", "time_s", "sealed"]))
     digest = cache(partial(schema.kiosk_digest, vault))
 
-    def upgraded(row: dict[str, Any]) -> dict[str, Any]:
-        try:
-            kiosk = digest(vault.open_record(row["sealed"], ("visit", row["id"]))["kiosk"])
-        except DamagedError:
-            kiosk = ""
-        return row | {"direction": "in", "kiosk_digest": kiosk}
+    def upgraded(row: Row[Any]) -> dict[str, Any]:
+        visit = next(vault.open_records("visit", [row]), None)
+        return row._asdict() | {"direction": "in", "kiosk_digest": digest(visit["kiosk"]) if visit else ""}
 
     for rows in _pages(connection, old):
-        connection.execute(schema.visits.insert(), [upgraded(dict(row)) for row in rows])
+        connection.execute(schema.visits.insert(), [upgraded(row) for row in rows])
     connection.exec_driver_sql("DROP TABLE visits_1")

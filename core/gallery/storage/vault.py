@@ -9,6 +9,8 @@ import hmac
 import json
 import secrets
 import unicodedata
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -61,6 +63,12 @@ class Vault:
 
     def open_record(self, sealed: bytes, place: Place) -> Any:
         return read_record(self.open(sealed, place))
+
+    def open_records(self, kind: str, rows: Iterable[Any]) -> Iterator[Any]:
+        """Opens rows that have an `id` and a `sealed` record, and skips the damaged ones."""
+        for row in rows:
+            with suppress(DamagedError):
+                yield self.open_record(row.sealed, (kind, row.id))
 
     def digest(self, text: str) -> str:
         """Lets the database keep a text unique without knowing it."""
