@@ -3,11 +3,12 @@
 import math
 import time
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
 from dataclasses import asdict, replace
 from datetime import timedelta
+from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 from sqlalchemy import select
 
@@ -21,7 +22,7 @@ from core.gallery.clock import TrustedClock, longest_step_s
 from core.gallery.decisions import Decision, Decisions
 from core.gallery.erasures import Erasures, FormerPeople, new_decision
 from core.gallery.errors import DamagedError, NoSuchPersonError, OvertakenError, RefTakenError
-from core.gallery.logs import AuditEntry, VisitLog, read_audit
+from core.gallery.logs import AuditEntry, VisitLog, log_records
 from core.gallery.matchable import Matchable
 from core.gallery.person import (
     Consent,
@@ -68,7 +69,7 @@ class Newcomer(NamedTuple):
     membership: Membership = Membership()
 
 
-class Gallery:
+class Gallery(AbstractContextManager["Gallery"]):
     """The people, with their captures, logs and settings, for any thread and beside other processes.
 
     A change is whole, audited and on the disk when it returns.
@@ -78,6 +79,7 @@ class Gallery:
 
     def __init__(self, store: Store) -> None:
         self._store = store
+        self.label = store.database.location.label  # the file or address, without any password
         self._roster = Roster(store)
         self._outbox = Outbox(store)
         self.templates = Templates(store)
@@ -96,19 +98,11 @@ class Gallery:
         self._time_kept_s = 0.0
         self._keep_up()
 
-    def __enter__(self) -> Self:
-        return self
-
     def __exit__(self, *_: object) -> None:
         self.close()
 
     def close(self) -> None:
         self._store.database.close()
-
-    @property
-    def label(self) -> str:
-        """The file or address, without any password."""
-        return self._store.database.location.label
 
     @property
     def state_folder(self) -> Path:
@@ -159,13 +153,11 @@ class Gallery:
 
     def keep_time(self) -> TrustedClock:
         """Moves the trusted time on by the system clock, as far as that can be believed."""
-        header, now_s = schema.header.c, time.time()
+        header, now_s = schema.header, time.time()
         with self._store.writing() as writer:
-            before = TrustedClock(writer.connection.scalar(select(header.clock_seen_s)) or 0.0, writer.trusted_s)
+            before = TrustedClock(writer.connection.scalar(select(header.c.clock_seen_s)) or 0.0, writer.trusted_s)
             after = before.advanced(now_s, leap_s=longest_step_s(self.settings))
-            writer.connection.execute(
-                schema.header.update().values(clock_seen_s=now_s, clock_trusted_s=after.trusted_s)
-            )
+            writer.connection.execute(header.update().values(clock_seen_s=now_s, clock_trusted_s=after.trusted_s))
         self._store.clock.follow(after.trusted_s)
         return after
 
@@ -243,7 +235,7 @@ class Gallery:
 
     def audit(self, *, limit: int | None = None) -> list[AuditEntry]:
         """The audit log, newest first."""
-        return read_audit(self._store, limit=limit)
+        return [AuditEntry.from_record(record) for record in islice(log_records(self._store, "audit"), limit)]
 
     def record_act(self, action: str, person_id: str | None = None, detail: str = "") -> None:
         """Audits something that changes nothing here, such as an export. The entry waits if the database is away."""
@@ -463,9 +455,6 @@ class Gallery:
         with self._store.writing() as writer:
             yield writer
         self._roster.refresh()
-        self._tell_listeners()
-
-    def _tell_listeners(self) -> None:
         for listener in tuple(self._listeners.values()):
             listener()
 

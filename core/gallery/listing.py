@@ -14,9 +14,7 @@ class Listing:
         self._lock = threading.Lock()
         self._people: dict[str, Person] = {}
         self._everyone: dict[str, Person] | None = None  # a copy, made when it is asked for
-        self._ids_by_name: dict[str, tuple[str, ...]] = {}
-        self._ids_by_ref: dict[str, tuple[str, ...]] = {}
-        self._ids_by_badge: dict[str, tuple[str, ...]] = {}  # only badges that differ from the ref
+        self._ids_by_key: dict[str, tuple[str, ...]] = {}
         self._revision = 0
         self._revisions: dict[str, int] = {}  # of each id's last change, oldest first
 
@@ -33,17 +31,17 @@ class Listing:
 
     def called(self, name: str) -> list[Person]:
         """The people with this name in any letter case, oldest first."""
-        return sorted(self._filed(self._ids_by_name, name), key=lambda person: person.enrolled_at)
+        return sorted(self._find("name", name), key=lambda person: person.enrolled_at)
 
     def with_ref(self, ref: str) -> Person | None:
         """The person with this ref. Letter case counts only if two refs differ in nothing else."""
-        people = self._filed(self._ids_by_ref, ref)
+        people = self._find("ref", ref)
         return people[0] if len(people) == 1 else next((person for person in people if person.ref == ref), None)
 
     def with_badge(self, number: str) -> list[Person]:
         """Everyone whose badge has this number. Someone who was given no badge number has their ref as one."""
         by_ref = self.with_ref(number)
-        return self._filed(self._ids_by_badge, number) + ([by_ref] if by_ref and not by_ref.membership.badge else [])
+        return self._find("badge", number) + ([by_ref] if by_ref and not by_ref.membership.badge else [])
 
     def changed_since(self, revision: int) -> tuple[int, dict[str, Person | None]]:
         """The present revision, and who has come, gone or been altered, oldest change first. 0 brings them all."""
@@ -56,28 +54,28 @@ class Listing:
         with self._lock:
             self._revision, self._everyone = self._revision + 1, None
             for person_id, person in changes.items():
-                before = self._people.get(person_id)
+                for key in _keys(self._people.get(person_id)):
+                    if others := tuple(each for each in self._ids_by_key.pop(key) if each != person_id):
+                        self._ids_by_key[key] = others
+                for key in _keys(person):
+                    self._ids_by_key[key] = (*self._ids_by_key.get(key, ()), person_id)
                 if person is None:
                     self._people.pop(person_id, None)
                 else:
                     self._people[person_id] = person
-                _refile(self._ids_by_name, person_id, before.name if before else None, person.name if person else None)
-                _refile(self._ids_by_ref, person_id, before.ref if before else None, person.ref if person else None)
-                badges = [each.membership.badge if each else None for each in (before, person)]
-                _refile(self._ids_by_badge, person_id, *badges)
                 self._revisions.pop(person_id, None)
                 self._revisions[person_id] = self._revision
 
-    def _filed(self, ids_by_text: Mapping[str, tuple[str, ...]], text: str) -> list[Person]:
+    def _find(self, field: str, text: str) -> list[Person]:
         with self._lock:
-            return [self._people[person_id] for person_id in ids_by_text.get(text.casefold(), ())]
+            return [self._people[person_id] for person_id in self._ids_by_key.get(_key(field, text), ())]
 
 
-def _refile(ids_by_text: dict[str, tuple[str, ...]], person_id: str, before: str | None, after: str | None) -> None:
-    if before is not None and (
-        others := tuple(each for each in ids_by_text.pop(before.casefold()) if each != person_id)
-    ):
-        ids_by_text[before.casefold()] = others
-    if after is not None:
-        key = after.casefold()
-        ids_by_text[key] = (*ids_by_text.get(key, ()), person_id)
+def _key(field: str, text: str) -> str:
+    return f"{field} {text.casefold()}"
+
+
+def _keys(person: Person | None) -> list[str]:
+    """The index keys of someone's name, ref and badge number."""
+    texts = {"name": person.name, "ref": person.ref, "badge": person.membership.badge} if person else {}
+    return [_key(field, text) for field, text in texts.items() if text is not None]

@@ -8,7 +8,7 @@ from datetime import datetime
 from enum import StrEnum
 from itertools import groupby, islice
 from operator import itemgetter
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from sqlalchemy import BigInteger, ColumnElement, Text, bindparam, case, cast, func, select, tuple_
@@ -90,6 +90,10 @@ class AuditEntry(NamedTuple):
     person_id: str | None
     detail: str
     operator: str
+
+    @classmethod
+    def from_record(cls, record: dict[str, Any]) -> Self:
+        return cls(clock.moment(record["time_s"]), *(record[name] for name in cls._fields[1:]))
 
 
 def kiosk_name() -> str:
@@ -279,13 +283,6 @@ def move_visits(writer: Writer, from_id: str, to_id: str) -> int:
         writer.connection.execute(change, moved)
     writer.connection.execute(schema.deliveries.update().filter_by(person_id=from_id).values(person_id=to_id))
     return len(moved)
-
-
-def read_audit(store: Store, *, limit: int | None) -> list[AuditEntry]:
-    return [
-        AuditEntry(clock.moment(entry["time_s"]), *(entry[name] for name in AuditEntry._fields[1:]))
-        for entry in islice(log_records(store, "audit"), limit)
-    ]
 
 
 def log_records(store: Store, kind: str, *conditions: ColumnElement[bool]) -> Iterator[dict[str, Any]]:

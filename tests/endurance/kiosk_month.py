@@ -195,7 +195,10 @@ class Door:
         """Each greeting is one visit in the log, and one event at the broker, however often that was sent."""
         gallery = self.gallery
         _await(
-            lambda: kiosk.jobs.idle and not (gallery.outage or len(gallery._outbox) or gallery.deliveries.count("mqtt"))
+            lambda: (
+                kiosk.jobs.idle
+                and not (gallery.outage or len(gallery._outbox._files()) or gallery.deliveries.count("mqtt"))
+            )
         )
         visits = gallery.visits.read(since=since)
         logged, greeted, self._greeted = Counter(visit.name for visit in visits), +self._greeted, Counter()

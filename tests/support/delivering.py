@@ -1,6 +1,6 @@
 """A kiosk reduced to its events."""
 
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from unittest.mock import patch
 
 from core.kiosk.delivery.delivery import Delivery
@@ -11,7 +11,7 @@ from core.kiosk.events import Events
 @contextmanager
 def kiosk(gallery):
     """Gives `tell`. An event with a `visit` is first logged under that id."""
-    with Delivery(gallery) as delivery:
+    with closing(Delivery(gallery)) as delivery:
 
         def tell(event, person=None, **details):
             if "visit" in details:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
@@ -99,11 +99,12 @@ def import_archive(
     chosen = None if only is None else _chosen(contents, only, decisions)
     if chosen is None:
         imported.redone += erasures.carry_out(decisions)
-    with closing(_Arrivals(gallery, imported, decisions, chosen or {})) as arrivals:
+    arrivals = _Arrivals(gallery, imported, decisions, chosen or {})
+    try:
         for record, faces in sound_records(reader, imported.problems):
             if record.kind == "person":
                 if progress:
-                    progress(done - arrivals.unstored, len(contents.people))
+                    progress(done - len(arrivals.waiting), len(contents.people))
                 done += 1
                 if chosen is None or record.content["id"] in chosen:
                     arrivals.take(record, faces)
@@ -115,6 +116,8 @@ def import_archive(
                 entries = [entry for entry in record.content if chosen is None or entry["person_id"] in chosen]
                 with gallery._store.writing() as writer:
                     write_log_records(writer, record.kind, entries)
+    finally:
+        arrivals.store()  # an import that is stopped keeps the people that it has read
     gallery.refresh()
     decisions = erasures.together_with(decisions, _with_digests(gallery, decisions, contents.people))
     imported.redone += erasures.carry_out(decisions, among=chosen)
@@ -148,11 +151,7 @@ class _Arrivals:
     def __init__(self, gallery: Gallery, imported: Imported, decisions: Decisions, chosen: Mapping[str, str]) -> None:
         self._gallery, self._imported, self._decisions, self._chosen = gallery, imported, decisions, chosen
         self._merged_here, self._here_before = gallery._erasures.stored(), gallery.everyone
-        self._waiting: list[tuple[Person, dict[str, PackedCapture]]] = []
-
-    @property
-    def unstored(self) -> int:
-        return len(self._waiting)
+        self.waiting: list[tuple[Person, dict[str, PackedCapture]]] = []
 
     def take(self, record: ArchiveRecord, faces: Sequence[Face]) -> None:
         archived, gallery = Person.from_record(record.content, self._gallery.clock), self._gallery
@@ -168,21 +167,17 @@ class _Arrivals:
             self._imported.erased.append(ErasedPerson(person, clock.moment(erasure.time_s)))
         else:
             self._imported.redone["face"] += archived.has_face and not person.has_face
-            self._waiting.append((person, captures))
-        if sum(1 + len(theirs) for _, theirs in self._waiting) >= ROWS_PER_WRITE:
+            self.waiting.append((person, captures))
+        if sum(1 + len(theirs) for _, theirs in self.waiting) >= ROWS_PER_WRITE:
             self.store()
 
     def store(self) -> None:
-        waiting, self._waiting = self._waiting, []
+        waiting, self.waiting = self.waiting, []
         if waiting:
             with self._gallery._store.writing() as writer:
                 for person, captures in waiting:
                     with self._unless_ref_is_taken(person):
                         self._add(writer, person, captures)
-
-    def close(self) -> None:
-        """An import that is stopped keeps whom it has read."""
-        self.store()
 
     def _add(self, writer: Writer, person: Person, captures: Mapping[str, PackedCapture]) -> None:
         decisions, stored = self._decisions, writer.decision(person.id, "record")

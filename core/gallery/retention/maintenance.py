@@ -75,13 +75,9 @@ class MaintenanceThread(threading.Thread):
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.close()
-
-    def close(self) -> None:
         self._closing.set()
         self._wake.set()
-        if self.is_alive():
-            finish_in_time(self.join, "maintenance")
+        finish_in_time(self.join, "maintenance")
 
     def run(self) -> None:
         give_way()

@@ -32,9 +32,6 @@ class Outbox:
     def __init__(self, store: Store) -> None:
         self._store = store
 
-    def __len__(self) -> int:
-        return len(self._files())
-
     def post(self, kind: str, record: Record, *, audit: Record | None = None) -> Record:
         """Returns the entry as it was stored, or as it waits. An `audit` entry about it goes with it."""
         if self._store.database.outage is None:

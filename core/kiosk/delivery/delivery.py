@@ -3,7 +3,6 @@
 import threading
 import time
 from collections.abc import Mapping
-from typing import Self
 
 from core.gallery import Gallery
 from core.gallery.logs import kiosk_name
@@ -30,12 +29,6 @@ class Delivery:
         self._prompt_senders = [PromptSender(route) for route in self._routes]
         self._visit_senders: dict[str, VisitSender] = {}
         self.follow_settings()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
 
     def follow_settings(self) -> None:
         """Starts a sender for each destination that has been turned on. One ends by itself when it is turned off."""

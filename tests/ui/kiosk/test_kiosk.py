@@ -155,10 +155,10 @@ class TestOnAServer:
         until(lambda: "Offline" in site.screen.note.text())
         site.camera.frame = frame_of(A)
         until(lambda: A.name in site.words() and "checked in" in site.words())
-        assert len(site.gallery._outbox) == 1
+        assert len(site.gallery._outbox._files()) == 1
         site.gallery._roster._refreshed_s -= 60 * site.gallery.settings.offline_minutes
         site.says("Out of service")
         server.start()
-        until(lambda: "online" in site.told() and not len(site.gallery._outbox))
+        until(lambda: "online" in site.told() and not len(site.gallery._outbox._files()))
         site.says(A.name)
         assert [visit.person.name for visit in site.gallery.visits.read()] == [A.name, B.name]

@@ -53,7 +53,7 @@ def test_a_frozen_server_is_an_outage_and_its_stuck_connections_are_left_behind(
                 with pytest.raises(OfflineError, match="cannot be reached"):
                     enrol_noise(gallery, "Bob")
             visit = gallery.visits.record(ada)
-            assert len(gallery._outbox) == 1
+            assert len(gallery._outbox._files()) == 1
             wake()
             gallery.refresh()
             assert (gallery.outage, gallery.visits.read()) == (None, [visit])
@@ -81,7 +81,7 @@ def test_visits_and_unlocks_wait_through_a_restart_and_arrive_once(location, ser
         visit = kiosk.visits.record(ada)
         kiosk.visits.record(bob)
         assert kiosk.pin.unlock("4711")
-        assert len(kiosk._outbox) == 3
+        assert len(kiosk._outbox._files()) == 3
     waiting = {path: content for path, content in files_under(home).items() if path.suffix == ".entry"}
     assert ada.id.encode() not in b"".join(waiting.values())
     with pytest.raises(OfflineError):
@@ -96,7 +96,7 @@ def test_visits_and_unlocks_wait_through_a_restart_and_arrive_once(location, ser
         kiosk.refresh()
         assert kiosk.visits.read() == [visit]
         assert [entry.action for entry in kiosk.audit()].count("unlock") == 1
-        assert len(kiosk._outbox) == 0
+        assert len(kiosk._outbox._files()) == 0
 
 
 def test_a_server_that_is_put_back_to_an_older_state_is_followed(location, server):
