@@ -144,9 +144,8 @@ def hours_by_period(
         start_s, is_their_last = np.fmin(stays.in_s, stays.out_s), np.diff(stays.who, append=-1) != 0
         is_open = is_their_last & np.isnan(stays.out_s) & (start_s >= now_s - longest_s)
         for span in spans:
-            began = (start_s >= day_start(span.first, zone).timestamp()) & (
-                start_s < day_end(span.last, zone).timestamp()
-            )
+            begins_s, ends_s = day_start(span.first, zone).timestamp(), day_end(span.last, zone).timestamp()
+            began = (start_s >= begins_s) & (start_s < ends_s)
             if began.any():
                 yield PeriodHours(span, people, stays.where(began), is_open[began])
 

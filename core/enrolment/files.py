@@ -5,9 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from core.enrolment.people import add_to_person, capture_from
-from core.enrolment.repeats import not_yet_held
 from core.enrolment.review import INDISTINCT, INDISTINCT_ADVICE
-from core.enrolment.same_person import CLEAR_VIEW, sort_faces, sort_for_person
+from core.enrolment.same_person import CLEAR_VIEW, not_yet_held, sort_faces, sort_for_person
 from core.errors import SidelongError
 from core.frame import Frame
 from core.gallery import MAX_CAPTURES, Consent, Person

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
-from core.enrolment.repeats import not_yet_held
 from core.enrolment.review import Review
+from core.enrolment.same_person import not_yet_held
 from core.enrolment.spelling import is_respelling
 from core.errors import SidelongError
 from core.gallery import Person

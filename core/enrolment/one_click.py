@@ -12,12 +12,6 @@ MAX_DURATION_S = 1.0
 MAX_TURN_DEG = 15.0
 
 
-def clicked_face(scene: Scene) -> Face:
-    if not scene.guidance.ok:
-        raise SidelongError(f"This frame cannot be captured. {scene.guidance.text}")
-    return scene.subject_alone()
-
-
 def frame_merit(face: Face, yaw_deg: float) -> float:
     """Higher for a sharper, more level face that is nearer the wanted yaw. The angle counts for most."""
     quality = Quality.of(face)
@@ -28,7 +22,9 @@ class OneClickCapture:
     """Starts from the scene that was clicked, and is fed the following ones until it is `done`."""
 
     def __init__(self, scene: Scene) -> None:
-        self._faces = [clicked_face(scene)]
+        if not scene.guidance.ok:
+            raise SidelongError(f"This frame cannot be captured. {scene.guidance.text}")
+        self._faces = [scene.subject_alone()]
         assert scene.subject is not None
         self.track_id = scene.subject.id
         self._started_s, self._last_frame = scene.frame.time_s, scene.frame

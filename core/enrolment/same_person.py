@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from core.enrolment.repeats import held_captures, not_yet_held
-from core.gallery import Gallery, Person
+import numpy as np
+
+from core.gallery import DamagedError, Gallery, Person
 from core.head.checks.quality import TO_NAME, Quality
 from core.head.face import Face, most_frontal
 from core.matching.registry import Variant
@@ -87,6 +88,20 @@ def shows(gallery: Gallery, person: Person, faces: Sequence[Face]) -> bool:
     held = held_captures(gallery, person)
     is_held = len(not_yet_held(gallery, person, faces)) < len(faces)
     return is_held or bool(held and sort_faces(faces, held=held).theirs)
+
+
+def held_captures(gallery: Gallery, person: Person) -> list[Face]:
+    """The person's stored captures, or none if they are damaged: a new capture is the remedy for that."""
+    try:
+        return list(gallery.captures(person).values())
+    except DamagedError:
+        return []
+
+
+def not_yet_held(gallery: Gallery, person: Person, faces: Sequence[Face]) -> list[Face]:
+    """The faces whose picture the person does not have already, so that the same files can be enrolled twice."""
+    held = [face.frame.colour for face in held_captures(gallery, person)]
+    return [face for face in faces if not any(np.array_equal(face.head_region().frame.colour, each) for each in held)]
 
 
 def _is_clear(face: Face) -> bool:

@@ -6,9 +6,9 @@ from typing import NamedTuple, Protocol
 
 from core.errors import SidelongError
 from core.frame import Frame
+from core.gallery import Gallery
 from core.gallery.access import Permission, require
 from core.head.face import Face
-from core.inspection.saving import audit_export
 from core.matching.registry import METHODS, runnable_methods
 from core.recognition.recogniser import Recogniser
 from core.recognition.verdict import Verdict
@@ -110,3 +110,9 @@ class GalleryLineup(Lineup):
     def close(self) -> None:
         for recogniser in self._by_method.values():
             recogniser.close()
+
+
+def audit_export(gallery: Gallery, person_id: str) -> None:
+    """Checks and audits the export of someone's views or mesh. Call it before writing anything."""
+    require(Permission.EXPORT)
+    gallery.record_act("export views", person_id)

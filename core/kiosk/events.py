@@ -33,11 +33,9 @@ class Events:
         self.tell(event, visit.person, name=visit.name, **how)
 
     def follow(self, display: Display) -> None:
+        """Emits the events for whatever has changed on the display."""
         self._follow_verdict(display)
-        self._follow_prompt(display)
-
-    def _follow_prompt(self, display: Display) -> None:
-        """Tells of a turn that is asked for or failed, with no name: it may be a photograph that was recognised."""
+        # These events carry no name, as it may be a photograph that was recognised.
         if (prompt := display.prompt) and (display.stage, prompt.asked_s) != self._told_prompt:
             self._told_prompt = display.stage, prompt.asked_s
             self.tell("turn_requested" if display.stage is Stage.TURN else "turn_failed", side=prompt.side.name.lower())

@@ -1,6 +1,6 @@
 """Changes to the details of one member or of many."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from typing import Literal
@@ -39,17 +39,19 @@ class Change:
             before.badge if self.badge is None else checked_ref(self.badge),
         )
 
-    def details(self, person: Person) -> tuple[str, str | None, Membership]:
-        """The name, ref and membership that they would have."""
+    def applied_to(self, person: Person) -> Person:
+        """The record as this change would leave it."""
         name = person.name if self.name is None else checked_name(self.name)
-        return name, person.ref if self.ref is None else checked_ref(self.ref), self.membership(person.membership)
+        ref = person.ref if self.ref is None else checked_ref(self.ref)
+        return replace(person, name=name, ref=ref, membership=self.membership(person.membership))
 
     def differences(self, person: Person) -> dict[str, str]:
         """What it would do to them in words, by the audit log's name for the act."""
-        (name, ref, after), before = self.details(person), person.membership
+        new = self.applied_to(person)
+        before, after = person.membership, new.membership
         acts = {
-            "rename": name != person.name and f"Renamed from {person.name} to {name}.",
-            "change ref": ref != person.ref and f"Ref: {ref or 'none'} (was {person.ref or 'none'}).",
+            "rename": new.name != person.name and f"Renamed from {person.name} to {new.name}.",
+            "change ref": new.ref != person.ref and f"Ref: {new.ref or 'none'} (was {person.ref or 'none'}).",
             "change badge": after.badge != before.badge and f"Badge: {after.badge or 'the ref'}.",
             "change groups": after.groups != before.groups and f"Groups: {', '.join(after.groups) or 'none'}.",
             "change membership": after.until != before.until
@@ -64,9 +66,4 @@ def change_people(gallery: Gallery, person_ids: Sequence[str], change: Change) -
     """Returns how many were altered by it."""
     if len(person_ids) > 1 and (change.name is not None or change.ref or change.badge):
         raise SidelongError("A name, ref or badge is given to one person at a time.")
-
-    def changed(person: Person) -> tuple[Person, Collection[str]]:
-        name, ref, membership = change.details(person)
-        return replace(person, name=name, ref=ref, membership=membership), change.differences(person)
-
-    return gallery.edit_people(person_ids, changed)
+    return gallery.edit_people(person_ids, lambda person: (change.applied_to(person), change.differences(person)))

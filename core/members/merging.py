@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 from typing import Self
 
-from core.enrolment.repeats import not_yet_held
-from core.enrolment.same_person import sort_faces
+from core.enrolment.same_person import not_yet_held, sort_faces
 from core.errors import SidelongError
 from core.gallery import Gallery, Person
 from core.gallery.access import Permission, require

@@ -112,7 +112,9 @@ def _application_bundle(run: Invocation) -> Files:
 
 def _startup_script(run: Invocation) -> Files:
     again = f"if %errorlevel% neq 0 (timeout /t {RESTART_AFTER_S} & goto start)"
-    return {_start_menu() / "Startup/Sidelong kiosk.cmd": _batch(run, ":start", _batch_words(run.words), again)}
+    variables = [f"set {_batch_words([f'{name}={value}'])}" for name, value in run.environment.items()]
+    script = _lines(["@echo off", "chcp 65001 >nul", *variables, ":start", _batch_words(run.words), again])
+    return {_start_menu() / "Startup/Sidelong kiosk.cmd": script.replace(b"\n", b"\r\n")}
 
 
 def _start_menu_shortcut(run: Invocation) -> Files:
@@ -126,11 +128,6 @@ def _start_menu_shortcut(run: Invocation) -> Files:
 
 def _start_menu() -> Path:
     return user_data_path(roaming=True) / "Microsoft/Windows/Start Menu/Programs"
-
-
-def _batch(run: Invocation, *commands: str) -> bytes:
-    variables = [f"set {_batch_words([f'{name}={value}'])}" for name, value in run.environment.items()]
-    return _lines(["@echo off", "chcp 65001 >nul", *variables, *commands]).replace(b"\n", b"\r\n")
 
 
 def _batch_words(words: Sequence[str]) -> str:

@@ -3,7 +3,7 @@
 import json
 import math
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from core.frame import Intrinsics
 from core.runtime.inputs import FileError, opened
@@ -13,12 +13,8 @@ MAX_FILE_MB = 1
 FOCAL_PER_WIDTH = 0.1, 100.0
 
 
-class CameraFile(NamedTuple):
-    intrinsics: Intrinsics
-    depth_unit_mm: float
-
-
-def read_intrinsics(path: Path) -> CameraFile:
+def read_intrinsics(path: Path) -> tuple[Intrinsics, float]:
+    """The camera's pinhole model, and the unit of its depth pictures in millimetres."""
     with opened(path, max_mb=MAX_FILE_MB) as stream:
         try:
             document = json.load(stream)
@@ -28,7 +24,7 @@ def read_intrinsics(path: Path) -> CameraFile:
         if not isinstance(document, dict):
             raise ValueError("it must be an object with width, height, fx, fy, cx and cy")
         fields = {key.strip().casefold(): value for key, value in document.items()}
-        return CameraFile(_pinhole(fields), _depth_unit_mm(fields))
+        return _pinhole(fields), _depth_unit_mm(fields)
     except ValueError as error:
         raise FileError(path, f"{error}.") from None
 

@@ -2,7 +2,6 @@
 
 import textwrap
 from collections.abc import Callable, Sequence
-from contextlib import closing
 from pathlib import Path
 
 import click
@@ -13,10 +12,10 @@ from skimage.util import montage
 from core.enrolment import capture_from
 from core.errors import SidelongError
 from core.frame import Array
-from core.gallery import temporary_gallery
 from core.head.face import Face
-from core.inspection.saving import audit_export
-from core.recognition.recogniser import Recogniser
+from core.head.finding.finder import FaceFinder
+from core.inspection.lineup import audit_export
+from core.models.files import model_paths
 from core.runtime.outputs import write_output
 from core.views.pictures import marked, png_of
 from core.views.rendering import VIEW_YAWS_DEG, View
@@ -79,11 +78,10 @@ def views(subject: str, out: Path, preset: str | None, yes: bool) -> None:
 
 def _captures_in_file(file: Path) -> list[Face]:
     frame = read_frame(file)
-    with temporary_gallery() as nobody, closing(Recogniser(nobody)) as recogniser:
-        try:
-            return [capture_from(recogniser.finder, frame)[0]]
-        except SidelongError as error:
-            raise SidelongError(f"{file}: {error}") from error
+    try:
+        return [capture_from(FaceFinder.using(model_paths()), frame)[0]]
+    except SidelongError as error:
+        raise SidelongError(f"{file}: {error}") from error
 
 
 def _captures_of_person(who: str) -> list[Face]:

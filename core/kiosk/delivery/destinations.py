@@ -55,13 +55,10 @@ def prepare(gallery: Gallery, name: str, changes: Mapping[str, str]) -> Destinat
             if field.secret and values.get(field.name) and field.name not in typed:
                 raise SidelongError(f"The address has changed, so give the {field.label.lower()} again.")
     # The saved file may be on another kiosk's disk. If it is here, it may have been renewed.
-    if (file := typed.get(AUTHORITY.name)) is not None and (file != values.get(AUTHORITY.name) or _is_here(file)):
+    file = typed.get(AUTHORITY.name)
+    if file is not None and (file != values.get(AUTHORITY.name) or full_path(file).is_file()):
         typed[CERTIFICATES] = file and read_authority(file)
     return kind(values | typed)
-
-
-def _is_here(file: str) -> bool:
-    return full_path(file).is_file()
 
 
 def turn_on(gallery: Gallery, name: str, destination: Destination) -> None:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date, datetime
+from functools import cache
 from typing import Literal
 
 from dateutil import parser
@@ -33,15 +34,10 @@ class DateColumn:
         pairs = [(int(found[1]), int(found[3])) for cell in cells if (found := EITHER_ORDER.match(cell))]
         self._has_day_first = any(first > 12 >= second for first, second in pairs)
         self._has_month_first = any(second > 12 >= first for first, second in pairs)
-        self._known: dict[str, date | Literal[""] | None] = {}  # parsing is slow, and many rows share a date
-
-    def read(self, cell: str) -> date | Literal[""] | None:
-        """None for a blank, and "" for a word that says that there is no end."""
-        if cell not in self._known:
-            self._known[cell] = self._parsed(cell)
-        return self._known[cell]
+        self.read = cache(self._parsed)  # parsing is slow, and many rows share a date
 
     def _parsed(self, cell: str) -> date | Literal[""] | None:
+        """The date in a cell: None for a blank, and "" for a word that says that there is no end."""
         if not cell.startswith("#") and bare(cell) in BLANK | NONE:  # "#####" is a date in too narrow a column
             return "" if bare(cell) in NONE else None
         day_first = not re.match(r"\d{4}", cell)

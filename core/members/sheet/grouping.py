@@ -45,19 +45,13 @@ def _as_one(rows: list[Listed]) -> Listed:
     if len(rows) == 1:
         return rows[0]
     changes, lines = [row.membership for row in rows], [row.lines[0] for row in rows]
-    ends, suspensions = {each.until for each in changes} - {None}, {each.suspended for each in changes} - {None}
-    badges = {each.badge for each in changes} - {None}
-    if len(ends) > 1 or len(suspensions) > 1 or len(badges) > 1:
+    stated = {field: {getattr(each, field) for each in changes} - {None} for field in ("until", "suspended", "badge")}
+    if any(len(values) > 1 for values in stated.values()):
         fault = f"rows {', '.join(map(str, lines[:5]))} are of one person and disagree about the membership."
         return replace(rows[0], lines=lines, fault=fault)
-    stated = [each.groups for each in changes if each.groups is not None]
-    groups = [group for each in stated for group in each] if stated else None
-    change = Change(
-        groups=groups,
-        until=next(iter(ends), None),
-        suspended=next(iter(suspensions), None),
-        badge=next(iter(badges), None),
-    )
+    lists = [each.groups for each in changes if each.groups is not None]
+    groups = [group for each in lists for group in each] if lists else None
+    change = Change(groups=groups, **{field: values.pop() for field, values in stated.items() if values})
     files = list(dict.fromkeys(file for row in rows for file in row.files))
     declined, has_left = max(row.declined for row in rows), any(row.has_left for row in rows)
     return replace(rows[0], files=files, membership=change, lines=lines, declined=declined, has_left=has_left)

@@ -12,7 +12,7 @@ from core.gallery import (
 )
 from core.gallery.access import NOBODY, NotAllowedError, Role, acting_as
 from core.gallery.storage import schema
-from core.inspection.saving import audit_export
+from core.inspection.lineup import audit_export
 from core.members.own_copy import write_own_copy
 from tests.support.captures import enrol_noise
 from tests.support.commands import json_lines, run
