@@ -26,7 +26,7 @@ def log_once(
     kiosk: str | None = None,
     known: Visit | None = None,
 ) -> tuple[Visit, bool]:
-    """The visit of a person, or of a guest by name, and whether it is new. This waits for the database.
+    """Logs a visit unless it repeats a recent one. Returns the visit and whether it is new.
 
     One from before a restart, or from the desk, may be in the log already. Another kiosk logs a visit of its own.
     `known` is a visit that this one would repeat. It stands unless the log has gone the other way since.
@@ -49,7 +49,7 @@ def log_once(
 
 
 def log_by_hand(gallery: Gallery, who: Person | str, direction: Direction, when: str | None) -> tuple[Visit, bool]:
-    """As `log_once`, for an operator, who may type when it was. This is audited."""
+    """Logs an operator's check-in or check-out, now or at the typed time `when`. This is audited."""
     if when is None:
         return log_once(gallery, who, direction=direction, means=Means.HAND)
     now = clock.now()
@@ -64,7 +64,7 @@ def log_by_hand(gallery: Gallery, who: Person | str, direction: Direction, when:
 
 
 def _near(gallery: Gallery, who: Person | str, at: datetime, *, within_s: float) -> list[Visit]:
-    """Their visits around a moment, newest first."""
+    """The visits of this person or guest within `within_s` of a moment, newest first."""
     since, until = at - timedelta(seconds=within_s), at + timedelta(seconds=within_s)
     if isinstance(who, Person):
         return gallery.visits.read(since=since, until=until, person=who)

@@ -28,7 +28,7 @@ class Reason(StrEnum):
 
     @property
     def words(self) -> str:
-        """Why a member is refused."""
+        """The reason for refusing a member, as the end of a sentence."""
         return {
             Reason.MEMBERSHIP: "their membership has ended or is suspended",
             Reason.NO_RULE: "no door rule lets them in there",
@@ -63,7 +63,7 @@ class HelpCalls:
         return self._call(new)
 
     def withdraw(self, reason: Reason, kiosk: str | None = None) -> None:
-        """Clears this kiosk's call for that reason. Without one, the database is not asked."""
+        """Clears this kiosk's call for that reason. It writes to the database only if there is such a call."""
         for call in self.waiting():
             if (call.kiosk, call.reason) == (kiosk or kiosk_name(), reason):
                 self.clear(call.id)

@@ -71,14 +71,14 @@ class Hours(NamedTuple):
 
     @property
     def stays_in_words(self) -> str:
-        """For a day, such as "08:00-12:00, 22:00-?", with a question mark for what was not logged. Else a count."""
+        """A day's stays, such as "08:00-12:00, 22:00-?", where "?" was not logged. For longer periods, a count."""
         if self.span.by is not Period.DAY:
             return f"{len(self.stays)} {'stays' if self.stays[1:] else 'stay'}"
         text = ", ".join(f"{self._clock(in_s)}-{self._clock(out_s)}" for in_s, out_s in self.stays)
         return text.removesuffix("?") if self.still_here else text
 
     def each_stay(self) -> Iterator["Hours"]:
-        """The same hours as a row for each stay."""
+        """Splits these hours into one row for each stay."""
         for stay in self.stays:
             day, guessed = day_of(stay.start_s), [each for each in self.guessed_out_s if each == stay.out_s]
             yield Hours(
@@ -151,7 +151,7 @@ def hours_by_period(
 
 
 def _runs_of_spans(gallery: Gallery, by: Period, first: date, last: date, zone: tzinfo | None) -> Iterator[list[Span]]:
-    """The periods to read at once, newest first, passing over times without visits."""
+    """Yields batches of periods to read in one query, newest first, skipping times without visits."""
     kept_since_s = time.time() - gallery.settings.visit_retention_days * DAY_S
     has_purged = gallery.visits.last_time_s(before_s=kept_since_s - DAY_S) is None
     purged_until = day_of(kept_since_s, zone) if has_purged else date.min

@@ -1,4 +1,4 @@
-"""Days and typed times on the site's clock, which may be put forward or back. No `zone` means this machine's."""
+"""Days and typed times in the site's time zone. Without a `zone`, this machine's is used."""
 
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 
@@ -15,7 +15,7 @@ def day_start(day: date, zone: tzinfo | None = None) -> datetime:
 
 
 def day_end(day: date, zone: tzinfo | None = None) -> datetime:
-    """When the next one starts."""
+    """The start of the next day."""
     return day_start(min(day, LAST_DAY) + ONE_DAY, zone)
 
 
@@ -29,7 +29,7 @@ def day_of(time_s: float, zone: tzinfo | None = None) -> date:
 
 
 def typed_time(text: str, today: date, zone: tzinfo | None = None) -> datetime:
-    """The moment that an operator means. One that the clock showed twice, or never, is refused."""
+    """Parses a typed local time. One that a clock change skips or repeats is refused."""
     typed = _parsed(text.strip(), today)
     if typed.tzinfo is not None:
         return typed

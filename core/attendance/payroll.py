@@ -23,7 +23,7 @@ ByHand = set[tuple[str, int]]  # the person's id and the whole second of each vi
 
 @dataclass(frozen=True)
 class HoursReport:
-    """Which hours are wanted. The window and the command show and export the same report."""
+    """A request for hours: the period and filters. The window and the command show and export the same report."""
 
     gallery: Gallery
     first: date | None = None
@@ -56,14 +56,14 @@ class HoursReport:
         return rows
 
     def _by_hand(self) -> ByHand:
-        """Opens the period's visits, as only their sealed part says how they were logged."""
+        """Finds the period's visits that were entered by hand. For older visits, only the sealed record says so."""
         since, until = period(self.first, self.last)
         until = until and until + timedelta(seconds=self.gallery.settings.longest_stay_s)
         visits = self.gallery.visits.search(since=since, until=until, text=self.text, group=self.group)
         return {(each.person.id, int(each.at.timestamp())) for each in visits if each.person and each.by_hand}
 
     def _note_export(self) -> None:
-        """Today is not noted, as its hours are not complete. A group's expired exports are dropped."""
+        """Records the exported group and days, up to yesterday, and drops the group's records past retention."""
         last = min(self.last or date.max, date.today() - ONE_DAY)
         new = [self.group.casefold(), str(self.first or FIRST_DAY), str(last)]
         oldest = str(date.today() - timedelta(days=self.gallery.settings.visit_retention_days + 1))

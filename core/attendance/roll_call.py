@@ -1,4 +1,4 @@
-"""The ticks of a roll call."""
+"""Who has been ticked off in a roll call."""
 
 import time
 
@@ -15,7 +15,7 @@ class RollCall:
         self._used_s = time.time()
 
     def resume(self) -> None:
-        """Carries on with the last roll call if that was a moment ago, and otherwise begins a new one."""
+        """Keeps the ticks if they were last changed within `LAPSE_S`, and otherwise clears them."""
         if abs(time.time() - self._used_s) > LAPSE_S:
             self.clear()
 

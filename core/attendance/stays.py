@@ -21,7 +21,7 @@ class Stay(NamedTuple):
 
     @property
     def start_s(self) -> float:
-        """The first that is known of it."""
+        """The time of the check-in or, if there is none, of the check-out."""
         return (self.out_s or 0.0) if self.in_s is None else self.in_s
 
     @property
@@ -46,7 +46,7 @@ class Stays(NamedTuple):
 
 
 def pair_up(visits: VisitColumns, numbers: Mapping[str, int], longest_stay_s: float) -> Stays:
-    """The stays of those who have a number.
+    """Pairs visits into stays, for the people in `numbers`, which maps each id to an index.
 
     A check-out ends the check-in just before it, if that is at most `longest_stay_s` old. A visit that repeats the
     one before it within `REPEAT_S` adds nothing.

@@ -39,12 +39,12 @@ class Attendee(NamedTuple):
 
     @property
     def ref(self) -> str:
-        """Or, for a guest, that they are one."""
+        """The member's ref, or "guest"."""
         return (self.who.ref or "") if isinstance(self.who, Person) else "guest"
 
 
 class Today(NamedTuple):
-    """`here` and `in_doubt` are by name. The latter never checked out, and came longer ago than the longest stay."""
+    """Who is present. Those `in_doubt` never checked out, and came longer ago than the longest stay."""
 
     at: datetime
     here: list[Attendee]
@@ -82,7 +82,7 @@ def export_roll_call(gallery: Gallery, today: Today, path: Path) -> int:
 
 
 def _everyones_stays(gallery: Gallery, since_s: float, until_s: float) -> Iterator[tuple[Person | str, list[Stay]]]:
-    """A guest is known by their name alone, in any letter case."""
+    """Yields each member and guest with their stays. Guests are matched by name, in any letter case."""
     members, signed = gallery.visits.columns(since_s, until_s), gallery.visits.of_guests(since_s, until_s)
     guests = VisitColumns(
         [visit.name.casefold() for visit in signed],

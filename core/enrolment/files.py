@@ -19,7 +19,7 @@ ASK_THE_WINDOW = "If it is, add it from their entry in the window, which shows b
 
 @dataclass
 class Remarks:
-    """`errors` say what was refused, and `notes` are worth knowing."""
+    """Messages for the operator: `errors` say what was refused, and `notes` are for information."""
 
     errors: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
@@ -32,7 +32,7 @@ class FileEnrolment:
         self.recogniser, self._read = recogniser, read
 
     def captures_in(self, files: Sequence[Path], remarks: Remarks) -> Captures:
-        """Each usable file's capture, whoever it shows."""
+        """Makes a capture from each usable file, without checking whom it shows."""
         if len(files) > MAX_CAPTURES:
             raise SidelongError(f"{files[0]} is one of {len(files):,} files; a person may have {MAX_CAPTURES}.")
         captures = {}
@@ -49,7 +49,7 @@ class FileEnrolment:
         return captures
 
     def captures_of_one(self, files: Sequence[Path], remarks: Remarks) -> Captures:
-        """The captures that are shown to be of one person. Empty if they show two, as either might bear the name."""
+        """Makes captures from files that should show one person. Returns none if they show two people."""
         if not (captures := self.captures_in(files, remarks)):
             return {}
         theirs, others, unproven = sort_faces(list(captures))

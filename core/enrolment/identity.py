@@ -31,7 +31,7 @@ class Shared(Enum):
 
 
 class Match(NamedTuple):
-    """`review` is that of the newcomer's captures, if they had to be compared with the gallery."""
+    """The enrolled person whom a newcomer resembles, and how. `review` is set if their faces were compared."""
 
     shared: Shared
     person: Person | None = None
@@ -43,7 +43,7 @@ class Match(NamedTuple):
 
 
 class Identities:
-    """Make one for each enrolment or import: it indexes everyone's name and ref."""
+    """Matches newcomers to enrolled people. Make one for each enrolment or import, as it indexes everyone."""
 
     def __init__(self, recogniser: Recogniser) -> None:
         self._recogniser, self._gallery = recogniser, recogniser.gallery
@@ -54,7 +54,7 @@ class Identities:
                 self._by_ref_key[ref_key(person.ref)].append(person)
 
     def who_is(self, name: str, ref: str | None, captures: Sequence[Face]) -> Match:
-        """Goes by the ref, then by the face, then by the name. Raises if only a ref could tell."""
+        """Finds whom a newcomer matches: by ref, then face, then name. Raises if namesakes need a ref to tell."""
         namesakes = self._gallery.called(name)
         if by_ref := self._by_ref(name, ref, namesakes):
             return by_ref
@@ -88,7 +88,7 @@ class Identities:
 
 
 def _without_ref(ref: str | None, namesakes: list[Person], shown: list[Person] | None) -> Match:
-    """For a newcomer whose ref, if any, is nobody's. `shown` is who has their face, best first; None without one."""
+    """Matches by name and face. `shown` lists who has that face, best first, and is None without a picture."""
     fitting = [each for each in namesakes if not (ref and each.ref)]
     if shown and shown[0].id in {each.id for each in fitting}:
         return Match(Shared.NAME_AND_FACE, shown[0])

@@ -35,7 +35,7 @@ def merge_depth(anchor: Face, others: Sequence[Face]) -> Face:
 
 
 def _seen_from(anchor: Face, other: Face) -> Array:
-    """The other frame's depth picture, had its head been where the anchor's is."""
+    """Reprojects the other frame's depth so that its head lies where the anchor's does."""
     head = other.head_region().frame
     own_mm, lens = anchor.frame.depth_mm, anchor.frame.intrinsics
     assert head.depth_mm is not None

@@ -13,13 +13,13 @@ MAX_TURN_DEG = 15.0
 
 
 def frame_merit(face: Face, yaw_deg: float) -> float:
-    """Higher for a sharper, more level face that is nearer the wanted yaw. The angle counts for most."""
+    """Scores a frame: higher for a sharp, level face near the wanted yaw. The angle matters most."""
     quality = Quality.of(face)
     return quality.sharpness - (abs(quality.yaw_deg - yaw_deg) + 0.5 * abs(quality.pitch_deg)) / 100
 
 
 class OneClickCapture:
-    """Starts from the scene that was clicked, and is fed the following ones until it is `done`."""
+    """Collects frames of the clicked face. Call `add` with each new scene until it is `done`."""
 
     def __init__(self, scene: Scene) -> None:
         if not scene.guidance.ok:

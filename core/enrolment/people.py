@@ -1,4 +1,4 @@
-"""From captures to a person in the gallery."""
+"""Making a capture from a picture, and storing captures as a person."""
 
 from collections.abc import Sequence
 
@@ -42,13 +42,13 @@ def described(recogniser: Recogniser, newcomer: Newcomer) -> Newcomer:
 def enrol_person(
     recogniser: Recogniser, name: str, captures: Sequence[Face], consent: Consent, ref: str | None = None
 ) -> str:
-    """Returns the new person's id, once they are stored and can be matched."""
+    """Stores a new person with their template, and returns their id."""
     return recogniser.gallery.enrol_many([described(recogniser, Newcomer(name, captures, consent, ref))])[0].id
 
 
 def add_to_person(
     recogniser: Recogniser, person_id: str, captures: Sequence[Face], consent: Consent | None = None
 ) -> None:
-    """`consent` is needed with someone's first face."""
+    """Adds captures to a person and rebuilds their template. `consent` is needed with their first face."""
     recogniser.gallery.add_captures(person_id, captures, consent)
     recogniser.rebuild(person_id)

@@ -29,7 +29,7 @@ CaptureIds = Mapping[str, tuple[str, ...]]  # by person
 
 
 class Review(NamedTuple):
-    """`flaws` are those of the best capture. `duplicates` would be named for this face, and `lookalikes` come near.
+    """The best capture's `flaws`, who would be named for this face (`duplicates`), and who nearly (`lookalikes`).
 
     Both are best first, each with the captures that they had when they were compared.
     """
@@ -55,7 +55,7 @@ class Review(NamedTuple):
         return cls(tuple(fewest), duplicates, lookalikes)
 
     def holds_for(self, capture_ids: CaptureIds) -> bool:
-        """False once someone whom it mentions has gone, or has other captures."""
+        """True while everyone whom the review mentions is still enrolled with the same captures."""
         return all(capture_ids.get(each) == ids for each, ids in {**self.duplicates, **self.lookalikes}.items())
 
     @property
@@ -90,7 +90,7 @@ class Reviews:
         return current, [person for person in people if person.id not in current]
 
     def make(self, people: Sequence[Person]) -> None:
-        """Does nothing until the recogniser knows everyone, as a duplicate could be missed."""
+        """Makes and stores reviews. It does nothing until the recogniser is ready, or it could miss a duplicate."""
         made = []
         for person in people if self._recogniser.status.ready else ():
             with suppress(NoSuchPersonError):

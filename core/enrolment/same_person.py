@@ -1,4 +1,4 @@
-"""The one rule on whose face may be stored under whom: only a face that has been shown to be theirs."""
+"""Checks that faces show the same person, before they are stored under one name."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -52,9 +52,9 @@ class Verifier:
 
 
 def sort_faces(faces: Sequence[Face], *, held: Sequence[Face] = ()) -> Sorting:
-    """Which of `faces` show the person in the `held` captures or, with none held, in the best of `faces`.
+    """Sorts `faces` by whether they show the person in `held` or, if that is empty, in the best of `faces`.
 
-    A face that joins vouches for others in its turn, so a profile can be reached by way of a half profile.
+    Each accepted face joins the reference set, so a half profile can lead to a profile.
     """
     theirs = [] if held else [most_frontal([face for face in faces if _is_clear(face)] or faces)]
     waiting, others = [face for face in faces if face not in theirs], []
@@ -70,7 +70,7 @@ def sort_faces(faces: Sequence[Face], *, held: Sequence[Face] = ()) -> Sorting:
 
 
 def sort_for_person(recogniser: Recogniser, person: Person, faces: Sequence[Face]) -> Sorting:
-    """Which of `faces` may be added to someone who is enrolled. One that is named as somebody else may not."""
+    """Sorts `faces` by whether they show this enrolled person. One that is named as someone else does not."""
     named = {face: found.id for face in faces if (found := recogniser.judge(face).person)}
     others = [face for face in faces if named.get(face, person.id) != person.id]
     rest = [face for face in faces if face not in others]

@@ -65,7 +65,7 @@ class SweepCapture:
             self.finish()
 
     def captures(self) -> list[Face]:
-        """The frontal capture first. Working outwards, a side view must resemble the last one that was accepted."""
+        """The frontal capture, then each side view that resembles the last accepted one nearer the front."""
         captures = [self._front_capture]
         for side in -1, 1:
             neighbour = self._front_verifier

@@ -1,4 +1,4 @@
-"""The report's charts, each as the address of an SVG picture that holds its own data."""
+"""The report's charts, each as an SVG picture in a data URL."""
 
 import base64
 import io
@@ -35,7 +35,7 @@ def rates_chart(series: Mapping[str, Mapping[str, Rate | None]], across: str, up
 
 
 def det_chart(methods: Mapping[str, Metrics]) -> str:
-    """The axes are linear near 0 and logarithmic above, so that a run without errors has a place on them."""
+    """Plots misses against false matches. The axes are linear near 0, so that a run without errors shows too."""
     axes = _axes("Strangers given a name (%)", "Enrolled people missed (%)")
     for (name, metrics), (colour, marker) in zip(methods.items(), STYLES, strict=False):
         false, missed = [point.false for point in metrics.det], [point.missed for point in metrics.det]

@@ -25,7 +25,7 @@ NO_YAW = "no face"
 
 @dataclass(frozen=True)
 class Figures:
-    """A failed enrolment or a face that was not found is a miss. A figure is None where nothing could measure it."""
+    """The rates for a set of probes, each None if it had no data. A failed enrolment or detection is a miss."""
 
     probes: int  # of members and strangers together
     rank1: Rate | None  # with everyone enrolled, the right person heads the ranking
@@ -46,7 +46,7 @@ class DetPoint:
 
 @dataclass(frozen=True)
 class Promise:
-    """At the score that should let `promised` per cent of strangers through, how many it did.
+    """The `observed` rate of false matches, at the threshold that should give `promised` per cent.
 
     `named` is at the threshold that really admits that many, which is how two systems are compared fairly.
     """
@@ -58,7 +58,7 @@ class Promise:
 
 @dataclass(frozen=True)
 class Metrics:
-    """`cmc` gives for rank 1, 2 and so on how often the right person is at least that high.
+    """One method's figures. `cmc` gives, for rank 1, 2 and so on, how often the right person is at least that high.
 
     `worst_groups` names the group with the most `false` matches and the one with the most `missed`, if any has some.
     """
@@ -111,7 +111,7 @@ def worst_groups(groups: dict[str, Figures]) -> dict[str, str]:
 
 
 def promises(attempts: Sequence[Attempt]) -> list[Promise]:
-    """For each of `PROMISED_RATES` that there are strangers enough to tell."""
+    """Compares observed with promised false match rates, for each rate that there are enough strangers to test."""
     strangers = [(each.sample.person, _first_score(each.stranger)) for each in attempts if each.stranger]
     members = [(each.sample.person, each.member) for each in attempts if each.member]
     kept = []
@@ -128,7 +128,7 @@ def _first_score(answer: Answer) -> float:
 
 
 def det_curve(members: Sequence[Answer], strangers: Sequence[Answer]) -> list[DetPoint]:
-    """A step at each stranger's score, thinned out where strangers are many. Empty without both kinds of attempt."""
+    """The DET curve: a point at each stranger's score, thinned if there are many. Empty without both kinds."""
     impostors = np.sort([answer.score for answer in strangers if answer.score is not None])
     genuine = np.sort([answer.score for answer in members if answer.score is not None and answer.rank == 1])
     if not members or not len(impostors):
@@ -141,7 +141,7 @@ def det_curve(members: Sequence[Answer], strangers: Sequence[Answer]) -> list[De
 
 
 def by_yaw(items: Iterable[Item], yaw_deg: Callable[[Item], float | None]) -> dict[str, list[Item]]:
-    """In order of yaw: by the set's own few labels, or else by the nearest of the nine poses."""
+    """Groups items by yaw, in order: by the set's own labels if they are few, or else by the nearest of nine poses."""
     pairs = [(yaw_deg(item), item) for item in items]
     angles = {angle for angle, _ in pairs if angle is not None}
     are_labels = len(angles) <= MAX_YAW_LABELS and all(float(angle).is_integer() for angle in angles)
@@ -160,7 +160,7 @@ def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list
 
 
 def _by_label(attempts: Sequence[Attempt], label: Callable[[Attempt], str]) -> dict[str, list[Attempt]]:
-    """Nothing if the labels divide nothing, or divide it too finely to be read."""
+    """Groups attempts by a label. Empty if there is only one label, or more than `MAX_GROUPS`."""
     groups = grouped(attempts, label)
     return {name or "unlabelled": groups[name] for name in sorted(groups)} if 1 < len(groups) <= MAX_GROUPS else {}
 

@@ -17,7 +17,7 @@ THUMBNAIL_PX = 96
 
 
 class Mistake(NamedTuple):
-    """`gallery` is the field of `Attempt` that held the answer. `picture` is a thumbnail as a data URL, or empty."""
+    """One wrong answer. `gallery` names its field in `Attempt`, and `picture` is a thumbnail's data URL, or ""."""
 
     sample: Sample
     gallery: str
@@ -32,7 +32,7 @@ class Mistakes(NamedTuple):
 
 
 def mistakes_in(attempts: Sequence[Attempt], *, faces: bool) -> dict[str, Mistakes]:
-    """Probes that got another's name, the surest first, and enrolled people who got none, the furthest off first."""
+    """Lists false matches, highest score first, and misses, lowest score first."""
     misnamed, missed = [], []
     for each in attempts:
         answers = {"stranger": each.stranger, "whole": each.whole, "member": each.member}

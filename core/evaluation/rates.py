@@ -22,7 +22,7 @@ class Rate:
 
 
 def rate(outcomes: Iterable[tuple[str, bool]]) -> Rate | None:
-    """From pairs of a person and whether something happened to one of their pictures. None if there are no pairs.
+    """The share of True among (person, outcome) pairs, with its interval. None if there are no pairs.
 
     The interval is a Bayesian bootstrap over people. As in Jeffreys' interval, half a person to whom it always happens
     and half a person to whom it never does are added, so that a perfect record does not claim certainty.

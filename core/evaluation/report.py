@@ -29,7 +29,7 @@ SCORE_COLUMNS = (
 def write_results(
     evaluation: Evaluation, attempts: Mapping[str, Sequence[Attempt]], folder: Path, *, faces: bool
 ) -> None:
-    """In place of an earlier run's, which the caller has asked about."""
+    """Writes the three files, replacing any that exist. The caller has asked the user about that."""
     table = io.StringIO()
     csv.writer(table, quoting=csv.QUOTE_NONNUMERIC).writerows([SCORE_COLUMNS, *_score_rows(attempts)])
     contents = {

@@ -32,7 +32,7 @@ class MethodResult:
 
 @dataclass(frozen=True)
 class Evaluation:
-    """`faults` are bad rows and unreadable files; `refusals` are pictures that enrolment turned down."""
+    """An evaluation's results. `faults` are bad rows and files; `refusals` are pictures that enrolment refused."""
 
     title: str
     simulated: bool

@@ -32,7 +32,7 @@ class Sample:
 
 @dataclass(frozen=True)
 class SampleSet:
-    """`faults` tell of what the listing named and had to be left out."""
+    """The pictures to evaluate on. `faults` has a message for each listed row that was left out."""
 
     title: str
     samples: list[Sample]
@@ -41,6 +41,6 @@ class SampleSet:
 
 
 class Progress(Protocol):
-    """Hands the items on, and shows how far it has come."""
+    """Yields the items unchanged, while showing progress."""
 
     def __call__(self, items: Iterable[Item], *, label: str) -> Iterable[Item]: ...

@@ -34,7 +34,7 @@ class FoundProbe(NamedTuple):
 
 @dataclass
 class Study:
-    """`people` are all who were meant to be enrolled, in order. Those without `captures` failed to.
+    """The captures and probes of a sample set. Anyone in `people` but not in `captures` failed to enrol.
 
     `faults` tell of files that could not be used at all, and `refusals` of pictures that enrolment turned down.
     """
@@ -50,7 +50,7 @@ class Study:
 
     @property
     def known_probes(self) -> list[FoundProbe]:
-        """Those of people who were meant to be enrolled. Anyone else is only ever a stranger."""
+        """The probes of people who were meant to be enrolled, as opposed to strangers."""
         people = set(self.people)
         return [probe for probe in self.probes if probe.sample.person in people]
 
@@ -61,7 +61,7 @@ class Study:
     def find_probes(
         self, finder: FaceFinder, progress: Progress, *, keep: int = MAX_KEPT_PROBES
     ) -> Iterator[FoundProbe]:
-        """Each probe in its whole frame. The head regions of `keep` of them, drawn at random, stay in `probes`."""
+        """Finds and yields each probe's face. The head regions of `keep` random ones are stored in `probes`."""
         kept = set(random.Random(0).sample(self.to_probe, min(keep, len(self.to_probe))))
 
         def face_in(sample: Sample) -> Face | SidelongError | None:
@@ -95,7 +95,7 @@ def begin_study(sample_set: SampleSet, finder: FaceFinder, progress: Progress) -
 
 
 def _take_captures(study: Study, person: str, samples: list[Sample], finder: FaceFinder) -> list[Sample]:
-    """Returns the samples that cannot be probes any more."""
+    """Enrols one person in the study. Returns the samples that this used up, which cannot be probes."""
     meant = [sample for sample in samples if sample.role is Role.ENROL]
     if len(meant) > MAX_CAPTURES:
         study.refusals.append(f"{person} has {len(meant):,} pictures to enrol; a person may have {MAX_CAPTURES}.")

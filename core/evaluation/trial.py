@@ -32,7 +32,7 @@ class Answer(NamedTuple):
 
 
 class Attempt(NamedTuple):
-    """One probe before the whole gallery, the one that holds its person and the one that does not.
+    """One probe's answers from the whole gallery, the half that holds its person and the half that does not.
 
     Someone who is in no gallery is a stranger to the whole one. With one person in all, nobody is a stranger.
     """

@@ -23,7 +23,7 @@ class Role(StrEnum):
 
 
 class Permission(StrEnum):
-    """What only a manager may do. The value completes "Only a manager may"."""
+    """An action that needs a manager. The value completes the sentence "Only a manager may"."""
 
     ERASE = "erase people or faces"
     EXPORT = "export"
@@ -92,7 +92,7 @@ def operator_name() -> str:
 
 
 def audited_operator() -> str:
-    """As the audit log gives it: "Ada (kiosk@desk-pc)", or the second part alone."""
+    """The operator for an audit entry: "Ada (kiosk@desk-pc)", or only "kiosk@desk-pc" if nobody is signed in."""
     name, account = (acting.get() or NOBODY).name, f"{_system_account()}@{socket.gethostname()}"
     return f"{name} ({account})" if name else account
 

@@ -1,4 +1,4 @@
-"""Hashing a PIN or a member of staff's passphrase, and slowing down whoever guesses at one."""
+"""Hashing PINs and staff passphrases, and slowing down guesses at them."""
 
 import hmac
 import json
@@ -42,7 +42,7 @@ def hashed(secret: str) -> Hashed:
 
 
 class Attempts:
-    """Checks secrets, also without the database. Wrong attempts at each are counted on this machine's disk."""
+    """Checks PINs and passphrases. Failures are counted in a local file, so it works without the database."""
 
     def __init__(self, folder: Path, record_act: Callable[[str, None, str], None]) -> None:
         self._file, self._record_act = folder / "wrong-attempts.json", record_act
@@ -52,7 +52,7 @@ class Attempts:
             self._failures = msgspec.json.decode(self._file.read_bytes(), type=dict[str, tuple[int, float]])
 
     def wait_s(self, stored: Hashed) -> float:
-        """Until the next attempt is heard. It doubles with each wrong one. A new secret has a new salt, and no wait."""
+        """Seconds until the next attempt is allowed. Each failure doubles it, and a new secret resets it."""
         count, failed_s = self._failures.get(stored["salt"], (0, 0.0))
         if count < FREE_ATTEMPTS:
             return 0.0
@@ -62,7 +62,7 @@ class Attempts:
         return max(failed_s + wait_s - time.time(), 0.0)
 
     def check(self, typed: str, stored: Hashed, *, what: str, act: str, whose: str = "") -> bool:
-        """Whether it is right. Audited as `act`, or as a wrong `what`. Raises, without looking at it, during a wait."""
+        """True if `typed` is the secret. Audits `act` or a wrong `what`. Raises while `wait_s` is above 0."""
         with self._lock:
             if wait_s := self.wait_s(stored):
                 raise SidelongError(f"Too many wrong {what}s. Try again in {math.ceil(wait_s)} s.")
@@ -74,6 +74,6 @@ class Attempts:
             try:
                 write_private_file(self._file, json.dumps(self._failures).encode())
                 self._record_act(act if right else f"wrong {what}", None, whose)
-            except StorageError as error:  # a full disk must not shut out the one who could clear it
+            except StorageError as error:  # a full disk must not lock out the operator
                 log.error("An attempt at a %s was not recorded. %s", what, error)
             return right

@@ -1,4 +1,4 @@
-"""Captures: the gallery's truth, from which every view and template can be made again."""
+"""Storing and reading captures, from which every view and template can be made again."""
 
 import logging
 from collections.abc import Mapping, Sequence
@@ -25,7 +25,7 @@ class PackedCapture(NamedTuple):
 
     @classmethod
     def of(cls, face: Face) -> Self:
-        """Packs the head region alone, whatever the caller hands in: no bystander is stored."""
+        """Packs only the face's head region, so that no bystander is stored."""
         head = face.head_region()
         return cls(pack_capture(head), pack_thumbnail(head))
 
@@ -48,7 +48,7 @@ def write_captures(writer: Writer, person_id: str, captures: Mapping[str, Packed
 
 
 def move_captures(writer: Writer, from_id: str, to_id: str, capture_ids: Sequence[str]) -> list[str]:
-    """Seals these captures anew for another person. Returns their ids, without those that are damaged."""
+    """Copies captures to another person. Returns the ids of those that were not damaged."""
     vault, moved = writer.store.vault, []
     for capture_id in capture_ids:
         for row in writer.connection.execute(select(schema.captures).filter_by(person_id=from_id, id=capture_id)).all():
@@ -61,7 +61,7 @@ def move_captures(writer: Writer, from_id: str, to_id: str, capture_ids: Sequenc
 
 
 def read_captures(store: Store, person: Person) -> dict[str, bytes]:
-    """The packed captures that are whole, by id, oldest first."""
+    """Reads a person's packed captures by id, oldest first, skipping damaged ones."""
     columns, found = schema.captures.c, {}
     query = select(columns.id, columns.sealed).filter_by(person_id=person.id)
     for capture_id, sealed in store.database.rows_among(query, columns.id, person.capture_ids, batch=16):

@@ -1,4 +1,4 @@
-"""The system clock, and how far it is believed when consent expires or something is to be deleted."""
+"""The system clock, and a trusted time that keeps a wrong clock from expiring or deleting anything early."""
 
 import math
 import time
@@ -9,7 +9,7 @@ from core.settings import Settings
 
 DAY_S = 86_400.0
 LONGEST_STEP_DAYS = 7  # a holiday's shutdown is believed
-CATCH_UP_RATE = 2.0  # `TrustedClock` says what it buys
+CATCH_UP_RATE = 2.0  # trusted seconds for each real one, after a leap: see `TrustedClock`
 
 
 def now() -> datetime:
@@ -21,7 +21,7 @@ def moment(time_s: float) -> datetime:
 
 
 def longest_step_s(settings: Settings) -> float:
-    """Anything longer is a leap. It is within the grace period, so one step never purges anyone whose consent holds."""
+    """The longest clock step that is trusted. It is within the grace period, so one step never purges a face."""
     return min(LONGEST_STEP_DAYS, settings.consent_grace_days) * DAY_S
 
 
@@ -50,7 +50,7 @@ class GalleryClock:
     """The time by which consent expires: the system's, but never earlier than the gallery's trusted time."""
 
     def __init__(self) -> None:
-        self.trusted_s, self._lead_s = 0.0, -math.inf  # the latter over the monotonic clock
+        self.trusted_s, self._lead_s = 0.0, -math.inf  # `_lead_s` is trusted time less monotonic time
 
     def follow(self, trusted_s: float) -> None:
         if trusted_s != self.trusted_s:

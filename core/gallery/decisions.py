@@ -1,4 +1,4 @@
-"""Erasures, merges and withdrawn faces, as facts that outlast any restore. None of them holds a name or a face."""
+"""Erasures, merges and face removals, recorded so that no restore undoes them. They hold no name or face."""
 
 import hmac
 import re
@@ -71,11 +71,11 @@ class Decisions:
 
     @property
     def ids(self) -> set[str]:
-        """Of every record that a decision concerns."""
+        """The id of every record that a decision names."""
         return {each for decision in self for each in (decision.person_id, decision.kept_id) if each}
 
     def lacks(self, decision: Decision) -> bool:
-        """Whether it is later than anything here on its subject."""
+        """True if the decision is newer than the one held for the same person and subject."""
         return decision.supersedes(self._latest.get((decision.person_id, decision.subject)))
 
     def on_record(self, person_id: str) -> Decision | None:
@@ -100,7 +100,7 @@ class Decisions:
         return self._withdrawals.get(self.kept_id(person_id))
 
     def face_removal_due(self, person: Person) -> Decision | None:
-        """The withdrawal or lapse that this copy of their record does not yet show."""
+        """The withdrawal or lapse that has yet to be applied to this record, if any."""
         withdrawal, lapse = self.withdrawal_of(person.id), self._latest.get((person.id, "lapse"))
         if (consent := person.consent) is None:
             return None if person.face_removed else withdrawal or lapse
@@ -124,7 +124,7 @@ class DigestIndex:
                 self._by_key[decision.digest_key].setdefault(digest, []).append(decision)
 
     def find(self, name: str, ref: str | None) -> Decision | None:
-        """Of several who had one ref in turn, the one with this name, or else the last."""
+        """The matching decision. If several people held the ref, prefers the one with this name, then the latest."""
         texts = [_ref_text(ref), f"no ref {_name_text(name)}"] if ref else [f"name {_name_text(name)}"]
         found = (
             each for text in texts for key, known in self._by_key.items() for each in known.get(_digest(key, text), ())
@@ -133,7 +133,7 @@ class DigestIndex:
 
 
 def from_audit_log(erased_ids: Collection[str], entries: Iterable[Mapping[str, Any]]) -> list[Decision]:
-    """The decisions of formats 1 and 2, which kept only erased ids. The audit log tells when, and which were merges."""
+    """Rebuilds the decisions of formats 1 and 2 from their erased ids and the audit log's times and merges."""
     found = [Decision(person_id, "erase", 0.0) for person_id in erased_ids]
     for entry in entries:
         person_id, action, time_s = entry["person_id"], entry["action"], round(entry["time_s"], 6)

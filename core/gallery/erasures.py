@@ -34,7 +34,7 @@ LINE = re.compile(rf"^({ID}) (\d+\.\d+) ({'|'.join(get_args(Action))})((?: {ID})
 
 
 class Former(NamedTuple):
-    """A record that has gone."""
+    """A record that was erased or merged into another."""
 
     at: datetime
     kept_id: str | None  # the one that it was merged into; None if it was erased
@@ -91,7 +91,7 @@ def merge(
 
 
 def listed_beside(archive: Path) -> Decisions:
-    """From every gallery's list in the folder: one that took over from a lost gallery has the same ids."""
+    """Reads the decision lists in an archive's folder, of any gallery: a restored one has the same person ids."""
     return Decisions(*map(_read_list, archive.resolve().parent.glob(f"erased-{'?' * 16}.txt")))
 
 
@@ -108,10 +108,10 @@ class Erasures:
         return Decisions(found)
 
     def together_with(self, *sources: Iterable[Decision]) -> Decisions:
-        """All that the gallery, this machine and these sources have decided."""
+        """Combines the gallery's decisions with those in this machine's list and in `sources`."""
 
         def is_outdated(decision: Decision) -> bool:
-            """A purge elsewhere says only that consent ran out there. Here it may have been renewed."""
+            """True for a purge of someone whose consent has been renewed here."""
             person = self._roster.with_id(decision.person_id)
             return decision.action == "purge" and person is not None and not person.expired
 
@@ -119,7 +119,7 @@ class Erasures:
         return Decisions(self.stored(), (each for each in news if not is_outdated(each)))
 
     def write_down(self) -> None:
-        """Brings the lists up to date with the gallery, whichever machine made the decisions."""
+        """Appends the gallery's new decisions, from any machine, to the lists outside the database."""
         lists, backups, stored = [self._own_list], self._roster.settings.backup_folder, self.stored()
         if backups and Path(backups).is_dir():
             lists.append(Path(backups, f"erased-{self._store.gallery_id}.txt"))
@@ -129,7 +129,7 @@ class Erasures:
                 _append(path, news)
 
     def redo(self) -> None:
-        """Carries out again what an older copy of the gallery has undone."""
+        """Applies this machine's listed decisions again, if restoring an older copy of the gallery undid them."""
         listed = Decisions(_read_list(self._own_list))
 
         def is_undone(person_id: str) -> bool:
@@ -142,7 +142,7 @@ class Erasures:
             self.carry_out(self.together_with())
 
     def carry_out(self, decisions: Decisions, *, among: Collection[str] | None = None) -> Counter[str]:
-        """Makes the people here, or some of them, agree with the decisions. Counts what was done, by action."""
+        """Applies the decisions to everyone here, or to the ids in `among`. Returns counts by action."""
         here = sorted(filter(self._is_here, decisions.ids if among is None else decisions.ids.intersection(among)))
         done = Counter[str]()
         for step in self._redo_erasure, self._redo_merge, self._redo_face_removal:
@@ -155,7 +155,7 @@ class Erasures:
         return done
 
     def keep(self, decisions: Iterable[Decision]) -> None:
-        """Stores those that the gallery lacks, so that they hold against any later import too."""
+        """Stores the decisions that the gallery lacks, so that they also apply to later imports."""
         if news := list(filter(self.stored().lacks, decisions)):
             with self._store.writing() as writer:
                 for decision in news:
@@ -169,7 +169,7 @@ class Erasures:
         return "erase"
 
     def _redo_merge(self, decisions: Decisions, person_id: str) -> str | None:
-        """While the kept record is not here, as after restoring a backup from before it was made, the other stays."""
+        """Merges the record into the kept one. If that is not in the gallery, the record stays."""
         decision, path = decisions.on_record(person_id), decisions.merge_path(person_id)
         keep_id = next(filter(self._roster.with_id, reversed(path[1:])), None)
         if decision is None or keep_id is None:
@@ -189,7 +189,7 @@ class Erasures:
 
     @property
     def _own_list(self) -> Path:
-        """One for each place, so that erasing someone in a scratch copy does not erase them in the original."""
+        """This machine's list. It is per location, so that erasing in a scratch copy spares the original."""
         place = hashlib.sha256(os.fsencode(self._store.database.location.label)).hexdigest()[:16]
         return self._store.state_folder / f"erased-{place}.txt"
 
@@ -198,14 +198,14 @@ class Erasures:
 
 
 def new_decision(writer: Writer, person_id: str, action: Action, *, not_before_s: float = 0.0) -> Decision:
-    """Dated now, or after the last one on its subject if the clock has been set back since."""
+    """Makes a decision dated now, or just after the last one on its subject if the clock was set back."""
     decision = Decision(person_id, action, 0.0)
     last = writer.decision(person_id, decision.subject)
     return decision._replace(time_s=round(max(time.time(), not_before_s, last.time_s + 0.001 if last else 0.0), 6))
 
 
 def _read_list(path: Path) -> list[Decision]:
-    """A subject's last line counts. A line that a power cut tore is passed over."""
+    """Reads a list of decisions. The last line on a subject counts, and incomplete lines are skipped."""
     with file_errors("read", path):
         text = path.read_text("utf-8-sig", "replace") if path.exists() else ""
     last = {}

@@ -1,4 +1,4 @@
-"""The gallery's faults that callers tell apart."""
+"""The gallery's errors that callers handle separately."""
 
 from core.errors import SidelongError, StorageError
 
@@ -8,18 +8,18 @@ class OfflineError(StorageError):
 
 
 class DamagedError(StorageError):
-    """A record is not as it was written."""
+    """A record fails its integrity check."""
 
 
 class NoSuchPersonError(SidelongError):
-    """Nobody answers to this id, ref or name. They may have just been erased elsewhere."""
+    """Nobody has this id, ref or name. They may have just been erased elsewhere."""
 
     def __init__(self, message: str = "That person is no longer in the gallery.") -> None:
         super().__init__(message)
 
 
 class NoGalleryError(SidelongError):
-    """The place holds no gallery, and none was to be made."""
+    """There is no gallery at the location, and the caller did not ask to create one."""
 
     def __init__(self, label: str) -> None:
         super().__init__(f"There is no gallery at {label}. Check the spelling, or enrol or import someone to make one.")

@@ -106,7 +106,7 @@ class Gallery(AbstractContextManager["Gallery"]):
 
     @property
     def state_folder(self) -> Path:
-        """For what this machine keeps about this gallery."""
+        """The folder for this machine's own files about this gallery."""
         return self._store.state_folder
 
     @property
@@ -115,12 +115,12 @@ class Gallery(AbstractContextManager["Gallery"]):
 
     @property
     def everyone(self) -> Mapping[str, Person]:
-        """By id, at this moment. Later changes leave it as it is."""
+        """A snapshot of all people, by id."""
         return self._roster.people
 
     @property
     def damaged_ids(self) -> frozenset[str]:
-        """Of the records that do not open."""
+        """The ids of the people whose records cannot be decrypted."""
         return self._roster.damaged_ids
 
     @property
@@ -129,16 +129,16 @@ class Gallery(AbstractContextManager["Gallery"]):
 
     @property
     def outage(self) -> str | None:
-        """Why the database is out of reach, while it is."""
+        """The reason why the database is unreachable, or None."""
         return self._store.database.outage or self._roster.fault
 
     @property
     def out_of_date(self) -> bool:
-        """The outage has outlasted `offline_minutes`, so nobody is matched."""
+        """True once an outage has lasted `offline_minutes`. Nobody is then matched."""
         return self._roster.too_old
 
     def refresh(self) -> None:
-        """Take in what others have changed, and send what was queued. An outage is no error here."""
+        """Reads other processes' changes, and stores queued log entries. It does not raise during an outage."""
         if self._roster.refresh():
             self._keep_up()
             self._outbox.send()
@@ -148,11 +148,11 @@ class Gallery(AbstractContextManager["Gallery"]):
             self._roster.refresh()
 
     def sequence(self) -> int:
-        """The number of the last write, by anyone."""
+        """The sequence number of the latest write by any process."""
         return int(self._store.database.value(select(schema.header.c.sequence)))
 
     def keep_time(self) -> TrustedClock:
-        """Moves the trusted time on by the system clock, as far as that can be believed."""
+        """Advances the trusted time towards the system clock, and stores it."""
         header, now_s = schema.header, time.time()
         with self._store.writing() as writer:
             before = TrustedClock(writer.connection.scalar(select(header.c.clock_seen_s)) or 0.0, writer.trusted_s)
@@ -176,7 +176,7 @@ class Gallery(AbstractContextManager["Gallery"]):
         return Matchable(self._roster)
 
     def changed_since(self, revision: int) -> tuple[int, dict[str, Person | None]]:
-        """From memory: the present revision, and who has come, changed or gone (None) since. 0 brings everyone."""
+        """The current revision, and the people changed after `revision` (None if removed). 0 gives everyone."""
         return self._roster.changed_since(revision)
 
     def subscribe(self, listener: Callable[[], None]) -> Callable[[], object]:
@@ -186,7 +186,7 @@ class Gallery(AbstractContextManager["Gallery"]):
         return lambda: self._listeners.pop(ticket, None)
 
     def people(self) -> list[Person]:
-        """Everyone by name, the expired included."""
+        """Refreshes, and lists everyone by name, including those whose consent has expired."""
         self.refresh()
         return sorted(self._roster.people.values(), key=lambda person: (person.name.casefold(), person.enrolled_at))
 
@@ -194,16 +194,16 @@ class Gallery(AbstractContextManager["Gallery"]):
         return self._roster.with_id(person_id)
 
     def with_ref(self, ref: str) -> Person | None:
-        """Whoever has this ref, from memory. A name or an id finds nobody."""
+        """The person with this ref, from memory. Names and ids do not match."""
         return self._roster.with_ref(tidied(ref))
 
     def with_badge(self, number: str) -> Person | None:
-        """Whose badge this is, from memory: by their badge number or, if they have none, their ref."""
+        """The person with this badge number, from memory. Without a badge number, their ref serves as one."""
         holders = self._roster.with_badge(tidied(number))
         return holders[0] if len(holders) == 1 else None
 
     def former_people(self) -> FormerPeople:
-        """Those who were erased or merged away, as of now."""
+        """A look-up of the people who have been erased or merged into another record."""
         self.refresh()
         return FormerPeople(self._erasures.stored(), self.everyone)
 
@@ -218,7 +218,7 @@ class Gallery(AbstractContextManager["Gallery"]):
         return find_person(self._roster.people.values(), who)
 
     def captures(self, person: Person) -> dict[str, Face]:
-        """Their captures by id, oldest first, without damaged ones. Raises if all are damaged."""
+        """Reads a person's captures by id, oldest first, skipping damaged ones. Raises if all are damaged."""
         packed = read_captures(self._store, person)
         if person.has_face and not packed:
             self.refresh()
@@ -257,7 +257,7 @@ class Gallery(AbstractContextManager["Gallery"]):
         return self.enrol_many([newcomer], as_of=as_of)[0]
 
     def enrol_many(self, newcomers: Sequence[Newcomer], *, as_of: int | None = None) -> list[Person]:
-        """Stores all of them or none. Other writers wait meanwhile, so bring a few hundred at a time.
+        """Stores several new people in one transaction. It blocks other writers, so pass a few hundred at most.
 
         `as_of` is the store's sequence when the caller found that they are not here yet. If someone of their name has
         been stored since, `OvertakenError` says to look again.
@@ -289,7 +289,7 @@ class Gallery(AbstractContextManager["Gallery"]):
         return people
 
     def add_captures(self, person_id: str, captures: Sequence[Face], consent: Consent | None = None) -> Person:
-        """`consent` is needed, and recorded, only with someone's first face."""
+        """Adds captures to a person. `consent` is required and recorded only with their first face."""
         added = {new_id("c"): PackedCapture.of(face) for face in captures}
         known = self.person(person_id)
         withdrawal = self._erasures.stored().withdrawal_of(person_id) if known and known.face_removed else None
@@ -346,7 +346,7 @@ class Gallery(AbstractContextManager["Gallery"]):
         return self._for_each(person_ids, apply)
 
     def renew(self, *person_ids: str) -> int:
-        """Starts a new term of consent, on the operator's word. Returns how many had a consent to renew."""
+        """Starts a new term of consent, attested by the operator. Returns how many had a consent to renew."""
 
         def renew(writer: Writer, person_id: str) -> bool:
             person = writer.person(person_id)
@@ -382,7 +382,7 @@ class Gallery(AbstractContextManager["Gallery"]):
             return self._for_each(person_ids, withdraw)
 
     def as_one_person(self, keep: Person, other: Person) -> tuple[Person, Person]:
-        """The two records as a merge would find them: a withdrawal by either takes the earlier faces of both."""
+        """The two records before a merge: a withdrawal by either removes the earlier faces of both."""
         decisions = Decisions(self._erasures.stored(), [Decision(other.id, "merge", math.inf, keep.id)])
         return decisions.without_removed_face(keep), decisions.without_removed_face(other)
 
@@ -404,7 +404,7 @@ class Gallery(AbstractContextManager["Gallery"]):
             return erasures.merge(writer, keep.id, decision, Decisions(stored, [decision]), repeats)
 
     def _for_each(self, person_ids: Sequence[str], act: Callable[[Writer, str], bool]) -> int:
-        """Counts those for whom `act` is true. Of several people, one who has just been erased is passed over."""
+        """Applies `act` to each person in batches, and counts True results. Among several, skips the erased."""
         person_ids, count = list(dict.fromkeys(person_ids)), 0
         for start in range(0, len(person_ids), PEOPLE_AT_ONCE):
             with self._changing() as writer:
@@ -418,7 +418,7 @@ class Gallery(AbstractContextManager["Gallery"]):
 
     @contextmanager
     def _removing(self) -> Iterator[None]:
-        """Around writes that store decisions: lists them outside the database too."""
+        """Wraps writes that store decisions, and then copies those to the lists outside the database."""
         self.removals += 1
         try:
             yield
@@ -427,7 +427,7 @@ class Gallery(AbstractContextManager["Gallery"]):
                 self._erasures.write_down()
 
     def _check_badge(self, person: Person) -> None:
-        """The database itself keeps refs apart. This keeps a badge number from naming two people."""
+        """Raises if someone else has this person's badge number. The database itself keeps refs unique."""
         for holder in self._roster.with_badge(person.badge_number) if person.badge_number else ():
             if holder.id != person.id and (holder.membership.badge or person.membership.badge):
                 raise RefTakenError(f"{person.badge_number!r} is already the badge number of {holder.label}.")
@@ -466,7 +466,7 @@ def _required(consent: Consent | None, name: str) -> Consent:
 
 
 def open_gallery(location: str | Path | None = None, *, create: bool = True) -> Gallery:
-    """Opens a SQLite file or a postgresql:// address. By default this user's own, made even without `create`."""
+    """Opens a SQLite file or postgresql:// address. The default, this user's gallery, is always created if absent."""
     with ExitStack() as on_failure:
         database = on_failure.enter_context(closing(Database(Location.parse(location))))
         keys, state = home.key_folder(), home.state_folder()

@@ -1,4 +1,4 @@
-"""Who is in the gallery, by id, by name, by ref and by when they last changed."""
+"""In-memory indexes of the people: by id, name, ref, badge and order of change."""
 
 import threading
 from collections.abc import Mapping
@@ -8,7 +8,7 @@ from core.gallery.person import Person
 
 
 class Listing:
-    """For any thread. A change, and any question but `people`, costs the same however many people there are."""
+    """A thread-safe index. Changes and look-ups, except `people`, take constant time."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
@@ -44,7 +44,7 @@ class Listing:
         return self._find("badge", number) + ([by_ref] if by_ref and not by_ref.membership.badge else [])
 
     def changed_since(self, revision: int) -> tuple[int, dict[str, Person | None]]:
-        """The present revision, and who has come, gone or been altered, oldest change first. 0 brings them all."""
+        """The current revision, and the people changed after `revision`, oldest change first. 0 gives everyone."""
         with self._lock:
             ids = list(takewhile(lambda each: self._revisions[each] > revision, reversed(self._revisions)))
             return self._revision, {person_id: self._people.get(person_id) for person_id in reversed(ids)}

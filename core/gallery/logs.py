@@ -24,7 +24,7 @@ from core.gallery.storage.outbox import LOGS, Outbox, remove_visit, with_directi
 from core.gallery.storage.store import Store, Writer, audit_record
 
 PAGE_ROWS = 2500  # one query fills a list in the window
-SHORTEST_ID_PART = 8  # among 10,000 ids, so many digits next to never recur
+SHORTEST_ID_PART = 8  # among 10,000 ids, this many digits almost never occur twice
 FEW_PEOPLE = 100  # sorting their visits takes about as long as passing over everyone else's
 VISITS = schema.visits.c
 
@@ -38,7 +38,7 @@ class Direction(StrEnum):
 
 
 class Means(StrEnum):
-    """How it is known who came."""
+    """How the visitor was identified."""
 
     FACE = "face"
     BADGE = "badge"
@@ -56,11 +56,11 @@ class Visit(NamedTuple):
 
     id: str
     at: datetime
-    who: Person | str  # the latter is a guest's name
+    who: Person | str  # a str is a guest's name
     kiosk: str
     direction: Direction
     means: Means
-    guessed: bool = False  # its direction, by a two-way kiosk
+    guessed: bool = False  # a two-way kiosk guessed the direction
 
     @property
     def person(self) -> Person | None:
@@ -102,7 +102,7 @@ def kiosk_name() -> str:
 
 
 class VisitLog:
-    """Writes and searches the visits. Who, when and which way are in the clear, so that a report opens no seals."""
+    """Writes and searches visits. Person, time and direction are unencrypted columns, so reports are quick."""
 
     def __init__(self, store: Store, roster: Roster, outbox: Outbox) -> None:
         self._store, self._roster, self._outbox = store, roster, outbox
@@ -129,7 +129,7 @@ class VisitLog:
         return _visit(self._outbox.post("visit", record, audit=audit), who)
 
     def next_direction(self, person: Person) -> Direction:
-        """The way that a two-way kiosk would log them now."""
+        """The direction that a two-way kiosk would log for this person now."""
         record = self._new_record(person, time.time(), Direction.BOTH, Means.FACE, None)
         with self._store.database.transaction() as connection:
             return Direction(with_direction(connection, self._store, record)["direction"])
@@ -184,7 +184,7 @@ class VisitLog:
         return list(islice(self.search(**filters), limit))
 
     def people_matching(self, text: str, group: str = "") -> dict[str, Person]:
-        """By id, those who have every word of `text` in their name, ref or groups, or whose id it is part of.
+        """Finds people, by id, with every word of `text` in their name, ref or groups, or with it in their id.
 
         `group` is a whole group's name in any letter case. One that nobody is in is refused, as it may be mistyped.
         """
@@ -218,7 +218,7 @@ class VisitLog:
         return VisitColumns(ids.split(), time_s, letters == b"i", letters == b"g")
 
     def count_typed(self, since_s: float, *, at_least: int) -> dict[str, tuple[int, int]]:
-        """By person, for those who typed their number so often: those visits, and all of theirs at a kiosk."""
+        """For each person who typed their number `at_least` times: that count, and all their kiosk visits."""
         typed = func.count(case((VISITS.means == Means.NUMBER.value, 1)))
         at_a_kiosk = VISITS.time_s >= since_s, VISITS.means != Means.HAND.value, VISITS.means != Means.GUEST.value
         person_id = (VISITS.person_id + "").label("whose")  # or SQLite would go through the whole log by person
@@ -264,7 +264,7 @@ class VisitLog:
         return names
 
     def _kiosks(self) -> Iterator[tuple[str, str]]:
-        """The digest and name of each kiosk in the log, by one step through the index for each."""
+        """Yields the digest and name of each kiosk in the log, with one index look-up each."""
         following, digest = select(func.min(VISITS.kiosk_digest)), ""
         while digest := self._store.database.value(following.where(VISITS.kiosk_digest > digest)):
             for record in islice(log_records(self._store, "visit", VISITS.kiosk_digest == digest), 1):
@@ -286,7 +286,7 @@ def move_visits(writer: Writer, from_id: str, to_id: str) -> int:
 
 
 def log_records(store: Store, kind: str, *conditions: ColumnElement[bool]) -> Iterator[dict[str, Any]]:
-    """A log's entries, newest first, a page at a time, without the damaged ones."""
+    """Yields a log's entries, newest first, reading a page at a time and skipping damaged ones."""
     log = LOGS[kind].c
     first = select(log.time_s, log.id, log.sealed).where(*conditions).order_by(log.time_s.desc(), log.id.desc())
     page = first

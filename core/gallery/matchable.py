@@ -1,4 +1,4 @@
-"""Whose face may be matched: expired consent takes someone out of every index here."""
+"""Tracks whose face may be matched. This is where expired consent removes someone from every index."""
 
 from datetime import UTC, datetime
 from typing import NamedTuple
@@ -28,7 +28,7 @@ class Matchable:
         self._updated_at, self._next_expiry = NEVER, NEVER
 
     def update(self) -> Changes:
-        """Catches up with the gallery's last refresh, and with the time. The first call brings everyone."""
+        """Returns the changes since the last call, including expiries. The first call returns everyone."""
         now, changes = self._roster.clock.now(), Changes([], [])
         if self._roster.too_old:
             changes.removed.extend(self.people)

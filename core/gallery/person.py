@@ -81,7 +81,7 @@ class Consent:
 
     @classmethod
     def given(cls, settings: Settings, *, attested: bool = False, notice: str | None = None) -> Self:
-        """From now, for the site's term, to the site's notice unless another text is given."""
+        """A consent that starts now and lasts the site's term, to the site's notice unless `notice` is given."""
         notice = settings.consent_notice if notice is None else notice.strip()
         if not 0 < len(notice) <= MAX_NOTICE_CHARACTERS:
             raise SidelongError(f"Say what was consented to, in 1 to {MAX_NOTICE_CHARACTERS:,} characters.")
@@ -106,7 +106,7 @@ class Consent:
         return cls(notice, *term, record.attested, record.recorded_by, renewed_at, record.renewed_by)
 
     def renewed(self, settings: Settings) -> Self:
-        """For the site's term from now, on the operator's word."""
+        """A copy that expires one term from now, attested by the operator."""
         term = self.given(settings)
         return replace(self, expires_at=term.expires_at, renewed_at=term.given_at, renewed_by=term.recorded_by)
 
@@ -119,7 +119,7 @@ class Membership:
     until: date | None = None
     suspended: bool = False
     suspended_by_sheet: bool = False  # a sheet may lift its own suspension, but not the desk's
-    badge: str | None = None  # where its number is not their ref
+    badge: str | None = None  # the badge number, if it differs from the ref
 
     def merged_with(self, other: "Membership") -> "Membership":
         suspensions = [each for each in (self, other) if each.suspended]
@@ -171,7 +171,7 @@ class Person:
 
     @property
     def label(self) -> str:
-        """For a message: the name, with the ref that tells namesakes apart."""
+        """The name for messages, with the ref to tell namesakes apart."""
         return f"{self.name} (ref {self.ref})" if self.ref else self.name
 
     @property
@@ -206,7 +206,7 @@ class Person:
 
     @classmethod
     def from_record(cls, fields: Mapping[str, Any], gallery_clock: GalleryClock = SYSTEM_CLOCK) -> Self:
-        """Raises `msgspec.ValidationError` unless every field is well formed."""
+        """Builds a person from a stored record. Raises `msgspec.ValidationError` if a field is malformed."""
         record = msgspec.convert(fields, _PersonRecord)
         if record.captures and record.consent is None:
             raise msgspec.ValidationError("A face needs consent.")
@@ -269,5 +269,5 @@ def find_person(people: Iterable[Person], who: str) -> Person:
 
 
 def tidied(text: str) -> str:
-    """As one line, in Unicode's composed form."""
+    """The text as one line, stripped, in Unicode's composed form (NFC)."""
     return unicodedata.normalize("NFC", LINE_BREAKS.sub(" ", text)).strip()

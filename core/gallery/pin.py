@@ -20,7 +20,7 @@ class Pin:
 
     @property
     def wait_s(self) -> float:
-        """Until the next attempt is heard."""
+        """Seconds until the next attempt is allowed."""
         return self._attempts.wait_s(stored) if (stored := self._site.get("pin")) else 0.0
 
     def set(self, pin: str) -> None:
@@ -30,7 +30,7 @@ class Pin:
         self._site.put("pin", hashed(pin), audit=("reset PIN" if self.is_set else "set PIN", ""))
 
     def unlock(self, pin: str) -> bool:
-        """Whether it is right; audited either way. Raises while `wait_s` lasts."""
+        """True if the PIN is right. Every attempt is audited. Raises while `wait_s` is above 0."""
         self._refresh()
         if (stored := self._site.get("pin")) is None:
             raise SidelongError("No PIN is set. Set one in the operator window's settings.")

@@ -16,7 +16,7 @@ class Fault(msgspec.Struct):
 
 
 class Run(msgspec.Struct):
-    """One unbroken stretch of a kiosk's or a desk's running, within one day."""
+    """One uninterrupted period in which a kiosk or a desk ran, within one day."""
 
     id: str
     kiosk: str | None  # the name that it was started under; None for a desk
@@ -28,7 +28,7 @@ class Run(msgspec.Struct):
 
 
 class Pulses:
-    """Its methods wait for the database. Runs are purged with the visits of their time."""
+    """Stores and reads runs. Each method queries the database. Runs are kept as long as visits."""
 
     def __init__(self, store: Store) -> None:
         self._store = store

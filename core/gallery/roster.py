@@ -24,7 +24,7 @@ CLOCK_SKEW_S = 60.0  # what the clocks of one site's machines may differ by
 
 
 class _Header(NamedTuple):
-    """What one poll learns. If an audit id that was seen earlier is missing, an older copy has been restored."""
+    """The result of one poll. If an audit id that was seen earlier is missing, an older copy has been restored."""
 
     gallery_id: str
     format_version: int
@@ -51,7 +51,7 @@ _POLL = select(
 
 
 class Roster(Listing):
-    """Answers from memory, on any thread and during an outage. The values that it returns are immutable."""
+    """A thread-safe cache of people and site records, which also serves during an outage. Values are immutable."""
 
     def __init__(self, store: Store) -> None:
         super().__init__()
@@ -61,7 +61,7 @@ class Roster(Listing):
         self.settings = Settings()
         self.fault: str | None = None
         self.clock = store.clock
-        self.comparisons = 0  # of every record with the database: at the start, and after an outage or a restore
+        self.comparisons = 0  # counts full re-reads: at the start, and after an outage or a restore
         self._store = store
         self._refreshing = threading.Lock()
         self._versions: dict[str, int] = {}
@@ -78,7 +78,7 @@ class Roster(Listing):
         return out_of_touch and time.monotonic() - self._refreshed_s >= 60 * self.settings.offline_minutes
 
     def refresh(self) -> bool:
-        """Takes in changes; one small query if only visits are new. If that fails, keeps all and sets `fault`."""
+        """Reads the database's changes, and returns True. On failure it keeps the cache and sets `fault`."""
         if not self._refreshing.acquire(blocking=self._store.database.outage is None):
             return False
         try:
@@ -126,7 +126,7 @@ class Roster(Listing):
         return bool(self._store.database.rows(select(schema.audit.c.id).filter_by(id=before.audit_id)))
 
     def _read_people(self, since: int, sequence: int) -> None:
-        """Reads the changes after `since`, or with -1 compares everyone. All up to `sequence` are committed."""
+        """Reads the people changed after `since`, or everyone if it is -1. Writes up to `sequence` are committed."""
         database, people, tombstones = self._store.database, schema.people.c, schema.tombstones.c
         listed = database.rows(select(people.id, people.sequence).where(people.sequence > since))
         versions = dict[str, int](map(tuple, listed))

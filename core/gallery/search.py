@@ -13,7 +13,7 @@ WORD = re.compile(r"[^\s,]+")
 
 
 def folded(text: str) -> str:
-    """Without letter case, accents and apostrophes."""
+    """The text in lower case, without accents and apostrophes."""
     if not text.isascii():
         text = "".join(each for each in unicodedata.normalize("NFKD", text) if not unicodedata.combining(each))
     return text.casefold().translate(PLAIN_LETTERS)

@@ -30,7 +30,7 @@ class SiteRecords:
         self.update(name, lambda _: value, audit=audit)
 
     def update(self, name: str, change: Callable[[Any], Any], *, audit: Audit | None = None) -> None:
-        """Stores what `change` makes of the stored value, in one write. It gets None for a missing or damaged one."""
+        """Replaces a record with `change(record)` in one write. A missing or damaged record is passed as None."""
         with self._changing() as writer:
             try:
                 stored = writer.site_record(name)

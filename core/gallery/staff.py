@@ -22,19 +22,19 @@ class StaffRecord(TypedDict):
 
 
 class Staff:
-    """Every change is audited, and needs a manager, except that anyone may change their own passphrase."""
+    """The staff accounts. Changes are audited and need a manager, but anyone may change their own passphrase."""
 
     def __init__(self, site: SiteRecords, attempts: Attempts, refresh: Callable[[], object]) -> None:
         self._site, self._attempts, self._refresh = site, attempts, refresh
 
     @property
     def accounts(self) -> list[Account]:
-        """By name."""
+        """All accounts, sorted by name."""
         return sorted(map(_account, self._records), key=lambda account: account.name.casefold())
 
     @property
     def must_sign_in(self) -> bool:
-        """A damaged list keeps the window locked."""
+        """True if there are accounts, or if their list is damaged, which keeps the window locked."""
         return bool(self._records) or self._site.is_damaged(RECORD)
 
     @property
@@ -42,7 +42,7 @@ class Staff:
         return self._site.get(RECORD) is None and not self._site.is_damaged(RECORD)
 
     def sign_in(self, name: str, passphrase: str) -> Account:
-        """Raises unless the passphrase is theirs. It works while a server is away, and guessing is slowed."""
+        """Returns the account if the passphrase is right, or raises. Works during an outage; guesses are slowed."""
         self._refresh()
         if self._site.is_damaged(RECORD):
             raise SidelongError(DAMAGED)
@@ -78,7 +78,7 @@ class Staff:
         )
 
     def set_passphrase(self, name: str, passphrase: str, *, present: str | None = None) -> None:
-        """Whoever is signed in must give the `present` one to change their own."""
+        """Sets a passphrase. To change their own, the signed-in user must give the `present` one."""
         name = _named(self._records, name)["name"]
         if is_own := (account := acting.get()) is not None and account.name == name:
             self.sign_in(name, present or "")

@@ -21,7 +21,7 @@ _DELETE = schema.templates.delete().filter_by(person_id=bindparam("person_id"), 
 
 
 class TemplateKind(NamedTuple):
-    """What made a template. A person has one for each `method`; one with another `stamp` counts as missing."""
+    """A method and its version `stamp`. A person has one template a method; another stamp counts as missing."""
 
     method: str
     stamp: str
@@ -34,7 +34,7 @@ class Templates:
     def load(
         self, kind: TemplateKind, people: Iterable[Person], *, brief: bool = False
     ) -> Iterator[tuple[Person, Template]]:
-        """The templates that are up to date and whole, a few at a time. Whoever is left out needs a new one."""
+        """Yields the valid, up-to-date templates of these people. Anyone who is not yielded needs a new one."""
         for found in self._in_brief(kind, people):
             detailed = [] if brief else [person for person, template in found if DETAIL in template]
             yield from (each for each in found if brief or DETAIL not in each[1])

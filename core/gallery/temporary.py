@@ -17,7 +17,7 @@ from core.gallery.storage.vault import create_key
 
 @contextmanager
 def temporary_gallery() -> Iterator[Gallery]:
-    """Its key is in memory only, so not even a kill leaves anything readable behind."""
+    """A gallery in a temporary folder. Its key is only in memory, so a kill leaves nothing readable."""
     with tempfile.TemporaryDirectory(prefix="sidelong-") as name:
         folder = Path(name)
         database = Database(Location.parse(folder), durable=False)
@@ -27,7 +27,7 @@ def temporary_gallery() -> Iterator[Gallery]:
 
 
 def handed_over(gallery: Gallery) -> bytes:
-    """A temporary gallery's file and key, to be sent down a pipe to a child process."""
+    """Serialises a temporary gallery's path and key, for `taken_over` in a child process."""
     return pickle.dumps((gallery.label, gallery._store.vault))
 
 
@@ -39,7 +39,7 @@ def taken_over(sent: bytes) -> Gallery:
 
 
 def load_visits(gallery: Gallery, records: Sequence[dict[str, Any]]) -> None:
-    """Fills the log in one write, with no checks and no deliveries."""
+    """Inserts many visits in one write for a benchmark, with no checks and no deliveries."""
     rows = [gallery._store.log_row("visit", record) for record in records]
     with gallery._store.writing() as writer:
         writer.connection.exec_driver_sql("PRAGMA cache_size = -300000")

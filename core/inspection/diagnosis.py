@@ -37,7 +37,7 @@ def reason_for(verdict: Verdict, threshold: float) -> str:
 
 
 def truth_about(probe: Probe, verdict: Verdict, *, is_enrolled: bool) -> str:
-    """Where the right person stands in a ranking, if an evaluation knows who that is."""
+    """A sentence on where the right person ranks, or "" if it is not known who that is."""
     if not (who := probe.true_id):
         return ""
     if probe.is_stranger:
@@ -51,7 +51,7 @@ def truth_about(probe: Probe, verdict: Verdict, *, is_enrolled: bool) -> str:
 
 
 def handicaps_of(face: Face, name: str, captures: Sequence[Face], true_yaw_deg: float | None = None) -> str:
-    """What makes this face hard to compare with a person's captures, or nothing."""
+    """Describes what makes this face hard to compare with a person's captures, or returns ""."""
     yaw_deg, sentences = face.pose.yaw_deg, []
     nearest = min(captures, key=lambda capture: abs(capture.pose.yaw_deg - yaw_deg))
     gaps_deg = {

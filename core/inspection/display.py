@@ -41,7 +41,7 @@ def depth_span_mm(view: HeadView) -> tuple[float, float]:
 
 
 def live_span_mm(face: Face, shown_mm: tuple[float, float]) -> tuple[float, float]:
-    """The same for a live face. The span on show is kept while it is nearly right, so that the colours hold still."""
+    """The depth range to colour for a live face. Keeps `shown_mm` while it nearly fits, to avoid flicker."""
     head, span_mm = mean_head(), FACE_DEPTH_MM + 20
     near_mm = float(face.pose.to_camera(head.points_mm[head.is_face][::16])[:, 2].min()) - 10
     if abs(near_mm - shown_mm[0]) < 10 and shown_mm[1] - shown_mm[0] == span_mm:

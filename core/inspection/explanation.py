@@ -36,7 +36,7 @@ HEAT_RANGE = (4.0, 19.0)
 
 
 class Subject:
-    """An enrolled person under inspection. What is costly is made when it is first asked for, and then kept."""
+    """An enrolled person under inspection. Their head, texture and views are made on first use, and cached."""
 
     def __init__(self, captures: Sequence[Face]) -> None:
         self._captures = captures
@@ -88,7 +88,7 @@ class Subject:
 
 
 class Reasons(NamedTuple):
-    """`likeness` has a curve over `VIEW_YAWS_DEG` for each person's id. The rest is about the chosen person."""
+    """Explains a match. `likeness` has a curve over `VIEW_YAWS_DEG` by id; the rest is for the chosen person."""
 
     likeness: dict[str, Array]
     patch_distances: Array

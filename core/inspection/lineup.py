@@ -42,11 +42,11 @@ class Probe(NamedTuple):
 
 
 class Lineup(Protocol):
-    """Everything but `method`, `threshold` and `member` may be slow, and may be called on any thread."""
+    """People to compare a probe with. All but `method`, `threshold` and `member` may be slow and run on any thread."""
 
     @property
     def method(self) -> str:
-        """The one that decides."""
+        """The name of the method that decides the verdict."""
 
     @property
     def threshold(self) -> float: ...
@@ -66,7 +66,7 @@ class Lineup(Protocol):
 
 
 class GalleryLineup(Lineup):
-    """The other methods' templates are made when first needed, and stay in the gallery's cache. It must be closed."""
+    """A gallery's people. Other methods' templates are made on first use, and stored. Call `close` after use."""
 
     def __init__(self, recogniser: Recogniser) -> None:
         self._recogniser, self._gallery = recogniser, recogniser.gallery

@@ -78,7 +78,7 @@ class Attendant:
             self._follow(self.reception.see(scene, now_s), now_s)
 
     def stand_down(self) -> None:
-        """There are no pictures for now."""
+        """Resets the display while the camera gives no pictures."""
         self._awake_s = math.inf
         self._attend_to_nobody()
 
@@ -94,7 +94,7 @@ class Attendant:
             self._changed()
 
     def take_number(self, means: Means, number: str) -> None:
-        """Only a number that is nobody's counts as a guess. Past the limit none is looked up, or guessing would pay."""
+        """Handles a typed number or a badge. Unknown ones count to a rate limit, past which none is looked up."""
         if not self._allows(means):
             return
         register, gallery = self._register, self._gallery
@@ -135,7 +135,7 @@ class Attendant:
         self._follow(Display(), time.monotonic())
 
     def _follow(self, display: Display, now_s: float) -> None:
-        """A refusal waits for the same proof of presence as a greeting, or a photograph would draw it out."""
+        """Acts on a new display. A refusal needs the same liveness proof as a greeting, so a photo cannot reveal it."""
         if display.person is not None and (reason := self._register.refusal(display.person)):
             display = replace(display, stage=Stage.REFUSED, person=None, refused=display.person, reason=reason)
         was_live_by, self.display = self.display.live_by, display
@@ -154,7 +154,7 @@ class Attendant:
             self._receive(person, display.track_id, now_s)
 
     def _receive(self, person: Person, track_id: int, now_s: float) -> None:
-        """Someone who is named again on the same visit is looked up again, as the desk may have checked them out."""
+        """Logs or refers a named visitor. A repeat is looked up again, as the desk may have checked them out."""
         if self._presence.arrives(person.id, track_id, now_s, gap_s=repeat_gap_s(self._gallery)):
             self._receipts = {who: each for who, each in self._receipts.items() if who in self._presence}
             self._receipts.pop(person.id, None)
@@ -196,7 +196,7 @@ class Attendant:
         return not wait_s
 
     def _work(self, work: Callable[[], Reply]) -> None:
-        """Shows its reply, however late, unless the next visitor's has taken its place."""
+        """Runs `work` in the background and shows its reply, unless a later reply has been shown meanwhile."""
         pending = Reply()
         self._say(pending)
         self._run(work, lambda reply: self._say(reply) if self._last_said is pending else None)

@@ -65,7 +65,7 @@ class Challenge:
         self._turning = None
 
     def follow(self, track: TrackedFace, person_id: str, now_s: float) -> Prompt | None:
-        """What to ask on this frame. Nothing if they have passed, or have yet to face the camera."""
+        """The prompt to show on this frame. None if they have passed, or have yet to face the camera."""
         if self.has_passed(track, person_id) or (attempt := self._attempt_of(track, person_id, now_s)) is None:
             return None
         if now_s < attempt.ends_s:

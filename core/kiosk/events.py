@@ -14,7 +14,7 @@ def event_of(event: str, person: Person | None = None, **details: object) -> dic
 
 
 class Events:
-    """Tells each change once. A listener must not block, and `tell` may call it on any thread."""
+    """Emits an event once for each change. Listeners must not block, and may be called on any thread."""
 
     def __init__(self, *listeners: Listener) -> None:
         self._listeners = listeners
@@ -41,7 +41,7 @@ class Events:
             self.tell("turn_requested" if display.stage is Stage.TURN else "turn_failed", side=prompt.side.name.lower())
 
     def _follow_verdict(self, display: Display) -> None:
-        """Tells each new verdict, and `cleared` when the person leaves or it no longer holds."""
+        """Emits each new verdict, and `cleared` when the person leaves or the verdict no longer holds."""
         decided = display.stage is Stage.GREETING or display.stage in SENT_TO_DESK
         person = display.person or display.refused
         now = (display.stage, person.id if person else None) if decided else None

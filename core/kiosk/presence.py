@@ -11,7 +11,7 @@ class Presence:
         self._by_track: dict[int, str] = {}
 
     def follow(self, track_ids: Collection[int], now_s: float) -> None:
-        """Someone who was named stays on their visit for as long as their face is followed, named or not."""
+        """Keeps a named person's visit going for as long as their track lasts, even if it loses the name."""
         self._by_track = {track_id: who for track_id, who in self._by_track.items() if track_id in track_ids}
         self._seen_s.update(dict.fromkeys(self._by_track.values(), now_s))
 

@@ -113,7 +113,7 @@ class Reception:
         self._challenge.interrupt()
 
     def _rank(self, track: TrackedFace) -> tuple[bool, bool, float]:
-        """Sorts the nearest first, but faces that may be posters last, and of those the unnamed."""
+        """A sort key: the nearest first, but faces that may be posters last, and among those the unnamed last."""
         is_still = self._scenery.still_s(track.face) >= STILL_S
         rank_mm = distance_mm(track.face) - OVERTAKE_MM * (track.id == self.display.track_id)
         return is_still, is_still and track.verdict.person is None, rank_mm

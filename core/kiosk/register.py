@@ -19,7 +19,7 @@ CORRECTION_S = 90.0  # after this, a visitor who chooses the other way is passin
 
 
 class Register:
-    """Its methods may wait for the database. Without a `direction` of its own, it follows the gallery's setting."""
+    """Logs visits and calls the desk, which may block. Without a `direction`, it follows the gallery's setting."""
 
     def __init__(
         self, gallery: Gallery, events: Events, direction: Direction | None = None, name: str | None = None
@@ -38,7 +38,7 @@ class Register:
         return doors_of(self._gallery).name_of(self._started_as)
 
     def refusal(self, person: Person) -> Reason | None:
-        """Why they are sent to the desk. No door rule holds up someone at an exit. From memory, like `admit`."""
+        """Why they are sent to the desk, or None. Door rules do not apply at an exit. It reads only memory."""
         reason = doors_of(self._gallery).refusal(person, self.name, self._gallery.clock.local_now())
         return None if self.direction is Direction.OUT and reason is not Reason.MEMBERSHIP else reason
 
@@ -70,7 +70,7 @@ class Register:
         return self._receipt(visit, means, asks=in_doubt) if direction is None else Reply(Answer.LOGGED, visit)
 
     def ask_if_passing(self, person: Person) -> Reply:
-        """For someone who was in view as the kiosk started, and may have been standing there since their last visit."""
+        """Asks for a direction if they were in view at start-up, as they may not have moved since their last visit."""
         if self.direction is Direction.BOTH and self._gallery.outage is None:
             since = clock.now() - timedelta(seconds=self._gallery.settings.longest_stay_s)
             for last in self._gallery.visits.read(since=since, until=clock.now(), person=person, limit=1):
@@ -101,7 +101,7 @@ class Register:
         return reply if reply.visit and reason is not Reason.MEMBERSHIP else self.tell_desk(reason, person, reply)
 
     def tell_desk(self, reason: Reason, person: Person | None = None, reply: Reply | None = None) -> Reply:
-        """A call that the visitor did not ask for. Their reply is the same whether it gets through or not."""
+        """Calls the desk without being asked. The visitor's reply is the same whether the call is stored or not."""
         with suppress(StorageError):
             self._calls.call(reason, person, self.name)
         return reply or Reply(Answer.SEE_THE_DESK)
@@ -116,7 +116,7 @@ class Register:
         self.events.tell_visit("visit" if visit.person else "guest", visit)
 
     def _receipt(self, visit: Visit, means: Means, *, asks: bool) -> Reply:
-        """A two-way kiosk offers the other direction, or both if it is in doubt."""
+        """The reply for a logged visit. A two-way kiosk offers the other direction, or both if it `asks`."""
         offered = [way for way in (Direction.IN, Direction.OUT) if asks or way is not visit.direction]
         return Reply(Answer.LOGGED, visit, means, tuple(offered) if self.direction is Direction.BOTH else ())
 

@@ -31,7 +31,7 @@ class _Spot:
 
 
 class Scenery:
-    """Remembers places in the picture rather than tracks, since a poster's track breaks whenever someone passes it.
+    """Finds faces that never move, by position and not by track, as a poster's track breaks when someone passes.
 
     A head that depth shows to be solid is never taken for a poster. `still_s` may be called from any thread.
     """

@@ -27,7 +27,7 @@ class Place(Enum):
 
 
 class Zone(NamedTuple):
-    """Out to `far_mm` from the camera, in the middle `width` of the picture. `held` is the face being attended to.
+    """The area up to `far_mm` from the camera, in the middle `width` of the picture. `held` is the attended face.
 
     Without depth no distance is known. The zone is then what the screen shows: a head's ring must be as large as the
     guide, and `far_mm` only sets the guide's size.

@@ -1,4 +1,4 @@
-"""The account of an import: what became, or will become, of every row."""
+"""The report of an import: what happened, or will happen, to every row."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -22,7 +22,7 @@ class RowOutcome(StrEnum):
 
 
 class RowResult(NamedTuple):
-    """A line of the account. A folder has no row numbers."""
+    """One line of the report. `row` is None for a folder, which has no row numbers."""
 
     row: int | None
     name: str
@@ -69,7 +69,7 @@ class Result(Remarks):
 
 
 def account(listing: MemberList, results: Sequence[Result]) -> list[RowResult]:
-    """A line for every row, in the sheet's order, even if the import stopped before the end."""
+    """Lists a result for every row, in the sheet's order, even if the import stopped early."""
     rest = (Result(listed=each, outcome=RowOutcome.NOT_REACHED) for each in listing.people[len(results) :])
     return sorted((row for result in (*results, *rest) for row in result.rows()), key=lambda row: row.row or 0)
 

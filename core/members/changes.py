@@ -12,7 +12,7 @@ from core.gallery.person import checked_groups, checked_ref
 
 @dataclass(frozen=True)
 class Change:
-    """What to make of someone's details. None leaves a detail as it is; "" takes a ref, badge or end away."""
+    """An edit to someone's details. None leaves a field as it is; "" clears a ref, badge or end date."""
 
     name: str | None = None
     ref: str | None = None
@@ -46,7 +46,7 @@ class Change:
         return replace(person, name=name, ref=ref, membership=self.membership(person.membership))
 
     def differences(self, person: Person) -> dict[str, str]:
-        """What it would do to them in words, by the audit log's name for the act."""
+        """Describes each thing that the change would alter, keyed by the audit log's name for the action."""
         new = self.applied_to(person)
         before, after = person.membership, new.membership
         acts = {
@@ -63,7 +63,7 @@ class Change:
 
 
 def change_people(gallery: Gallery, person_ids: Sequence[str], change: Change) -> int:
-    """Returns how many were altered by it."""
+    """Applies a change to these people. Returns how many it altered."""
     if len(person_ids) > 1 and (change.name is not None or change.ref or change.badge):
         raise SidelongError("A name, ref or badge is given to one person at a time.")
     return gallery.edit_people(person_ids, lambda person: (change.applied_to(person), change.differences(person)))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from core.gallery import Gallery
 from core.gallery.archives.backups import lasting_backup_at
 
-MANY = 5  # from so many on, nobody reads every name in the question
+MANY = 5  # with this many, nobody reads every name in the question
 WITHDRAWAL = (
     "This erases their captures and templates from every kiosk, and no backup brings those back. They stay a member, "
     "with their visits, and can check in by badge or number."
@@ -13,12 +13,12 @@ WITHDRAWAL = (
 
 
 def needs_count_typed(gallery: Gallery, person_ids: Sequence[str]) -> bool:
-    """Whether a yes is too easily given, so that the operator must type how many people are to be erased."""
+    """True if so many are to be erased that the operator must confirm by typing their number."""
     return len(person_ids) >= MANY or 1 < len(person_ids) == len(gallery.everyone)
 
 
 def erasure_warning(gallery: Gallery, person_ids: Sequence[str]) -> str:
-    """What goes, and whether there is a way back."""
+    """Says what an erasure deletes, and whether a backup could undo it."""
     what = "This erases their details, captures, templates and visits from every kiosk."
     if (backed_up_at := lasting_backup_at(gallery)) is None:
         return f"{what} There is no backup, so it cannot be undone."

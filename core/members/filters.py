@@ -62,12 +62,12 @@ class Filter(StrEnum):
 
 
 def searchable(person: Person) -> str:
-    """What a search looks in. It begins with the name, so people sort by it too."""
+    """The text that a search looks in. It begins with the name, so it also serves as a sort key."""
     return folded("\n".join([person.name, person.ref or "", *person.membership.groups]))
 
 
 def _namesakes(people: Iterable[Person]) -> Reasons:
-    """People who share a name where one has no face. Two faces are compared instead."""
+    """Flags people who share a name with someone who has no face. Two faces are compared by their reviews instead."""
     by_name, reasons = defaultdict[frozenset[str], list[Person]](list), Reasons()
     for person in people:
         by_name[frozenset(words_of(person.name))].append(person)
@@ -81,7 +81,7 @@ def _namesakes(people: Iterable[Person]) -> Reasons:
 
 
 def _paired(people: Iterable[Person], relation: str, others: Mapping[str, Iterable[str]]) -> Reasons:
-    """Both people of each pair, whichever of the two's reviews found it."""
+    """Gives a reason to both people of each pair, whichever one's review found it."""
     by_id = {person.id: person for person in people}
     pairs = [(one, other) for one in others for other in others[one] if one in by_id and other in by_id]
     return {one: f"{relation} {by_id[other].label}" for pair in pairs for one, other in (pair, pair[::-1])}

@@ -38,7 +38,7 @@ class _Prepared(NamedTuple):
 
 
 class MemberImport:
-    """A list can be run twice, even by two processes at once, and nobody on it becomes two people."""
+    """Imports a list of members. Running it twice, even in two processes at once, makes no duplicates."""
 
     def __init__(self, files: FileEnrolment, listing: MemberList) -> None:
         if not listing.is_typed:
@@ -48,7 +48,7 @@ class MemberImport:
         self._identities, self._planner = Identities(self._recogniser), Planner(self._gallery, listing)
 
     def preview(self) -> list[Result]:
-        """What `run` would do if every photo that is there shows the right face. None is opened."""
+        """Predicts the results of `run` without opening a photo, by assuming that each shows the right person."""
         results = [Result.of(listed) for listed in self._listing.people]
         for result in results:
             with _refusing(result):
@@ -105,7 +105,7 @@ class MemberImport:
         return _Prepared(result, {}, None)
 
     def _without_the_unchanged(self, faceless: list[_Prepared]) -> list[_Prepared]:
-        """Reports the rows that change nothing from memory. Most do, in a sheet that is imported again."""
+        """Reports the rows that change nothing, without a write, and returns the others."""
         self._gallery.refresh()
         for result, _, newcomer in faceless:
             if newcomer and newcomer.ref:
@@ -117,7 +117,7 @@ class MemberImport:
         return [each for each in faceless if each.result.person_id is None]
 
     def _add_together(self, faceless: list[_Prepared]) -> None:
-        """Stores those whose name and ref are both new in one write. A write for each would take ten times as long."""
+        """Stores all newcomers with a new name and ref in one write, which is ten times quicker than one each."""
         as_of, names = self._gallery.sequence(), Counter(each.result.listed.name.casefold() for each in faceless)
         new = []
         for result, _, newcomer in faceless:
@@ -162,7 +162,7 @@ class MemberImport:
         return newcomer if plan.takes_photo else newcomer._replace(captures=(), templates={})
 
     def _without_leaver(self, result: Result, plan: Plan, leaver: Person, captures: Captures) -> Captures:
-        """The row's captures, or none if they may show the ref's last holder, whose photo is often left in place."""
+        """Drops the captures if they may show the ref's previous holder, whose photo is often left in place."""
         if captures and not plan.takes_photo:
             result.errors += plan.errors
         elif captures and shows(self._gallery, leaver, list(captures)):
@@ -172,7 +172,7 @@ class MemberImport:
         return {}
 
     def _update(self, result: Result, plan: Plan, known: Person, captures: Captures, consent: Consent) -> None:
-        """A row whose photo is refused still updates the membership, unless it may be about someone else."""
+        """Updates a known person from a row. A refused photo blocks that only if the row may be someone else's."""
         added = self._files.add_to(known, captures, consent, result) if captures else None
         differences = plan.change.differences(known)
         if captures and added is None and (plan.change.name is not None or not differences):

@@ -28,14 +28,14 @@ class Listed:
     fault: str = ""  # why the row is refused
     skipped: str = ""  # why the row is not taken for a person
     doubt: str = ""  # a note for the operator, if the row adds someone
-    declined: str = ""  # the cell that shows that they have not consented, in words
+    declined: str = ""  # names the cell that shows that they have not consented
     has_left: bool = False  # their status says that the membership is over
     answer: Answer | None = None
 
 
 @dataclass(frozen=True)
 class MemberList:
-    """With `needs_faces` it is a list of pictures, and nobody is added without one.
+    """The people to import. With `needs_faces`, nobody is added without a picture.
 
     `is_typed` marks one person whom the operator has just named. Unlike a sheet, that cannot be out of date.
     """

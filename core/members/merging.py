@@ -1,4 +1,4 @@
-"""Making one person of two records."""
+"""Merging two records of one person."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -22,7 +22,7 @@ class Merge:
 
     @classmethod
     def planned(cls, gallery: Gallery, keep: Person, other: Person) -> Self:
-        """Where both have a face, the other's must be shown to be the same. Nothing overrides that."""
+        """Plans a merge. Raises if both records have a face and these cannot be shown to be the same."""
         require(Permission.MERGE)
         if keep.id == other.id:
             raise SidelongError(f"Both are the one record of {keep.label}. Give their refs or ids.")
@@ -44,7 +44,7 @@ class Merge:
 
     @property
     def summary(self) -> str:
-        """What will happen."""
+        """Describes what the merge will do."""
         merged, other = self.merged, self.other
         moving = len(set(merged.capture_ids) & set(other.capture_ids))
         numbers = ", ".join(str(other.capture_ids.index(each) + 1) for each in self.unproven)

@@ -46,7 +46,7 @@ def write_own_copy(gallery: Gallery, person: Person, path: Path, *, replace: boo
 
 
 def _files_of(face: Face) -> dict[str, bytes]:
-    """Laid out as an RGB-D capture on disk, so that it can be enrolled again."""
+    """A capture's files by name, in the layout of an RGB-D capture, so that it can be enrolled again."""
     frame = face.frame
     contents = {"face_color.png": _png(cv2.cvtColor(frame.colour, cv2.COLOR_RGB2BGR))}
     if frame.depth_mm is not None:

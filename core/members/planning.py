@@ -20,7 +20,7 @@ FACE_REMOVED = {"withdraw": "has withdrawn their face", "lapse": "let their cons
 
 @dataclass(kw_only=True)
 class Plan(Remarks):
-    """`errors` say what is held back. Without a `person` to change, the row adds someone, unless it `is_held`."""
+    """What a row will do: change `person`, add someone, or nothing if it `is_held`. `errors` say what is blocked."""
 
     is_held: bool = False
     answers: tuple[Answer, ...] = ()  # those that would release the row
@@ -90,7 +90,7 @@ class Planner:
         return ""
 
     def _plan_change(self, plan: Plan, person: Person, listed: Listed) -> None:
-        """Letter case alone changes neither a name nor a ref."""
+        """Adds the row's name and ref to the plan, ignoring letter case, and keeps a suspension by the desk."""
         name = None if person.is_called(listed.name) else listed.name
         plan.change = replace(plan.change, name=name, ref=None if person.ref else listed.ref)
         if person.ref and listed.ref and person.ref.casefold() != listed.ref.casefold():
@@ -100,7 +100,7 @@ class Planner:
             plan.errors.append(f"The desk suspended {person.name}, and a sheet cannot lift that. Resume them there.")
 
     def _may_take_photo(self, plan: Plan, listed: Listed, after: Person, match: Match, *, has_photo: bool) -> bool:
-        """Adds the reason to the plan if not. `after` is the person as the row would leave them."""
+        """True if the photo may be enrolled, or else notes why not. `after` is the person with the row applied."""
         if listed.declined and after.has_face:
             plan.notes.append(f"{listed.declined}, but a face is enrolled. If they object, withdraw it.")
         elif listed.declined and listed.files:
@@ -117,7 +117,7 @@ class Planner:
         return False
 
     def _why_face_is_held(self, listed: Listed, person: Person, plan: Plan, match: Match) -> str:
-        """A photo often outlasts a ref's holder or their consent, and only their face can tell it from a new one."""
+        """Why the photo might be of a face that was removed, which can no longer be compared. Empty if not."""
         holders = [plan.leaver, *self._past_holders[ref_key(listed.ref or "")]]
         others = [each for each in holders if each and each.id != person.id]
         namesakes = [] if plan.person else self._gallery.called(listed.name)
@@ -138,7 +138,7 @@ def _suspended_at_the_desk(membership: Membership) -> bool:
 
 
 def _likeness(listed: Listed, match: Match, *, has_photo: bool) -> str:
-    """A note on whom a newcomer resembles."""
+    """A note that the newcomer shares a face or a name with someone, or ""."""
     if match.person and match.shared is Shared.FACE:
         return f"{listed.name} has a familiar face: it matches {match.person.label}. {MERGE_THEM}"
     if match.person is None or match.shared is not Shared.NAME:

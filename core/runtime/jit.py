@@ -13,7 +13,7 @@ def compiled(function: Function) -> Function:
 
 
 class _Loop:
-    """Puts off importing Numba until a loop runs. That takes a fifth of a start, and a photograph needs no loop."""
+    """Defers importing Numba until a loop runs. That import is a fifth of start-up, and a photograph needs no loop."""
 
     def __init__(self, function: Callable[..., object]) -> None:
         self._function = function

@@ -1,4 +1,4 @@
-"""The guard through which every file that a user names is written, so that a slip in a path loses nothing."""
+"""Writing files that the user named, with checks so that a mistyped path loses nothing."""
 
 import os
 import re
@@ -20,7 +20,7 @@ JOURNAL_SUFFIX = re.compile(r"-(journal|wal|shm)$", re.I)
 
 
 def check_output(path: Path, *, replace: bool = False) -> bool:
-    """Refuses a path that may not be written, and says whether it holds something that `replace` would lose.
+    """Raises if the path may not be written. Returns whether writing would replace a non-empty file.
 
     Sidelong's own files are refused always. An empty file, such as mktemp leaves, holds nothing to lose.
     """

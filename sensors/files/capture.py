@@ -18,7 +18,7 @@ UNIT_SAMPLE_STEP = 17  # sorting every pixel took a tenth of the time to read a 
 
 
 def read_frame(path: Path) -> Frame:
-    """An RGB-D capture, named by its colour picture, or a plain photograph. Any fault raises `FileError`."""
+    """Reads a photograph, or an RGB-D capture given its colour picture. Any fault raises `FileError`."""
     with opened(path, max_mb=pictures.MAX_FILE_MB):  # A missing file is reported ahead of its missing companions.
         others = companions(path)
     if others is None:

@@ -113,14 +113,14 @@ def frames_in(folder: Path) -> list[Path]:
 
 
 def folders_in(folder: Path) -> list[Path]:
-    """The folders that a person would see inside this one, less those that hold its own colour and depth."""
+    """Lists the visible subfolders, without the colour and depth folders of an Open3D recording."""
     own = _open3d_folders(folder) or ()
     paths = (folder / name for name in listing(folder).names if not SYSTEM_NAME.fullmatch(name))
     return [path for path in paths if path.is_dir() and path not in own and not _is_marked_hidden(path)]
 
 
 def _as_on_disk(path: Path) -> Path:
-    """The one file that Windows or macOS would open for this spelling, or else the path as it is."""
+    """Resolves a path ignoring letter case, as Windows and macOS do. Without one clear match, returns it unchanged."""
     try:
         if path.exists():
             return path
@@ -138,7 +138,7 @@ def _as_on_disk(path: Path) -> Path:
 
 
 def picture_called(folder: Path, name: str) -> Path | None:
-    """The file that a sheet means by this name, which may lack its suffix."""
+    """Finds the file that a sheet's cell names, in any letter case and with or without its suffix."""
     try:
         if (file := _as_on_disk(folder / name)).exists():
             return file

@@ -67,7 +67,7 @@ def people_in_folder(folder: Path) -> list[Listed]:
 
 
 def name_of(picture: Path) -> str:
-    """The name of the person that a picture is named after."""
+    """The person's name that a picture's file name gives, without any _color ending."""
     colour = COLOUR_STEM.fullmatch(picture.stem)
     return tidy(colour[1] if colour else picture.stem)
 

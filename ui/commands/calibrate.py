@@ -61,7 +61,7 @@ def calibrate(manifests: tuple[Path, ...], methods: tuple[str, ...], out: Path |
 
 
 def _studies(sample_sets: list[SampleSet]) -> list[Study]:
-    """Simulated people come last, so that the demo's are told apart too."""
+    """Finds the faces in each sample set, and adds simulated people so that the demo is calibrated too."""
     samples = [sample for each in sample_sets for sample in each.samples]
     if faults := [fault for each in sample_sets for fault in each.faults]:
         raise SidelongError("\n".join([*faults[:20], "A calibration is only as good as its labels. Mend these rows."]))

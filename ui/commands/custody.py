@@ -105,7 +105,7 @@ def backups(folder: Path | None, declined: bool) -> None:
 
 
 def remind_of_backups(gallery: Gallery) -> None:
-    """For a command that has added people: a note on standard error, which changes neither output nor exit code."""
+    """Warns on standard error if backups are not set up or are overdue. The exit code is unchanged."""
     gallery.refresh()
     if backups_undecided(gallery):
         warn("Note: there is no backup. Run `sidelong backups [FOLDER]`, or `sidelong backups --none` to go without.")

@@ -160,7 +160,7 @@ def _add_to(enrolment: FileEnrolment, who: str, files: Sequence[Path], consent: 
 
 
 def _with_progress(results: Iterator[Result], count: int) -> Iterator[Result]:
-    """On a terminal the lines themselves show it, and a bar would be torn by them."""
+    """Adds a progress bar, unless results are printed to a terminal, where they would tear it."""
     return results if sys.stdout.isatty() or count == 1 else with_progress(results, label="Enrolling", length=count)
 
 

@@ -103,7 +103,7 @@ def _samples_named(manifest: str, *, five_views: bool) -> "SampleSet":
 
 
 def _require_writable(folder: Path) -> None:
-    """Found out now, and not after minutes of work; nothing is made yet."""
+    """Raises now, before minutes of work, if the folder could not be written to. It creates nothing."""
     try:
         tempfile.TemporaryFile(dir=next(path for path in (folder, *folder.parents) if path.exists())).close()
     except OSError as error:

@@ -15,7 +15,7 @@ from ui.commands.console.terminal import say, warn
 
 
 def find_all(gallery: Gallery, whos: Sequence[str]) -> list[Person]:
-    """Each person once. If one is not found, that is raised before anything is done to the others."""
+    """Looks up each id, ref or name, and drops repeats. Raises if any is not found."""
     return list({person.id: person for person in (gallery.person(who) or gallery.find(who) for who in whos)}.values())
 
 

@@ -232,7 +232,7 @@ def _cells(person: Person, remark: str) -> Sequence[str]:
 
 
 def _say_table(rows: Sequence[Sequence[str]]) -> None:
-    """Without the columns that are empty below their heading."""
+    """Prints rows as aligned columns, leaving out those that are empty below their heading."""
     columns = [column for column in zip(*rows, strict=True) if any(column[1:])]
     widths = [min(max(map(len, column)), MAX_COLUMN_CHARACTERS) for column in columns]
     for cells in zip(*columns, strict=True):

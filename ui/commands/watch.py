@@ -67,7 +67,7 @@ def _warning_if_sideways(
 
 
 def verdict_changes(tracker: Tracker, events: Iterable[Frame | Outage]) -> Iterator[tuple[int, int | None, Record]]:
-    """The frame's number, the track and its new verdict. A track's last is `no_face`."""
+    """Yields the frame number, track id and record of each new verdict. A track ends with `no_face`."""
     told: dict[int, object] = {}
     dropouts = Dropouts()
     for number, event in enumerate(events):

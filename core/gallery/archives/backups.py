@@ -42,7 +42,7 @@ class Backup(NamedTuple):
 
 
 def set_up_backups(gallery: Gallery, folder: Path, passphrase: str) -> None:
-    """Has this machine make the daily backups from now on, the first at the next maintenance."""
+    """Turns on daily backups from this machine. The first is made at the next maintenance."""
     require(Permission.SETTINGS)
     if len(passphrase) < MIN_PASSPHRASE_CHARACTERS:
         raise SidelongError(f"The backups' passphrase must have at least {MIN_PASSPHRASE_CHARACTERS} characters.")
@@ -63,7 +63,7 @@ def go_without_backups(gallery: Gallery) -> None:
 
 
 def backups_undecided(gallery: Gallery) -> bool:
-    """Whether there are people whom a lost key would lose, and nobody has chosen to run that risk."""
+    """True if people are enrolled, and backups have been neither set up nor declined."""
     return bool(gallery.everyone) and not gallery.settings.backup_folder and not gallery.site.get("no backups")
 
 
@@ -79,7 +79,7 @@ def last_backup_at(gallery: Gallery) -> datetime | None:
 
 
 def lasting_backup_at(gallery: Gallery) -> datetime | None:
-    """When the newest backup was made that another one today would not replace."""
+    """The time of the newest backup that will survive another backup made today."""
     if (last := gallery.site.get("backup")) is None:
         return None
     is_of_today = last["time_s"] // clock.DAY_S == time.time() // clock.DAY_S
@@ -103,7 +103,7 @@ def back_up_if_due(gallery: Gallery, *, progress: Progress | None = None) -> lis
             with FileLock(lock, timeout=0):
                 newest = _back_up(gallery, folder, progress)
         except Timeout:
-            return []  # another process is at it
+            return []  # another process is backing up
     return [] if newest.complete else ["The last backup lacks damaged records. Import an older one to repair them."]
 
 
@@ -150,7 +150,7 @@ def _surplus(backups: list[Backup], *, kept: int) -> list[Backup]:
 
 
 def _backups_in(folder: Path, prefix: str) -> list[Backup]:
-    """This gallery's own backups, oldest first. Those of a lost gallery are never rotated out by its successor."""
+    """Lists this gallery's backups, oldest first. Other galleries' files are ignored, so they are never deleted."""
     backups = []
     for path in folder.iterdir():
         if named := re.fullmatch(rf"{prefix}(\d+)-(\d{{8}}T\d{{6}}Z)({INCOMPLETE})?\.sidelong", path.name):

@@ -39,7 +39,7 @@ class ArchiveKey(NamedTuple):
         return cls(salt, stretch(passphrase, salt, cost=SCRYPT_COST))
 
     def made(self, path: Path) -> bool:
-        """Whether that archive was written with this key."""
+        """True if the archive at `path` was written with this key."""
         with path.open("rb") as file:
             file.seek(len(MAGIC) + 2)
             return file.read(SALT_BYTES) == self.salt
@@ -63,7 +63,7 @@ def is_archive(path: Path) -> bool:
 
 
 def check_archive(path: Path) -> None:
-    """Refuses what can be told, without the passphrase, to be no archive."""
+    """Raises if the file is not an archive or is too large. It needs no passphrase."""
     with file_errors("read", path):
         size = path.stat().st_size
     if not path.is_file() or not is_archive(path):
@@ -104,7 +104,7 @@ class ArchiveReader:
             raise SidelongError(f"The passphrase is wrong for {path}, or the start of the file is damaged.")
 
     def records(self) -> Iterator[ArchiveRecord | None]:
-        """None stands for a damaged record. Raises `DamagedError` where the file cannot be followed further."""
+        """Yields each record, or None for a damaged one. Raises `DamagedError` if the rest cannot be read."""
         with file_errors("read", self.path), self.path.open("rb") as file:
             file.seek(self._start)
             for position in count(1):

@@ -79,7 +79,7 @@ def survey(reader: ArchiveReader) -> Contents:
 
 
 def sound_records(reader: ArchiveReader, problems: list[str]) -> Iterator[tuple[ArchiveRecord, list[Face]]]:
-    """The records that are whole and well formed, each with its captures. The others are noted in `problems`."""
+    """Yields each valid record with its captures. Damage is reported in `problems`."""
     damaged = 0
     try:
         for record in reader.records():

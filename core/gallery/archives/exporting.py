@@ -70,7 +70,7 @@ def _holds_one_person(path: Path, passphrase: str) -> bool:
 def gallery_records(
     gallery: Gallery, exported: Exported, *, only: Person | None = None, progress: Progress | None = None
 ) -> Iterator[ArchiveRecord]:
-    """The records of an archive, counted into `exported` as they are read. The gallery stays in use meanwhile."""
+    """Yields an archive's records, and counts people and problems in `exported`. The gallery is not locked."""
     people = gallery.people()
     if gallery.outage is not None:
         raise StorageError(gallery.outage)

@@ -41,7 +41,7 @@ class ErasedPerson(NamedTuple):
 
 @dataclass
 class Imported:
-    """Counts of people. `erased` were left out. `redone` counts, by action, the decisions carried out here."""
+    """The result of an import. `erased` were skipped; `redone` counts the decisions applied here, by action."""
 
     added: int = 0
     repaired: int = 0
@@ -85,7 +85,7 @@ def import_archive(
 
     `only` holds ids, refs or names in the archive, and is the one way to bring back people who were erased.
     A damaged archive changes nothing, unless `salvage` asks for what is whole in it.
-    `progress` counts nobody who has yet to be stored.
+    `progress` counts only people who have been stored.
     """
     require(Permission.IMPORT)
     reader = ArchiveReader(path, passphrase)
@@ -131,7 +131,7 @@ def import_archive(
 
 
 def _chosen(contents: Contents, whos: Sequence[str], decisions: Decisions) -> dict[str, str]:
-    """The ids of these people's records, merged ones included. Each maps to the archive's record that it ends in."""
+    """Maps the ids of the named people's records, merged ones included, to the id of the record that was kept."""
     by_id = {person.id: person for person in contents.people}
     ends = {each: [step for step in decisions.merge_path(each) if step in by_id][-1] for each in by_id}
     wanted = {ends[(by_id.get(who) or find_person(contents.people, who)).id] for who in whos}
@@ -139,14 +139,14 @@ def _chosen(contents: Contents, whos: Sequence[str], decisions: Decisions) -> di
 
 
 def _with_digests(gallery: Gallery, decisions: Decisions, people: Sequence[Person]) -> Iterator[Decision]:
-    """A list beside the backups has no digests, so they are made from the archive's copy of the record."""
+    """Adds digests from the archive's records to the decisions, as the lists beside the backups have none."""
     for person in people:
         if (decision := decisions.on_record(person.id)) and decision.action != "bring back":
             yield decision.with_digests_of(person, gallery._store.digest_key)
 
 
 class _Arrivals:
-    """Stores an archive's people several to a write, as each write waits for the disk."""
+    """Stores an archive's people in batches, as each write waits for the disk."""
 
     def __init__(self, gallery: Gallery, imported: Imported, decisions: Decisions, chosen: Mapping[str, str]) -> None:
         self._gallery, self._imported, self._decisions, self._chosen = gallery, imported, decisions, chosen
@@ -211,7 +211,7 @@ class _Arrivals:
 
 
 def _repair(gallery: Gallery, archived: Person, packed: Mapping[str, PackedCapture], imported: Imported) -> None:
-    """Replaces only what is damaged: the gallery may hold a newer name or consent, and removed captures stay so."""
+    """Restores a damaged record or damaged captures from the archive. Newer details and removals are kept."""
     current = gallery.person(archived.id)
     person = current or archived
     lost = (set(person.capture_ids) & packed.keys()) - read_captures(gallery._store, person).keys()
@@ -235,7 +235,7 @@ def _repair(gallery: Gallery, archived: Person, packed: Mapping[str, PackedCaptu
 
 
 def _restore_site(gallery: Gallery, site: Mapping[str, Any]) -> list[str]:
-    """Gives a gallery with nobody in it the site's records, except what its operator has set. Returns their names."""
+    """Restores the site records and settings that this gallery has not set itself. Returns their names."""
     defaults, here = asdict(Settings()), asdict(gallery.settings)
     archived = asdict(Settings.from_record(site.get("settings", {})))
     changes = {name: value for name, value in archived.items() if value != here[name] == defaults[name]}

@@ -1,1 +1,1 @@
-"""Deleting what may no longer be kept, and the other chores of a gallery that is left alone."""
+"""Deleting what may no longer be kept, and other periodic maintenance."""

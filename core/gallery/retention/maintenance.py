@@ -1,4 +1,4 @@
-"""The chores of a gallery that is left alone: purging, packing blocks and the daily backup."""
+"""Periodic maintenance: purging, packing blocks and the daily backup."""
 
 import logging
 import threading
@@ -23,7 +23,7 @@ PACKING_PAUSE_S = 0.05  # SQLite keeps no queue of writers, so the others need a
 
 
 def maintain(gallery: Gallery, stop: threading.Event | None = None) -> list[str]:
-    """Does what is due, and returns what the operator should know. `stop` abandons packing and a backup."""
+    """Runs the maintenance that is due, and returns warnings. `stop` cancels packing and the backup."""
 
     def check_stop(*_: int) -> None:
         if stop is not None and stop.is_set():
@@ -39,7 +39,7 @@ def maintain(gallery: Gallery, stop: threading.Event | None = None) -> list[str]
     if gallery.outage is not None:
         return [gallery.outage]
     chores: list[Callable[[], list[str] | None]] = [
-        lambda: purge(gallery),  # first, so that the backup does not hold whom it erases
+        lambda: purge(gallery),  # first, so that the backup does not hold the purged faces
         gallery._erasures.write_down,
         pack_blocks,
         lambda: back_up_if_due(gallery, progress=check_stop),

@@ -35,7 +35,7 @@ def purge(gallery: Gallery) -> list[str]:
 
 
 def trust_clock(gallery: Gallery) -> None:
-    """The operator's word that the system clock is right."""
+    """Sets the trusted time to the system clock, which the operator has confirmed."""
     now_s, kept_since_s = time.time(), schema.people.c.kept_since_s
     with gallery._store.writing() as writer:
         writer.connection.execute(schema.header.update().values(clock_seen_s=now_s, clock_trusted_s=now_s))
@@ -56,7 +56,7 @@ def _purge_visits(gallery: Gallery, before_s: float) -> None:
 
 
 def _purge_faces(gallery: Gallery, before_s: float) -> None:
-    """Removes long-expired faces. All get a whole grace period here, even if they arrived expired."""
+    """Removes faces whose consent expired before `before_s`. Imported ones first get a full grace period here."""
     people = schema.people.c
     gallery.refresh()
     expired = [person.id for person in gallery.everyone.values() if _expired_before(person, before_s)]

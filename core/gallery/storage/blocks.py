@@ -25,7 +25,7 @@ RECORDS = "records"
 
 
 class Entry(msgspec.Struct, array_like=True, gc=False):
-    """What one row holds, unsealed, and the captures that the person had then."""
+    """One row's decrypted content, with the capture ids that the person had when it was packed."""
 
     person_id: str
     capture_ids: tuple[str, ...]
@@ -91,7 +91,7 @@ def pack(connection: Connection, vault: Vault, number: int) -> None:
 
 
 def read(database: Database, vault: Vault, subject: str, wanted: Collection[str]) -> Iterator[Entry]:
-    """What the blocks hold of these people, if they are many. Whoever is left out is to be read from their rows."""
+    """Yields the blocks' entries for `wanted`, if they are many. The caller reads the others from their rows."""
     if len(wanted) < PEOPLE_PER_BLOCK:
         return
     with suppress(StorageError):  # as a format-1 gallery that may only be read has no blocks

@@ -83,7 +83,7 @@ class Database:
 
     @contextmanager
     def creating(self) -> Iterator[Connection]:
-        """The transaction that makes the tables. On a server, no one else makes them meanwhile."""
+        """A transaction for creating the tables. On a server, it holds a lock against other creators."""
         if self.location.file is not None:
             with sqlite.new_file(self.location.file) as connection:
                 yield connection
@@ -101,7 +101,7 @@ class Database:
 
     @contextmanager
     def _turn(self) -> Iterator[None]:
-        """During an outage one thread at a time waits for the server. The others hear of it at once."""
+        """During an outage, lets one thread at a time try the server. The others get `OfflineError` at once."""
         outage = self.outage
         if outage is None:
             yield

@@ -47,7 +47,7 @@ def queue_visit(writer: Writer, record: dict[str, Any], *, removed: bool = False
 
 
 def queue_event(writer: Writer, destination: str, event: Event) -> None:
-    """A member's `id` goes into a column of its own, which follows a merge."""
+    """Queues an event for one destination. The member's id has its own column, so that a merge can update it."""
     store, person_id = writer.store, event.get("id") and writer.current_id(event["id"])
     if person_id or not event.get("id"):
         row = {
@@ -70,7 +70,7 @@ class Deliveries:
         self._store = store
 
     def count(self, destination: str) -> int:
-        """Of all machines."""
+        """The number of events that wait for the destination, from all machines."""
         return int(self._store.database.value(select(func.count()).where(ROWS.destination == destination)))
 
     def due(self, destination: str) -> list[str]:
@@ -81,7 +81,7 @@ class Deliveries:
         return [row.event_id for row in self._store.database.rows(query.limit(MOST_AT_ONCE))]
 
     def read(self, destination: str, event_id: str) -> Event | None:
-        """None if it has gone meanwhile."""
+        """Reads a queued event. None if it is no longer queued."""
         query = select(ROWS.person_id, ROWS.sealed).filter_by(destination=destination, event_id=event_id)
         for person_id, sealed in self._store.database.rows(query):
             event: Event = self._store.vault.open_record(sealed, ("delivery", event_id))
@@ -89,7 +89,7 @@ class Deliveries:
         return None
 
     def remove(self, destination: str, *, event_id: str | None = None, before_s: float | None = None) -> int:
-        """Removes one event, those queued before a time, or else all. Returns how many went."""
+        """Removes one event, those queued before a time, or else all. Returns the number removed."""
         where = [ROWS.destination == destination]
         where += [] if event_id is None else [ROWS.event_id == event_id]
         where += [] if before_s is None else [ROWS.queued_s < before_s]

@@ -1,4 +1,4 @@
-"""Which way someone goes at a two-way kiosk.
+"""Infers whether a visit to a two-way kiosk is a check-in or a check-out.
 
 Alternating alone would turn every later day into a night after one missed visit. So a long stay is held against the
 person's usual hours, and one that does not fit them is taken for a missed visit or marked as a guess.
@@ -28,7 +28,7 @@ class Passage(NamedTuple):
 
 
 def next_passage(earlier: Sequence[Passage], time_s: float, *, longest_stay_s: float, repeat_s: float) -> Passage:
-    """`earlier` is oldest first. A visit within `repeat_s` of the last, as at a gate and a door, goes the same way."""
+    """Infers a visit's direction from `earlier` ones, oldest first. One within `repeat_s` repeats the last."""
     open_s = time_s - earlier[-1].time_s if earlier else float("inf")
     if open_s <= repeat_s:
         return earlier[-1]._replace(time_s=time_s)

@@ -1,4 +1,4 @@
-"""What `--gallery` may name, and how to speak of it without giving away a password."""
+"""Parsing the value of `--gallery`, and showing it without its password."""
 
 import re
 from dataclasses import dataclass, field

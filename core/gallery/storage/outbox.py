@@ -27,13 +27,13 @@ Record = dict[str, Any]
 
 
 class Outbox:
-    """While the database is away, entries wait on this machine, an encrypted file each, through restarts."""
+    """Stores log entries. During an outage, each waits in an encrypted local file, which survives a restart."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
 
     def post(self, kind: str, record: Record, *, audit: Record | None = None) -> Record:
-        """Returns the entry as it was stored, or as it waits. An `audit` entry about it goes with it."""
+        """Stores or queues an entry, with an optional `audit` entry about it. Returns it as stored or queued."""
         if self._store.database.outage is None:
             self.send()  # first, as a direction may depend on the visit before
             with suppress(StorageError):
@@ -47,7 +47,7 @@ class Outbox:
         return record
 
     def send(self) -> None:
-        """Stores what waits. A file goes only after that, and an entry that is sent twice is stored once."""
+        """Stores the queued entries, and then deletes their files. An entry that is sent twice is stored once."""
         paths = self._files()
         with suppress(StorageError, OSError):  # the rest waits for the next time
             for start in range(0, len(paths), SEND_BATCH):
@@ -66,7 +66,7 @@ class Outbox:
         write_private_file(self._store.state_folder / "outbox" / f"{time.time():018.6f}-{record['id']}.entry", sealed)
 
     def _files(self) -> list[Path]:
-        """Oldest first. Format 2 kept what waited for a destination in `backlogs`."""
+        """The queued files, oldest first, including those that format 2 left in `backlogs` for a destination."""
         folder = self._store.state_folder
         return [*sorted(folder.glob("outbox/*.entry")), *sorted(folder.glob("backlogs/*/*.entry"))]
 
@@ -81,7 +81,7 @@ def write_log_records(writer: Writer, kind: str, records: list[Record]) -> None:
 
 
 def remove_visit(writer: Writer, visit_id: str) -> bool:
-    """Deletes a visit and queues word of that for the destinations. False if it was not there."""
+    """Deletes a visit, and queues a `visit_removed` event. Returns False if there was no such visit."""
     if (sealed := writer.connection.scalar(select(VISITS.sealed).filter_by(id=visit_id))) is None:
         return False
     writer.connection.execute(schema.visits.delete().filter_by(id=visit_id))
@@ -116,7 +116,7 @@ def _store_file(writer: Writer, path: Path) -> None:
 
 
 def _store(writer: Writer, kind: str, record: Record) -> Record:
-    """A visit's direction is settled in the write that stores it, so it is right after an outage too."""
+    """Stores one entry. A visit's direction is inferred in this write, so it is right after an outage too."""
     if kind == "visit":
         person_id = record["person_id"] and (writer.current_id(record["person_id"]) or record["person_id"])
         record = record | {"person_id": person_id}

@@ -35,7 +35,7 @@ def pack_arrays(arrays: Mapping[str, Array]) -> bytes:
 
 
 def unpack_arrays(packed: bytes) -> dict[str, Array]:
-    """Copies, which are aligned and writeable as the arrays were when they were stored."""
+    """The inverse of `pack_arrays`. It returns copies, so the arrays are aligned and writeable."""
     layout = _layout(packed[4 : 4 + int.from_bytes(packed[:4])])
     return {name: np.ndarray(shape, dtype, packed, offset).copy() for name, dtype, shape, offset in layout}
 

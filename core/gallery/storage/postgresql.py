@@ -35,7 +35,7 @@ class _BoundedConnection(psycopg.Connection[Any]):
         return super().wait(self._bounded(gen), *args, **kwargs)
 
     def _bounded(self, exchange: Generator[Any, Any, Any]) -> Generator[Any, Any, Any]:
-        """psycopg resumes an exchange ten times a second, with what the socket is ready for, if anything."""
+        """Wraps a psycopg exchange, which is resumed ten times a second, and fails it after `SILENCE_S` of silence."""
         heard_s = time.monotonic()
         try:
             awaited = next(exchange)
@@ -68,6 +68,6 @@ def server_engine(url: URL) -> Engine:
 
 
 def _choose_format(_connection: object, cursor: Any, _sql: str, _values: object, context: Any, _many: bool) -> None:
-    """As text, a sealed column takes twice the bytes. Not every type has a binary form, so a query must ask for it."""
+    """Uses the binary protocol for queries that ask for it. As text, a sealed column takes twice the bytes."""
     if context is not None and context.execution_options.get("binary"):
         cursor.format = psycopg.pq.Format.BINARY

@@ -20,7 +20,7 @@ TABLES = MetaData()
 
 
 def kiosk_digest(vault: Vault, kiosk: str) -> str:
-    """What stands for a kiosk's name in the clear."""
+    """A keyed digest that stands for a kiosk's name in unencrypted columns."""
     return vault.digest(f"\0kiosk {kiosk}")[:16]
 
 
@@ -30,7 +30,7 @@ def decision_row(vault: Vault, decision: Decision, sequence: int) -> dict[str, A
 
 
 def _owner(*, primary_key: bool) -> Column[str]:
-    """The database itself deletes these rows with their person, and refuses one that comes after the erasure."""
+    """A `person_id` column whose rows the database deletes with the person, and refuses after their erasure."""
     person = ForeignKey("people.id", ondelete="CASCADE")
     return Column("person_id", Text, person, primary_key=primary_key)
 

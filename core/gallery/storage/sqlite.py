@@ -28,7 +28,7 @@ PRAGMAS = (
 
 
 def file_engine(file: Path, *, durable: bool) -> Engine:
-    """Never makes the file. Unless `durable`, a commit does not wait for the disk."""
+    """An engine for an existing file. Unless `durable`, a commit does not wait for the disk."""
 
     def connect() -> sqlite3.Connection:
         with file_errors("open the gallery", file):
@@ -54,7 +54,7 @@ def file_engine(file: Path, *, durable: bool) -> Engine:
 
 @contextmanager
 def new_file(file: Path) -> Iterator[Connection]:
-    """Builds a database in memory and writes it whole, so that an empty file is never a gallery in the making."""
+    """Builds a database in memory and then writes it atomically, so that no half-made gallery can exist."""
     memory = sqlite3.connect(":memory:")
     try:
         with create_engine("sqlite://", creator=lambda: memory).begin() as connection:

@@ -78,7 +78,7 @@ class Store:
 
     @property
     def digest_key(self) -> str:
-        """For the digests of those who have gone. Unlike the gallery's key, it may travel in an archive."""
+        """The key for digests of former members. Unlike the gallery's key, it may be put in an archive."""
         return self.vault.digest("\0former people")[:32]
 
     def reopen(self) -> None:
@@ -139,7 +139,7 @@ class Store:
 
     @contextmanager
     def writing(self) -> Iterator["Writer"]:
-        """One write: all or nothing, on the disk when it ends, and with no other writer in between."""
+        """An exclusive write transaction: atomic, and on the disk when it ends."""
         self._upgrade()
         header = schema.header.c
         ours = (header.format_version == schema.FORMAT_VERSION) & (header.gallery_id == self.gallery_id)
@@ -178,7 +178,7 @@ class Store:
 
 @dataclass(frozen=True)
 class Writer:
-    """What can be done within one write."""
+    """The operations of one write transaction."""
 
     connection: Connection
     store: Store
@@ -227,7 +227,7 @@ class Writer:
         return person
 
     def delete_person(self, person_id: str) -> None:
-        """The database deletes their captures, templates and visits with them."""
+        """Deletes a person and leaves a tombstone. The database also deletes their captures, templates and visits."""
         blocks.drop(self.connection, person_id)
         if not self.connection.execute(schema.people.delete().where(schema.people.c.id == person_id)).rowcount:
             raise NoSuchPersonError
@@ -281,7 +281,7 @@ def audit_record(action: str, person_id: str | None = None, detail: str = "") ->
 
 
 def _checked_version(database: Database) -> int:
-    """Refuses a newer format, by the one column that every format has."""
+    """Reads the format version, and raises if it is newer than this program's."""
     label, versions = database.location.label, database.rows(select(schema.header.c.format_version))
     if len(versions) != 1 or not isinstance(version := versions[0].format_version, int):
         raise DamagedError(f"The header of the gallery at {label} is damaged.")

@@ -22,7 +22,7 @@ ROWS_AT_ONCE = 5000  # takes little memory, and a server never sees the transact
 
 
 def upgrade(database: Database, vault: Vault) -> None:
-    """One transaction, so a crash leaves the earlier format whole. Of two programs that try at once, one does it."""
+    """Upgrades the gallery in one transaction, so a crash changes nothing. If two programs try, one does it."""
     try:
         with database.transaction(writing=True) as connection:
             for version, step in (2, _to_format_2), (3, _to_format_3):
@@ -70,7 +70,7 @@ def _seat_people(connection: Connection) -> None:
 
 
 def _rebuild_visits(connection: Connection, vault: Vault) -> None:
-    """By copying, as SQLite cannot make a column nullable in place."""
+    """Copies the visits into a table of the new layout, as SQLite cannot make a column nullable in place."""
     connection.exec_driver_sql("ALTER TABLE visits RENAME TO visits_1")
     schema.TABLES.create_all(connection)
     old = table("visits_1", *map(column, ["id", "person_id", "time_s", "sealed"]))

@@ -45,7 +45,7 @@ class Vault:
         return Vault, (self._key,)
 
     def seal(self, plain: bytes, place: Place, *, shreddable: bool = True) -> bytes:
-        """Encrypts for one place. `shreddable` is for anything with a name or a face, and hides a name's length."""
+        """Encrypts bytes for one place. `shreddable` pads them, and is for anything with a name or a face."""
         salt = secrets.token_bytes(SALT_BYTES)
         framed = (len(plain).to_bytes(LENGTH_BYTES) + plain).ljust(SHREDDABLE_BYTES if shreddable else 0, b"\0")
         return self._cipher(salt).encrypt(NONCE, framed, "\0".join(place).encode()) + salt
@@ -71,7 +71,7 @@ class Vault:
                 yield self.open_record(row.sealed, (kind, row.id))
 
     def digest(self, text: str) -> str:
-        """Lets the database keep a text unique without knowing it."""
+        """A keyed hash, by which the database can keep a text unique without storing it."""
         return hmac.digest(self._key, b"digest\0" + text.encode(), "sha256").hex()
 
     def _cipher(self, salt: bytes) -> AESGCM:
@@ -88,7 +88,7 @@ def read_record(text: bytes) -> Any:
 
 
 def stretch(secret: str, salt: bytes, *, cost: int) -> bytes:
-    """A slow hash that does not depend on how a keyboard composes its accents."""
+    """Derives a key from a passphrase with scrypt, after normalising how its accents are composed."""
     typed = unicodedata.normalize("NFKC", secret).encode(errors="surrogatepass")
     return Scrypt(salt, length=32, n=cost, r=8, p=1).derive(typed)
 

@@ -1,4 +1,4 @@
-"""The one object that a kiosk or a desk tells its events to."""
+"""Sends a kiosk's or a desk's events to all the destinations."""
 
 import threading
 import time
@@ -39,7 +39,7 @@ class Delivery:
                     self._visit_senders[route.name].start()
 
     def tell(self, event: Mapping[str, object]) -> None:
-        """A listener for any thread. It waits for neither the network nor the disk."""
+        """Starts sending an event, from any thread. It waits for neither the network nor the disk."""
         self.follow_settings()
         if event.get(VISIT):  # it was queued when it was logged
             for visit_sender in tuple(self._visit_senders.values()):
@@ -50,7 +50,7 @@ class Delivery:
                 sender.post(message)
 
     def close(self) -> None:
-        """Sends for a moment more. A receiver that hangs is not waited for."""
+        """Lets pending events go out for up to `CLOSING_S`, and stops the senders."""
         deadline_s = time.monotonic() + CLOSING_S
         for prompt_sender in self._prompt_senders:  # first, as the visit senders file their reports
             prompt_sender.join(deadline_s)

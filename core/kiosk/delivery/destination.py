@@ -48,7 +48,7 @@ class RejectedError(DeliveryError):
 
 
 class GoneError(DeliveryError):
-    """The receiver wants nothing more."""
+    """The receiver has asked for no more messages."""
 
 
 class Destination(ABC):
@@ -116,7 +116,7 @@ class Destination(ABC):
 
     @abstractmethod
     def connect(self, message: Message) -> AbstractContextManager[Callable[[], None]]:
-        """Does all that may be slow, then gives the function that writes the message and awaits the outcome."""
+        """Connects, and yields a function that writes the message and waits for the answer."""
 
 
 def discard_unsent(connection: socket.socket) -> None:

@@ -39,7 +39,7 @@ def _made(name: str, values: str) -> Destination:
 
 
 def prepare(gallery: Gallery, name: str, changes: Mapping[str, str]) -> Destination:
-    """The saved settings with these changes, checked. A secret never follows to a new address."""
+    """Applies changes to the saved settings and validates them. A new address needs its secrets given again."""
     kind, saved = DESTINATIONS[name], configured(gallery, name)
     values = dict(saved.values) if saved else {}
     typed = {
@@ -62,14 +62,14 @@ def prepare(gallery: Gallery, name: str, changes: Mapping[str, str]) -> Destinat
 
 
 def turn_on(gallery: Gallery, name: str, destination: Destination) -> None:
-    """Saves it. Running kiosks follow, and send it the visits that are waiting."""
+    """Saves a destination's settings. Running kiosks pick them up, and send the visits that are waiting."""
     require(Permission.DOORS)
     settings = {"revision": new_id("r"), "values": destination.values}
     gallery.site.put(record_name(name), settings, audit=("set destination", f"{name}: {destination.label}"))
 
 
 def turn_off(gallery: Gallery, name: str) -> None:
-    """Forgets its settings and secrets, and the visits that wait for it."""
+    """Deletes a destination's settings and secrets, and the visits that wait for it."""
     require(Permission.DOORS)
     gallery.site.put(record_name(name), None, audit=("remove destination", name))
     gallery.deliveries.remove(name)

@@ -1,4 +1,4 @@
-"""Sending the events that are worth something only now, such as the `admit` that opens a door."""
+"""Sending the events that are useless if late, such as the `admit` that opens a door."""
 
 import threading
 import time

@@ -57,7 +57,7 @@ def withdraw_report(gallery: Gallery, name: str) -> None:
 
 
 def file_report(gallery: Gallery, name: str, latest: Report) -> bool:
-    """Stores this machine's latest outcome if it is news; its `lost` are added. False if the gallery is away."""
+    """Stores this machine's report if it has changed, adding up `lost`. False if the database is unreachable."""
     report = latest
     with suppress(StorageError):
         report = latest._replace(waiting=gallery.deliveries.count(name))

@@ -36,7 +36,7 @@ class Route:
         return self.revision not in ("", self._gone_revision)
 
     def send(self, message: Message) -> None:
-        """One attempt, unless its person or visit has gone by the time it connects. Raises `DeliveryError`."""
+        """Makes one attempt to send, unless the person or visit has been removed. Raises `DeliveryError`."""
         revision, person_id = self.revision, message.event.get("id")
 
         def wanted() -> bool:
@@ -83,7 +83,7 @@ class Route:
                 self._lost += count
 
     def report(self) -> None:
-        """Stores the last outcome in the gallery, if it is news."""
+        """Stores the last outcome in the gallery, if it has changed."""
         latest, lost = self._latest, self._lost
         if lost and (latest is None or latest.revision != self.revision):
             latest = Report.now(self.revision, "Visits had to be given up.")

@@ -90,7 +90,7 @@ class Webhook(Destination):
     def _ask(
         self, connection: HTTPConnection, message: Message, method: str, body: bytes | None, headers: dict[str, str]
     ) -> HTTPResponse:
-        """The answer's status and headers. Its body is never read."""
+        """Sends a request, and returns the response's status and headers. Its body is never read."""
         connection.sock.settimeout(message.seconds_left())
         try:
             connection.request(method, self._target, body, {"User-Agent": "Sidelong", **headers})

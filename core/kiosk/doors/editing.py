@@ -67,7 +67,7 @@ def set_accepted(gallery: Gallery, kiosk: str, proof: str, *, accepted: bool) ->
 
 
 def rename_kiosk(gallery: Gallery, old: str, new: str) -> None:
-    """Its rules and its history follow. A kiosk that takes a name in use shares that one's rules."""
+    """Renames a kiosk, with its rules and history. If the name is in use, the two then share their rules."""
     old, new = doors_of(gallery).name_of(checked_kiosk(old)), checked_kiosk(new)
 
     def moved(name: str) -> str:
@@ -91,7 +91,7 @@ def checked_kiosk(name: str) -> str:
 
 
 def known_kiosks(gallery: Gallery) -> list[str]:
-    """This machine's, those that have run lately and those that the rules name. This waits for the database."""
+    """Lists this kiosk, those that have run lately and those that the rules name. This queries the database."""
     doors = doors_of(gallery)
     named = [*(rule.kiosk for rule in doors.rules), *(name for name, _ in doors.accepted), *doors.renamed.values()]
     names = filter(None, [*named, doors.name_of(kiosk_name()), *_kiosks_that_ran(gallery)])
@@ -106,7 +106,7 @@ def closed_spans(doors: Doors) -> list[tuple[date, date]]:
 
 
 def door_warnings(gallery: Gallery) -> list[str]:
-    """What shuts people out, perhaps by mistake. This waits for the database."""
+    """Lists settings that shut people out, perhaps by mistake. This queries the database."""
     doors, people = doors_of(gallery), gallery.everyone.values()
     ran, groups = _kiosks_that_ran(gallery), {group.casefold() for each in people for group in each.membership.groups}
     warnings = [DAMAGED] * doors.is_damaged
@@ -130,7 +130,7 @@ def _kiosks_that_ran(gallery: Gallery) -> list[str]:
 
 
 def _change(gallery: Gallery, action: str, detail: str, change: Callable[[Doors], Doors]) -> None:
-    """Damaged rules go on admitting nobody until a rule is added."""
+    """Edits the stored doors, as a manager. Damaged rules go on admitting nobody until a rule is added."""
     require(Permission.DOORS)
     was_damaged = doors_of(gallery).is_damaged
 

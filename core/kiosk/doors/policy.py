@@ -18,7 +18,7 @@ RISKS = {
 
 
 class Doors(msgspec.Struct, frozen=True):
-    """With no rule, every member in good standing may enter anywhere. With any, only those whom one covers may.
+    """The site's door policy. With no rule, every member may enter anywhere; otherwise only those whom a rule covers.
 
     So a kiosk whose name was mistyped lets nobody in, rather than everybody.
     """
@@ -51,7 +51,7 @@ class Doors(msgspec.Struct, frozen=True):
 
 
 def doors_of(gallery: Gallery) -> Doors:
-    """From memory, so also while the database is away."""
+    """The gallery's door policy, from memory, so it also works during an outage."""
     return Doors(is_damaged=True) if gallery.site.is_damaged(SITE_RECORD) else read_doors(gallery.site.get(SITE_RECORD))
 
 

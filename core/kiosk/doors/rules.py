@@ -20,7 +20,7 @@ Minute = Annotated[int, msgspec.Meta(ge=0, le=DAY_MINUTES)]
 
 
 class Rule(msgspec.Struct, frozen=True):
-    """Hours are on the wall clock. If they end before they start, they run into the morning after each of the days."""
+    """Who may enter where and when, in local time. Hours that end before they start run into the next morning."""
 
     kiosk: str = ""  # empty for every kiosk
     groups: tuple[str, ...] = ()  # empty for every member
@@ -57,7 +57,7 @@ class Rule(msgspec.Struct, frozen=True):
 
 
 def typed_days(text: str) -> tuple[int, ...]:
-    """From such as "mon-fri", "Sat, Sun" or "fri-mon"."""
+    """Parses days such as "mon-fri", "Sat, Sun" or "fri-mon" into numbers, with Monday as 0."""
     days = set[int]()
     for part in re.split(r"[,;\s]+", re.sub(r"\s*[-–]\s*", "-", text).strip(" ,;")):
         first, dash, last = part.partition("-")
@@ -67,7 +67,7 @@ def typed_days(text: str) -> tuple[int, ...]:
 
 
 def typed_hours(text: str) -> tuple[int, int]:
-    """The minutes of the start and the end, from such as "06:00-22:00" or "22:00-6:00"."""
+    """Parses hours such as "06:00-22:00" or "22:00-6:00" into the minutes of their start and end."""
     if found := re.fullmatch(f"{CLOCK}[-–]{CLOCK}", text):
         start, end = (60 * int(found[place]) + int(found[place + 1] or 0) for place in (1, 3))
         end = end or DAY_MINUTES

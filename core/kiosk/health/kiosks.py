@@ -41,7 +41,7 @@ class KioskState(NamedTuple):
 
     @property
     def problem(self) -> str:
-        """What needs attention, or nothing."""
+        """A sentence on what needs attention, or ""."""
         when = f"{datetime.fromtimestamp(self.run.until_s):%a %Y-%m-%d %H:%M}"
         if self.word == "silent":
             return f"The kiosk {self.name} has been silent since {when}."
@@ -70,14 +70,14 @@ class KioskDay(NamedTuple):
 
 
 def kiosk_states(gallery: Gallery) -> list[KioskState]:
-    """By name. A run that a wrong clock dated in the future counts only if there is no other."""
+    """Each kiosk's state, by name. A run dated in the future by a wrong clock counts only if there is no other."""
     now_s, doors = time.time(), doors_of(gallery)
     runs = sorted(gallery.pulses.since(now_s - REMEMBERED_S), key=lambda run: run.until_s <= now_s + SILENT_S)
     return [KioskState(*each) for each in sorted({doors.name_of(run.kiosk): run for run in runs if run.kiosk}.items())]
 
 
 def kiosk_days(gallery: Gallery, first: date) -> list[KioskDay]:
-    """The newest day first, and then by name."""
+    """Each kiosk's uptime, faults and counts for each day from `first`: the newest day first, then by name."""
     doors, days = doors_of(gallery), dict[tuple[str, date], KioskDay]()
     for run in gallery.pulses.since(day_start(first).timestamp()):
         if run.kiosk and (key := (doors.name_of(run.kiosk), day_of(run.since_s)))[1] >= first:

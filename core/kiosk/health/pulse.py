@@ -27,17 +27,17 @@ log = logging.getLogger(__name__)
 
 
 class Pulse:
-    """Any thread may call it. `kiosk` is None for a desk. What cannot be saved is kept until the database is back."""
+    """Records a kiosk's runs, or a desk's if `kiosk` is None. Thread-safe. Unsaved runs are kept through an outage."""
 
     def __init__(self, gallery: Gallery, kiosk: str | None) -> None:
         self._gallery, self._kiosk = gallery, kiosk
         self._lock, self._saving = threading.Lock(), threading.Lock()
         self._runs: list[Run] = []  # the present one last, after any that are still to be saved
-        self._faults: dict[str, Fault] = {}  # that last
+        self._faults: dict[str, Fault] = {}  # those that have not ended, by kind
         self._saved_s, self._has_news = -math.inf, True
 
     def tell(self, event: Mapping[str, object]) -> None:
-        """A listener to the kiosk's events."""
+        """Counts one of the kiosk's events, or notes the start or end of a fault."""
         kind = str(event["event"])
         with self._lock:
             run, self._has_news = self._present_run(), True
@@ -48,14 +48,14 @@ class Pulse:
                 self._note_trouble(run, TROUBLE[kind], str(event.get("message", "")))
 
     def take_turn(self) -> bool:
-        """Whether it is time to `save`. It is true once for each turn."""
+        """True if it is time to `save`, and then false until the next save is due."""
         is_due = abs(time.time() - self._saved_s) >= (NEWS_S if self._has_news else BEAT_S)
         if is_due:
             self._saved_s, self._has_news = time.time(), False
         return is_due
 
     def save(self, *, stopped: bool = False) -> None:
-        """Waits for the database."""
+        """Stores the runs in the database, which may block."""
         with self._saving:
             with self._lock:
                 self._present_run().stopped = stopped
@@ -69,7 +69,7 @@ class Pulse:
                     del self._runs[: len(runs) - 1]
 
     def _present_run(self) -> Run:
-        """A new one begins at midnight, after a stop, and after a gap such as the machine's sleep."""
+        """The current run. A new one begins at midnight, after a stop, and after a gap such as the machine's sleep."""
         now_s, last = time.time(), self._runs[-1] if self._runs else None
         since_s = now_s
         if last is not None and not last.stopped and 0 <= now_s - last.until_s <= SILENT_S:

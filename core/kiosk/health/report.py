@@ -44,7 +44,7 @@ def first_day(days: int = DAYS) -> date:
 
 
 def read_health(gallery: Gallery, days: int = DAYS) -> Health:
-    """Of so many days, today included."""
+    """Reads the site's health over the last `days` days, today included."""
     gallery.refresh()
     first, kiosks = first_day(days), kiosk_states(gallery)
     typed = gallery.visits.count_typed(day_start(first).timestamp(), at_least=FALLBACKS)

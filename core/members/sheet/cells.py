@@ -25,7 +25,7 @@ MAX_DATE_CHARACTERS = 60
 
 
 class DateColumn:
-    """Reads 01/02/2031 the way that the column's other dates must be read, and refuses it if they do not tell.
+    """Parses a column of dates. Its other dates decide how 01/02/2031 is read; if they do not, it is refused.
 
     With dots, the day comes first unless another date in the column has the month first.
     """
@@ -63,7 +63,7 @@ def is_blank(cell: str) -> bool:
 
 
 def means_suspended(cell: str, heading: str) -> bool | None:
-    """None if the word is not known. Under a heading such as "Status", a yes could mean either."""
+    """Whether a status cell means suspended. None if it is unknown, or ambiguous like "yes" under "Status"."""
     word, heading = bare(cell), bare(heading)
     if word in ACTIVE | PAUSED | ENDED:
         return word not in ACTIVE
@@ -73,7 +73,7 @@ def means_suspended(cell: str, heading: str) -> bool | None:
 
 
 def gives_consent(cell: str, heading: str) -> bool:
-    """Only a plain yes does. Under a heading such as "Opted out", only a blank or a no does."""
+    """True if the cell is a clear yes or, under a heading such as "Opted out", a blank or a no."""
     if re.fullmatch(DECLINED, bare(heading)):
         return not cell or bare(cell) in NO
     return bare(cell) in YES or AGREED.fullmatch(cell) is not None

@@ -87,7 +87,7 @@ def heads_a_manifest(header: Sequence[str]) -> bool:
 
 
 def guess_meanings(header: Sequence[str], *, is_manifest: bool = False) -> list[Meaning]:
-    """The closest heading takes each meaning. Two that are spelt alike both get it, to be refused."""
+    """Gives each meaning to the column whose heading fits best. Equal headings both get it, and are refused later."""
     words, meanings = list(map(bare, header)), [Meaning.UNUSED] * len(header)
     for meaning, patterns in (MANIFEST_HEADINGS if is_manifest else HEADINGS).items():
         for pattern in patterns:

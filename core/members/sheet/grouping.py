@@ -17,7 +17,7 @@ ABOUT_THE_PICTURE = re.compile(r"photo|picture|image|file|frame|capture|view|sho
 
 
 def people_of(rows: list[Listed]) -> list[Listed]:
-    """Rows with one ref, or without a ref and with one name, are one person."""
+    """Combines rows into people: rows with the same name and ref are one person."""
     rows_of = defaultdict[object, list[Listed]](list)
     for row in rows:
         rows_of[row.lines[0] if row.fault or row.skipped else (row.name, row.ref)].append(row)
@@ -25,7 +25,7 @@ def people_of(rows: list[Listed]) -> list[Listed]:
 
 
 def possible_namesakes(table: Table, unused: list[int], named: list[tuple[str, str]]) -> dict[str, str]:
-    """A complaint for each lower-case name whose rows have no ref and differ in a column that looks like one."""
+    """An error for each lower-case name whose rows have no ref, but differ in a column that looks like one."""
     doubts = {}
     for place in unused:
         heading, first = table.header[place].casefold(), dict[str, str]()

@@ -101,7 +101,7 @@ class MemberSheet:
         return MemberList(people_of(self.rows()), self.table.is_manifest)
 
     def rows(self) -> list[Listed]:
-        """One entry for each record. No picture is opened."""
+        """Parses each record into a `Listed`. No picture is opened."""
         self._check_meanings()
         records = self.table.records
         placed = [Placing()] * len(records) if self.table.is_manifest else list(placings(self.table.header, records))
@@ -128,7 +128,7 @@ class MemberSheet:
         return rows
 
     def _person(self, record: TableRow, ref: str, names: list[str], former_heading: str) -> Listed:
-        """`names` are those that the sheet gives to the ref."""
+        """Parses one record, or raises. `names` are all the names that the sheet gives to its ref."""
         self._check(record, ref, names)
         change = self._change(record)
         if former_heading and not (change.suspended or (change.until and change.until < date.today())):
@@ -159,7 +159,7 @@ class MemberSheet:
         return [record.cells[place] for place in self._places[meaning] if record.cells[place]]
 
     def _cell(self, record: TableRow, meaning: Meaning) -> str:
-        """A cell that is merged across columns counts in each, but a name or a number only in its first."""
+        """The text under a meaning. A merged cell counts in all its columns, but a name or number only in its first."""
         text = "".join(self._cells(record, meaning))
         if text or not record.covered or meaning in {*NAMES, Meaning.REF, Meaning.BADGE}:
             return text
@@ -176,7 +176,7 @@ class MemberSheet:
                 raise FileError(self.table.path, f'it has two columns headed "{heading}", or the like. Rename one.')
 
     def _name(self, record: TableRow) -> str:
-        """Beside a first or a last name, "Name" may be the other one or the whole. Beside both, only the whole."""
+        """Builds the full name. Beside a first or last name, the "Name" column may be the other part or the whole."""
         first, name, last = (self._cell(record, each) for each in (Meaning.FIRST_NAME, Meaning.NAME, Meaning.LAST_NAME))
         if name and first and last:
             return tidy(name if set(words_of(f"{first} {last}")) <= set(words_of(name)) else f"{first} {last}")

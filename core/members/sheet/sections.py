@@ -20,14 +20,14 @@ WORD = re.compile(r"[^\W\d_]+")
 
 
 class Placing(NamedTuple):
-    """`skipped` says why the row is nobody. `former` is the heading above it, if that is one of former members."""
+    """Where a row stands. `skipped` says why it is not a person; `former` is a heading of ex-members above it."""
 
     skipped: str = ""
     former: str = ""
 
 
 def placings(header: Sequence[str], records: Sequence[TableRow]) -> Iterator[Placing]:
-    """Yields one for each record."""
+    """Classifies each record as a total, a heading, a hidden row or a person."""
     former = ""
     for record in records:
         filled = [cell for cell in record.cells if cell]

@@ -49,7 +49,7 @@ class Table:
 
     @property
     def is_manifest(self) -> bool:
-        """A CSV headed `name` and `file` lists pictures, so each of its rows needs one."""
+        """True for a CSV headed `name` and `file`, which lists pictures, so each of its rows needs one."""
         return not self.is_workbook and heads_a_manifest(self.header)
 
     def place(self, line: int) -> str:
@@ -72,7 +72,7 @@ class _Header(NamedTuple):
 
 
 def read_table(path: Path) -> Table:
-    """The rows below the one that looks most like headings. Empty rows, and the headings repeated, are left out."""
+    """Reads the rows below the one that looks most like headings, without empty rows and repeated headings."""
     with opened(path, max_mb=MAX_FILE_MB) as stream:
         content = stream.read()
     table = _from_workbook(path, content) if is_workbook(content) else _from_text(path, content)

@@ -58,7 +58,7 @@ def normals_of(points_mm: Array) -> Array:
 
 
 class Blank:
-    """Each array has a value for each vertex. `ear_mm` is how far the ears stand out from `radius_mm`."""
+    """The starting mesh, with a value for each vertex in each array. `ear_mm` is the ears' height above `radius_mm`."""
 
     def __init__(self) -> None:
         fine_deg = np.linspace(30, 89, 591)[:, None]

@@ -48,7 +48,7 @@ BUST = Bust(256, 288, PORTRAIT.mm_per_px)
 
 @dataclass(frozen=True, eq=False)
 class HeadView(View):
-    """Colour and depth cover the whole head. `seen_share` runs from 0, where it is filled in, to 255."""
+    """A view of the whole head. `seen_share` runs from 0, where it is filled in, to 255, where it was captured."""
 
     seen_share: Array
 

@@ -72,7 +72,7 @@ class Sighting:
 
 
 def sightings_of(captures: Sequence[Face]) -> list[Sighting]:
-    """The most frontal first. Other captures with depth are registered to that one, so that their features coincide."""
+    """Prepares captures, the most frontal first. Others with depth are registered to that one."""
     first, *others = sorted(captures, key=lambda face: (not face.fitted_to_depth, abs(face.pose.yaw_deg)))
     if first.fitted_to_depth and others:
         surface = RigidSurface(surface_of(first))

@@ -107,7 +107,7 @@ def bench(
 
 
 def _beginning_with(beginnings: Sequence[str], names: Sequence[str]) -> Collection[str]:
-    """`features` stands for every row that is not a part with a report of its own."""
+    """The names that start with any of the prefixes. `features` selects every row that is not in `PARTS`."""
     chosen: set[str] = set()
     for beginning in beginnings:
         if beginning == "features":

@@ -104,7 +104,7 @@ PARTS = {
 
 
 def feature_line(name: str, row: Figures) -> str:
-    """The clock's time and the memory are those of the large input. "ms each" is what one more unit adds."""
+    """One row of the feature table. Clock and memory are for the large input; "ms each" is one more unit's cost."""
     if "error" in row:
         return f"  {name:<24}FAILED"
     small, large = row["small"], row.get("large")

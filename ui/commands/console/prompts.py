@@ -1,4 +1,4 @@
-"""What the commands ask, and what a script gives instead of an answer."""
+"""Questions at the terminal, and the options and variables that answer them in a script."""
 
 import os
 from contextlib import suppress
@@ -37,7 +37,7 @@ def confirm(question: str, *, yes: bool, otherwise: str = UNCHANGED) -> None:
 
 
 def confirm_replacing(*files: Path, yes: bool) -> None:
-    """Asks once, before the work begins, about outputs that exist. Then write them with `replace=True`."""
+    """Asks once whether to replace the output files that exist. Then write them with `replace=True`."""
     if occupied := [file for file in files if check_output(file, replace=True)]:
         what = f"{occupied[0]}{f' (and {len(occupied) - 1} more)' if occupied[1:] else ''}"
         refusal = f"{what} was left alone. Choose another name, or pass --yes to replace it."

@@ -17,7 +17,7 @@ def is_workbook(content: bytes) -> bool:
 
 
 def read_worksheets(path: Path, content: bytes) -> list[Worksheet]:
-    """The content decides the format. A formula gives its saved value."""
+    """Reads a workbook, detecting its format from the content. A formula gives its saved value."""
     # openpyxl and xlrd are slow to load, and every command that reads a picture imports this package.
     from core.members.sheet.workbook.excel import read_xls, read_xlsx
 

@@ -10,7 +10,7 @@ DIGITS = ("0", "#", "?")
 
 
 def shown_number(number: float, number_format: str = "") -> str:
-    """Decimals, thousands separators and percentages in the format are ignored: 1,040.00 is the ref 1040."""
+    """Formats a number as its cell shows it, but without decimals and separators: 1,040.00 is the ref 1040."""
     if abs(number) >= MAX_EXACT:
         return f"{number:.14E}"
     if number != int(number):

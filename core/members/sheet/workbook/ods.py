@@ -15,7 +15,7 @@ AMOUNT = re.compile(r"#+|[1-9]\d*[.,].*")  # such as 1,040 or 1.04E+03, or the m
 
 
 def read_ods(archive: ZipFile) -> list[Worksheet]:
-    """Streams the file, and never expands the million empty rows and columns that it may declare."""
+    """Reads the visible worksheets. It streams the file, and never expands repeated empty rows and columns."""
     worksheets, hidden_styles = [], set()
     worksheet, merged, row = Worksheet(""), list[tuple[range, range]](), 1
     with archive.open("content.xml") as content:

@@ -10,7 +10,7 @@ UNSAVED_FORMULA = "#UNSAVED!"  # stands for a formula that the file holds no res
 
 
 class Worksheet:
-    """Only cells that hold something are kept. Rows count from 1, as a spreadsheet shows them, and columns from 0."""
+    """The non-empty cells of a worksheet. Rows count from 1, as a spreadsheet shows them, and columns from 0."""
 
     def __init__(self, title: str) -> None:
         self.title = title
@@ -20,11 +20,11 @@ class Worksheet:
 
     @property
     def is_too_long(self) -> bool:
-        """Readers stop here, and the worksheet is refused if it is the one that lists the people."""
+        """True once there are too many rows. Readers stop there, and it is refused if it is the list of people."""
         return len(self.rows) > MAX_ROWS + MAX_TITLE_ROWS
 
     def put(self, row: int, column: int, text: str) -> None:
-        """Everything past the last allowed column lands in one more, which is enough for a refusal."""
+        """Stores a cell's text. Columns past the limit all share one extra column, which gets the table refused."""
         if text := text.strip():
             cells, column = self.rows.setdefault(row, []), min(column, MAX_COLUMNS)
             cells += [""] * (column + 1 - len(cells))
