@@ -81,9 +81,8 @@ class Hours(NamedTuple):
         """Splits these hours into one row for each stay."""
         for stay in self.stays:
             day, guessed = day_of(stay.start_s), [each for each in self.guessed_out_s if each == stay.out_s]
-            yield Hours(
-                Span(Period.DAY, day, day), self.person, [stay], self.still_here and stay is self.stays[-1], guessed
-            )
+            still_here = self.still_here and stay is self.stays[-1]
+            yield Hours(Span(Period.DAY, day, day), self.person, [stay], still_here, guessed)
 
     def _clock(self, time_s: float | None) -> str:
         if time_s is None:
@@ -110,9 +109,8 @@ class PeriodHours:
         guesses = groupby(stays.where(stays.is_guess).each(), itemgetter(0))
         guessed = {who: [stay.out_s or 0.0 for _, stay in theirs] for who, theirs in guesses}
         for who, theirs in groupby(stays.each(), itemgetter(0)):
-            yield Hours(
-                self.span, self._people[who], [stay for _, stay in theirs], who in self._here, guessed.get(who, ())
-            )
+            their_stays = [stay for _, stay in theirs]
+            yield Hours(self.span, self._people[who], their_stays, who in self._here, guessed.get(who, ()))
 
 
 def hours_by_period(
@@ -130,9 +128,8 @@ def hours_by_period(
     `text` finds people as a search does, and `group` is the whole name of one.
     """
     gallery.refresh()
-    people = sorted(
-        gallery.visits.people_matching(text, group).values(), key=lambda each: (each.name.casefold(), each.id)
-    )
+    found = gallery.visits.people_matching(text, group)
+    people = sorted(found.values(), key=lambda each: (each.name.casefold(), each.id))
     numbers = {person.id: number for number, person in enumerate(people)}
     person_ids = numbers if text or group else None
     longest_s, now_s = gallery.settings.longest_stay_s, time.time()

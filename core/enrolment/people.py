@@ -39,11 +39,9 @@ def described(recogniser: Recogniser, newcomer: Newcomer) -> Newcomer:
     return newcomer._replace(captures=frontal_first, templates=recogniser.describe(frontal_first))
 
 
-def enrol_person(
-    recogniser: Recogniser, name: str, captures: Sequence[Face], consent: Consent, ref: str | None = None
-) -> str:
+def enrol_person(recogniser: Recogniser, name: str, captures: Sequence[Face], consent: Consent) -> str:
     """Stores a new person with their template, and returns their id."""
-    return recogniser.gallery.enrol_many([described(recogniser, Newcomer(name, captures, consent, ref))])[0].id
+    return recogniser.gallery.enrol_many([described(recogniser, Newcomer(name, captures, consent))])[0].id
 
 
 def add_to_person(

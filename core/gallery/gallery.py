@@ -250,11 +250,10 @@ class Gallery(AbstractContextManager["Gallery"]):
         ref: str | None = None,
         templates: Mapping[TemplateKind, Template] = NO_TEMPLATES,
         membership: Membership | None = None,
-        as_of: int | None = None,
     ) -> Person:
         """Stores a new person, with any `templates` that were made, so that no kiosk has to make them again."""
         newcomer = Newcomer(name, captures, consent, ref, templates, membership or Membership())
-        return self.enrol_many([newcomer], as_of=as_of)[0]
+        return self.enrol_many([newcomer])[0]
 
     def enrol_many(self, newcomers: Sequence[Newcomer], *, as_of: int | None = None) -> list[Person]:
         """Stores several new people in one transaction. It blocks other writers, so pass a few hundred at most.
@@ -276,9 +275,7 @@ class Gallery(AbstractContextManager["Gallery"]):
                 groups, badge = checked_groups(new.membership.groups), checked_ref(new.membership.badge)
                 require_for_groups(groups, self.site.get("doors"))
                 membership = replace(new.membership, groups=groups, badge=badge)
-                person = Person(
-                    new_id("p"), name, ref, consent, clock.now(), tuple(captures), self._store.clock, membership
-                )
+                person = Person(new_id("p"), name, ref, consent, clock.now(), tuple(captures), self.clock, membership)
                 self._check_badge(person)
                 writer.add_person(person)
                 write_captures(writer, person.id, captures)

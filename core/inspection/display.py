@@ -119,6 +119,5 @@ def probe_picture(face: Face, canvas: Canvas, background: Sequence[int]) -> Arra
 
 def whole_picture(frame: Frame, canvas: Canvas, background: Sequence[int]) -> Array:
     """All of a picture in which no face was found, fitted to the canvas."""
-    return np.asarray(
-        ImageOps.pad(Image.fromarray(frame.colour), (canvas.width, canvas.height), color=tuple(background))
-    )
+    picture = Image.fromarray(frame.colour)
+    return np.asarray(ImageOps.pad(picture, (canvas.width, canvas.height), color=tuple(background)))

@@ -58,9 +58,8 @@ class Result(Remarks):
 
     def rows(self) -> list[RowResult]:
         listed, remarks = self.listed, (self.changes, self.errors, self.notes, self.answers)
-        first = RowResult(
-            next(iter(listed.lines), None), listed.name, listed.ref, self.outcome, self.person_id, *remarks
-        )
+        line = listed.lines[0] if listed.lines else None
+        first = RowResult(line, listed.name, listed.ref, self.outcome, self.person_id, *remarks)
         further = first._replace(answers=())
         if self.outcome in (RowOutcome.ADDED, RowOutcome.CHANGED, RowOutcome.UNCHANGED):
             same = [f"The same person as row {first.row}."]

@@ -74,9 +74,8 @@ def _namesakes(people: Iterable[Person]) -> Reasons:
     for namesakes in by_name.values():
         if namesakes[1:] and (faceless := next((each for each in namesakes if not each.has_face), None)):
             other = next(each for each in namesakes if each is not faceless)
-            reasons |= {
-                each.id: f"Same name as {(other if each is faceless else faceless).label}" for each in namesakes
-            }
+            for each in namesakes:
+                reasons[each.id] = f"Same name as {(other if each is faceless else faceless).label}"
     return reasons
 
 

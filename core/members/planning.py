@@ -117,7 +117,7 @@ class Planner:
         return False
 
     def _why_face_is_held(self, listed: Listed, person: Person, plan: Plan, match: Match) -> str:
-        """Why the photo might be of a face that was removed, which can no longer be compared. Empty if not."""
+        """Why the photo might be an old one, of the ref's earlier holder or of a removed face. Empty if it is not."""
         holders = [plan.leaver, *self._past_holders[ref_key(listed.ref or "")]]
         others = [each for each in holders if each and each.id != person.id]
         namesakes = [] if plan.person else self._gallery.called(listed.name)

@@ -30,6 +30,7 @@ def record_fields(person: Person) -> dict[str, str]:
     """A record's fields in words, by label. The id and the notice are left for the caller to place."""
     consent, membership = person.consent, person.membership
     term = f"{'ended on' if person.membership_ended else 'until'} {membership.until}" if membership.until else "no end"
+    why_no_face = NO_FACE.get(person.face_removed, "no face is kept").lower()
     fields = {
         "Name": person.name,
         "Ref": person.ref or "none",
@@ -37,9 +38,7 @@ def record_fields(person: Person) -> dict[str, str]:
         "Groups": ", ".join(membership.groups) or "none",
         "Membership": f"suspended; {term}" if membership.suspended else term,
         "Enrolled": iso_day(person.enrolled_at),
-        "Captures": str(
-            len(person.capture_ids) or f"none: {NO_FACE.get(person.face_removed, 'no face is kept').lower()}"
-        ),
+        "Captures": str(len(person.capture_ids)) if person.has_face else f"none: {why_no_face}",
     }
     if consent is not None:
         how = "attested by" if consent.attested else "given in person, recorded by"

@@ -51,9 +51,7 @@ class FolderListing:
 
     def has_colour_for(self, depth_stem: str) -> bool:
         prefix, _, ending = _folded(depth_stem).rpartition("_")
-        return ending == "depth" and not self.pictures_by_stem.keys().isdisjoint(
-            {f"{prefix}_color", f"{prefix}_colour"}
-        )
+        return ending == "depth" and any(f"{prefix}_{word}" in self.pictures_by_stem for word in ("color", "colour"))
 
     @cached_property
     def has_depth(self) -> bool:

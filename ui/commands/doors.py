@@ -136,9 +136,8 @@ def check(context: click.Context, who: str, kiosk: str, when: str | None) -> Non
     person, policy, now = gallery.find(who), doors_of(gallery), gallery.clock.local_now()
     at, kiosk = now if when is None else typed_time(when, now.date()).astimezone(), policy.name_of(kiosk)
     reason = policy.refusal(person, kiosk, at)
-    say(
-        f"{person.name} may not enter at {kiosk}: {reason.words}." if reason else f"{person.name} may enter at {kiosk}."
-    )
+    answer = f"may not enter at {kiosk}: {reason.words}" if reason else f"may enter at {kiosk}"
+    say(f"{person.name} {answer}.")
     context.exit(int(reason is not None))
 
 

@@ -8,13 +8,7 @@ import click
 from core.errors import SidelongError
 from core.runtime.parallel import in_parallel
 from sensors.files import read_frame
-from ui.commands.console.options import (
-    GalleryCommand,
-    chosen_gallery,
-    json_option,
-    method_option,
-    preset_option,
-)
+from ui.commands.console.options import GalleryCommand, chosen_gallery, json_option, method_option, preset_option
 from ui.commands.console.terminal import warn, with_progress
 from ui.commands.console.verdicts import Record, error_record, ready_recogniser, say_record, verdict_record
 

@@ -199,11 +199,10 @@ def _to_bring_back(erased: Sequence[ErasedPerson], *, ask: bool) -> list[str]:
     chosen = []
     for part in answer.lower().replace("all", f"1-{len(ids)}").replace("none", "").replace(",", " ").split():
         first, _, last = part.partition("-")
-        if not (
-            first.isdecimal() and (last or first).isdecimal() and 1 <= int(first) <= int(last or first) <= len(ids)
-        ):
+        last = last or first
+        if not (first.isdecimal() and last.isdecimal() and 1 <= int(first) <= int(last) <= len(ids)):
             raise SidelongError(f"{part!r} is not among the numbers 1 to {len(ids)}. Nobody was brought back.")
-        chosen += ids[int(first) - 1 : int(last or first)]
+        chosen += ids[int(first) - 1 : int(last)]
     return chosen
 
 

@@ -39,9 +39,8 @@ def list_staff(as_json: bool) -> None:
 @click.option("--role", type=ROLE, default="desk", show_default=True, help="The first must be a manager.")
 def add(name: str, role: str) -> None:
     """Add someone. From then on the window asks who is there."""
-    account = chosen_gallery(create=True).staff.add(
-        name, Role(role), ask_passphrase(new=True, variable=PASSPHRASE_VARIABLE)
-    )
+    gallery = chosen_gallery(create=True)
+    account = gallery.staff.add(name, Role(role), ask_passphrase(new=True, variable=PASSPHRASE_VARIABLE))
     say(f"Added {account.name}, {account.role}.")
 
 

@@ -96,9 +96,8 @@ def _captures_of_person(who: str) -> list[Face]:
 def _contact_sheet(rendered: Sequence[View]) -> Array:
     cells = []
     for view in rendered:
-        cell = cv2.copyMakeBorder(
-            marked(view, BACKGROUND), 0, LABEL_HEIGHT_PX, 0, 0, cv2.BORDER_CONSTANT, value=BACKGROUND
-        )
+        picture = marked(view, BACKGROUND)
+        cell = cv2.copyMakeBorder(picture, 0, LABEL_HEIGHT_PX, 0, 0, cv2.BORDER_CONSTANT, value=BACKGROUND)
         label, corner = f"{round(view.yaw_deg):+d}  {view.origin}", (8, len(cell) - 7)
         cv2.putText(cell, label, corner, *FONT, LABEL_COLOURS[view.origin], 1, cv2.LINE_AA)
         cells.append(cell)

@@ -14,13 +14,7 @@ from sensors.dropouts import Dropouts
 from sensors.mounting import Sideways, SidewaysCheck
 from sensors.playback import Outage, play
 from sensors.source import Source
-from ui.commands.console.options import (
-    GalleryCommand,
-    chosen_gallery,
-    json_option,
-    method_option,
-    preset_option,
-)
+from ui.commands.console.options import GalleryCommand, chosen_gallery, json_option, method_option, preset_option
 from ui.commands.console.source_options import source_options
 from ui.commands.console.terminal import warn
 from ui.commands.console.verdicts import Record, error_record, ready_recogniser, say_record, verdict_record

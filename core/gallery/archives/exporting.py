@@ -90,9 +90,8 @@ def gallery_records(
     if only is None:
         yield from _batches("audit", log_records(gallery._store, "audit"))
     decisions = gallery._erasures.stored()
-    yield from _batches(
-        "decision", (each for each in decisions if only is None or decisions.kept_id(each.person_id) == only.id)
-    )
+    wanted = (each for each in decisions if only is None or decisions.kept_id(each.person_id) == only.id)
+    yield from _batches("decision", wanted)
 
 
 def _person_record(gallery: Gallery, person: Person, exported: Exported) -> Iterator[ArchiveRecord]:

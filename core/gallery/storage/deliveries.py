@@ -37,9 +37,8 @@ def queue_visit(writer: Writer, record: dict[str, Any], *, removed: bool = False
     event |= {"name": record["guest"]} if "guest" in record else {"id": record["person_id"]}
     if removed:
         writer.connection.execute(schema.deliveries.delete().filter_by(event_id=record["id"]))
-    for name in writer.connection.scalars(
-        select(schema.site.c.id).where(schema.site.c.id.startswith(DESTINATION))
-    ).all():
+    destinations = select(schema.site.c.id).where(schema.site.c.id.startswith(DESTINATION))
+    for name in writer.connection.scalars(destinations).all():
         with suppress(DamagedError):  # damaged settings are not off: visits wait until they are set again
             if writer.site_record(name) is None:
                 continue

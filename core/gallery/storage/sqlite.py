@@ -38,9 +38,8 @@ def file_engine(file: Path, *, durable: bool) -> Engine:
                 f"{file} is empty or cut short, or is not a Sidelong gallery. Put a copy back, or move it aside and "
                 "import a backup. Nothing was changed."
             )
-        connection = sqlite3.connect(
-            sqlite_uri(file, "mode=rw"), timeout=LOCK_WAIT_S, isolation_level="IMMEDIATE", uri=True
-        )
+        uri = sqlite_uri(file, "mode=rw")
+        connection = sqlite3.connect(uri, timeout=LOCK_WAIT_S, isolation_level="IMMEDIATE", uri=True)
         try:
             for pragma in (*PRAGMAS, f"synchronous = {'EXTRA' if durable else 'OFF'}"):
                 connection.execute(f"PRAGMA {pragma}")

@@ -77,10 +77,8 @@ class VisitSender(threading.Thread):
             self._send_all()
 
     def _send_all(self) -> None:
-        route = self._route
-        for event_id in sorted(
-            self._queue.due(route.name), key=lambda each: self._rejections[each] // REJECTIONS_PER_TURN
-        ):
+        route, due = self._route, self._queue.due(self._route.name)
+        for event_id in sorted(due, key=lambda each: self._rejections[each] // REJECTIONS_PER_TURN):
             if not route.is_open or time.monotonic() > self._stop_s:
                 return
             under = route.revision, route.successes

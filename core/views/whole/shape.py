@@ -52,9 +52,8 @@ def fitted_radii(sightings: Sequence[Sighting], long_hair: bool) -> tuple[Array,
     bend_mm = _bend(total, weight, hair) * (1 - base.neck)
     if not with_depth:
         # An outline is mostly hair. A cheek that widened with it would be painted with the ear and hair beside it.
-        return base.radius_mm + np.minimum(
-            bend_mm, bend_mm * ramp(blurred(hair, 9), 0.2, 0.95)
-        ), base.ear_mm * bare_ears
+        bend_mm = np.minimum(bend_mm, bend_mm * ramp(blurred(hair, 9), 0.2, 0.95))
+        return base.radius_mm + bend_mm, base.ear_mm * bare_ears
     radius_mm = base.radius_mm + bend_mm
     detail_mm, trust = _detail(with_depth, measured, radius_mm, hair)
     return radius_mm + detail_mm, base.ear_mm * bare_ears * (1 - trust)
@@ -90,18 +89,16 @@ def _measured(sighting: Sighting, hair: Array) -> Array:
     head_mm = sighting.pose.to_head(cloud)
     row, column = base.place_of(head_mm)
     vertex = np.rint(row).astype(int) * COLUMNS + np.rint(column).astype(int)
-    out_mm = np.linalg.norm(head_mm - SKULL_CENTRE_MM, axis=1) - scipy.ndimage.map_coordinates(
-        base.radius_mm, [row, column], order=1
-    )
+    blank_mm = scipy.ndimage.map_coordinates(base.radius_mm, [row, column], order=1)
+    out_mm = np.linalg.norm(head_mm - SKULL_CENTRE_MM, axis=1) - blank_mm
     reach_mm = SKIN_REACH_MM + (HAIR_REACH_MM - SKIN_REACH_MM) * blurred(hair, 8).ravel()[vertex]
     weight = ramp(facing, 0.15, 0.6) * ramp(out_mm - reach_mm, 0, -6) * ramp(out_mm, -SKIN_REACH_MM, 6 - SKIN_REACH_MM)
     # Past the blank's own outline, depth shows mostly its own error at an edge, unless hair hangs there.
     hanging = ramp(blurred(hair, 8), 0.05, 0.3) * ramp(base.points_mm[..., 1], -60, -25)
     weight *= np.maximum(ramp(sighting.facing(base.points_mm, base.normals), 0.0, 0.3), hanging).ravel()[vertex]
     # Coarse depth flattens the nose, so there the blank's is kept.
-    weight *= 1 - ramp(np.linalg.norm((head_mm[:, :2] - NOSE_CENTRE_MM) / NOSE_HALF_SIZE_MM, axis=1), 1.3, 1) * ramp(
-        sighting.px_per_mm, *COARSE_PX_PER_MM
-    )
+    on_nose = ramp(np.linalg.norm((head_mm[:, :2] - NOSE_CENTRE_MM) / NOSE_HALF_SIZE_MM, axis=1), 1.3, 1)
+    weight *= 1 - on_nose * ramp(sighting.px_per_mm, *COARSE_PX_PER_MM)
     sums = [np.bincount(vertex, each, ROWS * COLUMNS).reshape(ROWS, COLUMNS) for each in (weight * out_mm, weight)]
     return np.array(sums, np.float32)
 

@@ -158,9 +158,8 @@ def _filling(colour: Array, pictured: Array, palette: Palette) -> Array:
     hair += (blurred(hair, 12) - hair) * (1 - _unlike(palette.hair, palette.skin))
     shade = (1 + bare_ears * (base.ear_shade - 1)) * (1 - 0.1 * base.neck)
     source = pictured * ramp(colour.max(axis=-1), *CLIPPED_LEVELS[::-1])
-    like_hair = ramp(
-        np.linalg.norm(colour - palette.skin, axis=-1) - np.linalg.norm(colour - palette.hair, axis=-1), -30, 30
-    )
+    from_skin, from_hair = (np.linalg.norm(colour - usual, axis=-1) for usual in (palette.skin, palette.hair))
+    like_hair = ramp(from_skin - from_hair, -30, 30)
     skin_fill, hair_fill = (
         usual + _spread(colour - usual, source * weights, 12, 0.08)
         for usual, weights in ((palette.skin, (1 - like_hair) * (1 - hair)), (palette.hair, like_hair * hair))

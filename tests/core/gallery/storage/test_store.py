@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 from core.errors import SidelongError
-from core.gallery import OvertakenError, open_gallery
+from core.gallery import Newcomer, OvertakenError, open_gallery
 from core.gallery.storage import schema
 from tests.support.captures import enrol_noise
 from tests.support.custody import files_under, names
@@ -116,6 +116,6 @@ def test_an_enrolment_is_overtaken_only_by_a_namesake_that_it_could_not_see(gall
     as_of, captures = gallery.sequence(), list(gallery.captures(ada).values())
     enrol_noise(gallery, "Bob")
     with pytest.raises(OvertakenError):
-        gallery.enrol("BOB", captures, ada.consent, as_of=as_of)
-    gallery.enrol("Ada", captures, ada.consent, as_of=as_of)
+        gallery.enrol_many([Newcomer("BOB", captures, ada.consent)], as_of=as_of)
+    gallery.enrol_many([Newcomer("Ada", captures, ada.consent)], as_of=as_of)
     assert names(gallery) == ["Ada", "Ada", "Bob"]
