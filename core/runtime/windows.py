@@ -19,7 +19,6 @@ _NO_ACCESS_LISTS = winerror.ERROR_INVALID_FUNCTION, winerror.ERROR_NOT_SUPPORTED
 
 def restrict_to_owner(path: Path) -> None:
     """Let only the file's owner, this account and the system open it, whatever its folder allows."""
-    parts = win32security.DACL_SECURITY_INFORMATION | win32security.PROTECTED_DACL_SECURITY_INFORMATION
     try:
         token = win32security.OpenProcessToken(win32api.GetCurrentProcess(), win32security.TOKEN_QUERY)
         user, _ = win32security.GetTokenInformation(token, win32security.TokenUser)
@@ -27,7 +26,10 @@ def restrict_to_owner(path: Path) -> None:
         system, allowed = win32security.CreateWellKnownSid(win32security.WinLocalSystemSid), win32security.ACL()
         for account in user, owned.GetSecurityDescriptorOwner() or user, system:
             allowed.AddAccessAllowedAce(win32security.ACL_REVISION, ntsecuritycon.FILE_ALL_ACCESS, account)
-        win32security.SetNamedSecurityInfo(str(path), win32security.SE_FILE_OBJECT, parts, None, None, allowed, None)
+        descriptor, inherit_nothing = win32security.SECURITY_DESCRIPTOR(), win32security.SE_DACL_PROTECTED
+        descriptor.SetSecurityDescriptorDacl(True, allowed, False)
+        descriptor.SetSecurityDescriptorControl(inherit_nothing, inherit_nothing)
+        win32security.SetFileSecurity(str(path), win32security.DACL_SECURITY_INFORMATION, descriptor)
     except pywintypes.error as error:
         if error.winerror not in _NO_ACCESS_LISTS:
             raise OSError(None, error.strerror, str(path), error.winerror) from error
