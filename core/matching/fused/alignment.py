@@ -70,7 +70,8 @@ def _grid_on_mean_head(yaw_deg: int, tilt_deg: int) -> tuple[Array, float]:
     centres_px = (np.arange(GRID_SIDE) + 0.5) * cell_px - 0.5
     grid_mm = as_points((centres_px + 1j * centres_px[:, None] - middle_px) / px_per_mm)
     # Kept between runs, because loading the compiled rasteriser would be a third of a start.
-    inputs = [*map(Path, (__file__, getfile(Surface), raster.__file__)), repr((cells.sum(), seen_mm.sum()))]
+    code = [Path(file) for file in (__file__, getfile(Surface), raster.__file__)]
+    inputs: list[Path | str] = [*code, repr((cells.sum(), seen_mm.sum()))]
     drawn = cached(
         f"crop-{yaw_deg}-{tilt_deg}", inputs, lambda: smooth_depth(cells, seen_mm[..., 2], GRID_SIDE).tobytes()
     )
