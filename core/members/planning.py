@@ -129,6 +129,8 @@ class Planner:
                 return f"Ref {listed.ref} was that of {holder.name}, whose face is not here to compare"
             if match.shared is Shared.FACE and match.person and match.person.id == holder.id:
                 return f"This is {holder.name}, who had ref {listed.ref}"
+        if match.shared is Shared.SIMILAR_REF and match.person:
+            return f"This may be {match.person.label}"
         former = self._former.find(listed.name, listed.ref)
         return "Someone with this ref or name was erased" if former and former.kept_id is None else ""
 

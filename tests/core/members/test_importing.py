@@ -116,6 +116,12 @@ def test_nor_is_the_photo_of_a_leaver_who_declined(office):
     assert office.people() == [("Ada", None, 0), ("Bo", "1", 0)]
 
 
+def test_nor_is_a_photo_under_a_ref_that_differs_only_by_its_zeros(office):
+    office.run(("Ada", "001", "0"))
+    assert office.run(("Bo", "1", "0"), answer=Answer.SOMEONE_NEW)[0].errors
+    assert office.people() == [("Ada", "001", 1), ("Bo", "1", 0)]
+
+
 def test_a_ref_that_the_desk_took_away_is_remembered(office):
     office.run(("Ada", "001", "0"), ("Bo", "2", "1"))
     for old, new in ("001", "91"), ("2", "92"):
