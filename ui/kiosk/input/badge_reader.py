@@ -66,7 +66,9 @@ class BadgeReader(QObject):
 
     def _press(self, window: QWindow, key: QKeyEvent) -> None:
         """Gaps are measured by the system's time stamps, so a busy kiosk takes no typing for a scan."""
-        if key.isAutoRepeat() or abs(key.timestamp() - self._pressed_ms) > MAX_GAP_MS:
+        # A scan may stall halfway, and its second half alone could be someone else's number.
+        goes_on = self._held and window is self._kiosk_window and self._number() and key.key() not in ENDINGS
+        if key.isAutoRepeat() or abs(key.timestamp() - self._pressed_ms) > (UNFINISHED_MS if goes_on else MAX_GAP_MS):
             self._let_go()
             self._burst, self._has_ended = [], False
         self._pressed_ms = key.timestamp()
