@@ -162,7 +162,8 @@ class Attendant:
         was_referred = before is not None and before.was_refused
         if (reason := self.display.reason) is not None:
             if not was_referred:
-                refer = partial(register.refer, person, Means.FACE, reason)
+                is_passing = track_id not in self._there_at_start
+                refer = partial(register.refer, person, Means.FACE, reason, is_passing=is_passing)
                 self._get_receipt(person.id, refer, Reply(was_refused=True))
         elif before is None and track_id in self._there_at_start:
             self._get_receipt(person.id, partial(register.ask_if_passing, person), Reply())

@@ -93,11 +93,13 @@ class Register:
                 self._tell_visit(visit)
         return self._receipt(visit, receipt.means, asks=False)
 
-    def refer(self, person: Person, means: Means, reason: Reason) -> Reply:
+    def refer(self, person: Person, means: Means, reason: Reason, *, is_passing: bool = True) -> Reply:
         """Tells the desk of someone who may not enter. They are still checked out, or a roll call would list them."""
         reply = Reply(Answer.SEE_THE_DESK)
-        if self.direction is Direction.OUT or (self.direction is Direction.BOTH and self._is_leaving(person)):
-            reply = self.log(person, means, direction=Direction.OUT)
+        if self.direction is Direction.OUT:
+            reply = self.log(person, means)
+        elif self.direction is Direction.BOTH and is_passing and self._is_leaving(person):
+            reply = self.log(person, means)._replace(choices=())  # a guess stays flagged, as they may not choose
         return reply if reply.visit and reason is not Reason.MEMBERSHIP else self.tell_desk(reason, person, reply)
 
     def tell_desk(self, reason: Reason, person: Person | None = None, reply: Reply | None = None) -> Reply:

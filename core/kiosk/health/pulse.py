@@ -82,9 +82,11 @@ class Pulse:
         return self._runs[-1]
 
     def _note_trouble(self, run: Run, kind: str, message: str) -> None:
-        if ended := self._faults.pop(kind, None):
+        if message and kind in self._faults:  # it is one outage, however its cause is worded
+            self._faults[kind].message = message
+        elif ended := self._faults.pop(kind, None):
             ended.until_s = run.until_s
-        if message:
+        elif message:
             if len(run.faults) < MAX_FAULTS:
                 run.faults.append(Fault(message, run.until_s))
             self._faults[kind] = run.faults[-1]

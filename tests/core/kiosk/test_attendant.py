@@ -8,6 +8,7 @@ from core.attendance.today import read_today
 from core.gallery import Membership, open_gallery
 from core.gallery.logs import Direction, Means
 from core.kiosk.reply import Answer
+from core.members.changes import Change, change_people
 from tests.support.attending import Door
 
 IN, OUT = Direction.IN, Direction.OUT
@@ -137,3 +138,13 @@ def test_a_two_way_kiosk_lets_a_suspended_member_out_and_never_in(gallery, clock
 def test_twelve_hour_days_are_not_counted_as_nights_unflagged_after_a_missed_first_morning(gallery, ada, clock):
     report = work(gallery, clock, ada, [24 * day + hour for day in range(4) for hour in (7, 19)][1:])
     assert [bool(flagged) for hours, flagged in report if hours] == [True] * 3
+
+
+def test_someone_who_may_not_enter_is_not_checked_out_by_a_restart_nor_unflagged_after_a_long_stay(gallery, ada, clock):
+    clock.set(FIRST_DAY, 7)
+    Door(gallery, clock).face(ada)
+    change_people(gallery, [ada.id], Change(suspended=True))
+    clock.set(FIRST_DAY, 9)
+    Door(gallery, clock, empty=False).face(gallery.person(ada.id))
+    assert ways(gallery) == [IN]
+    assert work(gallery, clock, gallery.person(ada.id), [22]) == [(15, True)]

@@ -23,8 +23,10 @@ def test_a_fault_over_midnight_shows_on_both_days_and_a_kiosk_that_is_killed_is_
     door = Door(gallery, clock, name="Front", empty=False)
     door.service.tick()
     run_for(door, 2)
+    door.service.events.follow_fault("Stalled.")
+    run_for(door, 1)
     door.service.events.follow_fault("Unplugged.")
-    run_for(door, 6)
+    run_for(door, 5)
     assert read_health(gallery).attention == ["The kiosk Front has a fault. Unplugged."]
     door.service.events.follow_fault("")
     run_for(door, 3)
