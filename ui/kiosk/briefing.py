@@ -3,18 +3,17 @@
 from collections.abc import Sequence
 
 from PySide6.QtGui import QScreen
-from PySide6.QtWidgets import QComboBox, QLabel, QWidget
+from PySide6.QtWidgets import QComboBox, QWidget
 
-from core.errors import SidelongError
 from core.frame import Frame
 from core.gallery import Gallery
 from core.kiosk.costs import RunningCost
 from sensors.source import Source
-from ui.widgets.layout import STRETCH, Card, column, row
-from ui.widgets.secret import NewSecret
-from ui.widgets.task_dialog import TaskDialog, form
+from ui.widgets.fields import NewSecret
+from ui.widgets.layout import STRETCH, Card, column, form, icon_label, row
+from ui.widgets.task_dialog import TaskDialog
 from ui.widgets.text import PlainLabel
-from ui.widgets.theme import Colour, icon
+from ui.widgets.theme import Colour
 from ui.workers.jobs import Jobs
 
 WIDTH_PX = 560
@@ -49,26 +48,20 @@ class Briefing(TaskDialog):
         self.monitor.addItem("This one, in place of the desk", None)
         lines = form(*([("Screen", self.monitor)] if others else []), *(self.pin.lines if self.pin else []))
         body = column(*map(_warning, costs), lines, STRETCH, gap=12)
-        start = self.add_button("Start anyway" if costs else "Start", self._start, role="primary")
-        self.lay_out(body, self.add_button("Cancel", self.reject), start)
-        start.setDefault(True)
+        start = "Start anyway" if costs else "Start"
+        self.lay_out(body, {"Cancel": self.reject, start: self._start}, primary=[start])
         self.resize(WIDTH_PX, self.heightForWidth(WIDTH_PX))
 
     def _start(self) -> None:
         if self.pin is None:
             self.accept()
-            return
-        try:
-            pin = self.pin.text()
-        except SidelongError as error:
-            self.say(str(error))
         else:
-            self.change(lambda _: self._gallery.pin.set(pin), lambda _: self.accept(), "Setting the PIN…")
+            pin = self.pin.text()
+            self.change(lambda _: self._gallery.pin.set(pin), doing="Setting the PIN…")
 
 
 def _warning(cost: RunningCost) -> Card:
-    card, mark = Card("notice"), QLabel()
-    mark.setPixmap(icon("warning", Colour.WARNING).pixmap(22))
+    card, mark = Card("notice"), icon_label("warning", Colour.WARNING, 22)
     words = column(PlainLabel(cost.lack, role="heading"), PlainLabel(cost.consequence, wrap=True), gap=4)
     card.setLayout(row(column(mark, STRETCH), words, grow=words, gap=12, margin=14))
     return card

@@ -13,6 +13,7 @@ from ui.operator.withholding import Withholding
 from ui.widgets.application import dispose
 from ui.widgets.dialogs import Question
 from ui.widgets.drawing import DrawingWorker
+from ui.widgets.task_dialog import TaskDialog
 from ui.workers.jobs import Jobs
 from ui.workers.live import LiveFeed
 
@@ -92,6 +93,14 @@ class Desk:
                 widget.setText("")
             elif isinstance(widget, QDialog):
                 widget.reject()
+
+
+class DeskDialog(TaskDialog):
+    """A dialog over the operator window, or over `parent`, that works on the desk's gallery."""
+
+    def __init__(self, desk: Desk, title: str, text: str, parent: QWidget | None = None) -> None:
+        super().__init__(parent or desk.window, desk.jobs, title, text)
+        self.desk, self.gallery = desk, desk.gallery
 
 
 class Action(QObject):

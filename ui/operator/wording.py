@@ -46,6 +46,14 @@ def day(moment: datetime) -> str:
     return f"{local.day} {local:%b %Y}"
 
 
+def short_day(day: date) -> str:
+    return f"{day:%a} {day.day} {day:%b}"
+
+
+def moment(at: datetime) -> str:
+    return f"{day(at)}, {at.astimezone():%H:%M:%S}"
+
+
 def day_and_time(moment: datetime) -> str:
     local = moment.astimezone()
     return f"{'today' if local.date() == date.today() else day(moment)}, {local:%H:%M}"

@@ -1,4 +1,4 @@
-"""Questions in plain text. None runs an event loop of its own, so the feed goes on and closing is always safe."""
+"""Questions and file choosers. None runs an event loop of its own, so the feed goes on and closing is always safe."""
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
@@ -12,6 +12,7 @@ from ui.widgets.layout import STRETCH, button, column, row
 from ui.widgets.text import PlainLabel
 
 MIN_WIDTH_PX = 440
+FOLDER = "folder"  # in place of the kinds of file, to choose a folder
 
 
 class Choice(NamedTuple):
@@ -54,11 +55,30 @@ def file_kinds(label: str, suffixes: Iterable[str]) -> str:
     return f"{label} ({' '.join(f'*{suffix}' for suffix in sorted(suffixes))});;All files (*)"
 
 
+def choose_path(parent: QWidget, title: str, chosen: Callable[[Path], object], kinds: str = "") -> None:
+    """Ask for one file of the `kinds` that `file_kinds` gives, or for a `FOLDER`."""
+    choose_paths(parent, title, lambda paths: chosen(paths[0]), kinds, several=False)
+
+
 def choose_paths(
-    parent: QWidget, title: str, chosen: Callable[[list[Path]], object], *, mode: QFileDialog.FileMode, kinds: str = ""
+    parent: QWidget, title: str, chosen: Callable[[list[Path]], object], kinds: str, *, several: bool = True
 ) -> None:
-    dialog = QFileDialog(parent, title, filter=kinds)
+    """Ask for any number of files, or for a `FOLDER`."""
+    dialog = QFileDialog(parent, title, filter="" if kinds == FOLDER else kinds)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    dialog.setFileMode(mode)
+    files = QFileDialog.FileMode.ExistingFiles if several else QFileDialog.FileMode.ExistingFile
+    dialog.setFileMode(QFileDialog.FileMode.Directory if kinds == FOLDER else files)
     dialog.filesSelected.connect(lambda names: chosen([Path(name) for name in names]))
+    dialog.open()
+
+
+def choose_new_file(parent: QWidget, title: str, name: str, chosen: Callable[[Path], object]) -> None:
+    """Ask where to write a file, offering `name`. Its suffix is added if none is typed. Overwriting is confirmed."""
+    suffix = Path(name).suffix
+    dialog = QFileDialog(parent, title, str(Path.home()), f"*{suffix}")
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(suffix)
+    dialog.selectFile(name)
+    dialog.fileSelected.connect(lambda path: chosen(Path(path)))
     dialog.open()

@@ -1,32 +1,42 @@
-"""Rows, columns, cards, buttons and search fields with the theme's spacing."""
+"""Rows, columns, forms, tabs, cards and buttons with the theme's spacing."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
-from PySide6.QtCore import QDate, Qt
-from PySide6.QtGui import QTextCharFormat
-from PySide6.QtWidgets import QBoxLayout, QDateEdit, QFrame, QLayout, QLineEdit, QPushButton, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QFormLayout,
+    QFrame,
+    QLabel,
+    QLayout,
+    QPushButton,
+    QTabWidget,
+    QWidget,
+)
 
-from ui.widgets.text import plain_tooltip
+from ui.widgets.text import TOP, PlainLabel, plain_tooltip
 from ui.widgets.theme import Colour, icon
 
 GAP_PX = 8
 STRETCH = None
 Item = QWidget | QLayout | None
+Margin = int | tuple[int, int, int, int]  # on all sides, or left, top, right and bottom
+FormLine = tuple[str, QWidget | QLayout] | str
 
 
-def row(*items: Item, grow: Item = None, gap: int = GAP_PX, margin: int = 0) -> QBoxLayout:
+def row(*items: Item, grow: Item = None, gap: int = GAP_PX, margin: Margin = 0) -> QBoxLayout:
     """A horizontal layout. Spare room goes to `grow`, or to each `STRETCH`."""
     return _box(QBoxLayout.Direction.LeftToRight, items, grow, gap, margin)
 
 
-def column(*items: Item, grow: Item = None, gap: int = GAP_PX, margin: int = 0) -> QBoxLayout:
+def column(*items: Item, grow: Item = None, gap: int = GAP_PX, margin: Margin = 0) -> QBoxLayout:
     return _box(QBoxLayout.Direction.TopToBottom, items, grow, gap, margin)
 
 
-def _box(direction: QBoxLayout.Direction, items: tuple[Item, ...], grow: Item, gap: int, margin: int) -> QBoxLayout:
+def _box(direction: QBoxLayout.Direction, items: tuple[Item, ...], grow: Item, gap: int, margin: Margin) -> QBoxLayout:
     box = QBoxLayout(direction)
     box.setSpacing(gap)
-    box.setContentsMargins(margin, margin, margin, margin)
+    box.setContentsMargins(*([margin] * 4 if isinstance(margin, int) else margin))
     for item in items:
         if item is None:
             box.addStretch(1)
@@ -35,6 +45,30 @@ def _box(direction: QBoxLayout.Direction, items: tuple[Item, ...], grow: Item, g
         else:
             box.addWidget(item, int(item is grow))
     return box
+
+
+def form(*lines: FormLine) -> QFormLayout:
+    """A form. Each line is a label with its field, or a remark on the field above."""
+    layout = QFormLayout(horizontalSpacing=16, verticalSpacing=8)
+    layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+    for line in lines:
+        if isinstance(line, str):
+            remark = PlainLabel(line, role="small", wrap=True, align=TOP)
+            remark.setContentsMargins(0, 0, 0, 8)
+            layout.addRow("", remark)
+        else:
+            layout.addRow(line[0], holding(line[1]) if isinstance(line[1], QLayout) else line[1])
+    return layout
+
+
+def tabbed(name: str, pages: Mapping[str, QWidget | QLayout], *, gap: int) -> QTabWidget:
+    """A tab for each page, by its title, with `gap` pixels between the tabs and the page."""
+    tabs = QTabWidget()
+    tabs.setAccessibleName(name)
+    for title, page in pages.items():
+        page.setContentsMargins(0, gap, 0, 0)
+        tabs.addTab(holding(page) if isinstance(page, QLayout) else page, title)
+    return tabs
 
 
 def holding(layout: QLayout) -> QWidget:
@@ -69,19 +103,5 @@ def button(
     return made
 
 
-def search_field(placeholder: str) -> QLineEdit:
-    field = QLineEdit(placeholderText=placeholder, clearButtonEnabled=True)
-    field.setAccessibleName(placeholder)
-    field.addAction(icon("search"), QLineEdit.ActionPosition.LeadingPosition)
-    return field
-
-
-def day_field(days_from_now: int, name: str) -> QDateEdit:
-    field = QDateEdit(QDate.currentDate().addDays(days_from_now))
-    field.setMinimumDate(QDate(2000, 1, 1))
-    field.setCalendarPopup(True)
-    field.setDisplayFormat("d MMM yyyy")
-    field.setAccessibleName(name)
-    for weekend in Qt.DayOfWeek.Saturday, Qt.DayOfWeek.Sunday:  # their red is unreadable on this ground
-        field.calendarWidget().setWeekdayTextFormat(weekend, QTextCharFormat())
-    return field
+def icon_label(picture: str, colour: Colour, side_px: int) -> QLabel:
+    return QLabel(pixmap=icon(picture, colour).pixmap(side_px))

@@ -1,41 +1,71 @@
 """The base of dialogs that run a task: a title, a line for the outcome, and work that may outlast the dialog."""
 
-from collections.abc import Callable
-from typing import TypeVar
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QFormLayout, QLayout, QProgressBar, QPushButton, QWidget
+from PySide6.QtWidgets import QDialog, QProgressBar, QPushButton, QWidget
 from shiboken6 import isValid
 
-from ui.widgets.layout import Item, button, column, holding, row
+from core.errors import SidelongError
+from ui.widgets.dialogs import Choice, Question
+from ui.widgets.layout import Item, button, column, row
 from ui.widgets.text import PlainLabel
 from ui.workers.jobs import Job, Jobs
 
 Outcome = TypeVar("Outcome")
+Answers = Mapping[str, Callable[[], object]]  # by a button's text, what it does
 MAX_OUTCOME_CHARACTERS = 600
 
 
 class TaskDialog(QDialog):
-    """Show it with `open`. It is deleted when it closes."""
+    """A dialog with a heading, a body and a row of buttons. Show it with `open`. It is deleted when it closes."""
 
     def __init__(self, parent: QWidget | None, jobs: Jobs, title: str, text: str) -> None:
         super().__init__(parent)
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.jobs = jobs
+        self._saved: Callable[[Any], object] = lambda _: None
         self.outcome, self.bar = PlainLabel(wrap=True), QProgressBar()
         self.outcome.setMinimumWidth(200)  # or a long path would widen the dialog
         self.buttons: dict[str, QPushButton] = {}
         self._heading = column(PlainLabel(title, role="title"), PlainLabel(text, role="muted", wrap=True), gap=4)
 
-    def lay_out(self, body: Item, *answers: QPushButton) -> None:
-        bottom = row(self.outcome, *answers, grow=self.outcome)
+    def lay_out(self, body: Item, answers: Answers | None = None, *, primary: Sequence[str] = ()) -> None:
+        """Put the body above the buttons, which by default are only Close. Enter presses the primary one."""
+        buttons = [
+            self.add_button(text, action, role="primary" if text in primary else "")
+            for text, action in (answers or {"Close": self.reject}).items()
+        ]
+        bottom = row(self.outcome, *buttons, grow=self.outcome)
         self.setLayout(column(self._heading, body, self.bar, bottom, grow=body, gap=14, margin=22))
         self.bar.hide()
+        for text in primary:
+            self.buttons[text].setDefault(True)
 
     def add_button(self, text: str, clicked: Callable[[], object], *, role: str = "") -> QPushButton:
-        self.buttons[text] = button(text, clicked, role=role)
+        """Make a button. If `clicked` raises a `SidelongError`, its message is shown as the outcome."""
+
+        def press() -> None:
+            try:
+                clicked()
+            except SidelongError as error:
+                self.say(str(error))
+
+        self.buttons[text] = button(text, press, role=role)
         return self.buttons[text]
+
+    def open_then(self, saved: Callable[[Any], object]) -> None:
+        """Open the dialog. If a `change` closes it, `saved` gets what that returned."""
+        self._saved = saved
+        self.open()
+
+    def confirm(self, title: str, text: str, answer: str, action: Callable[[], object]) -> Question:
+        """Ask before a risky action."""
+        question = Question(self, title, text, [Choice(answer, action, "danger")])
+        question.open()
+        return question
 
     def say(self, text: str, tone: str = "bad") -> None:
         self.outcome.say(text if len(text) <= MAX_OUTCOME_CHARACTERS else text[:MAX_OUTCOME_CHARACTERS] + "…", tone)
@@ -48,7 +78,7 @@ class TaskDialog(QDialog):
         *,
         key: str = "",
     ) -> Job:
-        """Work that is carried out even if the dialog closes first. A fault then goes to the jobs' owner."""
+        """Start a job that carries on if the dialog closes first. A fault then goes to the owner of `jobs`."""
         jobs = self.jobs
         return jobs.run(
             work,
@@ -58,12 +88,16 @@ class TaskDialog(QDialog):
             key=key,
         )
 
-    def change(self, work: Callable[[Job], Outcome], done: Callable[[Outcome], object], doing: str) -> Job:
-        """As `run`, with the dialog's primary buttons held until it ends, so that nothing is done twice."""
+    def change(
+        self, work: Callable[[Job], Outcome], done: Callable[[Outcome], object] | None = None, doing: str = "Saving…"
+    ) -> Job:
+        """As `run`, but disables the primary buttons meanwhile. Without `done`, success closes the dialog."""
 
         def finish(outcome: Outcome) -> None:
             self._hold(False)
-            done(outcome)
+            if done is None:
+                self.accept()
+            (done or self._saved)(outcome)
 
         def fail(message: str) -> None:
             self._hold(False)
@@ -83,18 +117,3 @@ class TaskDialog(QDialog):
         self.bar.setMaximum(total)
         self.bar.setValue(count)
         self.bar.show()
-
-
-def form(*lines: tuple[str, QWidget | QLayout] | str) -> QFormLayout:
-    """Each line is a label with its field, or a remark on the field above."""
-    layout = QFormLayout(horizontalSpacing=16, verticalSpacing=8)
-    layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
-    for line in lines:
-        if isinstance(line, str):
-            remark = PlainLabel(line, role="small", wrap=True)
-            remark.setAlignment(Qt.AlignmentFlag.AlignTop)
-            remark.setContentsMargins(0, 0, 0, 8)
-            layout.addRow("", remark)
-        else:
-            layout.addRow(line[0], holding(line[1]) if isinstance(line[1], QLayout) else line[1])
-    return layout

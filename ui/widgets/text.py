@@ -1,4 +1,4 @@
-"""Text that stays text. Qt would take a name such as ``<b>O'Neil</b>`` for markup."""
+"""Labels and tooltips in plain text. By default Qt would take a name such as ``<b>O'Neil</b>`` for markup."""
 
 import html
 import re
@@ -7,6 +7,8 @@ from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QWidget
 
+TOP, CENTRE = Qt.AlignmentFlag.AlignTop, Qt.AlignmentFlag.AlignCenter
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 LONG_RUN = re.compile(r"[^\s/-]{32}(?=\w)")
 MAY_BREAK = "\N{ZERO WIDTH SPACE}"
 
@@ -27,11 +29,9 @@ def restyle(widget: QWidget, name: str, value: str) -> None:
 class PlainLabel(QLabel):
     """A label that never reads its text as markup. `role` is display, title, heading, muted or small."""
 
-    def __init__(self, text: str = "", *, role: str = "", wrap: bool = False) -> None:
-        super().__init__()
-        self.setTextFormat(Qt.TextFormat.PlainText)
+    def __init__(self, text: str = "", *, role: str = "", wrap: bool = False, align: Qt.AlignmentFlag = LEFT) -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=wrap, alignment=align)
         self.setProperty("role", role)
-        self.setWordWrap(wrap)
         self.setText(text)
 
     def setText(self, text: str) -> None:  # noqa: N802 - Qt names it

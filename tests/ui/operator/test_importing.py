@@ -25,7 +25,7 @@ def test_a_sheet_is_previewed_corrected_imported_and_accounted_for(desk, gallery
     until(lambda: dialog.account.rows)
     assert dialog.unused.text() == "Not used: Key, Locker."
     dialog.meanings[0].activated.emit(dialog.meanings[0].findText("Ref"))
-    dialog.use_photo_folder([tmp_path / "scans"])
+    dialog.use_photo_folder(tmp_path / "scans")
     until(lambda: column_of(dialog.account.table, 3) == ["Added", "Added (!)", "Repeated", "Refused (!)"])
     assert (dialog.unused.text(), dialog.buttons["Import"].isEnabled()) == ("Not used: Locker.", False)
     assert gallery.people() == []

@@ -7,7 +7,7 @@ from core.gallery.access import NOBODY, Role, acting, acting_as
 from tests.support.captures import enrol_noise
 from tests.support.dialogs import column_of, open_dialog, shown, type_twice
 from tests.support.window import click, question_in, until
-from ui.operator.staff.dialogs import NewAccountDialog, OwnPassphraseDialog, StaffDialog
+from ui.operator.staff.dialogs import ChangePassphraseDialog, NewAccountDialog, StaffDialog
 from ui.operator.staff.locking import Locking
 from ui.widgets.dialogs import Question
 
@@ -112,7 +112,7 @@ def test_a_manager_keeps_the_staff_and_whoever_is_removed_is_locked_out(desk, ga
 
     sign_in(desk, "Dan")
     click(locking.staff)
-    own = shown(desk.window, OwnPassphraseDialog)
+    own = shown(desk.window, ChangePassphraseDialog)
     type_twice(own.passphrase, "something new")
     click(own.buttons["Change"])
     until(lambda: "wrong" in own.outcome.text())

@@ -11,13 +11,12 @@ from core.members.record import consent_end
 from ui.operator.actions.enrolling import Enrolling
 from ui.operator.actions.importing import Importing
 from ui.operator.actions.inspecting import Inspecting
-from ui.operator.custody.saving import choose_new_file
 from ui.operator.desk import Action, Desk
 from ui.operator.members.filtering import Filtering
 from ui.operator.members.record import DetailsDialog, record_view
 from ui.operator.members.selection import Selection
 from ui.operator.panels.camera.enrol import notice_box
-from ui.widgets.dialogs import Choice, Question
+from ui.widgets.dialogs import Choice, Question, choose_new_file
 
 
 class Editing(Action):
@@ -47,7 +46,7 @@ class Editing(Action):
         self.desk.ask(Question(self.window, person.name, text, body=record_view(person)), person.id)
 
     def _edit(self, person: Person | None) -> None:
-        DetailsDialog(self.desk, person, self._inspecting.choose).open()
+        DetailsDialog(self.desk, person).open_then(self._inspecting.choose)
 
     def _give_copy(self, person: Person) -> None:
         def write(path: Path) -> None:

@@ -5,8 +5,6 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from PySide6.QtWidgets import QFileDialog
-
 from core.enrolment.files import Captures, FileEnrolment, Remarks
 from core.errors import SidelongError
 from core.gallery import Consent, Newcomer, Person
@@ -26,7 +24,7 @@ from ui.operator.members.sheet_dialog import SheetDialog
 from ui.operator.panels.camera.enrol import notice_box
 from ui.operator.panels.roster.files_question import FilesQuestion
 from ui.operator.wording import counted
-from ui.widgets.dialogs import Question, choose_paths, file_kinds
+from ui.widgets.dialogs import FOLDER, Question, choose_paths, file_kinds
 
 NAMES_SHOWN = 4
 
@@ -79,8 +77,8 @@ class Importing(Action):
         self.window.files_dropped.connect(self.offer)
         kinds = file_kinds("Sheets and pictures", PICTURE_SUFFIXES | TABLE_SUFFIXES)
         choose = partial(choose_paths, self.window, "Enrol from files", self.offer)
-        self.window.people.files_wanted.connect(partial(choose, mode=QFileDialog.FileMode.ExistingFiles, kinds=kinds))
-        self.window.people.folder_wanted.connect(partial(choose, mode=QFileDialog.FileMode.Directory))
+        self.window.people.files_wanted.connect(partial(choose, kinds))
+        self.window.people.folder_wanted.connect(partial(choose, FOLDER))
 
     def offer(self, paths: list[Path]) -> None:
         if "import" in self._progress.shown or any(each.is_running for each in self.window.findChildren(ImportDialog)):
@@ -93,8 +91,7 @@ class Importing(Action):
             store = partial(self._storing.add_to, person, consent=consent)
             self._one_person(lambda remarks: self._files.captures_in(sort_out(paths).loose, remarks), [], store)
 
-        kinds = file_kinds("Pictures", PICTURE_SUFFIXES)
-        choose_paths(self.window, "Add captures", add, mode=QFileDialog.FileMode.ExistingFiles, kinds=kinds)
+        choose_paths(self.window, "Add captures", add, file_kinds("Pictures", PICTURE_SUFFIXES))
 
     def _ask(self, offered: Offered | MemberSheet) -> None:
         if not (isinstance(offered, Offered) and offered.loose) and not self.desk.allows(Permission.IMPORT):

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import QSettings
-from PySide6.QtWidgets import QFileDialog
 
 from core.gallery.staff import acting_as
 from sensors.catalogue import RECORDING_SUFFIXES, SourceChoice, available_sources, source_named, storable_spec
@@ -15,7 +14,7 @@ from sensors.source import Source
 from ui.operator.actions.ip_camera_dialog import IpCameraDialog
 from ui.operator.desk import Action, Desk
 from ui.operator.panels.camera.transport import Transport
-from ui.widgets.dialogs import Choice, choose_paths, file_kinds
+from ui.widgets.dialogs import FOLDER, Choice, choose_path, file_kinds
 
 DEFAULT_SOURCE = "realsense"  # it waits for a camera; a webcam has no depth to check, so it is only offered
 LOOK_AGAIN_MS, PLAYHEAD_MS = 3000, 100
@@ -90,13 +89,8 @@ class Sources(Action):
             turn = partial(self.choose, self._spec, sideways.rotation, mounting_of(self.desk.feed.source).flip)
             self.desk.notices.tell("sideways", sideways.fault, Choice("Turn it upright", turn, "primary"), tone="bad")
 
-    def _ask_for_address(self) -> None:
-        IpCameraDialog(self.desk, self._choose_camera).open()
-
-    def _open(self, mode: QFileDialog.FileMode, kinds: str = "") -> None:
-        choose_paths(
-            self.window, "Open as the source", lambda paths: self.choose(str(paths[0])), mode=mode, kinds=kinds
-        )
+    def _open(self, kinds: str) -> None:
+        choose_path(self.window, "Open as the source", lambda path: self.choose(str(path)), kinds)
 
     def _show_outage(self, message: str) -> None:
         self.window.live.show_outage("No picture", message)
@@ -116,12 +110,10 @@ class Sources(Action):
     def _offer(self) -> None:
         if (source := self.desk.feed.source) is None:
             return
-        kinds = file_kinds("Recordings", RECORDING_SUFFIXES)
-        recording = Choice("Open a recording…", partial(self._open, QFileDialog.FileMode.ExistingFile, kinds))
-        pictures = file_kinds("Pictures", PICTURE_SUFFIXES)
-        picture = Choice("Open one picture…", partial(self._open, QFileDialog.FileMode.ExistingFile, pictures))
-        folder = Choice("Open a folder of frames…", partial(self._open, QFileDialog.FileMode.Directory))
-        stream = Choice("Use an IP camera…", self._ask_for_address)
+        recording = Choice("Open a recording…", partial(self._open, file_kinds("Recordings", RECORDING_SUFFIXES)))
+        picture = Choice("Open one picture…", partial(self._open, file_kinds("Pictures", PICTURE_SUFFIXES)))
+        folder = Choice("Open a folder of frames…", partial(self._open, FOLDER))
+        stream = Choice("Use an IP camera…", lambda: IpCameraDialog(self.desk).open_then(self._choose_camera))
         flip = Choice("Flip the picture left to right", self._flip)
         demo = Choice("Try the demo", self._start_demo, "primary")
         others = [camera for camera in self._cameras if camera.spec != self._spec]

@@ -9,13 +9,13 @@ from PySide6.QtWidgets import QLineEdit
 from core.attendance.checking import log_by_hand
 from core.attendance.hours import Hours
 from core.attendance.local_time import TIME_FORMS, day_of
-from core.gallery import MAX_NAME_CHARACTERS, Visit
+from core.gallery import Visit
 from core.gallery.logs import Direction
 from ui.operator.custody.picker import PersonPicker
-from ui.operator.desk import Desk
-from ui.operator.panels.log_table import moment
+from ui.operator.desk import DeskDialog
+from ui.operator.wording import moment
+from ui.widgets.fields import text_field
 from ui.widgets.layout import Card, column, row
-from ui.widgets.task_dialog import TaskDialog
 from ui.widgets.text import PlainLabel
 
 WIDTH_PX = 270
@@ -24,20 +24,16 @@ WIDTH_PX = 270
 class ByHand(Card):
     logged = Signal()
 
-    def __init__(self, dialog: TaskDialog, desk: Desk) -> None:
+    def __init__(self, dialog: DeskDialog) -> None:
         super().__init__()
-        self._dialog, self._gallery = dialog, desk.gallery
-        self.picker = PersonPicker(desk)
+        self._dialog, self.picker = dialog, PersonPicker(dialog.desk)
         self.picker.table.setAccessibleName("Person to check in or out")
-        self.guest = QLineEdit(placeholderText="Or a guest’s name", maxLength=MAX_NAME_CHARACTERS)
-        self.guest.setAccessibleName("Guest’s name")
+        self.guest = text_field("Guest’s name", "Or a guest’s name")
         self.when = QLineEdit(placeholderText="Now", clearButtonEnabled=True)
         self.when.setAccessibleName("When")
         self.when.setAccessibleDescription(TIME_FORMS)
-        check_in, check_out = (
-            dialog.add_button(f"Check {way}", partial(self._log, way), role="primary")
-            for way in (Direction.IN, Direction.OUT)
-        )
+        check_in = dialog.add_button("Check in", partial(self._log, Direction.IN), role="primary")
+        check_out = dialog.add_button("Check out", partial(self._log, Direction.OUT), role="primary")
         examples = f"Such as 17:30, or {date.today()} 17:30"
         heading, forms = PlainLabel("By hand", role="heading"), PlainLabel(examples, role="small")
         timing = row(PlainLabel("When", role="muted"), self.when)
@@ -46,13 +42,13 @@ class ByHand(Card):
         self.setFixedWidth(WIDTH_PX)
         self.picker.search.returnPressed.connect(check_in.click)
         self.guest.returnPressed.connect(check_in.click)
-        # Only one of the two says who is meant.
+        # Choosing a member clears the guest's name, and typing a guest's name clears the member.
         self.guest.textChanged.connect(lambda text: self.picker.table.mark(None) if text else None)
         self.picker.table.chosen.connect(self.guest.clear)
         self.picker.search.textEdited.connect(self.guest.clear)
 
     def offer_correction(self, row: Hours | None) -> None:
-        """Fills in the person and the day of a flagged row. The time is the operator's to give."""
+        """Fills in the person and the day of a flagged row, leaving the time for the operator to type."""
         if row is not None and row.unconfirmed:
             self._dialog.say("The kiosk guessed this check-out. Remove it in the log, and add what happened.", "muted")
         elif row is not None and row.flagged:
@@ -69,7 +65,7 @@ class ByHand(Card):
         if who is None:
             self._dialog.say(f"Choose the person to check {direction}, or type a guest’s name.")
         else:
-            self._dialog.change(lambda _: log_by_hand(self._gallery, who, direction, when), self._confirm, "Saving…")
+            self._dialog.change(lambda _: log_by_hand(self._dialog.gallery, who, direction, when), self._confirm)
 
     def _confirm(self, logged: tuple[Visit, bool]) -> None:
         visit, is_new = logged

@@ -9,6 +9,7 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from core.attendance.periods import Period
+from ui.operator.wording import short_day
 from ui.widgets.pictures import SMOOTH, paint_text
 from ui.widgets.theme import Colour
 
@@ -21,10 +22,6 @@ class Total(NamedTuple):
     day: date  # the period's first
     hours: float
     flagged: int  # stays that need correcting
-
-
-def short_day(day: date) -> str:
-    return f"{day:%a} {day.day} {day:%b}"
 
 
 def period_name(by: Period, day: date) -> str:
@@ -42,13 +39,13 @@ class HoursChart(QWidget):
         self.setAccessibleName("Chart of hours")
 
     def clear(self, first: date | None, last: date | None, by: Period = Period.DAY) -> None:
-        """Without limits, it spans the periods that are added."""
+        """Start an empty chart from `first` to `last`. Without them, it spans the periods that are added."""
         self.totals, self._first, self._last, self._by = [], first, last, by
         self.setAccessibleDescription("")
         self.update()
 
     def add(self, total: Total) -> None:
-        """Periods must come newest first."""
+        """Add a period's bar. Periods must come newest first."""
         self.totals.append(total)
         self.setAccessibleDescription(
             f"{self.accessibleDescription()}{period_name(self._by, total.day)}: {total.hours:.1f}. "

@@ -1,37 +1,29 @@
 """The Visits dialog: the log and the hours, beside the form that corrects them."""
 
 from PySide6.QtCore import QSize
-from PySide6.QtWidgets import QTabWidget
 
 from ui.operator.attendance.by_hand import ByHand
 from ui.operator.attendance.hours_page import HoursPage
 from ui.operator.attendance.log_page import LogPage
-from ui.operator.desk import ANYONE, Desk
+from ui.operator.desk import ANYONE, Desk, DeskDialog
 from ui.operator.wording import counted
-from ui.widgets.layout import row
-from ui.widgets.task_dialog import TaskDialog
+from ui.widgets.layout import row, tabbed
 
 
-class VisitsDialog(TaskDialog):
+class VisitsDialog(DeskDialog):
     def __init__(self, desk: Desk) -> None:
         kept = counted(desk.gallery.settings.visit_retention_days, "day")
         about = f"From every kiosk, newest first, kept for {kept}. What is added or removed by hand is audited."
-        super().__init__(desk.window, desk.jobs, "Visits", about)
-        self.log, self.hours, self.by_hand = LogPage(self, desk), HoursPage(self, desk), ByHand(self, desk)
-        self.tabs = QTabWidget()
-        self.tabs.setAccessibleName("Reports")
-        for page, title in (self.log, "&Log"), (self.hours, "&Hours"):
-            page.setContentsMargins(0, 10, 0, 0)
-            self.tabs.addTab(page, title)
-        self.lay_out(row(self.tabs, self.by_hand, grow=self.tabs, gap=16), self.add_button("Close", self.reject))
+        super().__init__(desk, "Visits", about)
+        self.log, self.hours, self.by_hand = LogPage(self), HoursPage(self), ByHand(self)
+        self.tabs = tabbed("Reports", {"&Log": self.log, "&Hours": self.hours}, gap=10)
+        self.lay_out(row(self.tabs, self.by_hand, grow=self.tabs, gap=16))
         self.resize((desk.window.size() * 0.8).expandedTo(QSize(1160, 620)))
         for changed in self.tabs.currentChanged, self.by_hand.logged, self.log.corrected:
             changed.connect(self._read)
         self.hours.table.selectionModel().selectionChanged.connect(self._offer_correction)
         self.hours.table.activated.connect(lambda: self.by_hand.when.setFocus())
         desk.forget_on_erasure(self.outcome, ANYONE)
-        for listing in self.log, self.hours:
-            desk.directory.removed.connect(listing.forget_the_erased)
         self.log.filter.search.setFocus()
         self._read()
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QMenu, QPushButton
 
-from ui.operator.custody.saving import choose_new_file
 from ui.operator.wording import counted
+from ui.widgets.dialogs import choose_new_file
 from ui.widgets.layout import button
 from ui.widgets.task_dialog import TaskDialog
 
@@ -16,7 +16,7 @@ FORMATS = {"Excel workbook (.xlsx)…": ".xlsx", "CSV…": ".csv"}
 
 
 def export_button(dialog: TaskDialog, what: str, prepare: Callable[[Path], Callable[[], int]]) -> QPushButton:
-    """`prepare` reads the page's filter, and gives the work that writes the file and returns the number of rows."""
+    """A button with a menu of formats. `prepare` returns the work that writes the file and counts its rows."""
 
     def export(path: Path) -> None:
         def confirm(rows: int) -> None:

@@ -1,16 +1,18 @@
 """Choosing whose visits to show, and of which days."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from datetime import date, timedelta
 from functools import partial
 
-from PySide6.QtCore import QTimer, Signal
-from PySide6.QtWidgets import QComboBox, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
 
 from core.attendance.periods import Period
-from core.gallery import Person
-from ui.widgets.layout import day_field, holding, row, search_field
+from ui.operator.desk import ANYONE, Desk
+from ui.widgets.fields import day_field, drop_down, search_field
+from ui.widgets.layout import holding, row
 from ui.widgets.text import PlainLabel
+from ui.widgets.timers import delayed
 
 CHOSEN_DAYS = "Between"
 # The first and last day of each choice, given today's date.
@@ -31,24 +33,18 @@ GROUPS_PX = 150
 class FilterBar(QWidget):
     changed = Signal()  # once the typing has paused
 
-    def __init__(self, placeholder: str, period: str, people: Iterable[Person]) -> None:
+    def __init__(self, desk: Desk, placeholder: str, period: str) -> None:
         super().__init__()
-        self.search, self.period = search_field(placeholder), QComboBox()
-        self.period.setAccessibleName("Period")
-        self.period.addItems([*PERIODS, CHOSEN_DAYS])
-        self.period.setCurrentText(period)
-        self.groups = QComboBox()
-        self.groups.setAccessibleName("Group")
+        self.search, self.period = search_field(placeholder), drop_down("Period", [*PERIODS, CHOSEN_DAYS], period)
+        desk.forget_on_erasure(self.search, ANYONE)
+        groups = {name.casefold(): name for each in desk.gallery.everyone.values() for name in each.membership.groups}
+        self.groups = drop_down("Group", {"": "All groups"} | {name: name for _, name in sorted(groups.items())})
         self.groups.setMaximumWidth(GROUPS_PX)
-        self.groups.addItem("All groups", "")
-        for _, group in sorted({name.casefold(): name for each in people for name in each.membership.groups}.items()):
-            self.groups.addItem(group, group)
         self.first_day, self.last_day = day_field(-6, "First day"), day_field(0, "Last day")
         self._fields = holding(row(self.first_day, PlainLabel("and", role="muted"), self.last_day))
         self.setLayout(row(self.search, self.groups, self.period, self._fields, grow=self.search))
         self._fields.hide()
-        self._timer = QTimer(self, singleShot=True, interval=TYPING_MS)
-        self._timer.timeout.connect(self.changed)
+        self._timer = delayed(self, TYPING_MS, self.changed.emit)
         for edited in (
             self.search.textChanged,
             self.groups.currentIndexChanged,
@@ -64,7 +60,7 @@ class FilterBar(QWidget):
 
     @property
     def days(self) -> tuple[date | None, date | None]:
-        """The first and the last, or None where there is no limit."""
+        """The first and the last day, or None where there is no limit."""
         if self.period.currentText() == CHOSEN_DAYS:
             first, last = sorted(date(*field.date().getDate()) for field in (self.first_day, self.last_day))
             return first, last

@@ -7,19 +7,19 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from core.attendance.hours import Hours
 from core.attendance.payroll import HoursReport
 from core.attendance.periods import Period
-from ui.operator.attendance.chart import HoursChart, Total, period_name, short_day
+from ui.operator.attendance.chart import HoursChart, Total, period_name
 from ui.operator.attendance.exporting import export_button
 from ui.operator.attendance.filter_bar import FilterBar
-from ui.operator.desk import Desk
+from ui.operator.desk import DeskDialog
 from ui.operator.panels.log_table import LogTable
-from ui.operator.wording import counted
+from ui.operator.wording import counted, short_day
+from ui.widgets.fields import drop_down
 from ui.widgets.layout import STRETCH, column, row
-from ui.widgets.task_dialog import TaskDialog
 from ui.widgets.text import PlainLabel
 from ui.workers.jobs import Job
 
@@ -38,17 +38,13 @@ JOB = "hours"
 
 
 class HoursPage(QWidget):
-    """It fills from the newest period back, so a long report never keeps the operator waiting."""
+    """The Hours tab. It fills from the newest period back, so a long report never keeps the operator waiting."""
 
-    def __init__(self, dialog: TaskDialog, desk: Desk) -> None:
+    def __init__(self, dialog: DeskDialog) -> None:
         super().__init__()
-        self._dialog, self._gallery = dialog, desk.gallery
-        self.filter = FilterBar("Name, ref or group", "Last 7 days", desk.gallery.everyone.values())
-        self.chart, self.by = HoursChart(), QComboBox()
-        self.by.addItems([f"By {period}" for period in Period])
-        self.by.setAccessibleName("Add up")
-        self.table, self.summary = LogTable(WIDTHS_PX, _cells), PlainLabel(role="muted")
-        self.table.setAccessibleName("Hours by person")
+        self._dialog, self.filter = dialog, FilterBar(dialog.desk, "Name, ref or group", "Last 7 days")
+        self.chart, self.by = HoursChart(), drop_down("Add up", {period: f"By {period}" for period in Period})
+        self.table, self.summary = LogTable("Hours by person", WIDTHS_PX, _cells), PlainLabel(role="muted")
         header = self.table.horizontalHeader()
         header.setSectionsClickable(True)
         header.setSortIndicatorShown(True)
@@ -58,17 +54,14 @@ class HoursPage(QWidget):
         under = row(self.summary, STRETCH, self.only_flagged, self.export, gap=14)
         top = row(self.filter, self.by, grow=self.filter)
         self.setLayout(column(top, self.chart, self.table, under, grow=self.table))
-        for changed in (
-            self.filter.changed,
-            self.by.currentIndexChanged,
-            self.only_flagged.toggled,
-            header.sortIndicatorChanged,
-        ):
+        for changed in self.filter.changed, self.by.currentIndexChanged, self.only_flagged.toggled:
             changed.connect(self.read)
-        dialog.finished.connect(lambda: desk.jobs.cancel(JOB))
+        header.sortIndicatorChanged.connect(self.read)
+        dialog.desk.directory.removed.connect(self.read)
+        dialog.finished.connect(lambda: dialog.jobs.cancel(JOB))
 
     def read(self) -> None:
-        """The job sorts, since the top rows may be among those that the table has no room for."""
+        """Add up the hours again. The job sorts them, since the table holds only the top `MAX_ROWS`."""
         report, header = self._report(), self.table.horizontalHeader()
         place, order = header.sortIndicatorSection(), header.sortIndicatorOrder()
         top = heapq.nlargest if order is Qt.SortOrder.DescendingOrder else heapq.nsmallest
@@ -86,13 +79,9 @@ class HoursPage(QWidget):
         self.summary.clear()
         self._dialog.jobs.run(total_up, self._finish, failed=self._show_fault, progress=self._add_period, key=JOB)
 
-    def forget_the_erased(self) -> None:
-        self.filter.search.clear()  # it may hold their name
-        self.read()
-
     def _report(self) -> HoursReport:
-        by, text = list(Period)[self.by.currentIndex()], self.filter.search.text()
-        return HoursReport(self._gallery, *self.filter.days, by, text, self.filter.group, self.only_flagged.isChecked())
+        gallery, by, text = self._dialog.gallery, Period(self.by.currentData()), self.filter.search.text()
+        return HoursReport(gallery, *self.filter.days, by, text, self.filter.group, self.only_flagged.isChecked())
 
     def _add_period(self, total: Total, rows: list[Hours]) -> None:
         self.chart.add(total)
@@ -123,11 +112,5 @@ def _cells(row: Hours) -> list[str]:
     is_whole = (first, last) == by.around(first)
     when = period_name(by, first) if is_whole else f"{first.day} {first:%b} to {last.day} {last:%b}"
     mark = "" if not row.flagged else "! " if by is Period.DAY else f"! {row.flagged}: "
-    return [
-        when,
-        row.person.name,
-        row.person.ref or "",
-        f"{row.hours:.2f}",
-        row.stays_in_words,
-        mark + row.note.capitalize(),
-    ]
+    name, ref = row.person.name, row.person.ref or ""
+    return [when, name, ref, f"{row.hours:.2f}", row.stays_in_words, mark + row.note.capitalize()]

@@ -5,7 +5,7 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from PySide6.QtCore import QTimer, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from core.attendance.exporting import export_visits
@@ -13,13 +13,12 @@ from core.attendance.local_time import period
 from core.gallery import Visit
 from ui.operator.attendance.exporting import export_button
 from ui.operator.attendance.filter_bar import FilterBar
-from ui.operator.desk import Desk
-from ui.operator.panels.log_table import LogTable, moment
-from ui.operator.wording import counted
-from ui.widgets.dialogs import Choice, Question
+from ui.operator.desk import DeskDialog
+from ui.operator.panels.log_table import LogTable
+from ui.operator.wording import counted, moment
 from ui.widgets.layout import STRETCH, button, column, row
-from ui.widgets.task_dialog import TaskDialog
 from ui.widgets.text import PlainLabel
+from ui.widgets.timers import delayed
 
 WIDTHS_PX = {"Time": 165, "Name": None, "Ref": 90, "In or out": 75, "How": 95, "Kiosk": 120}
 REREAD_MS = 3000
@@ -29,33 +28,30 @@ MAX_ROWS = 2000
 class LogPage(QWidget):
     corrected = Signal()
 
-    def __init__(self, dialog: TaskDialog, desk: Desk) -> None:
+    def __init__(self, dialog: DeskDialog) -> None:
         super().__init__()
-        self._dialog, self._desk, self._log = dialog, desk, desk.gallery.visits
-        self.filter = FilterBar("Name, ref, group or kiosk", "Today", desk.gallery.everyone.values())
-        self.table, self.count = LogTable(WIDTHS_PX, _cells), PlainLabel(role="muted")
-        self.table.setAccessibleName("Visits")
+        self._dialog, self._desk, self._log = dialog, dialog.desk, dialog.gallery.visits
+        self.filter = FilterBar(dialog.desk, "Name, ref, group or kiosk", "Today")
+        self.table, self.count = LogTable("Visits", WIDTHS_PX, _cells), PlainLabel(role="muted")
         self.remove = button("Remove…", self._ask_to_remove, picture="erase", tip="Take a wrong visit out of the log")
         self.export = export_button(dialog, "visits", self._export)
         under = row(self.count, STRETCH, self.remove, self.export)
         self.setLayout(column(self.filter, self.table, under, grow=self.table))
-        self._timer = QTimer(self, singleShot=True, interval=REREAD_MS)
-        self._timer.timeout.connect(self.read)
+        self._timer = delayed(self, REREAD_MS, self.read)
+        dialog.desk.directory.removed.connect(self._forget_the_erased)
         self.filter.changed.connect(self.read)
 
     def read(self) -> None:
         search = self._search()
         self._dialog.run(lambda _: list(islice(search(), MAX_ROWS + 1)), self._list, self._show_fault, key="visits")
 
-    def forget_the_erased(self) -> None:
-        self.filter.search.clear()  # it may hold their name
+    def _forget_the_erased(self) -> None:
         self._list(list(self.table.log.entries))
 
     def _search(self) -> Callable[[], Iterator[Visit]]:
         since, until = period(*self.filter.days)
-        return partial(
-            self._log.search, since=since, until=until, text=self.filter.search.text(), group=self.filter.group
-        )
+        text, group = self.filter.search.text(), self.filter.group
+        return partial(self._log.search, since=since, until=until, text=text, group=group)
 
     def _show_fault(self, message: str) -> None:
         self.table.show_entries([], message)
@@ -84,10 +80,8 @@ class LogPage(QWidget):
 
         remove = partial(self._dialog.change, lambda _: self._log.remove(visit), confirm, "Removing…")
         text = f"{visit.name}, {moment(visit.at)}. Their hours change, and the audit log records it."
-        question = Question(
-            self._dialog, f"Remove this check-{visit.direction}?", text, [Choice("Remove", remove, "danger")]
-        )
-        self._desk.ask(question, *([visit.person.id] if visit.person else []))
+        question = self._dialog.confirm(f"Remove this check-{visit.direction}?", text, "Remove", remove)
+        self._desk.forget_on_erasure(question, visit.person.id if visit.person else "")
 
 
 def _cells(visit: Visit) -> list[str]:

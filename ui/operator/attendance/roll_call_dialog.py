@@ -7,31 +7,28 @@ from PySide6.QtWidgets import QCheckBox
 
 from core.attendance.roll_call import RollCall
 from core.attendance.today import Attendee, Today
-from ui.operator.desk import Desk
+from ui.operator.desk import Desk, DeskDialog
 from ui.operator.panels.log_table import LogTable
 from ui.operator.withholding import SHOWN_WHEN_LOCKED
 from ui.widgets.layout import STRETCH, column, row
-from ui.widgets.task_dialog import TaskDialog
 from ui.widgets.text import PlainLabel
 
 WIDTHS_PX = {"Name": None, "Ref": 90, "Since": 100, "Note": 130}
 
 
-class RollCallDialog(TaskDialog):
+class RollCallDialog(DeskDialog):
     """Use `show`: the desk goes on working beside it. The ticks are in `roll_call`, so closing it loses none."""
 
     def __init__(self, desk: Desk, roll_call: RollCall, print_it: Callable[[], object]) -> None:
-        super().__init__(desk.window, desk.jobs, "Roll call", "Tick everyone who is accounted for.")
+        super().__init__(desk, "Roll call", "Tick everyone who is accounted for.")
         self.setProperty(SHOWN_WHEN_LOCKED, True)
         self._roll_call, self._here, self._in_doubt = roll_call, list[Attendee](), set[Attendee]()
         self._everyone: list[Attendee] = []
         self.count, self.only_missing = PlainLabel(role="title"), QCheckBox("Only those not ticked")
-        self.table = LogTable(WIDTHS_PX, self._cells)
-        self.table.setAccessibleName("Roll call")
+        self.table = LogTable("Roll call", WIDTHS_PX, self._cells)
         self.table.log.is_ticked = lambda each, heading: roll_call.is_ticked(each) if heading == "Name" else None
         body = column(row(self.count, STRETCH, self.only_missing), self.table, grow=self.table)
-        buttons = {"Clear the ticks": self._clear, "Print…": print_it, "Close": self.reject}
-        self.lay_out(body, *(self.add_button(text, action) for text, action in buttons.items()))
+        self.lay_out(body, {"Clear the ticks": self._clear, "Print…": print_it, "Close": self.reject})
         self.resize(680, 600)
         self.table.log.ticked.connect(self._tick)
         self.only_missing.toggled.connect(self._list)

@@ -4,11 +4,11 @@ import re
 
 from core.gallery import AuditEntry
 from core.gallery.search import folded, matches, words_of
-from ui.operator.desk import ANYONE, Desk
-from ui.operator.panels.log_table import LogTable, moment
-from ui.operator.wording import counted
-from ui.widgets.layout import column, search_field
-from ui.widgets.task_dialog import TaskDialog
+from ui.operator.desk import ANYONE, Desk, DeskDialog
+from ui.operator.panels.log_table import LogTable
+from ui.operator.wording import counted, moment
+from ui.widgets.fields import search_field
+from ui.widgets.layout import column
 from ui.widgets.text import PlainLabel
 from ui.workers.jobs import Job
 
@@ -19,19 +19,15 @@ RECORD_ID = re.compile(r"\b([a-z])[0-9a-f]{16}\b")
 ID_TAIL = 4  # enough to tell the erased apart on one screen
 
 
-class AuditDialog(TaskDialog):
-    """The log holds ids. A name is looked up only to show or search it, so an erased person's is nowhere in here."""
+class AuditDialog(DeskDialog):
+    """Lists the audit log. It keeps only ids and looks names up as it shows them, so an erased name is never kept."""
 
     def __init__(self, desk: Desk) -> None:
-        super().__init__(desk.window, desk.jobs, "Audit log", ABOUT)
-        self._gallery = desk.gallery
-        self._entries: list[tuple[str, AuditEntry]] = []
+        super().__init__(desk, "Audit log", ABOUT)
+        self._entries: list[tuple[str, AuditEntry]] = []  # each with the text that a search looks in
         self.search = search_field("Action, name, id, detail or operator")
-        self.table, self.count = LogTable(WIDTHS_PX, self._cells), PlainLabel(role="muted")
-        self.table.setAccessibleName("Audit entries")
-        self.lay_out(
-            column(self.search, self.table, self.count, grow=self.table), self.add_button("Close", self.reject)
-        )
+        self.table, self.count = LogTable("Audit entries", WIDTHS_PX, self._cells), PlainLabel(role="muted")
+        self.lay_out(column(self.search, self.table, self.count, grow=self.table))
         self.resize(1000, 600)
         self.search.textChanged.connect(self._list)
         desk.forget_on_erasure(self.search, ANYONE)
@@ -42,7 +38,7 @@ class AuditDialog(TaskDialog):
         """Reads and lists the newest entries, and then the rest."""
 
         def read(_job: Job) -> list[tuple[str, AuditEntry]]:
-            entries = self._gallery.audit(limit=limit)
+            entries = self.gallery.audit(limit=limit)
             return [(" ".join([moment(entry.at), *filter(None, entry[1:])]).casefold(), entry) for entry in entries]
 
         def take(entries: list[tuple[str, AuditEntry]]) -> None:
@@ -56,7 +52,7 @@ class AuditDialog(TaskDialog):
 
     def _list(self) -> None:
         wanted = self.search.text().strip().casefold()
-        words, people = words_of(wanted), self._gallery.everyone.values()
+        words, people = words_of(wanted), self.gallery.everyone.values()
         named = {person.id for person in people if words and matches(words, folded(person.name))}
         found = [entry for text, entry in self._entries if wanted in text or entry.person_id in named]
         self.table.show_entries(found, "Nothing matches. Try fewer letters." if wanted else "Nothing has happened yet.")
@@ -70,6 +66,6 @@ class AuditDialog(TaskDialog):
         return [moment(entry.at), action, who, detail.strip(", "), entry.operator]
 
     def _name(self, person_id: str) -> str:
-        if person := self._gallery.person(person_id):
+        if person := self.gallery.person(person_id):
             return person.name
         return person_id and f"Erased (…{person_id[-ID_TAIL:]})"

@@ -5,8 +5,7 @@ from collections.abc import Callable, Sequence
 from PySide6.QtWidgets import QListWidget, QWidget
 
 from core.gallery.archives.importing import ErasedPerson
-from ui.operator.panels.log_table import moment
-from ui.operator.wording import counted
+from ui.operator.wording import counted, moment
 from ui.widgets.dialogs import Choice, Question
 from ui.widgets.layout import STRETCH, button, column, holding, row
 
@@ -19,7 +18,7 @@ ABOUT = (
 def ask_whom_to_bring_back(
     parent: QWidget, erased: Sequence[ErasedPerson], chosen: Callable[[list[str]], None]
 ) -> None:
-    """`chosen` gets their ids. The list is in order of erasure, so that one mistake is one run of lines."""
+    """Ask which to restore, and give `chosen` their ids. Those who were erased together are listed together."""
     ordered = sorted(erased, key=lambda each: each.erased_at, reverse=True)
     lines = QListWidget()
     lines.setSelectionMode(QListWidget.SelectionMode.ExtendedSelection)

@@ -3,20 +3,18 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QApplication, QLayout, QLineEdit, QPushButton, QTabWidget, QWidget
+from PySide6.QtWidgets import QApplication, QLineEdit, QPushButton, QWidget
 
-from core.errors import SidelongError
 from core.gallery import Gallery
 from core.kiosk.delivery.destination import ADDRESS, Destination, Field
 from core.kiosk.delivery.destinations import DESTINATIONS, configured, prepare, send_test, turn_off, turn_on
 from core.kiosk.delivery.state import state_of
-from ui.operator.desk import Desk
-from ui.widgets.dialogs import Choice, Question
-from ui.widgets.layout import STRETCH, Card, button, column, row
-from ui.widgets.secret import hidden_field
-from ui.widgets.task_dialog import TaskDialog, form
-from ui.widgets.text import PlainLabel
+from ui.operator.desk import Desk, DeskDialog
+from ui.widgets.fields import hidden_field
+from ui.widgets.layout import STRETCH, Card, FormLine, button, column, form, row, tabbed
+from ui.widgets.task_dialog import Answers
+from ui.widgets.text import TOP, PlainLabel
+from ui.widgets.timers import every
 
 ABOUT = (
     "Every kiosk of this gallery sends its events here, with names but never a picture. “admit” arrives at once or "
@@ -39,21 +37,19 @@ class DestinationPage(QWidget):
         self._gallery, self._say = gallery, say
         self.fields = {field.name: hidden_field() if field.secret else QLineEdit() for field in self.kind.fields}
         self.makers: dict[str, QPushButton] = {}
-        self.state, self.details = PlainLabel(role="heading"), PlainLabel(wrap=True)
-        self.details.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.state, self.details = PlainLabel(role="heading"), PlainLabel(wrap=True, align=TOP)
         card = Card()
         card.setLayout(column(self.state, self.details, gap=4, margin=12))
-        lines: list[tuple[str, QWidget | QLayout] | str] = []
+        lines: list[FormLine] = []
         for field in self.kind.fields:
             box = self.fields[field.name]
             box.setAccessibleName(field.label)
             box.setAccessibleDescription(field.help)
             if field.make:
-                self.makers[field.name] = button("Make and copy", partial(self._invent, box, field.make))
+                self.makers[field.name] = button("Make and copy", partial(self._make_secret, box, field.make))
             lines.append((field.label, row(box, self.makers[field.name]) if field.make else box))
-        layout = column(PlainLabel(self.kind.about, role="muted", wrap=True), form(*lines), STRETCH, card, gap=14)
-        layout.setContentsMargins(0, 16, 0, 0)
-        self.setLayout(layout)
+        about = PlainLabel(self.kind.about, role="muted", wrap=True)
+        self.setLayout(column(about, form(*lines), STRETCH, card, gap=14))
         self.reset()
 
     def reset(self) -> None:
@@ -72,7 +68,7 @@ class DestinationPage(QWidget):
         changes = {field.name: text for field, text in typed.items() if text or not _is_withheld(field)}
         return prepare(self._gallery, self.name, changes)
 
-    def _invent(self, box: QLineEdit, make: Callable[[], str]) -> None:
+    def _make_secret(self, box: QLineEdit, make: Callable[[], str]) -> None:
         box.setText(make())
         QApplication.clipboard().setText(box.text())
         self._say(COPIED, "")
@@ -82,29 +78,17 @@ def _is_withheld(field: Field) -> bool:
     return field.secret or field.name == ADDRESS
 
 
-class DestinationsDialog(TaskDialog):
+class DestinationsDialog(DeskDialog):
     """A page for each destination. Test uses what is typed, so that a mistake shows before it is saved."""
 
     def __init__(self, desk: Desk, parent: QWidget | None = None) -> None:
-        super().__init__(parent or desk.window, desk.jobs, "Webhook and MQTT", ABOUT)
-        self._gallery = desk.gallery
+        super().__init__(desk, "Webhook and MQTT", ABOUT, parent)
         self.pages = {name: DestinationPage(desk.gallery, name, self.say) for name in DESTINATIONS}
-        self.tabs = QTabWidget()
-        self.tabs.setAccessibleName("Destinations")
-        for page in self.pages.values():
-            self.tabs.addTab(page, page.kind.title)
+        self.tabs = tabbed("Destinations", self.pages, gap=16)
         self.tabs.currentChanged.connect(self._turn_page)
-        self.lay_out(
-            self.tabs,
-            self.add_button("Close", self.reject),
-            self.add_button("Turn off…", self._confirm_turning_off),
-            self.add_button("Test", self._test),
-            self.add_button("Save", self._save, role="primary"),
-        )
-        self.buttons["Save"].setDefault(True)
-        timer = QTimer(self, interval=REFRESH_MS)
-        timer.timeout.connect(self._show_states)
-        timer.start()
+        answers: Answers = {"Close": self.reject, "Turn off…": self._turn_off, "Test": self._test, "Save": self._save}
+        self.lay_out(self.tabs, answers, primary=["Save"])
+        every(self, REFRESH_MS, self._show_states)
         self._show_states()
         self.resize(800, 600)
 
@@ -118,24 +102,15 @@ class DestinationsDialog(TaskDialog):
 
     def _show_states(self) -> None:
         for index, page in enumerate(self.pages.values()):
-            state = state_of(self._gallery, page.name)
+            state = state_of(self.gallery, page.name)
             self.tabs.setTabText(index, f"{page.kind.title}: {state.word}")
             page.state.say(state.word.capitalize(), TONES[state.word])
             page.details.setText("\n".join(state.lines) or "Nothing is sent.")
             if page is self.page:
                 self.buttons["Turn off…"].setEnabled(state.word != "off")
 
-    def _typed(self) -> Destination | None:
-        try:
-            return self.page.destination()
-        except SidelongError as error:
-            self.say(str(error))
-            return None
-
     def _test(self) -> None:
-        if (destination := self._typed()) is None:
-            return
-        name = self.page.name
+        name, destination = self.page.name, self.page.destination()
 
         def finish(outcome: str, tone: str = "bad") -> None:
             self.buttons["Test"].setEnabled(True)
@@ -144,18 +119,18 @@ class DestinationsDialog(TaskDialog):
 
         self.buttons["Test"].setEnabled(False)
         self.say(f"Sending a test event to {destination.label}", "muted")
-        saved = configured(self._gallery, name)
+        saved = configured(self.gallery, name)
         is_saved = saved is not None and saved.values == destination.values
         took = f"{destination.label} took the test event.{'' if is_saved else ' Save to use these settings.'}"
-        self.run(lambda _: send_test(self._gallery, name, destination), lambda _: finish(took, "good"), finish)
+        self.run(lambda _: send_test(self.gallery, name, destination), lambda _: finish(took, "good"), finish)
 
     def _save(self) -> None:
-        if (destination := self._typed()) is not None:
-            self._store(partial(turn_on, self._gallery, self.page.name, destination), "Saved. Kiosks follow at once.")
+        destination = self.page.destination()
+        self._store(partial(turn_on, self.gallery, self.page.name, destination), "Saved. Kiosks follow at once.")
 
-    def _confirm_turning_off(self) -> None:
-        turn = partial(self._store, partial(turn_off, self._gallery, self.page.name), "Turned off.")
-        Question(self, f"Turn {self.page.kind.title} off?", TURNING_OFF, [Choice("Turn off", turn, "danger")]).open()
+    def _turn_off(self) -> None:
+        turn = partial(self._store, partial(turn_off, self.gallery, self.page.name), "Turned off.")
+        self.confirm(f"Turn {self.page.kind.title} off?", TURNING_OFF, "Turn off", turn)
 
     def _store(self, work: Callable[[], None], outcome: str) -> None:
         page = self.page
@@ -165,4 +140,4 @@ class DestinationsDialog(TaskDialog):
             self.say(outcome, "good")
             self._show_states()
 
-        self.change(lambda _: work(), finish, "Saving…")
+        self.change(lambda _: work(), finish)

@@ -4,18 +4,17 @@ from collections.abc import Callable
 from datetime import date
 from functools import partial
 
-from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QTabWidget, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QLayout, QLineEdit
 
-from core.errors import SidelongError
 from core.kiosk.doors import editing
 from core.kiosk.doors.policy import RISKS, doors_of
 from core.kiosk.doors.rules import WEEKDAYS, Rule, typed_hours
 from ui.operator.custody.destinations import DestinationsDialog
-from ui.operator.desk import Desk
+from ui.operator.desk import Desk, DeskDialog
 from ui.operator.panels.log_table import LogTable
-from ui.widgets.dialogs import Choice, Question
-from ui.widgets.layout import STRETCH, column, day_field, holding, row
-from ui.widgets.task_dialog import TaskDialog, form
+from ui.operator.wording import short_day
+from ui.widgets.fields import day_field
+from ui.widgets.layout import STRETCH, column, form, row, tabbed
 from ui.widgets.text import PlainLabel
 
 ABOUT = "A kiosk sends the event “admit” for those whom a rule lets in. Anyone else is asked to see the desk."
@@ -27,34 +26,23 @@ PROOFS = {"turn": "A head turn admits", "badge": "A badge admits"}
 ON_PROOFS = "A face that a depth camera shows to be live always admits. A typed number never does."
 EVERY_KIOSK = "Every kiosk"
 MAX_WARNINGS = 4
+RULE_WIDTHS_PX = {"Kiosk": 160, "Who": None, "Days": 300, "Hours": 110}
 
 
-class DoorsDialog(TaskDialog):
-    """Each change is saved at once."""
+class DoorsDialog(DeskDialog):
+    """Edits the door rules, the kiosks and the closed days. Each change is saved at once."""
 
     def __init__(self, desk: Desk) -> None:
-        super().__init__(desk.window, desk.jobs, "Doors", ABOUT)
-        self._gallery = desk.gallery
-        self.tabs, self.warnings = QTabWidget(), PlainLabel(wrap=True)
-        self.tabs.setAccessibleName("Doors")
-        for page, title in (
-            (self._rules_page(), "&Rules"),
-            (self._kiosks_page(), "&Kiosks"),
-            (self._closed_page(), "&Closed days"),
-        ):
-            page.setContentsMargins(0, 12, 0, 0)
-            self.tabs.addTab(page, title)
-        self.lay_out(
-            column(self.tabs, self.warnings, grow=self.tabs),
-            self.add_button("Webhook and MQTT…", lambda: DestinationsDialog(desk, self).open()),
-            self.add_button("Close", self.reject),
-        )
+        super().__init__(desk, "Doors", ABOUT)
+        pages = {"&Rules": self._rules_page(), "&Kiosks": self._kiosks_page(), "&Closed days": self._closed_page()}
+        self.tabs, self.warnings = tabbed("Doors", pages, gap=12), PlainLabel(wrap=True)
+        answers = {"Webhook and MQTT…": lambda: DestinationsDialog(desk, self).open(), "Close": self.reject}
+        self.lay_out(column(self.tabs, self.warnings, grow=self.tabs), answers)
         self.resize(860, 640)
         self._read()
 
-    def _rules_page(self) -> QWidget:
-        self.rules = LogTable[Rule]({"Kiosk": 160, "Who": None, "Days": 300, "Hours": 110}, lambda rule: rule.in_words)
-        self.rules.setAccessibleName("Rules")
+    def _rules_page(self) -> QLayout:
+        self.rules = LogTable[Rule]("Rules", RULE_WIDTHS_PX, lambda rule: rule.in_words)
         self.kiosk = QComboBox(editable=True)
         self.groups = QLineEdit(placeholderText="Every member. Or such as: Staff, Cleaners")
         self.desk_adds = QCheckBox("The desk may add people to them")
@@ -64,24 +52,18 @@ class DoorsDialog(TaskDialog):
         self.hours, self.on_closed_days = QLineEdit("00:00-24:00"), QCheckBox("Even on closed days")
         self.hours.setAccessibleName("Hours")
         self.groups.setAccessibleName("Groups")
-        add, remove = (
-            self.add_button("Add rule", self._add_rule, role="primary"),
-            self.add_button("Remove rule", self._remove_rule),
-        )
+        add = self.add_button("Add rule", self._add_rule, role="primary")
+        remove = self.add_button("Remove rule", self._remove_rule)
         lines = form(
             ("Kiosk", self.kiosk),
             ("Groups", row(self.groups, self.desk_adds)),
             ("Days", row(*self.days, STRETCH)),
             ("Hours", row(self.hours, self.on_closed_days, STRETCH, remove, add)),
         )
-        return holding(column(self.rules, lines, grow=self.rules, gap=12))
+        return column(self.rules, lines, grow=self.rules, gap=12)
 
-    def _kiosks_page(self) -> QWidget:
-        self.kiosks = LogTable[tuple[str, bool, bool]](
-            {"Kiosk": None} | dict.fromkeys(PROOFS.values(), 170),
-            lambda each: [each[0], *("Yes" if accepted else "No" for accepted in each[1:])],
-        )
-        self.kiosks.setAccessibleName("Kiosks")
+    def _kiosks_page(self) -> QLayout:
+        self.kiosks = LogTable("Kiosks", {"Kiosk": None} | dict.fromkeys(PROOFS.values(), 170), _kiosk_cells)
         self.name = QLineEdit(maxLength=editing.MAX_KIOSK_CHARACTERS)
         self.name.setAccessibleName("Kiosk’s name")
         self.proofs = {proof: QCheckBox(text) for proof, text in PROOFS.items()}
@@ -90,34 +72,27 @@ class DoorsDialog(TaskDialog):
         self.kiosks.selectionModel().selectionChanged.connect(self._show_kiosk)
         naming = row(self.name, self.add_button("Rename", self._ask_to_rename))
         lines = form(("Name", naming), ("Also", row(*self.proofs.values(), STRETCH, gap=18)), ON_PROOFS)
-        return holding(column(self.kiosks, lines, grow=self.kiosks, gap=12))
+        return column(self.kiosks, lines, grow=self.kiosks, gap=12)
 
-    def _closed_page(self) -> QWidget:
-        self.closures = LogTable[tuple[date, date]](
-            {"First day": 240, "Last day": None}, lambda span: [f"{day:%a} {day.day} {day:%b %Y}" for day in span]
-        )
-        self.closures.setAccessibleName("Closed days")
+    def _closed_page(self) -> QLayout:
+        self.closures = LogTable("Closed days", {"First day": 240, "Last day": None}, _closure_cells)
         self.first_day, self.last_day = day_field(0, "First day"), day_field(0, "Last day")
         self.first_day.dateChanged.connect(self.last_day.setMinimumDate)
-        reopen, close = (
-            self.add_button("Open after all", self._reopen),
-            self.add_button("Add closed days", self._close_days, role="primary"),
-        )
+        reopen = self.add_button("Open after all", self._reopen)
+        close = self.add_button("Add closed days", self._close_days, role="primary")
         under = row(self.first_day, PlainLabel("to", role="muted"), self.last_day, STRETCH, reopen, close)
-        return holding(column(self.closures, under, grow=self.closures, gap=12))
+        return column(self.closures, under, grow=self.closures, gap=12)
 
     def _read(self) -> None:
-        gallery = self._gallery
+        gallery = self.gallery
         self.run(lambda _: (editing.known_kiosks(gallery), editing.door_warnings(gallery)), self._show, self.say)
 
     def _show(self, found: tuple[list[str], list[str]]) -> None:
-        (names, warnings), doors = found, doors_of(self._gallery)
+        (names, warnings), doors = found, doors_of(self.gallery)
         self.rules.show_entries(doors.rules, "" if doors.is_damaged else NO_RULES)
         self.closures.show_entries(editing.closed_spans(doors), "No closed days lie ahead.")
         chosen, typed = max(self.kiosks.currentIndex().row(), 0), self.kiosk.currentText()
-        self.kiosks.show_entries(
-            [(name, doors.accepts(name, "turn"), doors.accepts(name, "badge")) for name in names], ""
-        )
+        self.kiosks.show_entries([(name, *(doors.accepts(name, proof) for proof in PROOFS)) for name in names], "")
         self.kiosks.selectRow(min(chosen, len(names) - 1))
         self.kiosk.clear()
         self.kiosk.addItems([EVERY_KIOSK, *names])
@@ -129,30 +104,23 @@ class DoorsDialog(TaskDialog):
             self.say("Saved. Kiosks follow at once.", "good")
             self._read()
 
-        self.change(lambda _: work(), confirm, "Saving…")
+        self.change(lambda _: work(), confirm)
 
     def _ask(self, title: str, text: str, answer: str, work: Callable[[], None]) -> None:
-        Question(self, title, text, [Choice(answer, partial(self._save, work), "danger")]).open()
+        self.confirm(title, text, answer, partial(self._save, work))
 
     def _add_rule(self) -> None:
         kiosk, groups = self.kiosk.currentText().strip(), self.groups.text().strip()
         days = tuple(number for number, box in enumerate(self.days) if box.isChecked())
-        try:
-            hours = typed_hours(self.hours.text())
-        except SidelongError as error:
-            self.say(str(error))
-        else:
-            who = (groups,) if groups else ()
-            ticks = self.on_closed_days.isChecked(), self.desk_adds.isChecked()
-            rule = Rule("" if kiosk == EVERY_KIOSK else kiosk, who, days, *hours, *ticks)
-            self._save(partial(editing.add_rule, self._gallery, rule))
+        hours, who = typed_hours(self.hours.text()), (groups,) if groups else ()
+        ticks = self.on_closed_days.isChecked(), self.desk_adds.isChecked()
+        rule = Rule("" if kiosk == EVERY_KIOSK else kiosk, who, days, *hours, *ticks)
+        self._save(partial(editing.add_rule, self.gallery, rule))
 
     def _remove_rule(self) -> None:
-        if (rule := self.rules.entry) is None:
-            self.say("Select the rule to remove.")
-        else:
-            text = "; ".join(rule.in_words) + f". {editing.LAST_RULE}" * (len(self.rules.log.entries) == 1)
-            self._ask("Remove this rule?", text, "Remove", partial(editing.remove_rule, self._gallery, rule))
+        rule = self.rules.require_entry("Select the rule to remove.")
+        text = "; ".join(rule.in_words) + f". {editing.LAST_RULE}" * (len(self.rules.log.entries) == 1)
+        self._ask("Remove this rule?", text, "Remove", partial(editing.remove_rule, self.gallery, rule))
 
     def _show_kiosk(self) -> None:
         if (kiosk := self.kiosks.entry) is not None:
@@ -162,25 +130,32 @@ class DoorsDialog(TaskDialog):
 
     def _ask_to_rename(self) -> None:
         if (kiosk := self.kiosks.entry) is not None:
-            rename = partial(editing.rename_kiosk, self._gallery, kiosk[0], self.name.text())
+            rename = partial(editing.rename_kiosk, self.gallery, kiosk[0], self.name.text())
             self._ask(f"Rename {kiosk[0]}?", editing.RENAMING, "Rename", rename)
 
     def _ask_to_accept(self, proof: str, _checked: bool = False) -> None:
-        """The box shows what is saved, so it is put back until then."""
+        """Save a click on a proof's box, asking first if it lets more people in. The box shows only what is saved."""
         kiosk, accepted = self.kiosks.entry, self.proofs[proof].isChecked()
         self.proofs[proof].setChecked(not accepted)
         if kiosk is not None:
-            save = partial(editing.set_accepted, self._gallery, kiosk[0], proof, accepted=accepted)
-            self._ask(f"Let a {proof} admit at {kiosk[0]}?", RISKS[proof], "Allow", save) if accepted else self._save(
-                save
-            )
+            save = partial(editing.set_accepted, self.gallery, kiosk[0], proof, accepted=accepted)
+            if accepted:
+                self._ask(f"Let a {proof} admit at {kiosk[0]}?", RISKS[proof], "Allow", save)
+            else:
+                self._save(save)
 
     def _close_days(self) -> None:
         first, last = (date(*field.date().getDate()) for field in (self.first_day, self.last_day))
-        self._save(partial(editing.set_closed, self._gallery, first, last, closed=True))
+        self._save(partial(editing.set_closed, self.gallery, first, last, closed=True))
 
     def _reopen(self) -> None:
-        if (span := self.closures.entry) is None:
-            self.say("Select the days to open.")
-        else:
-            self._save(partial(editing.set_closed, self._gallery, *span, closed=False))
+        span = self.closures.require_entry("Select the days to open.")
+        self._save(partial(editing.set_closed, self.gallery, *span, closed=False))
+
+
+def _kiosk_cells(kiosk: tuple[str, *tuple[bool, ...]]) -> list[str]:
+    return [kiosk[0], *("Yes" if accepted else "No" for accepted in kiosk[1:])]
+
+
+def _closure_cells(span: tuple[date, date]) -> list[str]:
+    return [f"{short_day(day)} {day.year}" for day in span]

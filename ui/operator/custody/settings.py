@@ -1,72 +1,76 @@
 """The gallery's settings, its PIN and its daily backup."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtWidgets import (
-    QCheckBox,
-    QComboBox,
-    QLayout,
-    QPlainTextEdit,
-    QSpinBox,
-    QTabWidget,
-)
+from PySide6.QtGui import QColor, QIcon, QPixmap
+from PySide6.QtWidgets import QCheckBox, QColorDialog, QComboBox, QLayout, QLineEdit, QPlainTextEdit, QSpinBox
 
 from core.errors import SidelongError
 from core.gallery import clock, go_without_backups, last_backup_at, set_up_backups
-from core.settings import KIOSK_DIRECTIONS, RANGES
+from core.runtime.home import full_path
+from core.settings import KIOSK_DIRECTIONS, KIOSK_LANGUAGES, KIOSK_THEMES, MAX_SITE_NAME_CHARACTERS, RANGES
 from ui.kiosk.appearance.banner import read_logo
-from ui.operator.custody.backups import FolderField
-from ui.operator.custody.kiosk_screen import KioskScreenPage, choice_of
-from ui.operator.desk import Desk
+from ui.operator.custody.backups import backup_folder_field
+from ui.operator.desk import Desk, DeskDialog
 from ui.operator.wording import ago
-from ui.widgets.dialogs import Choice, Question
-from ui.widgets.layout import holding
-from ui.widgets.secret import NewSecret
-from ui.widgets.task_dialog import TaskDialog, form
+from ui.widgets.fields import NewSecret, PathField, drop_down
+from ui.widgets.layout import button, form, row, tabbed
 from ui.widgets.text import PlainLabel
 from ui.workers.jobs import Job
 
 PRESET_NAMES = {"tuned": "Tuned", "paper": "As in the method’s paper"}
+LOGO_KINDS = "Pictures (*.png *.jpg *.jpeg *.svg)"
 FIELD_PX = 220
 ABOUT = "They are kept in the gallery, so all its kiosks follow them. Each change is audited."
 
 
-class SettingsDialog(TaskDialog):
+class ColourField(QLineEdit):
+    """A colour that is typed or picked. Put `with_button` in the layout."""
+
+    def __init__(self, colour: str) -> None:
+        super().__init__()
+        self.setAccessibleName("Colour")
+        self._swatch = button("Choose…", self._choose)
+        self.with_button = row(self, self._swatch)
+        self.textChanged.connect(self._show_colour)
+        self.setText(colour)
+
+    def _choose(self) -> None:
+        picker = QColorDialog(QColor(self.text()), self.window())
+        picker.colorSelected.connect(lambda colour: self.setText(colour.name()))
+        picker.finished.connect(picker.deleteLater)
+        picker.open()
+
+    def _show_colour(self, text: str) -> None:
+        swatch = QPixmap(16, 16)
+        swatch.fill(QColor(text))
+        self._swatch.setIcon(QIcon(swatch))
+
+
+class SettingsDialog(DeskDialog):
     """Saves only what was altered here, so it undoes nothing that another operator has changed meanwhile."""
 
     def __init__(self, desk: Desk) -> None:
-        super().__init__(desk.window, desk.jobs, "Settings", ABOUT)
-        self._gallery, self._settings = desk.gallery, desk.gallery.settings
+        super().__init__(desk, "Settings", ABOUT)
+        self._settings = desk.gallery.settings
         self.numbers: dict[str, QSpinBox] = {}
-        self._readers: dict[str, Callable[[], Any]] = {}
-        self.preset, self.notice = QComboBox(), QPlainTextEdit(self._settings.consent_notice, tabChangesFocus=True)
-        self.folder = FolderField(self._settings.backup_folder)
+        self.choices: dict[str, QComboBox] = {}
+        self._readers: dict[str, Callable[[], Any]] = {}  # by setting, what reads its value from its field
         self.pin, self.passphrase = NewSecret.pin(), NewSecret.passphrase()
-        self.turn = QCheckBox("Ask visitors to turn their head")
-        self.direction = choice_of(KIOSK_DIRECTIONS, self._settings.kiosk_direction)
-        self.kiosk_screen = KioskScreenPage(self, self._settings)
-        self._readers.update(self.kiosk_screen.readers)
-        self.tabs = QTabWidget()
         pages = {
-            "Recognition": self._recognition,
-            "Consent": self._consent,
-            "Attendance": self._attendance,
-            "Kiosk": self._kiosk,
-            "Kiosk screen": lambda: self.kiosk_screen.layout,
-            "Backups": self._backups,
+            "Recognition": self._recognition(),
+            "Consent": self._consent(),
+            "Attendance": self._attendance(),
+            "Kiosk": self._kiosk(),
+            "Kiosk screen": self._kiosk_screen(),
+            "Backups": self._backups(),
         }
-        for title, make in pages.items():
-            page = make()
-            page.setContentsMargins(0, 16, 0, 0)
-            self.tabs.addTab(holding(page), title)
         self._shown = {name: read() for name, read in self._readers.items()}
-        save = self.add_button("Save", self._save, role="primary")
-        self.lay_out(self.tabs, self.add_button("Cancel", self.reject), save)
-        save.setDefault(True)
+        self.lay_out(tabbed("Settings", pages, gap=16), {"Cancel": self.reject, "Save": self._save}, primary=["Save"])
         self.resize(720, 560)
 
     def _recognition(self) -> QLayout:
@@ -74,21 +78,19 @@ class SettingsDialog(TaskDialog):
         rate = self._spin_box("false_match_rate", (1 / most, 1 / least), 1 / self._settings.false_match_rate)
         rate.setPrefix("1 in ")
         self._readers["false_match_rate"] = lambda: 1 / rate.value()
-        for preset, name in PRESET_NAMES.items():
-            self.preset.addItem(name, preset)
-        self.preset.setCurrentIndex(self.preset.findData(self._settings.preset))
-        self.preset.setFixedWidth(FIELD_PX)
-        self._readers["preset"] = self.preset.currentData
+        preset = self._choice("preset", PRESET_NAMES)
+        preset.setFixedWidth(FIELD_PX)
         return form(
             ("False matches", rate),
             "How often a stranger’s attempt may get an enrolled person’s name. Rarer is safer, and sends more enrolled "
             "people to the desk. The default of 1 in 1,000 is extrapolated; the evaluate command tests your site.",
-            ("Preset", self.preset),
+            ("Preset", preset),
             "The papers’ own settings are for comparison, and have no effect on Fused. Changing the preset makes "
             "everyone’s templates again, in the background.",
         )
 
     def _consent(self) -> QLayout:
+        self.notice = QPlainTextEdit(self._settings.consent_notice, tabChangesFocus=True)
         self._readers["consent_notice"] = lambda: self.notice.toPlainText().strip()
         return form(
             ("Notice", self.notice),
@@ -101,9 +103,8 @@ class SettingsDialog(TaskDialog):
         )
 
     def _attendance(self) -> QLayout:
-        self._readers["kiosk_direction"] = self.direction.currentData
         return form(
-            ("A kiosk is an", self.direction),
+            ("A kiosk is an", self._choice("kiosk_direction", KIOSK_DIRECTIONS)),
             "As both, it checks out whoever is here and checks in anyone else. Its --direction option overrules this.",
             ("New visit after", self._number("visit_gap_s", " s away")),
             ("Longest stay", self._number("longest_stay_hours", " hours")),
@@ -111,7 +112,8 @@ class SettingsDialog(TaskDialog):
         )
 
     def _kiosk(self) -> QLayout:
-        pin = "Leave these empty to keep the present PIN." if self._gallery.pin.is_set else "No PIN is set yet."
+        pin = "Leave these empty to keep the present PIN." if self.gallery.pin.is_set else "No PIN is set yet."
+        self.turn = QCheckBox("Ask visitors to turn their head")
         self.turn.setChecked(self._settings.kiosk_asks_for_turn)
         self._readers["kiosk_asks_for_turn"] = self.turn.isChecked
         return form(
@@ -127,17 +129,42 @@ class SettingsDialog(TaskDialog):
             ("Lock the desk after", self._number("lock_after_minutes", " minutes")),
         )
 
-    def _backups(self) -> QLayout:
-        self._readers["backup_folder"] = lambda: self.folder.text().strip()
-        last = last_backup_at(self._gallery)
+    def _kiosk_screen(self) -> QLayout:
+        self.site_name = QLineEdit(self._settings.site_name, maxLength=MAX_SITE_NAME_CHARACTERS)
+        self.logo = PathField("Logo", "Logo", LOGO_KINDS, text=self._settings.kiosk_logo, placeholder="None")
+        self.logo.setClearButtonEnabled(True)
+        self.colour = ColourField(self._settings.kiosk_colour)
+        self._read_texts(site_name=self.site_name, kiosk_logo=self.logo, kiosk_colour=self.colour)
         return form(
-            self.folder.line,
+            ("Site’s name", self.site_name),
+            ("Logo", self.logo.with_button),
+            "A PNG, JPEG or SVG file, at this path on each kiosk’s computer.",
+            ("Colour", self.colour.with_button),
+            "It is made lighter or darker if it would be hard to read.",
+            ("Theme", self._choice("kiosk_theme", KIOSK_THEMES)),
+            ("Language", self._choice("kiosk_language", KIOSK_LANGUAGES)),
+        )
+
+    def _backups(self) -> QLayout:
+        self.folder, last = backup_folder_field(self._settings.backup_folder), last_backup_at(self.gallery)
+        self._read_texts(backup_folder=self.folder)
+        return form(
+            ("Folder", self.folder.with_button),
             "An archive of everyone, with the logs and settings, is written there each day. Prefer another drive.",
             *self.passphrase.lines,
             "Needed with a new folder. It alone restores a backup and cannot be recovered, so keep it elsewhere.",
             ("Keep the newest", self._number("backups_kept", " backups")),
             ("Last backup", PlainLabel("None yet" if last is None else ago(clock.now() - last).capitalize())),
         )
+
+    def _read_texts(self, **fields: QLineEdit) -> None:
+        for name, field in fields.items():
+            self._readers[name] = partial(lambda field: field.text().strip(), field)
+
+    def _choice(self, name: str, options: Mapping[str, str]) -> QComboBox:
+        box = self.choices[name] = drop_down("", options, getattr(self._settings, name))
+        self._readers[name] = box.currentData
+        return box
 
     def _number(self, name: str, suffix: str, *, scale: int = 1) -> QSpinBox:
         least, most = RANGES[name]
@@ -159,31 +186,26 @@ class SettingsDialog(TaskDialog):
         changes = {name: value for name, read in self._readers.items() if (value := read()) != self._shown[name]}
         folder = self._readers["backup_folder"]()
         sets_up_backups = bool(folder) and (changes.pop("backup_folder", None) is not None or self.passphrase.is_begun)
-        try:
-            folder = folder and str(Path(folder).expanduser())
-            replace(replace(self._settings, **changes), backup_folder=folder)  # refuses before anything is saved
-            if logo := changes.get("kiosk_logo"):
-                read_logo(logo)
-            pin = self.pin.text() if self.pin.is_begun else ""
-            passphrase = self.passphrase.text() if sets_up_backups else ""
-            if self.passphrase.is_begun and not folder:
-                raise SidelongError("Choose a folder for the backups, or clear their passphrase.")
-        except (SidelongError, RuntimeError) as error:  # the latter for ~name, where there is no such account
-            self.say(str(error))
-            return
+        folder = str(full_path(folder)) if folder.startswith("~") else folder and str(Path(folder))
+        replace(replace(self._settings, **changes), backup_folder=folder)  # raises before anything is saved
+        if logo := changes.get("kiosk_logo"):
+            read_logo(logo)
+        pin = self.pin.text() if self.pin.is_begun else ""
+        passphrase = self.passphrase.text() if sets_up_backups else ""
+        if self.passphrase.is_begun and not folder:
+            raise SidelongError("Choose a folder for the backups, or clear their passphrase.")
 
         def store(_job: Job) -> None:
             if passphrase:
-                set_up_backups(self._gallery, Path(folder), passphrase)
+                set_up_backups(self.gallery, Path(folder), passphrase)
             elif changes.get("backup_folder") == "":
-                go_without_backups(self._gallery)
+                go_without_backups(self.gallery)
             if pin:
-                self._gallery.pin.set(pin)
+                self.gallery.pin.set(pin)
             if changes:
-                self._gallery.change_settings(**changes)
+                self.gallery.change_settings(**changes)
 
-        save = partial(self.change, store, lambda _: self.accept(), "Saving…")
         if loss := self._settings.loss_from(changes):
-            Question(self, "Shorten the term?", loss, [Choice("Save and erase", save, "danger")]).open()
+            self.confirm("Shorten the term?", loss, "Save and erase", partial(self.change, store))
         else:
-            save()
+            self.change(store)

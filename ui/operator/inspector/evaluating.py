@@ -9,7 +9,6 @@ from typing import TypeVar
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QImage
-from PySide6.QtWidgets import QFileDialog
 
 from core.errors import SidelongError
 from core.evaluation.lineup import Case, CaseLineup, cases_in
@@ -23,7 +22,7 @@ from ui.operator.desk import Desk
 from ui.operator.inspector.evaluation_dialog import EvaluationDialog
 from ui.operator.inspector.inspector import Inspector
 from ui.operator.inspector.turntable import BACKGROUND
-from ui.widgets.dialogs import choose_paths, file_kinds
+from ui.widgets.dialogs import FOLDER, choose_path, file_kinds
 from ui.widgets.pictures import to_image
 from ui.workers.jobs import Job
 
@@ -40,22 +39,20 @@ class Evaluating(QObject):
         self._desk = desk
         self._run: Run | None = None
         self._inspector: Inspector | None = None
-        modes = QFileDialog.FileMode
-        dialog.choose_file.clicked.connect(lambda: self._choose(modes.ExistingFile, file_kinds("Manifests", [".csv"])))
-        dialog.choose_folder.clicked.connect(lambda: self._choose(modes.Directory))
+        dialog.choose_file.clicked.connect(lambda: self._choose(file_kinds("Manifests", [".csv"])))
+        dialog.choose_folder.clicked.connect(lambda: self._choose(FOLDER))
         dialog.start.clicked.connect(self._start)
         dialog.manifest.returnPressed.connect(self._start)
         dialog.stop.clicked.connect(lambda: self._end("Stopped.", "muted"))
-        dialog.save.clicked.connect(lambda: choose_paths(dialog, "Save in", self._save, mode=modes.Directory))
+        dialog.save.clicked.connect(lambda: choose_path(dialog, "Save in", self._save, FOLDER))
         for picked in dialog.cases.clicked, dialog.cases.activated:
             picked.connect(self._replay)
         dialog.finished.connect(lambda: desk.jobs.cancel(KEY))
         dialog.finished.connect(self._close_inspector)
         dialog.show()
 
-    def _choose(self, mode: QFileDialog.FileMode, kinds: str = "") -> None:
-        field = self.dialog.manifest
-        choose_paths(self.dialog, "Manifest", lambda paths: field.setText(str(paths[0])), mode=mode, kinds=kinds)
+    def _choose(self, kinds: str) -> None:
+        choose_path(self.dialog, "Manifest", lambda path: self.dialog.manifest.setText(str(path)), kinds)
 
     def _do(self, work: Callable[[Job], Item], done: Callable[[Item], object]) -> None:
         self._desk.jobs.run(work, done, failed=self._end, progress=self.dialog.show_progress, key=KEY)
@@ -123,9 +120,9 @@ class Evaluating(QObject):
     def _forget_inspector(self) -> None:
         self._inspector = None
 
-    def _save(self, folders: list[Path]) -> None:
+    def _save(self, folder: Path) -> None:
         if (run := self._run) is not None:
-            out = folders[0] / f"evaluation-{datetime.now():%Y%m%d-%H%M%S}"
+            out = folder / f"evaluation-{datetime.now():%Y%m%d-%H%M%S}"
             write = partial(write_results, run.evaluation, run.attempts, out, faces=False)
             self._do(lambda _: write(), lambda _: self._end(f"The report is {out / REPORT_FILE}", "good"))
 

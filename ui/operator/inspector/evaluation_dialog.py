@@ -19,6 +19,7 @@ INTRODUCTION = (
     "A manifest is a CSV with a name and a file in each row, or a folder of people. Your gallery is not used."
 )
 FIGURES = {"rank1": "Rank-1", "named": "Named", "false": "Strangers named", "wrong": "Wrong name"}
+FIGURE_COLUMNS = {"Method": None} | {f"{each} (%)": 170 for each in FIGURES.values()}
 CASE_COLUMNS = {"File": None, "Person": 160, "Mistake": 310, "First score": 90, "Own score": 90}
 
 
@@ -38,10 +39,8 @@ class EvaluationDialog(QDialog):
         self.choose_file, self.choose_folder = button("CSV…"), button("Folder…")
         self.start, self.stop, self.save = button("Run", role="primary"), button("Stop"), button("Save report…")
         self.bar, self.news = QProgressBar(), PlainLabel(wrap=True)
-        self.figures = LogTable({"Method": None} | {f"{each} (%)": 170 for each in FIGURES.values()}, _figure_cells)
-        self.cases = LogTable(CASE_COLUMNS, _case_cells)
-        self.figures.setAccessibleName("Figures")
-        self.cases.setAccessibleName("Mistakes")
+        self.figures = LogTable("Figures", FIGURE_COLUMNS, _figure_cells)
+        self.cases = LogTable("Mistakes", CASE_COLUMNS, _case_cells)
         self.cases.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self._all_cases: list[Case] = []
         self.figures.selectionModel().selectionChanged.connect(self._list_cases)

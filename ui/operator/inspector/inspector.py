@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QObject, QTimer
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from core.frame import Array
 from core.head.face import Face
@@ -18,14 +18,13 @@ from core.runtime.outputs import check_output, write_output
 from core.views.whole.head import WholeHead
 from core.views.whole.mesh import glb_of
 from sensors.files import PICTURE_SUFFIXES, read_frame
-from ui.operator.custody.saving import choose_new_file
 from ui.operator.desk import Desk
 from ui.operator.inspector.dialog import HELP, InspectorDialog
 from ui.operator.inspector.reasons import CURVE_COLOURS
 from ui.operator.inspector.turntable import BACKGROUND, CANVAS
 from ui.operator.panels.camera.matches import Portraits
 from ui.operator.wording import METHOD_NAMES, headline_of
-from ui.widgets.dialogs import choose_paths, file_kinds
+from ui.widgets.dialogs import choose_new_file, choose_path, file_kinds
 from ui.workers.jobs import Job
 
 REASONS_GAP_MS = 500  # slow, to leave the processor to recognition
@@ -133,8 +132,7 @@ class Inspector(QObject):
             each.setEnabled(head is not None)
 
     def _ask_for_file(self) -> None:
-        mode, kinds = QFileDialog.FileMode.ExistingFile, file_kinds("Pictures", PICTURE_SUFFIXES)
-        choose_paths(self.dialog, "Compare with a picture", lambda paths: self._open(paths[0]), mode=mode, kinds=kinds)
+        choose_path(self.dialog, "Compare with a picture", self._open, file_kinds("Pictures", PICTURE_SUFFIXES))
 
     def _open(self, path: Path) -> None:
         def identify(_job: Job) -> Probe:

@@ -13,10 +13,9 @@ from core.gallery import Consent
 from core.members.account import Result, RowResult, account, summary
 from core.members.importing import MemberImport
 from core.members.listing import Answer, MemberList
-from ui.operator.desk import Desk
+from ui.operator.desk import Desk, DeskDialog
 from ui.operator.panels.log_table import LogTable
 from ui.widgets.layout import STRETCH, column, row
-from ui.widgets.task_dialog import TaskDialog
 from ui.widgets.text import PlainLabel
 from ui.workers.jobs import Job
 
@@ -35,8 +34,7 @@ class AccountView(QWidget):
         self._erased: set[str] = set()
         self.summary, self.details = PlainLabel(role="heading"), PlainLabel(role="small", wrap=True)
         self.only_attention = QCheckBox()
-        self.table = LogTable[RowResult](COLUMNS_PX, _cells)
-        self.table.setAccessibleName("Rows")
+        self.table = LogTable("Rows", COLUMNS_PX, _cells)
         self.details.setFixedHeight(34)
         top = row(self.summary, STRETCH, self.only_attention)
         self.setLayout(column(top, self.table, self.details, grow=self.table))
@@ -72,19 +70,18 @@ class AccountView(QWidget):
         self.show_rows(self.rows, self._lead, self._placeholder)
 
 
-class ImportDialog(TaskDialog):
+class ImportDialog(DeskDialog):
     """Runs an import and reports each row. Use `show`, so that flagged rows can be put right beside it."""
 
     def __init__(self, desk: Desk, files: FileEnrolment, title: str, text: str) -> None:
-        super().__init__(desk.window, desk.jobs, title, text)
-        self._desk, self._files = desk, files
-        self.is_running = False
-        self._stopping = False
+        super().__init__(desk, title, text)
+        self._files = files
+        self.is_running = self._stopping = False
         self.account = AccountView(desk)
         self.body = column(self.account, grow=self.account)
-        stop, close = self.add_button("Stop", self._stop), self.add_button("Close", self.reject)
-        self.lay_out(self.body, stop, close, self.add_button("Import", lambda: None, role="primary"))
-        stop.hide()
+        self.lay_out(self.body, {"Stop": self._stop, "Close": self.reject, "Import": lambda: None}, primary=["Import"])
+        self.buttons["Import"].setDefault(False)  # a stray Enter must not start an import
+        self.buttons["Stop"].hide()
         self.finished.connect(self._stop)
         self.resize((desk.window.size() * 0.8).expandedTo(QSize(1040, 680)))
 

@@ -1,42 +1,40 @@
 """One person's record, laid out to read and to change."""
 
-from collections.abc import Callable
 from typing import Any
 
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
-from core.gallery import MAX_NAME_CHARACTERS, Membership, Person
+from core.gallery import Membership, Person
 from core.members.changes import Change, change_people
 from core.members.record import record_fields
-from ui.operator.desk import ANYONE, Desk
+from ui.operator.desk import ANYONE, Desk, DeskDialog
 from ui.operator.panels.camera.enrol import notice_box
 from ui.operator.panels.last_day import LastDay
-from ui.widgets.layout import column, holding
-from ui.widgets.task_dialog import TaskDialog, form
+from ui.widgets.fields import text_field
+from ui.widgets.layout import column, form, holding
 from ui.widgets.text import PlainLabel
 
 
 def record_view(person: Person) -> QWidget:
     lines = [(label, PlainLabel(value, wrap=True)) for label, value in record_fields(person).items() if label != "Name"]
-    notice = (
-        [PlainLabel("What they agreed to", role="heading"), notice_box(person.consent.notice)] if person.consent else []
-    )
-    view = holding(column(form(*lines), *notice, gap=10))
+    view = holding(layout := column(form(*lines), gap=10))
+    if person.consent:
+        layout.addWidget(PlainLabel("What they agreed to", role="heading"))
+        layout.addWidget(notice_box(person.consent.notice))
     view.setMinimumWidth(560)
     return view
 
 
-class DetailsDialog(TaskDialog):
-    """Changes a person's details or, with None, adds someone without a face. It stays open on a refusal."""
+class DetailsDialog(DeskDialog):
+    """Changes a person's details or, with None, adds someone without a face. `open_then` gives their id."""
 
-    def __init__(self, desk: Desk, person: Person | None, saved: Callable[[str], object]) -> None:
+    def __init__(self, desk: Desk, person: Person | None) -> None:
         text = "Two people may share a name, but not a ref." if person else "They can be captured later, or never."
-        super().__init__(desk.window, desk.jobs, "Details" if person else "Add someone without a face", text)
-        self._desk, self._person, self._saved = desk, person, saved
-        before = person.membership if person else Membership()
-        self.name = QLineEdit(person.name if person else "", maxLength=MAX_NAME_CHARACTERS)
-        self.ref = QLineEdit((person.ref if person else None) or "", maxLength=MAX_NAME_CHARACTERS)
-        self.badge = QLineEdit(before.badge or "", placeholderText="The same as the ref", maxLength=MAX_NAME_CHARACTERS)
+        super().__init__(desk, "Details" if person else "Add someone without a face", text)
+        self._person, before = person, person.membership if person else Membership()
+        self.name = text_field("Name", text=person.name if person else "")
+        self.ref = text_field("Ref", text=(person.ref if person else None) or "")
+        self.badge = text_field("Badge", "The same as the ref", before.badge or "")
         self.groups = QLineEdit(", ".join(before.groups), placeholderText="With commas between them")
         self.last_day, self.suspended = LastDay(before.until), QCheckBox("Suspended")
         self.suspended.setChecked(before.suspended)
@@ -51,10 +49,7 @@ class DetailsDialog(TaskDialog):
             ("", self.suspended),
             "After the last day, or while they are suspended, a kiosk sends them to the desk and opens nothing.",
         )
-        self.lay_out(
-            fields, self.add_button("Cancel", self.reject), self.add_button("Save", self._save, role="primary")
-        )
-        self.buttons["Save"].setDefault(True)
+        self.lay_out(fields, {"Cancel": self.reject, "Save": self._save}, primary=["Save"])
         self.setMinimumWidth(520)
         self.name.selectAll()
         desk.forget_on_erasure(self.outcome, ANYONE)
@@ -71,7 +66,7 @@ class DetailsDialog(TaskDialog):
 
     def _save(self) -> None:
         """Saves only the fields that were altered, so that another operator's change to the others stands."""
-        gallery, person, name, ref = self._desk.gallery, self._person, self.name.text(), self.ref.text()
+        gallery, person, name, ref = self.gallery, self._person, self.name.text(), self.ref.text()
         change = Change(**{key: value for key, value in self._typed().items() if value != self._shown[key]})
 
         def save(_job: object) -> str:
@@ -80,8 +75,4 @@ class DetailsDialog(TaskDialog):
             change_people(gallery, [person.id], change)
             return person.id
 
-        self.change(save, self._finish, "Saving…")
-
-    def _finish(self, person_id: str) -> None:
-        self.accept()
-        self._saved(person_id)
+        self.change(save)

@@ -17,9 +17,8 @@ from ui.operator.desk import ERASED, MERGED, Action, Desk
 from ui.operator.panels.last_day import LastDay
 from ui.operator.wording import counted
 from ui.widgets.dialogs import Choice, Question
-from ui.widgets.layout import STRETCH, column, holding, row
+from ui.widgets.layout import STRETCH, column, form, holding, row
 from ui.widgets.pictures import PictureView
-from ui.widgets.task_dialog import form
 from ui.widgets.text import PlainLabel
 
 NAMES_SHOWN = 6

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QGridLayout, QScrollArea
+from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QScrollArea
 
 from core.enrolment.files import FileEnrolment
 from core.gallery import Consent
@@ -18,7 +18,8 @@ from ui.operator.desk import Desk
 from ui.operator.members.import_dialog import ANSWERS, ImportDialog
 from ui.operator.panels.camera.enrol import notice_box
 from ui.operator.wording import counted
-from ui.widgets.dialogs import Question, choose_paths
+from ui.widgets.dialogs import FOLDER, Question, choose_path
+from ui.widgets.fields import drop_down
 from ui.widgets.layout import STRETCH, button, column, holding, row
 from ui.widgets.text import ElidedLabel, PlainLabel
 from ui.workers.jobs import Job
@@ -69,14 +70,12 @@ class SheetDialog(ImportDialog):
         self.attest.toggled.connect(self._allow_import)
         self._preview(sheet)
 
-    def use_photo_folder(self, paths: list[Path]) -> None:
-        self._preview(replace(self._sheet, photo_folder=paths[0]))
+    def use_photo_folder(self, folder: Path) -> None:
+        self._preview(replace(self._sheet, photo_folder=folder))
 
     def _meaning_box(self, place: int) -> QComboBox:
-        box = QComboBox(maxVisibleItems=len(MEANINGS))
-        box.addItems(list(MEANINGS.values()))
-        box.setAccessibleName(f"Meaning of {self._sheet.table.header[place] or f'column {place + 1}'}")
-        box.setFixedWidth(COLUMN_PX)
+        box = drop_down(f"Meaning of {self._sheet.table.header[place] or f'column {place + 1}'}", MEANINGS)
+        box.setMaxVisibleItems(len(MEANINGS))
         box.activated.connect(lambda chosen: self._preview(self._sheet.meaning_at(place, list(MEANINGS)[chosen])))
         return box
 
@@ -97,7 +96,7 @@ class SheetDialog(ImportDialog):
         return area
 
     def _choose_folder(self) -> None:
-        choose_paths(self, "The folder of the photos", self.use_photo_folder, mode=QFileDialog.FileMode.Directory)
+        choose_path(self, "The folder of the photos", self.use_photo_folder, FOLDER)
 
     def _show_notice(self) -> None:
         Question(self, "Consent notice", "It is recorded with each face.", body=notice_box(self._notice)).open()
@@ -176,4 +175,4 @@ class SheetDialog(ImportDialog):
         for widget in self._consent, self._choices, self.accept_renames:
             widget.hide()
         self._choices.deleteLater()  # its examples hold a name
-        self.start(self._listing, Consent.given(self._desk.gallery.settings, attested=True, notice=self._notice))
+        self.start(self._listing, Consent.given(self.desk.gallery.settings, attested=True, notice=self._notice))

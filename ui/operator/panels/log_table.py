@@ -1,24 +1,19 @@
 """A log's entries in a table. Only the rows in sight are ever turned into text."""
 
 from collections.abc import Callable, Mapping, Sequence
-from datetime import datetime
 from typing import Any, Generic, TypeVar
 
 from PySide6.QtCore import QAbstractTableModel, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QHeaderView, QSizePolicy, QTableView
 
+from core.errors import SidelongError
 from ui.operator.panels.roster.people_table import ROOT, Index
-from ui.operator.wording import day
 from ui.widgets.text import plain_tooltip
 from ui.widgets.theme import Colour
 
 Entry = TypeVar("Entry")
-ROW_PX = 30
-
-
-def moment(at: datetime) -> str:
-    return f"{day(at)}, {at.astimezone():%H:%M:%S}"
+ROW_PX, COMPACT_ROW_PX = 30, 24
 
 
 class LogModel(QAbstractTableModel, Generic[Entry]):
@@ -64,10 +59,11 @@ class LogModel(QAbstractTableModel, Generic[Entry]):
 
 
 class LogTable(QTableView, Generic[Entry]):
-    """`widths_px` is by heading; the column without one takes the spare room."""
+    """A read-only table. `widths_px` is by heading, with None to take the spare room. `cells` gives a row's texts."""
 
-    def __init__(self, widths_px: Mapping[str, int | None], cells: Callable[[Entry], Sequence[str]]) -> None:
+    def __init__(self, name: str, widths_px: Mapping[str, int | None], cells: Callable[[Entry], Sequence[str]]) -> None:
         super().__init__(showGrid=False, wordWrap=False)
+        self.setAccessibleName(name)
         self.log = LogModel(self, list(widths_px), cells)
         self.placeholder = "Reading…"
         self.setModel(self.log)
@@ -89,20 +85,26 @@ class LogTable(QTableView, Generic[Entry]):
 
     @property
     def entry(self) -> Entry | None:
-        """The selected one."""
+        """The selected entry, if any."""
         selected = self.selectionModel().selectedRows()
         return self.log.entries[selected[0].row()] if selected else None
 
-    def make_compact(self, row_px: int) -> None:
-        """For a card beside the feed: no headings, low rows, and no claim on the window's height."""
+    def require_entry(self, refusal: str) -> Entry:
+        """The selected entry. Raises the refusal if there is none."""
+        if self.entry is None:
+            raise SidelongError(refusal)
+        return self.entry
+
+    def make_compact(self) -> None:
+        """Fit the table into a small card: no headings, low rows, and any height."""
         self.horizontalHeader().hide()
-        self.verticalHeader().setMinimumSectionSize(row_px)
-        self.verticalHeader().setDefaultSectionSize(row_px)
+        self.verticalHeader().setMinimumSectionSize(COMPACT_ROW_PX)
+        self.verticalHeader().setDefaultSectionSize(COMPACT_ROW_PX)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
-        self.setMinimumHeight(row_px)
+        self.setMinimumHeight(COMPACT_ROW_PX)
 
     def show_entries(self, entries: Sequence[Entry], placeholder: str) -> None:
-        """The selected entry stays so, wherever it now stands. The placeholder stands in an empty table."""
+        """Replace the entries, keeping the selection and the scroll position. An empty table shows the placeholder."""
         self.placeholder = placeholder
         self.setAccessibleDescription("" if entries else placeholder)
         if entries != self.log.entries:

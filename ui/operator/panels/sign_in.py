@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox
 
-from ui.widgets.layout import STRETCH, Card, button, column, row
-from ui.widgets.secret import hidden_field
-from ui.widgets.task_dialog import form
+from ui.widgets.fields import hidden_field
+from ui.widgets.layout import STRETCH, Card, button, column, form, row
 from ui.widgets.text import PlainLabel
 
 WIDTH_PX = 440

@@ -1,19 +1,16 @@
 """Making the first manager, keeping the list of staff, and changing one's own passphrase."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from core.errors import SidelongError
-from core.gallery.access import Account, Role
-from ui.operator.custody.kiosk_screen import choice_of
-from ui.operator.desk import Desk
+from core.gallery.access import Account, Role, acting
+from ui.operator.desk import Desk, DeskDialog
 from ui.operator.panels.log_table import LogTable
-from ui.widgets.dialogs import Choice, Question
-from ui.widgets.layout import STRETCH, column, holding, row
-from ui.widgets.secret import NewSecret, hidden_field
-from ui.widgets.task_dialog import TaskDialog, form
+from ui.widgets.fields import NewSecret, drop_down, hidden_field
+from ui.widgets.layout import STRETCH, FormLine, column, form, holding, row
+from ui.widgets.task_dialog import Answers
 
 ROLES = (
     "The desk enrols, checks in and corrects visits. Only a manager erases, exports, merges, imports, and changes "
@@ -25,131 +22,103 @@ RISK = (
 )
 
 
-class _PassphraseDialog(TaskDialog):
+class _PassphraseDialog(DeskDialog):
     """A form that ends in a new passphrase."""
 
-    def __init__(self, parent: QWidget, desk: Desk, title: str, text: str) -> None:
-        super().__init__(parent, desk.jobs, title, text)
+    def lay_out_form(self, lines: Sequence[FormLine], answers: Answers) -> None:
+        """The last of the answers is the primary one."""
         self.passphrase = NewSecret.passphrase()
-
-    def ask(
-        self,
-        lines: list[tuple[str, QWidget]],
-        answer: str,
-        saving: Callable[[str], Callable[[], object]],
-        *others: Choice,
-    ) -> None:
-        """Lays the form out. `saving` gets the passphrase and returns the work, after which the dialog closes."""
-
-        def submit() -> None:
-            try:
-                save = saving(self.passphrase.text())
-            except SidelongError as error:
-                self.say(str(error))
-                return
-            self.change(lambda _: save(), lambda _: self.accept(), "Saving…")
-
-        buttons = [self.add_button(each.text, each.action) for each in others or [Choice("Cancel", self.reject)]]
-        self.lay_out(
-            holding(form(*lines, *self.passphrase.lines)), *buttons, self.add_button(answer, submit, role="primary")
-        )
-        self.buttons[answer].setDefault(True)
+        self.lay_out(holding(form(*lines, *self.passphrase.lines)), answers, primary=list(answers)[-1:])
         self.resize(620, self.sizeHint().height())
 
 
 class FirstManagerDialog(_PassphraseDialog):
-    """Closing it decides nothing."""
+    """Makes the first account. Closing it leaves the question open."""
 
-    def __init__(self, desk: Desk, made: Callable[[Account], object]) -> None:
+    def __init__(self, desk: Desk) -> None:
         text = f"With a manager, the window locks when it is left and the audit log says who did what. {ROLES}"
-        super().__init__(desk.window, desk, "Name a manager", text)
-        self.name, staff, added = QLineEdit(), desk.gallery.staff, list[Account]()
+        super().__init__(desk, "Name a manager", text)
+        self.name = QLineEdit()
+        answers: Answers = {"Go without…": partial(_confirm_going_without, self), "Make me manager": self._add}
+        self.lay_out_form([("Your name", self.name)], answers)
 
-        def add(name: str, passphrase: str) -> None:
-            added.append(staff.add(name, Role.MANAGER, passphrase))
-
-        self.ask(
-            [("Your name", self.name)],
-            "Make me manager",
-            lambda passphrase: partial(add, self.name.text(), passphrase),
-            Choice("Go without…", partial(_confirm_going_without, self, desk)),
-        )
-        self.accepted.connect(lambda: made(added[0]) if added else None)
+    def _add(self) -> None:
+        name, passphrase = self.name.text(), self.passphrase.text()
+        self.change(lambda _: self.gallery.staff.add(name, Role.MANAGER, passphrase))
 
 
-class OwnPassphraseDialog(_PassphraseDialog):
+class ChangePassphraseDialog(_PassphraseDialog):
+    """Sets an account's passphrase. Changing one's own takes the present one."""
+
     def __init__(self, desk: Desk, account: Account, parent: QWidget | None = None) -> None:
-        super().__init__(parent or desk.window, desk, "Your passphrase", f"You are signed in as {account.name}.")
-        self.present, change = hidden_field(), partial(desk.gallery.staff.set_passphrase, account.name)
-        self.ask(
-            [("Present passphrase", self.present)],
-            "Change",
-            lambda new: partial(change, new, present=self.present.text()),
-        )
+        self._name, self.present = account.name, hidden_field() if account == acting.get() else None
+        if self.present is None:
+            super().__init__(desk, "New passphrase", f"For {account.name}. This is audited.", parent)
+            self.lay_out_form([], {"Cancel": self.reject, "Set": self._set})
+        else:
+            super().__init__(desk, "Your passphrase", f"You are signed in as {account.name}.", parent)
+            self.lay_out_form([("Present passphrase", self.present)], {"Cancel": self.reject, "Change": self._set})
+
+    def _set(self) -> None:
+        new, present = self.passphrase.text(), None if self.present is None else self.present.text()
+        self.change(lambda _: self.gallery.staff.set_passphrase(self._name, new, present=present))
 
 
 class NewAccountDialog(_PassphraseDialog):
     def __init__(self, parent: QWidget, desk: Desk) -> None:
-        super().__init__(parent, desk, "Add to the staff", "Let them type their passphrase themselves.")
-        self.name, self.role = QLineEdit(), choice_of({role: role.capitalize() for role in Role}, Role.DESK)
-        self.ask(
-            [("Name", self.name), ("Role", self.role)],
-            "Add",
-            lambda passphrase: partial(
-                desk.gallery.staff.add, self.name.text(), Role(self.role.currentData()), passphrase
-            ),
+        super().__init__(desk, "Add to the staff", "Let them type their passphrase themselves.", parent)
+        self.name, self.role = QLineEdit(), drop_down("Role", {role: role.capitalize() for role in Role}, Role.DESK)
+        self.lay_out_form([("Name", self.name), ("Role", self.role)], {"Cancel": self.reject, "Add": self._add})
+
+    def _add(self) -> None:
+        name, role, passphrase = self.name.text(), Role(self.role.currentData()), self.passphrase.text()
+        self.change(lambda _: self.gallery.staff.add(name, role, passphrase))
+
+
+class StaffDialog(DeskDialog):
+    """The manager's list of accounts. Each change is saved at once."""
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk, "Staff", ROLES)
+        self._staff = desk.gallery.staff
+        self.table = LogTable("Staff", {"Name": None, "Role": 140}, _cells)
+        actions = row(
+            self.add_button("Add…", lambda: NewAccountDialog(self, desk).open_then(self._list)),
+            self.add_button("New passphrase…", self._set_passphrase),
+            self.add_button("Change role", self._change_role),
+            self.add_button("Remove…", self._remove),
+            STRETCH,
         )
-
-
-class StaffDialog(TaskDialog):
-    """For a manager. Each change is saved at once."""
-
-    def __init__(self, desk: Desk, account: Account) -> None:
-        super().__init__(desk.window, desk.jobs, "Staff", ROLES)
-        self._desk, self._staff, self._account = desk, desk.gallery.staff, account
-        self.table = LogTable[Account]({"Name": None, "Role": 140}, lambda each: [each.name, each.role.capitalize()])
-        self.table.setAccessibleName("Staff")
-        acts = {"New passphrase…": self._set_passphrase, "Change role": self._change_role, "Remove…": self._remove}
-        for_one = [self.add_button(text, partial(self._with_selected, act)) for text, act in acts.items()]
-        add = self.add_button("Add…", lambda: self._open(NewAccountDialog(self, desk)))
-        without = self.add_button("Go without…", partial(_confirm_going_without, self, desk))
-        body = column(self.table, row(add, *for_one, STRETCH), grow=self.table)
-        self.lay_out(body, without, self.add_button("Close", self.reject))
+        answers: Answers = {"Go without…": partial(_confirm_going_without, self), "Close": self.reject}
+        self.lay_out(column(self.table, actions, grow=self.table), answers)
         self.resize(640, 460)
         self._list()
+
+    @property
+    def _selected(self) -> Account:
+        return self.table.require_entry("Select someone first.")
 
     def _list(self, *_: object) -> None:
         self.say("")
         self.table.show_entries(self._staff.accounts, "Nobody.")
 
-    def _open(self, dialog: TaskDialog) -> None:
-        dialog.accepted.connect(self._list)
-        dialog.open()
+    def _set_passphrase(self) -> None:
+        ChangePassphraseDialog(self.desk, self._selected, self).open_then(self._list)
 
-    def _with_selected(self, act: Callable[[Account], None]) -> None:
-        if self.table.entry is None:
-            self.say("Select someone first.")
-        else:
-            act(self.table.entry)
+    def _change_role(self) -> None:
+        name, role = self._selected.name, Role.DESK if self._selected.is_manager else Role.MANAGER
+        self.change(lambda _: self._staff.set_role(name, role), self._list)
 
-    def _set_passphrase(self, account: Account) -> None:
-        if account == self._account:
-            self._open(OwnPassphraseDialog(self._desk, account, self))
-            return
-        dialog = _PassphraseDialog(self, self._desk, "New passphrase", f"For {account.name}. This is audited.")
-        dialog.ask([], "Set", lambda new: partial(self._staff.set_passphrase, account.name, new))
-        self._open(dialog)
-
-    def _change_role(self, account: Account) -> None:
-        role = Role.DESK if account.is_manager else Role.MANAGER
-        self.change(lambda _: self._staff.set_role(account.name, role), self._list, "Saving…")
-
-    def _remove(self, account: Account) -> None:
-        remove = partial(self.change, lambda _: self._staff.remove(account.name), self._list, "Saving…")
-        text = "They can no longer sign in. The audit log keeps their name."
-        Question(self, f"Remove {account.name}?", text, [Choice("Remove", remove, "danger")]).open()
+    def _remove(self) -> None:
+        name, text = self._selected.name, "They can no longer sign in. The audit log keeps their name."
+        remove = partial(self.change, lambda _: self._staff.remove(name), self._list)
+        self.confirm(f"Remove {name}?", text, "Remove", remove)
 
 
-def _confirm_going_without(dialog: TaskDialog, desk: Desk) -> None:
-    go = partial(dialog.change, lambda _: desk.gallery.staff.go_without(), lambda _: dialog.accept(), "Saving…")
-    Question(dialog, "Go without staff accounts?", RISK, [Choice("Go without", go, "danger")]).open()
+def _cells(account: Account) -> list[str]:
+    return [account.name, account.role.capitalize()]
+
+
+def _confirm_going_without(dialog: DeskDialog) -> None:
+    go_without = partial(dialog.change, lambda _: dialog.gallery.staff.go_without())
+    dialog.confirm("Go without staff accounts?", RISK, "Go without", go_without)

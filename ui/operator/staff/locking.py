@@ -7,7 +7,7 @@ from PySide6.QtGui import QGuiApplication, QKeySequence, QShortcut, QWindow
 
 from core.gallery.access import NOBODY, Account, acting
 from ui.operator.desk import Action, Desk
-from ui.operator.staff.dialogs import FirstManagerDialog, OwnPassphraseDialog, StaffDialog
+from ui.operator.staff.dialogs import ChangePassphraseDialog, FirstManagerDialog, StaffDialog
 from ui.widgets.layout import button, holding, row
 from ui.widgets.text import PlainLabel
 
@@ -27,9 +27,8 @@ class Locking(Action):
         self._used_s = time.monotonic()
         self.who = PlainLabel(role="small")
         self.staff = button("Staff…", self.open_staff, role="link")
-        self.lock_now = button(
-            "Lock", self.lock, role="link", tip=f"Lock the window, or change who is signed in ({LOCK_KEY})"
-        )
+        tip = f"Lock the window, or change who is signed in ({LOCK_KEY})"
+        self.lock_now = button("Lock", self.lock, role="link", tip=tip)
         self._bar = holding(row(self.who, self.staff, self.lock_now, gap=4))
         self.window.status.addPermanentWidget(self._bar)
         self._form.sign_in_wanted.connect(self._sign_in)
@@ -59,9 +58,9 @@ class Locking(Action):
 
     def open_staff(self) -> None:
         if (account := acting.get()) is None:
-            FirstManagerDialog(self.desk, self.admit).open()
+            FirstManagerDialog(self.desk).open_then(self.admit)
         else:
-            (StaffDialog if account.is_manager else OwnPassphraseDialog)(self.desk, account).open()
+            (StaffDialog(self.desk) if account.is_manager else ChangePassphraseDialog(self.desk, account)).open()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() in INPUT:
@@ -69,7 +68,7 @@ class Locking(Action):
         return False
 
     def _watch_input(self, window: QWindow | None) -> None:
-        """A filter on the whole application would bring every repaint through Python."""
+        """Watch the window that has the focus. A filter on the whole application would slow every repaint."""
         if window is not None:
             window.installEventFilter(self)
 

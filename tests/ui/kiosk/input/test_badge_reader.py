@@ -8,8 +8,8 @@ from tests.support.keys import scan, send_keys
 from tests.support.window import until
 from ui.kiosk.screen import KioskScreen
 from ui.widgets.application import dispose
+from ui.widgets.fields import hidden_field
 from ui.widgets.layout import column, holding
-from ui.widgets.secret import hidden_field
 
 
 @pytest.fixture

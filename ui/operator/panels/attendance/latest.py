@@ -9,15 +9,13 @@ from ui.widgets.layout import Card, column
 from ui.widgets.text import PlainLabel
 
 WIDTHS_PX = {"Name": None, "When": 140, "Way": 44, "How": 86, "Kiosk": 96}
-ROW_PX = 24
 
 
 class LatestPanel(Card):
     def __init__(self) -> None:
         super().__init__()
-        self.table = LogTable(WIDTHS_PX, _cells)
-        self.table.setAccessibleName("Latest visits")
-        self.table.make_compact(ROW_PX)
+        self.table = LogTable("Latest visits", WIDTHS_PX, _cells)
+        self.table.make_compact()
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)  # the window may always shrink
         self.setLayout(column(PlainLabel("Latest visits", role="heading"), self.table, grow=self.table, margin=10))
 

@@ -12,7 +12,6 @@ from ui.widgets.text import ElidedLabel, PlainLabel
 
 ROLL_CALL_KEY = "Ctrl+P"
 WIDTHS_PX = {"Name": None, "In": 76, "Out": 76}
-ROW_PX = 24
 OUT_COLUMN = 2
 
 
@@ -23,9 +22,7 @@ class CountButton(QPushButton):
         super().__init__()
         self.number, self._caption = PlainLabel("–", role="display"), caption
         label = ElidedLabel(caption, role="muted")
-        layout = row(self.number, label, grow=label, gap=6)
-        layout.setContentsMargins(6, 0, 0, 2)
-        self.setLayout(layout)
+        self.setLayout(row(self.number, label, grow=label, gap=6, margin=(6, 0, 0, 2)))
         self.setCheckable(True)
         self.setProperty("role", "figure")
         self.setFixedHeight(42)
@@ -49,8 +46,8 @@ class TodayPanel(Card):
         for figure in self.here, self.arrived:
             figures.addButton(figure)
         self.here.setChecked(True)
-        self.table, self.remark = LogTable(WIDTHS_PX, _cells), ElidedLabel(role="small")
-        self.table.make_compact(ROW_PX)
+        self.table, self.remark = LogTable("Here now", WIDTHS_PX, _cells), ElidedLabel(role="small")
+        self.table.make_compact()
         self.check_out = button("Check out", self._check_out, role="link", tip="Check the selected person out now")
         tip = f"Tick off who is here, or print the list ({ROLL_CALL_KEY})"
         self.roll_call = button("Roll call…", self.roll_call_wanted.emit, role="link", tip=tip)
@@ -69,7 +66,7 @@ class TodayPanel(Card):
         self.listed.emit(today)
 
     def show_fault(self) -> None:
-        """The last list stays, since a roll call is most needed when things fail."""
+        """Say that the list is out of date. It stays, since a roll call is most needed when things fail."""
         self.remark.say(f"Offline: as of {self.today.at.astimezone():%H:%M}" if self.today else "Offline", "warning")
 
     def _list(self) -> None:

@@ -25,7 +25,7 @@ from core.members.filters import searchable
 from core.members.record import standing
 from ui.operator.panels.camera.matches import Portraits
 from ui.operator.wording import day, initials
-from ui.widgets.layout import search_field
+from ui.widgets.fields import search_field
 from ui.widgets.pictures import SMOOTH, paint_picture, paint_text
 from ui.widgets.text import plain_tooltip
 from ui.widgets.theme import Colour
