@@ -52,8 +52,8 @@ def test_an_exception_in_the_pipeline_is_logged_shown_and_recovered_from(desk, c
     assert [record.exc_info[0] for record in caplog.records] == [ZeroDivisionError]
 
 
-def test_without_depth_the_window_says_what_is_missing(desk, camera):
-    camera.frame = Frame.photograph(frame_of().colour)
+def test_without_depth_the_window_says_what_is_missing(desk):
+    desk.feed.play(SteeredCamera(Frame.photograph(frame_of().colour)))
     until(lambda: desk.window.status.liveness.text() == "Liveness unchecked: no depth")
     until(lambda: "needs the model files" in desk.window.matches.detail.text())
     assert desk.window.live.depth_view.isHidden()
