@@ -3,13 +3,15 @@
 import math
 import time
 
-from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtWidgets import QCheckBox, QComboBox, QSlider
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QCheckBox, QSlider
 
 from sensors.simulator import CAST, Actor, Attack, SimulatedScene
 from ui.operator.wording import angle
+from ui.widgets.fields import drop_down
 from ui.widgets.layout import Card, row
 from ui.widgets.text import PlainLabel
+from ui.widgets.timers import every
 
 ENROLLED, VISITORS = CAST[:4], CAST[4:]
 COMPANIES = {
@@ -18,6 +20,7 @@ COMPANIES = {
     "Two people": (ENROLLED[0], VISITORS[-1]),
     "Nobody": (),
 }
+ATTACK_NAMES: dict[Attack | None, str] = {None: "In person", **{attack: attack.value.capitalize() for attack in Attack}}
 APART_MM = 400
 TURN_DEG, TURN_PERIOD_S, TURN_STEP_MS = 85, 12.0, 66
 
@@ -36,13 +39,9 @@ class DemoControls(Card):
 
     def __init__(self) -> None:
         super().__init__()
-        self.who, self.attack = QComboBox(), QComboBox()
+        self.who, self.attack = drop_down("Who", list(COMPANIES)), drop_down("How", ATTACK_NAMES)
         self.who.setToolTip("Who stands there. A visitor is Unknown until you enrol them.")
         self.attack.setToolTip("Hold up their portrait instead")
-        self.who.addItems(list(COMPANIES))
-        self.attack.addItem("In person")
-        for attack in Attack:
-            self.attack.addItem(attack.value.capitalize(), attack)
         self.yaw, self.distance = _slider(-90, 90, 0), _slider(450, 2000, 620)
         self.distance.setFixedWidth(64)
         self.turning = QCheckBox("Auto")
@@ -50,13 +49,11 @@ class DemoControls(Card):
         self._yaw_label, self._turned_from_s = PlainLabel(role="small"), 0.0
         self._yaw_label.setFixedWidth(64)
         near = PlainLabel("Distance", role="small")
-        layout = row(self.who, self.attack, self._yaw_label, self.yaw, self.turning, near, self.distance, grow=self.yaw)
-        layout.setContentsMargins(8, 6, 12, 6)
-        self.setLayout(layout)
+        parts = self.who, self.attack, self._yaw_label, self.yaw, self.turning, near, self.distance
+        self.setLayout(row(*parts, grow=self.yaw, margin=(8, 6, 12, 6)))
 
-        self._timer = QTimer(self, interval=TURN_STEP_MS)
-        self._timer.timeout.connect(self._turn)
-        self.turning.toggled.connect(self._start_or_stop)
+        every(self, TURN_STEP_MS, self._turn)
+        self.turning.toggled.connect(self._turn_from_here)
         self.yaw.actionTriggered.connect(lambda: self.turning.setChecked(False))
         for changed in self.who.currentIndexChanged, self.attack.currentIndexChanged, self.yaw.valueChanged:
             changed.connect(self._tell)
@@ -83,15 +80,11 @@ class DemoControls(Card):
         self._yaw_label.setText(f"Turn {angle(self.yaw.value())}")
         self.scene_wanted.emit(self.scene)
 
-    def _start_or_stop(self, turning: bool) -> None:
+    def _turn_from_here(self) -> None:
         phase = math.asin(max(min(self.yaw.value() / TURN_DEG, 1), -1))
         self._turned_from_s = time.monotonic() - TURN_PERIOD_S * phase / math.tau
-        if turning:
-            self._timer.start()
-        else:
-            self._timer.stop()
 
     def _turn(self) -> None:
-        self.yaw.setValue(
-            round(TURN_DEG * math.sin(math.tau * (time.monotonic() - self._turned_from_s) / TURN_PERIOD_S))
-        )
+        if self.turning.isChecked():
+            phase = math.tau * (time.monotonic() - self._turned_from_s) / TURN_PERIOD_S
+            self.yaw.setValue(round(TURN_DEG * math.sin(phase)))

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 from core.errors import SidelongError
@@ -11,15 +10,17 @@ from core.recognition.tracks import Scene
 from core.recognition.verdict import Outcome, Verdict
 from sensors.simulator import Attack, SimulatorSource
 from ui.commands.console.terminal import say
-from ui.demo.controls import ENROLLED, VISITORS, DemoControls
+from ui.demo.controls import ATTACK_NAMES, ENROLLED, VISITORS, DemoControls
 from ui.operator.desk import Action, Desk
 from ui.operator.wording import METHOD_NAMES, headline_of
 from ui.widgets.dialogs import Question
+from ui.widgets.timers import delayed
 
 SCENES_TO_SETTLE = 12
 SCENES_TO_GIVE_UP = 60
 CAPTURE_ATTEMPTS = 5  # on a busy machine, a gap in the frames can break a capture off
 PATIENCE_MS = 180_000  # for any one scene; the first waits for the compiler
+NO_PICTURE = "The demo got no picture from the simulator in time."
 
 Steps = Iterator[None]  # each step waits for the next scene
 
@@ -30,8 +31,7 @@ class Tour(Action):
         self._stage, self._picture = stage, picture
         self._fault = "The demo was stopped before its end."
         self._steps = self._play()
-        self._patience = QTimer(self, singleShot=True, interval=PATIENCE_MS)
-        self._patience.timeout.connect(lambda: self.fail("The demo got no picture from the simulator in time."))
+        self._patience = delayed(self, PATIENCE_MS, lambda: self.fail(NO_PICTURE))
         self._patience.start()
         desk.feed.scene_changed.connect(self._step)
         for failed in desk.feed.pipeline_failed, desk.feed.interrupted, desk.jobs.failed:
@@ -63,7 +63,7 @@ class Tour(Action):
         yield from self._present(ENROLLED[1].name, 0)
         yield from self._present(ENROLLED[1].name, 40)
         views = self.window.person.views
-        while not (views.strip.tiles or self.desk.jobs.idle):  # on a busy machine, rendering outlasts many scenes
+        while not (views.strip.tiles or self.jobs.idle):  # on a busy machine, rendering outlasts many scenes
             yield
         for _ in range(SCENES_TO_GIVE_UP):
             if views.strip.matched is None or views.current.live is None:
@@ -80,7 +80,7 @@ class Tour(Action):
         assert isinstance(source, SimulatorSource)
         stage.who.setCurrentText(who)
         stage.yaw.setValue(yaw_deg)
-        stage.attack.setCurrentText(attack.value.capitalize() if attack else "In person")
+        stage.attack.setCurrentText(ATTACK_NAMES[attack])
         while source.shown != stage.scene:
             yield
         for count in range(SCENES_TO_GIVE_UP):

@@ -1,8 +1,9 @@
 """What the actions work with: the window, the gallery and the threads."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 
-from PySide6.QtCore import QObject, QTimer
+from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QDialog, QLabel, QLineEdit, QWidget
 
 from core.gallery.access import Permission, may
@@ -11,11 +12,13 @@ from ui.operator.directory import Directory
 from ui.operator.window import OperatorWindow
 from ui.operator.withholding import Withholding
 from ui.widgets.application import dispose
-from ui.widgets.dialogs import Question
+from ui.widgets.dialogs import Choice, Question
 from ui.widgets.drawing import DrawingWorker
 from ui.widgets.task_dialog import TaskDialog
+from ui.widgets.timers import delayed, every
 from ui.workers.jobs import Jobs
 from ui.workers.live import LiveFeed
+from ui.workers.steps import Abandon, Step, Steps, Value, run_steps
 
 NEWS_MS = 6000
 ERASED = "Erased, with their captures and visits."
@@ -35,8 +38,7 @@ class Desk:
         self.feed = LiveFeed(recogniser, self.window)
         self._drawing = DrawingWorker(self.window)
         self.window.live.drawing_wanted.connect(self._drawing.draw)
-        self._news_timer = QTimer(self.window, singleShot=True, interval=NEWS_MS)
-        self._news_timer.timeout.connect(self.retract)
+        self._news_timer = delayed(self.window, NEWS_MS, self.retract)
         self.jobs.failed.connect(self.notices.fault)
         self.directory.listed.connect(self.window.people.table.show_people)
         self.directory.removed.connect(self._forget)
@@ -44,12 +46,10 @@ class Desk:
         self.directory.portraits_arrived.connect(self.window.matches.ranking.update)
 
     def every(self, interval_ms: int, action: Callable[[], object]) -> None:
-        timer = QTimer(self.window, interval=interval_ms)
-        timer.timeout.connect(action)
-        timer.start()
+        every(self.window, interval_ms, action)
 
     def allows(self, permission: Permission) -> bool:
-        """Says so if it does not, before any question is asked. The gallery itself refuses the act too."""
+        """Whether whoever is signed in has the permission. If not, shows why. The gallery checks it again itself."""
         if not may(permission):
             self.notices.fault(permission.refusal)
         return may(permission)
@@ -63,10 +63,14 @@ class Desk:
     def retract(self) -> None:
         self.window.live.news.withdraw("news")
 
-    def ask(self, question: Question, *person_ids: str) -> None:
-        """Opens the question. It closes unanswered if one of the people in it is erased."""
-        self.forget_on_erasure(question, *person_ids)
+    def ask(
+        self, title: str, text: str, *choices: Choice, about: Iterable[str], body: QWidget | None = None
+    ) -> Question:
+        """Opens a question. It closes unanswered if one of the people whose ids are in `about` is erased."""
+        question = Question(self.window, title, text, choices, body=body)
+        self.forget_on_erasure(question, *about)
         question.open()
+        return question
 
     def forget_on_erasure(self, widget: QWidget, *person_ids: str) -> None:
         """Empties a label or field, or closes a dialog, when one of these people or `ANYONE` is erased."""
@@ -104,8 +108,35 @@ class DeskDialog(TaskDialog):
 
 
 class Action(QObject):
-    """The base of what carries out the panels' intents. The window owns it, so no signal reaches it afterwards."""
+    """The base of the classes that carry out what the panels ask for. Each is destroyed with the window."""
 
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk.window)
-        self.desk, self.window = desk, desk.window
+        self.desk, self.window, self.gallery, self.jobs = desk, desk.window, desk.gallery, desk.jobs
+
+    def run(self, steps: Steps, ended: Callable[[], object] = lambda: None) -> None:
+        """Runs an `async` function and shows any fault. `ended` is called however it ends."""
+
+        def end(fault: str) -> None:
+            ended()
+            if fault:
+                self.desk.notices.fault(fault)
+
+        run_steps(steps, end)
+
+    def in_background(self, work: Callable[[], Value], lead: str = "") -> Step[Value]:
+        """Awaits a job. `lead` goes before the message if it fails."""
+        return Step(
+            lambda go_on, abandon: self.jobs.run(lambda _: work(), go_on, failed=lambda fault: abandon(lead + fault))
+        )
+
+    def answer_to(
+        self, title: str, text: str, answers: Mapping[str, str], about: Iterable[str], body: QWidget | None = None
+    ) -> Step[str]:
+        """Awaits the text of the button that is pressed. `answers` has each one's role. Cancel ends the steps."""
+
+        def ask(go_on: Callable[[str], None], abandon: Abandon) -> None:
+            choices = [Choice(answer, partial(go_on, answer), role) for answer, role in answers.items()]
+            self.desk.ask(title, text, *choices, about=about, body=body).rejected.connect(partial(abandon, ""))
+
+        return Step(ask)

@@ -4,12 +4,13 @@ from bisect import bisect_left, insort
 from collections import OrderedDict
 from collections.abc import Mapping, Sequence
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QImage
 
 from core.gallery import Gallery, Person
 from ui.operator.panels.roster.people_table import Entry
 from ui.widgets.pictures import to_image
+from ui.widgets.timers import delayed
 from ui.workers.jobs import Job, Jobs
 
 POLL_GAP_MS = 250
@@ -33,8 +34,7 @@ class Directory(QObject):
         self._has_listed = False
         self._wanted: dict[str, None] = {}
         self._is_reading = False
-        self._timer = QTimer(self, singleShot=True)
-        self._timer.timeout.connect(self._poll)
+        self._timer = delayed(self, POLL_GAP_MS, self._poll)
         self._timer.start(0)
 
     def portrait(self, person_id: str) -> QImage | None:

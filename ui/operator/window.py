@@ -1,4 +1,4 @@
-"""The operator window: where the panels stand."""
+"""The operator window's layout."""
 
 from pathlib import Path
 
@@ -39,7 +39,6 @@ class OperatorWindow(QMainWindow):
         self.header, self.notices, self.status = Header(), Notices(), StatusBar()
         self.people, self.live = PeoplePanel(portraits), LivePanel()
         self.matches, self.enrol, self.person = MatchesPanel(portraits), EnrolPanel(), PersonPanel()
-        self.people.table.setAccessibleName("People")
         self.today, self.latest, self.help = TodayPanel(), LatestPanel(), HelpStrip()
 
         self._beside_matches = column(self.enrol, self.today, grow=self.today)
@@ -62,10 +61,8 @@ class OperatorWindow(QMainWindow):
         body.setStretchFactor(self.person, 1)
         self.sign_in = SignInPanel()
         self._beside_sign_in = row(self.sign_in, margin=10)
-        self._unlocked, self._locked = (
-            holding(column(self.header, body, grow=body, gap=0)),
-            holding(self._beside_sign_in),
-        )
+        self._unlocked = holding(column(self.header, body, grow=body, gap=0))
+        self._locked = holding(self._beside_sign_in)
         pages = column(self._unlocked, self._locked)
         self.setCentralWidget(holding(column(self.help, pages, grow=pages, gap=0)))
         self._locked.hide()
@@ -77,7 +74,7 @@ class OperatorWindow(QMainWindow):
         QShortcut(QKeySequence.StandardKey.Find, self).activated.connect(self.people.search.setFocus)
 
     def show_locked(self, locked: bool) -> None:
-        """Locked, it shows only the calls for help, who is here and the roll call."""
+        """Lock or unlock the window. Locked, it shows only the calls for help, who is here and the roll call."""
         if locked != self._locked.isHidden():
             return
         (self._beside_sign_in if locked else self._beside_matches).addWidget(self.today, 1)
@@ -99,7 +96,7 @@ class OperatorWindow(QMainWindow):
         self._arrange()
 
     def _arrange(self) -> None:
-        """In a low window, the consent notice takes the place of who is here."""
+        """Fit the panels to the window's size. In a low one, the open enrolment form hides the list of who is here."""
         is_tall = self.height() >= TALL_PX
         self.latest.setVisible(is_tall)
         self.today.setHidden(self._is_enrolling and self._locked.isHidden() and not is_tall)

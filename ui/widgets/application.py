@@ -16,13 +16,14 @@ from core.errors import SidelongError
 from core.runtime import home
 from ui.widgets.dialogs import Question
 from ui.widgets.theme import apply_theme
+from ui.widgets.timers import every
 from ui.workers.jobs import explain
 
 # Painting goes in and out of Python many times, and each time waits this long for a busy thread's interpreter lock.
 SWITCH_INTERVAL_S = 0.0001
 SIGNAL_CHECK_MS = 200
 LOG_BYTES = 1_000_000
-ELSEWHERE = 100  # ends the event loop for another window to open
+ELSEWHERE = 100  # the event loop's exit code when the user switches between the window and the demo
 
 
 def start_application(platform: str | None = None) -> QApplication:
@@ -80,10 +81,7 @@ def run_window(window: QWidget, show_fault: Callable[[str], object]) -> int:
                 signal.signal, number, signal.signal(number, lambda *_: QTimer.singleShot(0, QApplication.exit))
             )
         # Python handles a signal only while it runs.
-        pulse = QTimer(window, interval=SIGNAL_CHECK_MS)
-        pulse.timeout.connect(lambda: None)
-        pulse.start()
-        stack.callback(pulse.stop)
+        stack.callback(every(window, SIGNAL_CHECK_MS, lambda: None).stop)
         stack.callback(setattr, sys, "excepthook", sys.excepthook)
         sys.excepthook = lambda _kind, error, _traceback: show_fault(explain(error))
         stack.callback(sys.setswitchinterval, sys.getswitchinterval())

@@ -1,11 +1,11 @@
-"""Arrays on the screen."""
+"""Turning arrays into Qt images, and painting pictures, captions and colour bars."""
 
 from collections.abc import Sequence
 
 import cv2
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
-from PySide6.QtGui import QBrush, QImage, QPainter, QPaintEvent, QTransform
+from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPaintEvent, QTransform
 from PySide6.QtWidgets import QWidget
 
 from core.frame import Array
@@ -29,7 +29,13 @@ def fitted(width: float, height: float, area: QRectF, *, cover: bool = False) ->
     return place
 
 
-def paint_picture(painter: QPainter, area: QRectF, image: QImage | None, *, radius_px: float = 6) -> None:
+def fill_rounded(painter: QPainter, area: QRectF, brush: QBrush | QColor, radius_px: float) -> None:
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(brush)
+    painter.drawRoundedRect(area, radius_px, radius_px)
+
+
+def paint_picture(painter: QPainter, area: QRectF, image: QImage | None) -> None:
     """Cover a rounded area with the picture, or with a blank while there is none."""
     brush = QBrush(Colour.RAISED.q())
     if image is not None:
@@ -39,9 +45,7 @@ def paint_picture(painter: QPainter, area: QRectF, image: QImage | None, *, radi
         brush.setTransform(QTransform(scale, 0, 0, scale, place.left(), place.top()))
     painter.save()
     painter.setRenderHints(SMOOTH)
-    painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(brush)
-    painter.drawRoundedRect(area, radius_px, radius_px)
+    fill_rounded(painter, area, brush, 6)
     painter.restore()
 
 
@@ -54,7 +58,7 @@ def paint_text(
     size_px: int = 13,
     align: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignLeft,
 ) -> None:
-    """One line, cut short to fit."""
+    """Paint one line of text, cut short to fit."""
     painter.setFont(font(size_px))
     painter.setPen(colour.q())
     shown = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(area.width()))
@@ -62,14 +66,12 @@ def paint_text(
 
 
 def paint_chip(painter: QPainter, corner: QPointF, text: str, colour: Colour, within: QRectF) -> None:
-    """A line of text on a dark ground, readable over any picture."""
+    """Paint a line of text on a dark background, readable over any picture. It is moved to stay `within` an area."""
     painter.setFont(font(11))
     width = min(painter.fontMetrics().horizontalAdvance(text) + 14, within.width())
     left = max(min(corner.x(), within.right() - width), within.left())
     chip = QRectF(left, max(min(corner.y(), within.bottom() - 20), within.top()), width, 20)
-    painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(Colour.GROUND.q(205))
-    painter.drawRoundedRect(chip, 5, 5)
+    fill_rounded(painter, chip, Colour.GROUND.q(205), 5)
     paint_text(painter, chip.adjusted(7, 0, -5, 0), text, colour, size_px=11)
 
 
@@ -83,12 +85,8 @@ def paint_scale(painter: QPainter, bar: QRectF, colours: Array, labels: Sequence
 class PictureView(QWidget):
     """One still picture, whole, with rounded corners."""
 
-    def __init__(self, side_px: int = 0) -> None:
-        super().__init__()
-        self.image: QImage | None = None
-        self.aspect = 1.0  # height over width of the blank
-        if side_px:
-            self.setFixedSize(side_px, side_px)
+    image: QImage | None = None
+    aspect = 1.0  # height over width of the blank that is shown while there is no picture
 
     def show_picture(self, picture: Array | None) -> None:
         self.image = None if picture is None else to_image(picture)
@@ -106,3 +104,10 @@ class PictureView(QWidget):
 
     def paint_over(self, painter: QPainter, place: QRectF, scale: float) -> None:
         """For a subclass that marks the picture, which is drawn at `scale` in `place`."""
+
+
+def square_picture(picture: Array | None, side_px: int) -> PictureView:
+    view = PictureView()
+    view.setFixedSize(side_px, side_px)
+    view.show_picture(picture)
+    return view

@@ -59,14 +59,14 @@ class Jobs(QObject):
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self._pool = ThreadPoolExecutor(THREADS, thread_name_prefix="job", initializer=give_way)
-        self._running: set[Job] = set()
+        self.running: set[Job] = set()
         self._keyed: dict[str, Job] = {}
         self._closed = False
         self._posted.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
     @property
     def idle(self) -> bool:
-        return not self._running
+        return not self.running
 
     def run(
         self,
@@ -83,7 +83,7 @@ class Jobs(QObject):
             self.cancel(key)
             self._keyed[key] = job
         if not self._closed:
-            self._running.add(job)
+            self.running.add(job)
             # In a copy of the context, so that the work is done as whoever is signed in now.
             self._pool.submit(copy_context().run, self._work, job, work, done, failed or self.failed.emit)
         return job
@@ -95,7 +95,7 @@ class Jobs(QObject):
     def close(self) -> None:
         """Cancel what can be cancelled and wait for the rest. What was asked for before is still carried out."""
         self._closed = True
-        for job in self._running:
+        for job in self.running:
             job.cancel()
         finish_in_time(self._pool.shutdown, "the window's jobs", limit_s=CLOSING_LIMIT_S)
 
@@ -120,6 +120,6 @@ class Jobs(QObject):
 
     def _deliver(self, job: Job, callback: Callable[[], object] | None) -> None:
         if callback is None:
-            self._running.discard(job)
+            self.running.discard(job)
         elif not job.cancelled:
             callback()

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from PySide6.QtWidgets import QPushButton
+
 from core.gallery import Consent, Person
 from core.gallery.access import Permission
 from core.members.own_copy import write_own_copy
@@ -16,58 +18,55 @@ from ui.operator.members.filtering import Filtering
 from ui.operator.members.record import DetailsDialog, record_view
 from ui.operator.members.selection import Selection
 from ui.operator.panels.camera.enrol import notice_box
-from ui.widgets.dialogs import Choice, Question, choose_new_file
+from ui.widgets.dialogs import Choice, choose_new_file
 
 
 class Editing(Action):
     def __init__(self, desk: Desk, inspecting: Inspecting, enrolling: Enrolling, importing: Importing) -> None:
         super().__init__(desk)
         self._inspecting = inspecting
-        panel = self.window.person
-        self._selection = Selection(desk, inspecting.select)
+        panel, selection = self.window.person, Selection(desk, inspecting.select)
         Filtering(desk)
         self.window.people.newcomer_wanted.connect(partial(self._edit, None))
-        panel.edit_wanted.connect(partial(self._with_selected, self._edit))
-        panel.copy_wanted.connect(partial(self._with_selected, self._give_copy))
-        panel.record_wanted.connect(partial(self._with_selected, self._show_record))
-        panel.erase_wanted.connect(partial(self._with_selected, lambda person: self._selection.erase([person])))
-        panel.withdrawal_wanted.connect(partial(self._with_selected, lambda person: self._selection.withdraw([person])))
-        panel.renewal_wanted.connect(partial(self._with_selected, self._renew))
-        panel.captures.removal_wanted.connect(partial(self._with_selected, self._remove_capture))
-        panel.captures.capture_wanted.connect(partial(self._with_selected, self._add_capture, enrolling.add_to, False))
-        panel.captures.files_wanted.connect(partial(self._with_selected, self._add_capture, importing.add_to, True))
-
-    def _with_selected(self, action: Callable[..., None], *arguments: object) -> None:
-        if self._inspecting.person is not None:
-            action(self._inspecting.person, *arguments)
+        acts: dict[QPushButton, Callable[[Person], object]] = {
+            panel.edit: self._edit,
+            panel.copy: self._give_copy,
+            panel.record: self._show_record,
+            panel.erase: lambda person: selection.erase([person]),
+            panel.withdraw: lambda person: selection.withdraw([person]),
+            panel.renew: lambda person: self.run(self._renew(person)),
+            panel.captures.remove: self._remove_capture,
+            panel.captures.capture: partial(self._add_capture, add_to=enrolling.add_to, attested=False),
+            panel.captures.files: partial(self._add_capture, add_to=importing.add_to, attested=True),
+        }
+        for button, act in acts.items():
+            panel.on_click(button, act)
 
     def _show_record(self, person: Person) -> None:
         text = "What is kept, besides captures and visits."
-        self.desk.ask(Question(self.window, person.name, text, body=record_view(person)), person.id)
+        self.desk.ask(person.name, text, about=[person.id], body=record_view(person))
 
     def _edit(self, person: Person | None) -> None:
         DetailsDialog(self.desk, person).open_then(self._inspecting.choose)
 
     def _give_copy(self, person: Person) -> None:
         def write(path: Path) -> None:
-            self.desk.jobs.run(
-                lambda _: write_own_copy(self.desk.gallery, person, path, replace=True),
+            self.jobs.run(
+                lambda _: write_own_copy(self.gallery, person, path, replace=True),
                 lambda _: self.desk.announce(f"Wrote {path.name}. It is not encrypted: hand it over, then delete it."),
             )
 
         if self.desk.allows(Permission.EXPORT):
             choose_new_file(self.window, "Their record, pictures and visits", "your-data.zip", write)
 
-    def _renew(self, person: Person) -> None:
-        def tell(_count: int) -> None:
-            if (new := self.desk.gallery.person(person.id)) and new.consent:
-                self.desk.announce(f"The consent of {new.name} now runs until {consent_end(new)}.")
-
-        self.desk.jobs.run(lambda _: self.desk.gallery.renew(person.id), tell)
+    async def _renew(self, person: Person) -> None:
+        await self.in_background(lambda: self.gallery.renew(person.id))
+        if (new := self.gallery.person(person.id)) and new.consent:
+            self.desk.announce(f"The consent of {new.name} now runs until {consent_end(new)}.")
 
     def _add_capture(self, person: Person, add_to: Callable[[Person, Consent | None], None], attested: bool) -> None:
-        """A first face needs their consent: given before the camera, or attested for pictures."""
-        settings = self.desk.gallery.settings
+        """Calls `add_to`. For a first face it asks for consent, which is given at the camera or attested for files."""
+        settings = self.gallery.settings
         if person.expired:
             self.desk.notices.fault(f"The consent of {person.name} has expired. Renew it before you add a capture.")
         elif person.has_face:
@@ -75,15 +74,12 @@ class Editing(Action):
         else:
             answer = "I attest that they agree" if attested else "They read it and agree"
             agree = Choice(answer, lambda: add_to(person, Consent.given(settings, attested=attested)))
-            box, text = notice_box(settings.consent_notice), "Before their face is kept, they must agree to this."
-            box.setMinimumSize(620, 300)
-            self.desk.ask(Question(self.window, f"The consent of {person.name}", text, [agree], body=box), person.id)
+            box = notice_box(settings.consent_notice, least_px=(620, 300))
+            text = "Before their face is kept, they must agree to this."
+            self.desk.ask(f"The consent of {person.name}", text, agree, about=[person.id], body=box)
 
-    def _remove_capture(self, person: Person, capture_id: str) -> None:
-        def remove() -> None:
-            self.desk.jobs.run(lambda _: self.desk.gallery.remove_capture(person.id, capture_id))
-
+    def _remove_capture(self, person: Person) -> None:
+        capture_id = self.window.person.captures.selected_id
+        remove = partial(self.jobs.run, lambda _: self.gallery.remove_capture(person.id, capture_id))
         text = f"The views of {person.name} are made again from their other captures. This cannot be undone."
-        self.desk.ask(
-            Question(self.window, "Remove this capture?", text, [Choice("Remove", remove, "danger")]), person.id
-        )
+        self.desk.ask("Remove this capture?", text, Choice("Remove", remove, "danger"), about=[person.id])

@@ -1,7 +1,6 @@
 """From a click on Capture to a person in the gallery."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtCore import Qt, Signal
@@ -12,10 +11,10 @@ from core.gallery import Consent, Membership, Newcomer, Person, checked_name
 from core.gallery.person import checked_groups, checked_ref
 from core.head.face import Face
 from core.recognition.tracks import Scene
-from ui.operator.actions.steps import Abandon, Step, Steps
 from ui.operator.actions.storing import Storing
 from ui.operator.desk import Action, Desk
 from ui.operator.panels.camera.enrol import NO_PICTURE
+from ui.workers.steps import Abandon, Step, Steps
 
 BROKE_OFF = "The picture broke off during the capture, so nothing was saved. Capture again."
 
@@ -40,11 +39,11 @@ class Enrolling(Action):
         desk.feed.interrupted.connect(self._break_off)
         desk.feed.pipeline_failed.connect(self._break_off)
         self._ended.connect(self._end, Qt.ConnectionType.QueuedConnection)
-        self._panel.capture_wanted.connect(lambda: self._run(self._enrol(sweep=False)))
-        self._panel.sweep_wanted.connect(lambda: self._run(self._enrol(sweep=True)))
-        self._panel.finish_wanted.connect(self._finish)
-        self._panel.cancel_wanted.connect(partial(self._abandon, ""))
-        self._panel.ref.editingFinished.connect(self._name_the_member)
+        self._panel.capture.clicked.connect(lambda: self._run(self._enrol(sweep=False)))
+        self._panel.sweep.clicked.connect(lambda: self._run(self._enrol(sweep=True)))
+        self._panel.finish.clicked.connect(self._finish)
+        self._panel.cancel.clicked.connect(lambda: self._abandon(""))
+        self._panel.ref.editingFinished.connect(self._fill_in_name)
 
     def add_to(self, person: Person, consent: Consent | None = None) -> None:
         async def add() -> None:
@@ -54,7 +53,7 @@ class Enrolling(Action):
 
     async def _enrol(self, *, sweep: bool) -> None:
         name, ref = checked_name(self._panel.name.text()), checked_ref(self._panel.ref.text())
-        consent = Consent.given(self.desk.gallery.settings, notice=self._panel.notice_text)
+        consent = Consent.given(self.gallery.settings, notice=self._panel.notice_text)
         membership = Membership(checked_groups([self._panel.groups.text()]), self._panel.last_day.until or None)
         faces = await self._capture(sweep=sweep)
         await self._storing.enrol(Newcomer(name, faces, consent, ref, membership=membership))
@@ -74,17 +73,17 @@ class Enrolling(Action):
         self.desk.notices.withdraw("fault")
         await Step(gather_frames)
         self._panel.show_step("Checking and saving…", None)
-        return await self._storing.in_background(capture.captures)
+        return await self._storing.before_saving(capture.captures)
 
     def _run(self, steps: Steps) -> None:
         if self._panel.busy:
             steps.close()
         else:
-            self._storing.run(steps, self._panel.show_form)
+            self.run(steps, self._panel.show_form)
 
-    def _name_the_member(self) -> None:
-        """Someone who is on the list need only give their number."""
-        if not self._panel.name.text() and (member := self.desk.gallery.with_ref(self._panel.ref.text())):
+    def _fill_in_name(self) -> None:
+        """Fills in the name of the member whose ref was typed."""
+        if not self._panel.name.text() and (member := self.gallery.with_ref(self._panel.ref.text())):
             self._panel.name.setText(member.name)
 
     def _add(self, scene: Scene) -> None:

@@ -16,21 +16,21 @@ from core.members.sheet.table import TABLE_SUFFIXES
 from sensors.files import PICTURE_SUFFIXES, pictures_in, read_frame, read_sheet
 from sensors.files.layout import INTRINSICS_NAMES, folders_in
 from sensors.files.manifest import name_of, people_in_folder
-from ui.operator.actions.steps import Abandon, Step
 from ui.operator.actions.storing import Storing
 from ui.operator.desk import ANYONE, Action, Desk
 from ui.operator.members.import_dialog import ImportDialog
 from ui.operator.members.sheet_dialog import SheetDialog
 from ui.operator.panels.camera.enrol import notice_box
 from ui.operator.panels.roster.files_question import FilesQuestion
-from ui.operator.wording import counted
-from ui.widgets.dialogs import FOLDER, Question, choose_paths, file_kinds
+from ui.operator.wording import counted, first_few
+from ui.widgets.dialogs import FOLDER, choose_paths, file_kinds
+from ui.workers.steps import Abandon, Step
 
 NAMES_SHOWN = 4
 
 
 class Offered(NamedTuple):
-    """What was dropped. If nothing says who is in the pictures, they are `loose`, and each is also in `people`."""
+    """The people in what was dropped. Pictures that come with no name are in `loose`, and also in `people`."""
 
     people: list[Listed]
     loose: list[Path]
@@ -84,7 +84,7 @@ class Importing(Action):
         if "import" in self._progress.shown or any(each.is_running for each in self.window.findChildren(ImportDialog)):
             self.desk.notices.fault("Other files are still being enrolled. Wait for them, or stop that.")
         else:
-            self.desk.jobs.run(lambda _: sheet_among(paths) or sort_out(paths), self._ask)
+            self.jobs.run(lambda _: sheet_among(paths) or sort_out(paths), self._ask)
 
     def add_to(self, person: Person, consent: Consent | None = None) -> None:
         def add(paths: list[Path]) -> None:
@@ -99,11 +99,9 @@ class Importing(Action):
         if isinstance(offered, MemberSheet):
             SheetDialog(self.desk, self._files, offered).show()
             return
-        settings = self.desk.gallery.settings
+        settings = self.gallery.settings
         names = [path.name for path in offered.loose] or [person.name for person in offered.people]
-        text = ", ".join(name[:60] for name in names[:NAMES_SHOWN])
-        if len(names) > NAMES_SHOWN:
-            text += f" and {len(names) - NAMES_SHOWN:,} more"
+        text = first_few([name[:60] for name in names], NAMES_SHOWN)
         what = f"from {counted(len(names), 'picture')}" if offered.loose else counted(len(names), "person", "people")
 
         def enrol(name: str | None) -> None:
@@ -131,7 +129,7 @@ class Importing(Action):
         remarks, captures = Remarks(list(faults)), Captures()
 
         def read(go_on: Callable[[Captures], None], abandon: Abandon) -> None:
-            job = self.desk.jobs.run(lambda _: captures_for(remarks), go_on, failed=abandon)
+            job = self.jobs.run(lambda _: captures_for(remarks), go_on, failed=abandon)
             self._progress.begin("import", "Reading the pictures…", job.cancel)
 
         async def read_and_store() -> None:
@@ -144,12 +142,11 @@ class Importing(Action):
             self._progress.withdraw("import")
             self._report("About the pictures" if captures else "None of the pictures could be used", remarks)
 
-        self._storing.run(read_and_store(), end)
+        self.run(read_and_store(), end)
 
     def _report(self, title: str, remarks: Remarks) -> None:
         kinds = [("Refused", "refusal", remarks.errors), ("Note", "note", remarks.notes)]
         if lines := [f"{lead}: {remark}" for lead, _, remarks in kinds for remark in remarks]:
-            box = notice_box("\n".join(lines))
-            box.setMinimumSize(620, 200)
+            box = notice_box("\n".join(lines), least_px=(620, 200))
             text = " and ".join(counted(len(remarks), kind) for _, kind, remarks in kinds if remarks)
-            self.desk.ask(Question(self.window, title, f"{text}.", body=box), ANYONE)
+            self.desk.ask(title, f"{text}.", about=[ANYONE], body=box)

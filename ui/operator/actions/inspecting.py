@@ -22,23 +22,19 @@ CANVAS = BUST.finer(1.25)
 class Inspecting(Action):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
-        self.person: Person | None = None
-        self._panel = desk.window.person
-        self.inspector: LiveInspector | None = None
-        self._preset = ""
+        self._panel, self._preset = desk.window.person, ""
         self.window.people.table.chosen.connect(self.choose)
         self.window.matches.ranking.chosen.connect(self.choose)
         self._panel.views.scrubbed.connect(partial(self._panel.follow.setChecked, False))
         self._panel.follow.clicked.connect(self._panel.views.unpin)
-        self._panel.views.inspector_wanted.connect(self._inspect_selected)
+        self._panel.on_click(self._panel.views.inspect, self._inspect)
         self.window.matches.why.clicked.connect(self._inspect_verdict)
         desk.directory.listed.connect(self._refresh)
         desk.feed.scene_changed.connect(self._follow)
         desk.every(LIVE_GAP_MS, self._look_at_live_face)
 
     def select(self, person_id: str | None) -> None:
-        before, person = self.person, None if person_id is None else self.desk.gallery.person(person_id)
-        self.person = person
+        before, person = self._panel.person, None if person_id is None else self.gallery.person(person_id)
         self._panel.show_person(person)
         if person != before:
             self.window.people.table.mark(person)
@@ -48,24 +44,24 @@ class Inspecting(Action):
     def _start_rendering(self) -> None:
         self._preset = self.desk.recogniser.status.preset
         self._show((), (), "Rendering the views…")
-        self.desk.jobs.cancel("views")
-        if self.person is not None and self.person.has_face:
-            work = partial(self._render, self.person, self._preset)
-            self.desk.jobs.run(work, lambda both: self._show(*both), failed=partial(self._show, (), ()), key="views")
+        self.jobs.cancel("views")
+        if (person := self._panel.person) is not None and person.has_face:
+            work = partial(self._render, person, self._preset)
+            self.jobs.run(work, lambda both: self._show(*both), failed=partial(self._show, (), ()), key="views")
 
     def choose(self, person_id: str) -> None:
         self._panel.follow.setChecked(False)
         self.select(person_id)
 
     def _refresh(self) -> None:
-        self.select(self.person.id if self.person else None)
-        if self.person is None:
+        self.select(self._panel.person.id if self._panel.person else None)
+        if self._panel.person is None:
             self._panel.follow.setChecked(True)
 
     def _follow(self, scene: Scene | None) -> None:
         track = scene.subject if scene and self.window.isVisible() else None
         verdict = track.verdict if track else None
-        selected_id = self.person.id if self.person else None
+        selected_id = self._panel.person.id if self._panel.person else None
         # Keep the selection while the pointer is on the panel, as it may be on its way to that person's buttons.
         free = self._panel.follow.isChecked() and not (selected_id and self._panel.underMouse())
         if verdict and verdict.person and verdict.person.id != selected_id and free:
@@ -77,7 +73,7 @@ class Inspecting(Action):
         )
 
     def _render(self, person: Person, preset: str, job: Job) -> tuple[list[Tile], list[CaptureCard]]:
-        gallery = self.desk.gallery
+        gallery = self.gallery
         captures = gallery.captures(person)
         job.report()
         tiles = [Tile(view) for view in views_of(list(captures.values()), preset, CANVAS)]
@@ -99,21 +95,16 @@ class Inspecting(Action):
         face = scene.subject.face if scene and scene.subject and views.isVisible() else None
         views.show_live(probe_picture(face, PORTRAIT_CANVAS, BACKGROUND.rgb) if face else None)
 
-    def _inspect_selected(self) -> None:
-        if self.person is not None and (tile := self._panel.views.current.tile) is not None:
-            self._open_inspector(self.person).dialog.stage.turn_to(tile.yaw_deg, 0)
+    def _inspect(self, person: Person) -> None:
+        if (tile := self._panel.views.current.tile) is not None:
+            self._open_inspector(person).dialog.stage.turn_to(tile.yaw_deg, 0)
 
     def _inspect_verdict(self) -> None:
         probe = probe_in(self.desk.feed.scene, "Frozen")
-        if probe and probe.verdict.candidates and (leader := self.desk.gallery.person(probe.verdict.candidates[0].id)):
+        if probe and probe.verdict.candidates and (leader := self.gallery.person(probe.verdict.candidates[0].id)):
             self._open_inspector(leader).hold(probe)
 
     def _open_inspector(self, person: Person) -> LiveInspector:
-        if self.inspector is not None:
-            self.inspector.dialog.close()
-        self.inspector = LiveInspector(self.desk, Member(person.id, person.name, person.capture_ids))
-        self.inspector.dialog.finished.connect(self._forget_inspector)
-        return self.inspector
-
-    def _forget_inspector(self) -> None:
-        self.inspector = None
+        for earlier in self.window.findChildren(LiveInspector):
+            earlier.dialog.close()
+        return LiveInspector(self.desk, Member(person.id, person.name, person.capture_ids))

@@ -1,4 +1,4 @@
-"""The method picker, the way to an evaluation, and the offer of the model files that the best method needs."""
+"""Changing the method, opening an evaluation, and offering to download the model files."""
 
 from threading import Event
 
@@ -30,34 +30,26 @@ class Methods(Action):
 
     def _evaluate(self) -> None:
         # Imported here, since the report's libraries would slow every start of the window.
-        from ui.operator.inspector.evaluating import Evaluating
+        from ui.operator.inspector.evaluation_dialog import EvaluationDialog
 
-        if (open_already := self.window.findChild(Evaluating)) is None:
-            Evaluating(self.desk)
-        else:
-            open_already.dialog.raise_()
+        dialog = self.window.findChild(EvaluationDialog) or EvaluationDialog(self.desk)
+        dialog.show()
+        dialog.raise_()
 
     def _choose(self) -> None:
         method = self._method = self.window.header.method.currentData()
         if method in METHODS and METHODS[method].needs_network:
             self._offer()
 
-        def fail(message: str) -> None:
+        def end(fault: str = "") -> None:
             self._method = ""
-            self.desk.notices.fault(message)
+            if fault:
+                self.desk.notices.fault(fault)
 
-        self.desk.jobs.run(
-            lambda _: self.desk.gallery.change_settings(method=method),
-            lambda _: self._settle(),
-            failed=fail,
-            key="method",
-        )
-
-    def _settle(self) -> None:
-        self._method = ""
+        self.jobs.run(lambda _: self.gallery.change_settings(method=method), lambda _: end(), failed=end, key="method")
 
     def _check(self) -> None:
-        self.window.header.show_method(self._method or self.desk.gallery.settings.method)
+        self.window.header.show_method(self._method or self.gallery.settings.method)
         had, self._has_models = self._has_models, self.desk.recogniser.status.has_models
         if self._has_models:
             self.desk.notices.withdraw("models")
@@ -66,7 +58,7 @@ class Methods(Action):
 
     def _offer(self) -> None:
         if not self._has_models and "models" not in self.desk.notices.shown:
-            self.desk.jobs.run(lambda _: _offer_text(), self._show_offer, key="model offer")
+            self.jobs.run(lambda _: _offer_text(), self._show_offer, key="model offer")
 
     def _show_offer(self, text: str, tone: str = "") -> None:
         self.desk.notices.tell("models", text, Choice("Download", self._download, "primary"), tone=tone)
@@ -84,7 +76,7 @@ class Methods(Action):
             cancel.set()
             self._show_offer(OFFER)
 
-        job = self.desk.jobs.run(
+        job = self.jobs.run(
             lambda job: download_models(progress=job.report, cancel=cancel),
             done,
             failed=lambda message: self._show_offer(message, "bad"),

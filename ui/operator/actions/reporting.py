@@ -1,4 +1,4 @@
-"""The status bar, and what is wrong with the gallery."""
+"""Keeps the status bar current, and shows what is wrong with the gallery."""
 
 from core.gallery import MaintenanceThread, clock, last_backup_at
 from ui.operator.desk import Action, Desk
@@ -12,7 +12,6 @@ class Reporting(Action):
     def __init__(self, desk: Desk, maintenance: MaintenanceThread | None) -> None:
         super().__init__(desk)
         self._maintenance = maintenance
-        self._trouble = ""
         desk.every(REPORT_MS, self._report)
         self._report()
 
@@ -26,12 +25,7 @@ class Reporting(Action):
         warnings: tuple[str, ...] = ()
         if self._maintenance is not None:
             warnings, backed_up_at = self._maintenance.warnings, last_backup_at(desk.gallery)
-            bar.show_backup(
-                None if backed_up_at is None else clock.now() - backed_up_at, is_daily=bool(settings.backup_folder)
-            )
-        trouble = " ".join(dict.fromkeys(filter(None, (desk.gallery.outage, status.problem, *warnings))))
-        if trouble != self._trouble:  # so that one that was dismissed stays away
-            self._trouble = trouble
-            desk.notices.withdraw("gallery")
-            if trouble:
-                desk.notices.tell("gallery", trouble, tone="bad")
+            age = None if backed_up_at is None else clock.now() - backed_up_at
+            bar.show_backup(age, is_daily=bool(settings.backup_folder))
+        problems = dict.fromkeys(filter(None, (desk.gallery.outage, status.problem, *warnings)))
+        desk.notices.keep("gallery", " ".join(problems))

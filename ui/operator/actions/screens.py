@@ -1,4 +1,4 @@
-"""The ways from the operator window to the custody dialogs and the kiosk."""
+"""Opens the dialogs and the kiosk from the buttons along the top of the window."""
 
 from collections.abc import Callable
 
@@ -19,7 +19,7 @@ from ui.operator.custody.doors import DoorsDialog
 from ui.operator.custody.health import HealthDialog
 from ui.operator.custody.settings import SettingsDialog
 from ui.operator.desk import Action, Desk
-from ui.widgets.dialogs import Choice, Question
+from ui.widgets.dialogs import Choice
 
 DIALOGS = {
     "Visits": VisitsDialog,
@@ -51,12 +51,11 @@ class Screens(Action):
             return
         if title in DIALOGS:
             DIALOGS[title](self.desk).open()
-            return
-        if self.kiosk is None:
+        elif self.kiosk is None:
             self._brief()
         elif self.window.isVisible():  # and not the second half of a double click
             stop = Choice("Stop the kiosk", self._leave_kiosk, "danger")
-            Question(self.window, "Stop the kiosk?", "It is running on another screen.", [stop]).open()
+            self.desk.ask("Stop the kiosk?", "It is running on another screen.", stop, about=[])
 
     def _brief(self) -> None:
         desk = self.desk

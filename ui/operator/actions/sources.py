@@ -46,13 +46,13 @@ class Sources(Action):
         spec = str(self._preferences.value("source", DEFAULT_SOURCE))
         self._preferences.remove("address")  # Version 0.2.0 kept addresses here, unsealed.
         if "://" in spec:
-            self.desk.jobs.run(lambda _: self._seal(spec), self._choose_camera)
+            self.jobs.run(lambda _: self._seal(spec), self._choose_camera)
         else:
             self.choose(spec, rotation, flip)
 
     def choose(self, spec: str, rotation: int | None = None, flip: bool | None = None) -> None:
-        make = partial(source_named, spec, rotation, flip, gallery=lambda: self.desk.gallery, or_picture=True)
-        self.desk.jobs.run(lambda _: make(), partial(self.play, spec=spec), key="source")
+        make = partial(source_named, spec, rotation, flip, gallery=lambda: self.gallery, or_picture=True)
+        self.jobs.run(lambda _: make(), partial(self.play, spec=spec), key="source")
 
     def play(self, source: Source, *, spec: str) -> None:
         self._spec = spec
@@ -63,8 +63,8 @@ class Sources(Action):
         self._offer()
 
     def _seal(self, address: str) -> str:
-        with acting_as(None):  # It was this machine's camera already, whoever is signed in.
-            return storable_spec(address, lambda: self.desk.gallery)
+        with acting_as(None):  # This machine already used the camera, so saving it needs no manager.
+            return storable_spec(address, lambda: self.gallery)
 
     def _go_to(self, number: int) -> None:
         if (playhead := self.desk.feed.playhead) is not None:
@@ -101,7 +101,7 @@ class Sources(Action):
             self._look_for_cameras()
 
     def _look_for_cameras(self) -> None:
-        self.desk.jobs.run(lambda _: available_sources(), self._take_cameras, key="cameras")
+        self.jobs.run(lambda _: available_sources(), self._take_cameras, key="cameras")
 
     def _take_cameras(self, cameras: Sequence[SourceChoice]) -> None:
         self._cameras = cameras
@@ -117,21 +117,13 @@ class Sources(Action):
         flip = Choice("Flip the picture left to right", self._flip)
         demo = Choice("Try the demo", self._start_demo, "primary")
         others = [camera for camera in self._cameras if camera.spec != self._spec]
-        cameras = [
-            Choice(
-                each.label if each.has_depth else f"{each.label} (no depth)", partial(self._choose_camera, each.spec)
-            )
-            for each in others
-        ]
-        saved = {f"{WORD}:{name}": name for name in sorted(saved_cameras(self.desk.gallery))}
-        saved.pop(self._spec, None)
-        cameras += [Choice(f"{name} (IP camera)", partial(self._choose_camera, spec)) for spec, name in saved.items()]
-        if self._spec != DEFAULT_SOURCE:
-            cameras.append(Choice("Any RealSense camera", partial(self._choose_camera, DEFAULT_SOURCE)))
+        labels = {each.spec: each.label if each.has_depth else f"{each.label} (no depth)" for each in others}
+        labels |= {f"{WORD}:{name}": f"{name} (IP camera)" for name in sorted(saved_cameras(self.gallery))}
+        labels[DEFAULT_SOURCE] = "Any RealSense camera"
+        labels.pop(self._spec, None)
+        cameras = [Choice(label, partial(self._choose_camera, spec)) for spec, label in labels.items()]
         self.window.header.source.show_choices(source.label, [*cameras, stream, recording, folder, picture, flip, demo])
-        nearest = (
-            [cameras[0]._replace(text=f"Use the {'depth camera' if others[0].has_depth else 'webcam'}")]
-            if others
-            else []
-        )
-        self.window.live.outage.offer([demo, *nearest, recording])
+        offers = [demo]
+        if others:
+            offers.append(Choice(f"Use the {'depth camera' if others[0].has_depth else 'webcam'}", cameras[0].action))
+        self.window.live.outage.offer([*offers, recording])

@@ -2,9 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TypeVar
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from core.enrolment import add_to_person
@@ -18,15 +17,13 @@ from core.gallery import Consent, Newcomer, Person
 from core.gallery.storage.packing import pack_thumbnail, unpack_thumbnail
 from core.head.face import Face, most_frontal
 from core.members.changes import Change, change_people
-from ui.operator.actions.steps import Abandon, Step, Steps, run_steps
 from ui.operator.desk import Action
 from ui.operator.wording import counted
-from ui.widgets.dialogs import Choice, Question
 from ui.widgets.layout import STRETCH, column, holding, row
-from ui.widgets.pictures import PictureView
-from ui.widgets.text import PlainLabel
+from ui.widgets.pictures import square_picture
+from ui.widgets.text import CENTRE, PlainLabel
+from ui.workers.steps import Step, Value
 
-Value = TypeVar("Value")
 Portraits = list[tuple[str, Array | None]]
 PORTRAIT_PX, SMALL_PORTRAIT_PX = 128, 64
 PORTRAITS_ACROSS = 8
@@ -52,27 +49,14 @@ QUESTIONS = {
 class Storing(Action):
     person_stored = Signal(str)
 
-    def run(self, steps: Steps, ended: Callable[[], object] = lambda: None) -> None:
-        """Shows any fault. `ended` is called however the steps end."""
-
-        def end(fault: str) -> None:
-            ended()
-            if fault:
-                self.desk.notices.fault(fault)
-
-        run_steps(steps, end)
-
-    def in_background(self, work: Callable[[], Value]) -> Step[Value]:
-        return Step(
-            lambda go_on, abandon: self.desk.jobs.run(
-                lambda _: work(), go_on, failed=lambda fault: abandon(f"Nothing was saved. {fault}")
-            )
-        )
+    def before_saving(self, work: Callable[[], Value]) -> Step[Value]:
+        """Awaits a job whose failure leaves nothing saved."""
+        return self.in_background(work, "Nothing was saved. ")
 
     async def enrol(self, newcomer: Newcomer) -> None:
         """Stores a new person, unless they turn out to be someone who is here already."""
         recogniser, name, ref, faces = self.desk.recogniser, newcomer.name, newcomer.ref, newcomer.captures
-        shared, known, _ = await self.in_background(lambda: Identities(recogniser).who_is(name, ref, faces))
+        shared, known, _ = await self.before_saving(lambda: Identities(recogniser).who_is(name, ref, faces))
         if known and shared is Shared.REF_AND_NAME and not known.has_face:
             return await self._join(known, newcomer)
         if known and not (shared is Shared.NAME and known.has_face):  # a namesake with another face is someone else
@@ -81,9 +65,8 @@ class Storing(Action):
             answer = await self._ask(title, text.format(known.label), answers, [most_frontal(faces)], known)
             if answer == ADD_TO_THEM:
                 return await self._join(known, newcomer)
-        gallery = self.desk.gallery
         return await self._store(
-            lambda: gallery.enrol_many([described(recogniser, newcomer)])[0], f"{name} is enrolled.", faces
+            lambda: self.gallery.enrol_many([described(recogniser, newcomer)])[0], f"{name} is enrolled.", faces
         )
 
     async def _join(self, person: Person, newcomer: Newcomer) -> None:
@@ -91,20 +74,16 @@ class Storing(Action):
         await self.add_to(person, newcomer.captures, newcomer.consent)
         change = Change(join=newcomer.membership.groups, until=newcomer.membership.until)
         if change.differences(person):
-            await Step[int](
-                lambda go_on, abandon: self.desk.jobs.run(
-                    lambda _: change_people(self.desk.gallery, [person.id], change), go_on, failed=abandon
-                )
-            )
+            await self.in_background(lambda: change_people(self.gallery, [person.id], change))
 
     async def add_to(self, person: Person, faces: Sequence[Face], consent: Consent | None = None) -> None:
-        """Asks about faces that cannot be shown to be the person's. A first face needs `consent`."""
+        """Adds captures to a person, asking first about any that may be someone else's. A first needs `consent`."""
         recogniser = self.desk.recogniser
         if person.expired:
             raise SidelongError(f"Nothing was saved. The consent of {person.name} has expired. Renew it first.")
-        sorting = await self.in_background(lambda: sort_for_person(recogniser, person, faces))
+        sorting = await self.before_saving(lambda: sort_for_person(recogniser, person, faces))
         if doubted := sorting.doubted:
-            verdicts = await self.in_background(lambda: [recogniser.judge(face).person for face in doubted])
+            verdicts = await self.before_saving(lambda: [recogniser.judge(face).person for face in doubted])
             others = {each.id: each.name for each in verdicts if each and each.id != person.id}
             title = f"{'These faces are' if doubted[1:] else 'This face is'} not recognised as {person.name}"
             text = f"It matches {' and '.join(others.values())}. " if others else ""
@@ -124,37 +103,28 @@ class Storing(Action):
         self, title: str, text: str, answers: Sequence[str], faces: Sequence[Face], person: Person, *other_ids: str
     ) -> str:
         """Shows the new faces beside the person's. No answer is the default, as Enter may still be held down."""
-        portraits = await self.in_background(partial(self._portraits, faces, person))
-
-        def show(go_on: Callable[[str], None], abandon: Abandon) -> None:
-            choices = [Choice(each, partial(go_on, each), "danger" * each.endswith("anyway")) for each in answers]
-            question = Question(self.window, title, text, choices, body=_side_by_side(portraits))
-            question.rejected.connect(partial(abandon, ""))
-            self.desk.ask(question, person.id, *other_ids)
-
-        return await Step[str](show)
+        portraits = await self.before_saving(partial(self._portraits, faces, person))
+        roles = {answer: "danger" if answer.endswith("anyway") else "" for answer in answers}
+        return await self.answer_to(title, text, roles, [person.id, *other_ids], _side_by_side(portraits))
 
     def _portraits(self, faces: Sequence[Face], person: Person) -> Portraits:
         new: Portraits = [("New", unpack_thumbnail(pack_thumbnail(face))) for face in faces]
-        return [*new, ("Enrolled", self.desk.gallery.thumbnail(person))] if person.has_face else new
+        return [*new, ("Enrolled", self.gallery.thumbnail(person))] if person.has_face else new
 
     async def _store(self, store: Callable[[], Person], news: str, faces: Sequence[Face]) -> None:
-        is_indistinct = await self.in_background(lambda: self.desk.recogniser.is_indistinct(most_frontal(faces)))
-        person = await self.in_background(store)
+        is_indistinct = await self.before_saving(lambda: self.desk.recogniser.is_indistinct(most_frontal(faces)))
+        person = await self.before_saving(store)
         self.desk.announce(news)
-        self.desk.notices.withdraw("indistinct")
-        if is_indistinct:
-            self.desk.notices.tell("indistinct", f"The new face is {INDISTINCT}. {INDISTINCT_ADVICE}", tone="bad")
+        warning = f"The new face is {INDISTINCT}. {INDISTINCT_ADVICE}" if is_indistinct else ""
+        self.desk.notices.tell("indistinct", warning, tone="bad")
         self.person_stored.emit(person.id)
 
 
 def _side_by_side(portraits: Portraits) -> QWidget:
     grid = QGridLayout()
     grid.setSpacing(12)
+    side_px = PORTRAIT_PX if len(portraits) <= PORTRAITS_ACROSS // 2 else SMALL_PORTRAIT_PX
     for number, (caption, portrait) in enumerate(portraits):
-        picture = PictureView(PORTRAIT_PX if len(portraits) <= PORTRAITS_ACROSS // 2 else SMALL_PORTRAIT_PX)
-        picture.show_picture(portrait)
-        label = PlainLabel(caption, role="small")
-        label.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        grid.addLayout(column(picture, label), *divmod(number, PORTRAITS_ACROSS))
+        label = PlainLabel(caption, role="small", align=CENTRE)
+        grid.addLayout(column(square_picture(portrait, side_px), label), *divmod(number, PORTRAITS_ACROSS))
     return holding(row(STRETCH, grid, STRETCH))

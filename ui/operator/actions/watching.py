@@ -53,7 +53,7 @@ class Watching(Action):
         window.live.show_marks(
             [Marks.of(track) for track in sorted(scene.tracks, key=lambda track: track is not scene.subject)]
         )
-        named = self.desk.gallery.person(verdict.person.id) if verdict.person else None
+        named = self.gallery.person(verdict.person.id) if verdict.person else None
         barred = standing(named) if named else ""
         window.matches.show_verdict(verdict, status.threshold, anyone_enrolled=status.people > 0, barred=barred)
         window.enrol.show_subject(scene.subject.id if scene.subject else None)

@@ -3,7 +3,7 @@
 import time
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtPrintSupport import QPrintDialog, QPrinter
 from PySide6.QtWidgets import QDialog
@@ -12,7 +12,6 @@ from core.attendance.checking import log_by_hand
 from core.attendance.help_calls import HelpCall, HelpCalls
 from core.attendance.roll_call import RollCall
 from core.attendance.today import Today, read_today
-from core.gallery import Person
 from core.gallery.logs import Direction
 from core.runtime.outputs import write_output
 from ui.operator.attendance.checking_in import CheckingIn
@@ -22,19 +21,19 @@ from ui.operator.attendance.roll_call_dialog import RollCallDialog
 from ui.operator.desk import Action, Desk
 from ui.operator.directory import POLL_GAP_MS
 from ui.operator.panels.attendance.today import ROLL_CALL_KEY
+from ui.widgets.timers import delayed
 from ui.workers.jobs import Job
 
 TODAY_GAP_MS = 1000
-UNCHANGED_S = 30  # without any write, stays still run out and midnight still passes
+UNCHANGED_S = 30  # read again this often even if nothing is written, since stays expire and days end
 
 
 class Attending(Action):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
-        self._gallery, self._panel, self._calls = desk.gallery, desk.window.today, HelpCalls(desk.gallery)
+        self._panel, self._calls = desk.window.today, HelpCalls(desk.gallery)
         self._read_at: tuple[int, float] | None = None
-        self._timer = QTimer(self, singleShot=True, interval=TODAY_GAP_MS)
-        self._timer.timeout.connect(self._poll)
+        self._timer = delayed(self, TODAY_GAP_MS, self._poll)
         self._checking_in, self._roll_call = CheckingIn(desk), RollCall()
         self._poll()
         Reminding(desk)
@@ -42,17 +41,17 @@ class Attending(Action):
         desk.every(POLL_GAP_MS, lambda: self.window.help.show_calls(self._calls.waiting()))
         desk.directory.removed.connect(self._forget)
         self.window.help.answered.connect(self._answer)
-        self._panel.check_out_wanted.connect(self._check_out)
-        self._panel.roll_call_wanted.connect(self._open_roll_call)
+        self._panel.check_out.clicked.connect(self._check_out)
+        self._panel.roll_call.clicked.connect(self._open_roll_call)
         QShortcut(QKeySequence(ROLL_CALL_KEY), self.window).activated.connect(self._choose_printer)
 
     def _poll(self) -> None:
-        self.desk.jobs.run(self._read_if_changed, self._show, failed=self._show_fault)
+        self.jobs.run(self._read_if_changed, self._show, failed=self._show_fault)
 
     def _read_if_changed(self, _job: Job) -> Today | None:
         before, self._read_at = self._read_at, None
-        now = self._gallery.sequence(), time.time() // UNCHANGED_S
-        today = None if now == before else read_today(self._gallery)
+        now = self.gallery.sequence(), time.time() // UNCHANGED_S
+        today = None if now == before else read_today(self.gallery)
         self._read_at = now
         return today
 
@@ -63,7 +62,7 @@ class Attending(Action):
             self._checking_in.read_visits()
 
     def _show_fault(self, _message: str) -> None:
-        """The strip of notices gives the cause."""
+        """Marks the list as out of date. The cause has its own notice."""
         self._timer.start()
         self._panel.show_fault()
 
@@ -72,21 +71,22 @@ class Attending(Action):
             self._panel.show_today(self._without_the_erased(self._panel.today))
 
     def _without_the_erased(self, today: Today) -> Today:
-        people = self._gallery.everyone
+        people = self.gallery.everyone
         lists = ([each for each in listed if not each.person or each.person.id in people] for listed in today[1:])
         return Today(today.at, *lists)
 
     def _answer(self, call: HelpCall) -> None:
-        """Opens the record of whoever was sent to the desk."""
-        self.desk.jobs.run(lambda _: self._calls.clear(call.id))
+        """Clears a call for help, and opens the caller's record if they are known."""
+        self.jobs.run(lambda _: self._calls.clear(call.id))
         if call.person is not None:
             self.window.people.table.chosen.emit(call.person.id)
 
-    def _check_out(self, who: Person | str) -> None:
-        self.desk.jobs.run(
-            lambda _: log_by_hand(self._gallery, who, Direction.OUT, None),
-            lambda logged: self.desk.announce(f"{logged[0].name} is checked out."),
-        )
+    def _check_out(self) -> None:
+        if (attendee := self._panel.table.entry) is not None:
+            self.jobs.run(
+                lambda _: log_by_hand(self.gallery, attendee.who, Direction.OUT, None),
+                lambda logged: self.desk.announce(f"{logged[0].name} is checked out."),
+            )
 
     def _open_roll_call(self) -> None:
         for earlier in self.window.findChildren(RollCallDialog):
@@ -111,7 +111,7 @@ class Attending(Action):
         QDialog.open(dialog)  # PySide offers only the form that takes a slot's name
 
     def _print(self, printer: QPrinter) -> None:
-        today, site = self._panel.today, self._gallery.settings.site_name
+        today, site = self._panel.today, self.gallery.settings.site_name
 
         def work(_job: Job) -> None:
             assert today is not None
@@ -119,6 +119,6 @@ class Attending(Action):
                 write_output(Path(file), roll_call_pdf(today, site, printer.pageLayout()), replace=True)
             else:
                 print_roll_call(today, site, printer)
-            self._gallery.record_act("print roll call", detail=f"here: {len(today.here)}")
+            self.gallery.record_act("print roll call", detail=f"here: {len(today.here)}")
 
-        self.desk.jobs.run(work, lambda _: self.desk.announce("The roll call is printed."))
+        self.jobs.run(work, lambda _: self.desk.announce("The roll call is printed."))

@@ -1,6 +1,7 @@
 """Warns the desk before retention deletes hours that were never exported."""
 
 from datetime import date
+from functools import partial
 
 from core.attendance.payroll import SITE_RECORD, unexported_hours
 from ui.operator.desk import Action, Desk
@@ -18,13 +19,8 @@ class Reminding(Action):
         desk.every(CHECK_MS, self._check)
 
     def _check(self) -> None:
-        gallery = self.desk.gallery
-        state = date.today(), gallery.settings, gallery.site.get(SITE_RECORD)
-        if state != self._checked and gallery.outage is None:
+        state = date.today(), self.gallery.settings, self.gallery.site.get(SITE_RECORD)
+        if state != self._checked and self.gallery.outage is None:
             self._checked = state
-            self.desk.jobs.run(lambda _: unexported_hours(gallery), self._show, key=SUBJECT)
-
-    def _show(self, warning: str) -> None:
-        self.desk.notices.withdraw(SUBJECT)
-        if warning:
-            self.desk.notices.tell(SUBJECT, warning)
+            warn = partial(self.desk.notices.tell, SUBJECT)
+            self.jobs.run(lambda _: unexported_hours(self.gallery), warn, key=SUBJECT)

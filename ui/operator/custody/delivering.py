@@ -17,7 +17,6 @@ class Delivering(Action):
 
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
-        self._problems = dict.fromkeys(DESTINATIONS, "")
         self._delivery = Delivery(desk.gallery)
         desk.window.destroyed.connect(self._delivery.close)
         desk.every(CHECK_MS, self._check)
@@ -25,13 +24,8 @@ class Delivering(Action):
     def _check(self) -> None:
         self._delivery.follow_settings()
         for name, kind in DESTINATIONS.items():
-            problem, subject = state_of(self.desk.gallery, name).problem, f"destination {name}"
-            if problem != self._problems[name]:
-                self._problems[name] = problem
-                self.desk.notices.withdraw(subject)
-                if problem:
-                    details = Choice("Details…", partial(self._open, name))
-                    self.desk.notices.tell(subject, f"{kind.title} is failing. {problem}", details, tone="bad")
+            problem, details = state_of(self.gallery, name).problem, Choice("Details…", partial(self._open, name))
+            self.desk.notices.keep(f"destination {name}", problem and f"{kind.title} is failing. {problem}", details)
 
     def _open(self, name: str) -> None:
         dialog = DestinationsDialog(self.desk)

@@ -92,7 +92,7 @@ class Monitoring(Action):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         self._pulse, self._is_open = Pulse(desk.gallery, None), False
-        self._problems: dict[str, str] = {}
+        self._failing: set[str] = set()  # the kiosks that had a problem at the last check
         desk.every(BEAT_MS, self._beat)
         desk.every(WATCH_MS, self._watch)
         desk.window.destroyed.connect(partial(self._pulse.save, stopped=True))
@@ -102,20 +102,18 @@ class Monitoring(Action):
         """Record whether the desk is open. A window hidden by its own kiosk counts as closed, as it shows no calls."""
         was_open, self._is_open = self._is_open, self.window.isVisible()
         if was_open != self._is_open or (self._is_open and self._pulse.take_turn()):
-            self.desk.jobs.run(lambda _: self._pulse.save(stopped=not self._is_open))
+            self.jobs.run(lambda _: self._pulse.save(stopped=not self._is_open))
 
     def _watch(self) -> None:
         """Read the kiosks' states. Faults are ignored, since a database outage has its own notice."""
-        self.desk.jobs.run(lambda _: kiosk_states(self.desk.gallery), self._tell, failed=lambda _: None, key="kiosks")
+        self.jobs.run(lambda _: kiosk_states(self.gallery), self._tell, failed=lambda _: None, key="kiosks")
 
     def _tell(self, kiosks: list[KioskState]) -> None:
         problems = {each.name: each.problem for each in kiosks if each.word in ("silent", "failing")}
-        for name in self._problems.keys() - problems.keys():
-            self.desk.notices.withdraw(f"kiosk {name}")
-        for name, problem in problems.items() - self._problems.items():
-            details = Choice("Details…", lambda: HealthDialog(self.desk).open())
-            self.desk.notices.tell(f"kiosk {name}", problem, details, tone="bad")
-        self._problems = problems
+        details = Choice("Details…", lambda: HealthDialog(self.desk).open())
+        for name in sorted(self._failing | problems.keys()):
+            self.desk.notices.keep(f"kiosk {name}", problems.get(name, ""), details)
+        self._failing = set(problems)
 
 
 def _day_cells(each: KioskDay) -> list[str]:

@@ -14,7 +14,7 @@ from ui.operator.inspector.turntable import ARRANGEMENTS, Turntable
 from ui.operator.panels.camera.matches import HEADING_PX, ROW_PX, Portraits, Ranking
 from ui.operator.window import FRAME
 from ui.widgets.layout import STRETCH, Card, button, column, row
-from ui.widgets.text import ElidedLabel, PlainLabel
+from ui.widgets.text import TOP, ElidedLabel, PlainLabel
 
 SIZE = QSize(1320, 720)
 SIDE_WIDTH_PX = 500
@@ -42,8 +42,7 @@ class InspectorDialog(QDialog):
         self.probe_caption, self.news = ElidedLabel(role="heading"), ElidedLabel(HELP, role="small")
         self.every_method, self.methods = QCheckBox("Every method"), MethodsTable()
         self.every_method.toggled.connect(self.methods.setVisible)
-        self.diagnosis = PlainLabel(wrap=True)
-        self.diagnosis.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.diagnosis = PlainLabel(wrap=True, align=TOP)
         self.diagnosis.setFixedHeight(DIAGNOSIS_PX)
         self.ranking = Ranking(portraits)
         self.ranking.setFixedHeight(HEADING_PX + 5 * ROW_PX)

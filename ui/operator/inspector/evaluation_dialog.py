@@ -1,19 +1,41 @@
-"""The layout of the window that evaluates a manifest."""
+"""The window that evaluates a manifest, and opens its mistakes in the inspector."""
+
+from collections.abc import Callable, Iterable, Iterator
+from datetime import datetime
+from functools import cache, partial
+from operator import length_hint
+from pathlib import Path
+from typing import TypeVar
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QLineEdit, QProgressBar, QWidget
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QCheckBox, QDialog, QLineEdit, QProgressBar
 
-from core.evaluation.lineup import Case
-from core.evaluation.run import Evaluation, MethodResult
+from core.errors import SidelongError
+from core.evaluation.lineup import Case, CaseLineup, cases_in
+from core.evaluation.report import REPORT_FILE, write_results
+from core.evaluation.run import Evaluation, MethodResult, Run, evaluate
 from core.inspection.diagnosis import score_text
-from core.matching.registry import runnable_methods
+from core.inspection.display import PORTRAIT_CANVAS, probe_picture
+from core.inspection.lineup import Member, Probe
+from core.matching.registry import Variant, runnable_methods
 from core.settings import PRESETS
+from sensors.samples import listed_samples
+from ui.operator.desk import Desk
+from ui.operator.inspector.inspector import Inspector
+from ui.operator.inspector.turntable import BACKGROUND
 from ui.operator.panels.log_table import ROW_PX, LogTable
 from ui.operator.window import FRAME
 from ui.operator.wording import METHOD_NAMES, counted
+from ui.widgets.dialogs import FOLDER, choose_path, file_kinds
+from ui.widgets.fields import drop_down
 from ui.widgets.layout import STRETCH, button, column, holding, row
+from ui.widgets.pictures import to_image
 from ui.widgets.text import PlainLabel
+from ui.workers.jobs import Job
 
+Item = TypeVar("Item")
+JOB = "evaluation"
 SIZE = QSize(1000, 720)
 INTRODUCTION = (
     "A manifest is a CSV with a name and a file in each row, or a folder of people. Your gallery is not used."
@@ -24,53 +46,134 @@ CASE_COLUMNS = {"File": None, "Person": 160, "Mistake": 310, "First score": 90, 
 
 
 class EvaluationDialog(QDialog):
-    def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent)
+    """Runs an evaluation and lists its results. Its faces are kept in memory only, until the dialog closes."""
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk.window)
+        self._desk = desk
+        self._run: Run | None = None
         self.setWindowTitle("Sidelong evaluation")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.manifest, self.preset = QLineEdit(placeholderText="Manifest"), QComboBox()
+        self.manifest, self.preset = QLineEdit(placeholderText="Manifest"), drop_down("Preset", PRESETS)
         self.manifest.setAccessibleName("Manifest")
-        self.preset.setAccessibleName("Preset")
-        self.preset.addItems(PRESETS)
+        self.manifest.returnPressed.connect(self._start)
         self.methods = {each.name: QCheckBox(each.title) for each in runnable_methods()}
         for each in runnable_methods():
             self.methods[each.name].setChecked(each.evaluated_by_default)
         self.experiments = QCheckBox("The papers’ experiments, for the report")
-        self.choose_file, self.choose_folder = button("CSV…"), button("Folder…")
-        self.start, self.stop, self.save = button("Run", role="primary"), button("Stop"), button("Save report…")
+        choose_file = button("CSV…", partial(self._choose_manifest, file_kinds("Manifests", [".csv"])))
+        choose_folder = button("Folder…", partial(self._choose_manifest, FOLDER))
+        self.start = button("Run", self._start, role="primary")
+        self.stop = button("Stop", partial(self._end, "Stopped.", "muted"))
+        self.save = button("Save report…", partial(choose_path, self, "Save in", self._save, FOLDER))
         self.bar, self.news = QProgressBar(), PlainLabel(wrap=True)
         self.figures = LogTable("Figures", FIGURE_COLUMNS, _figure_cells)
         self.cases = LogTable("Mistakes", CASE_COLUMNS, _case_cells)
         self.cases.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self._all_cases: list[Case] = []
         self.figures.selectionModel().selectionChanged.connect(self._list_cases)
-        self._choices = holding(
-            column(
-                row(self.manifest, self.choose_file, self.choose_folder, grow=self.manifest),
-                row(*self.methods.values(), self.preset, STRETCH, self.experiments, gap=14),
-            )
-        )
+        for picked in self.cases.clicked, self.cases.activated:
+            picked.connect(self._replay)
+        self.finished.connect(self._drop_run)
+        source = row(self.manifest, choose_file, choose_folder, grow=self.manifest)
+        options = row(*self.methods.values(), self.preset, STRETCH, self.experiments, gap=14)
+        self._choices = holding(column(source, options))
         heading = PlainLabel("Evaluate a manifest", role="title"), PlainLabel(INTRODUCTION, role="muted", wrap=True)
         work = row(self.news, self.save, self.stop, self.start, grow=self.news)
         mistakes = PlainLabel("The chosen method’s worst mistakes. Click one to inspect it.", role="heading")
         parts = *heading, self._choices, work, self.bar, self.figures, mistakes, self.cases
         self.setLayout(column(*parts, grow=self.cases, gap=10, margin=22))
         self.resize(self.screen().availableSize().shrunkBy(FRAME).boundedTo(SIZE))
-        self.show_running(False)
-        self.show_results(None, [])
+        self._show_running(False)
+        self._show_results(None, [])
 
-    def show_running(self, running: bool) -> None:
+    def _choose_manifest(self, kinds: str) -> None:
+        choose_path(self, "Manifest", lambda path: self.manifest.setText(str(path)), kinds)
+
+    def _do(self, work: Callable[[Job], Item], done: Callable[[Item], object]) -> None:
+        self._desk.jobs.run(work, done, failed=self._end, progress=self._show_progress, key=JOB)
+
+    def _end(self, message: str, tone: str = "bad") -> None:
+        self._desk.jobs.cancel(JOB)
+        self._show_running(False)
+        self.news.say(message, tone)
+
+    def _drop_run(self) -> None:
+        self._desk.jobs.cancel(JOB)
+        self._run = None
+        self._close_inspector()
+
+    def _start(self) -> None:
+        false_match_rate = self._desk.gallery.settings.false_match_rate
+        manifest, preset = self.manifest.text().strip(), self.preset.currentText()
+        methods = [name for name, box in self.methods.items() if box.isChecked()]
+        experiments = self.experiments.isChecked()
+
+        def work(job: Job) -> tuple[Run, list[Case]]:
+            if not (manifest and methods):
+                raise SidelongError("Choose a manifest, and tick at least one method.")
+            run = evaluate(
+                listed_samples(Path(manifest).expanduser()),
+                variants=[Variant.named(name, preset) for name in methods],
+                false_match_rate=false_match_rate,
+                experiments=experiments,
+                progress=partial(_reported, job),
+            )
+            return run, cases_in(run)
+
+        def done(outcome: tuple[Run, list[Case]]) -> None:
+            self._run, cases = outcome
+            self._show_running(False)
+            self._show_results(self._run.evaluation, cases)
+
+        self._drop_run()
+        self._show_results(None, [])
+        self._show_running(True)
+        self._show_progress("Reading the manifest", 0, 0)
+        self._do(work, done)
+
+    def _replay(self) -> None:
+        def replay(run: Run, case: Case, _job: Job) -> tuple[CaseLineup, Probe, Member]:
+            lineup = CaseLineup(run, case)
+            return lineup, *lineup.replay()
+
+        if self._run is not None and (case := self.cases.entry) is not None:
+            self._do(partial(replay, self._run, case), lambda outcome: self._inspect(*outcome))
+
+    def _inspect(self, lineup: CaseLineup, probe: Probe, member: Member) -> None:
+        @cache
+        def portrait(person_id: str) -> QImage:
+            capture = lineup.captures(Member(person_id, person_id))[0]
+            return to_image(probe_picture(capture, PORTRAIT_CANVAS, BACKGROUND.rgb))
+
+        self._close_inspector()
+        inspector = Inspector(self._desk, self, lineup, member, portrait)
+        inspector.dialog.freeze.hide()
+        inspector.dialog.every_method.setChecked(True)
+        inspector.hold(probe)
+
+    def _close_inspector(self) -> None:
+        for inspector in self.findChildren(Inspector):
+            inspector.dialog.reject()
+
+    def _save(self, folder: Path) -> None:
+        if (run := self._run) is not None:
+            out = folder / f"evaluation-{datetime.now():%Y%m%d-%H%M%S}"
+            write = partial(write_results, run.evaluation, run.attempts, out, faces=False)
+            self._do(lambda _: write(), lambda _: self._end(f"The report is {out / REPORT_FILE}", "good"))
+
+    def _show_running(self, running: bool) -> None:
         for each in self._choices, self.start:
             each.setEnabled(not running)
         self.stop.setEnabled(running)
         self.bar.setVisible(running)
 
-    def show_progress(self, label: str, done: int, total: int) -> None:
+    def _show_progress(self, label: str, done: int, total: int) -> None:
         self.news.say(f"{label}: {done:,} of {total:,}" if total else f"{label}…", "muted")
         self.bar.setMaximum(total)
         self.bar.setValue(done)
 
-    def show_results(self, evaluation: Evaluation | None, cases: list[Case]) -> None:
+    def _show_results(self, evaluation: Evaluation | None, cases: list[Case]) -> None:
         results = list(evaluation.methods.items()) if evaluation else []
         self.save.setEnabled(evaluation is not None)
         self.figures.setFixedHeight((max(len(results), 1) + 1) * ROW_PX + 6)
@@ -88,6 +191,14 @@ class EvaluationDialog(QDialog):
         chosen = self.figures.entry
         cases = [each for each in self._all_cases if chosen and each.method == chosen[0]]
         self.cases.show_entries(cases, "There were none." if chosen else "")
+
+
+def _reported(job: Job, items: Iterable[Item], *, label: str) -> Iterator[Item]:
+    """Yield the items, reporting progress to the job. This is where a cancelled evaluation stops."""
+    total = length_hint(items)
+    for done, item in enumerate(items):
+        job.report(label, done, total)
+        yield item
 
 
 def _figure_cells(entry: tuple[str, MethodResult]) -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QObject, QTimer
+from PySide6.QtCore import QBuffer, QObject
 from PySide6.QtWidgets import QWidget
 
 from core.frame import Array
@@ -25,6 +25,7 @@ from ui.operator.inspector.turntable import BACKGROUND, CANVAS
 from ui.operator.panels.camera.matches import Portraits
 from ui.operator.wording import METHOD_NAMES, headline_of
 from ui.widgets.dialogs import choose_new_file, choose_path, file_kinds
+from ui.widgets.timers import every
 from ui.workers.jobs import Job
 
 REASONS_GAP_MS = 500  # slow, to leave the processor to recognition
@@ -68,10 +69,7 @@ class Inspector(QObject):
         self._show_probe(probe)
 
     def _every(self, interval_ms: int, action: Callable[[], object]) -> None:
-        timer = QTimer(self, interval=interval_ms)
-        timer.timeout.connect(action)
-        self.dialog.finished.connect(timer.stop)
-        timer.start()
+        self.dialog.finished.connect(every(self, interval_ms, action).stop)
 
     def _stop(self) -> None:
         self._is_open = False
@@ -81,16 +79,12 @@ class Inspector(QObject):
     def _run(self, key: str, work: Callable[[Job], object], done: Callable[..., object]) -> None:
         """Run a job, and cancel any unfinished one with this key."""
 
-        def finish(callback: Callable[..., object], outcome: object) -> None:
-            del self._jobs[key]
-            callback(outcome)
-
         def progress(method: str, made: int, total: int) -> None:
             self.dialog.news.say(f"Making templates for {method}: {made:,} of {total:,}")
 
         self._drop(key)
-        self._begun_for[key], failed = (self.probe, self.member), partial(finish, partial(self._tell, "bad"))
-        self._jobs[key] = self._desk.jobs.run(work, partial(finish, done), failed=failed, progress=progress)
+        self._begun_for[key] = self.probe, self.member
+        self._jobs[key] = self._desk.jobs.run(work, done, failed=partial(self._tell, "bad"), progress=progress)
 
     def _drop(self, key: str) -> None:
         self._begun_for.pop(key, None)
@@ -98,14 +92,16 @@ class Inspector(QObject):
             self._jobs.pop(key).cancel()
 
     def _is_due(self, key: str) -> bool:
-        return key not in self._jobs and self._begun_for.get(key) != (self.probe, self.member)
+        """Whether this job is neither running nor done for the present probe and member."""
+        is_running = self._jobs.get(key) in self._desk.jobs.running
+        return not is_running and self._begun_for.get(key) != (self.probe, self.member)
 
     def _choose(self, person_id: str) -> None:
         if (member := self._lineup.member(person_id)) is not None and member != self.member:
             self._show_member(member)
 
     def _subject(self, member: Member) -> Subject:
-        """Called on a job's thread, as it may read the gallery."""
+        """The member's cached head and views. Call it on a job's thread, as it may read the gallery."""
         return self._subjects.get(member) or Subject(self._lineup.captures(member))
 
     def _show_member(self, member: Member) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph
-from PySide6.QtCore import QRectF, Qt, QTimer, Signal
+from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QPainter
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
@@ -19,6 +19,7 @@ from ui.operator.wording import angle
 from ui.widgets.layout import column
 from ui.widgets.pictures import SMOOTH, paint_chip, paint_scale
 from ui.widgets.theme import Colour
+from ui.widgets.timers import delayed
 
 CANVAS = BUST.finer(2)  # about as fine as the texture
 BACKGROUND = Colour.RAISED
@@ -101,8 +102,7 @@ class Turntable(QWidget):
         self.box.setLimits(minYRange=CANVAS.height / 12, maxYRange=CANVAS.height * 4)
         self.setLayout(column(self.view))
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self._redraw = QTimer(self, singleShot=True)
-        self._redraw.timeout.connect(self.draw)
+        self._redraw = delayed(self, 0, self.draw)
         self.box.dragged.connect(self._turn_by)
         self.box.double_clicked.connect(self.fit)
         self.wipe.sigPositionChanged.connect(self._lay_probe)

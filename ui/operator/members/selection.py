@@ -15,10 +15,10 @@ from core.members.merging import Merge
 from core.members.record import record_fields
 from ui.operator.desk import ERASED, MERGED, Action, Desk
 from ui.operator.panels.last_day import LastDay
-from ui.operator.wording import counted
+from ui.operator.wording import counted, first_few
 from ui.widgets.dialogs import Choice, Question
 from ui.widgets.layout import STRETCH, column, form, holding, row
-from ui.widgets.pictures import PictureView
+from ui.widgets.pictures import square_picture
 from ui.widgets.text import PlainLabel
 
 NAMES_SHOWN = 6
@@ -27,7 +27,7 @@ People = Sequence[Person]
 
 
 class Selection(Action):
-    """Each question is about those who were selected when it was asked."""
+    """Carries out the Selected menu. Each question applies to those who were selected when it was asked."""
 
     def __init__(self, desk: Desk, select: Callable[[str], object]) -> None:
         super().__init__(desk)
@@ -37,7 +37,7 @@ class Selection(Action):
             "End of membership…": self._set_end,
             "Suspend or resume…": self._suspend,
             "Renew consent…": self._renew,
-            "Merge the two…": self._compare,
+            "Merge the two…": lambda people: self.run(self._merge(people)),
             "Withdraw face…": self.withdraw,
             "Erase…": self.erase,
         }
@@ -52,10 +52,10 @@ class Selection(Action):
 
         def erase() -> None:
             self._table.search.setText("")  # it may hold their name
-            self.desk.jobs.run(lambda _: self.desk.gallery.erase(*_ids(people)), lambda _: self.desk.announce(ERASED))
+            self.jobs.run(lambda _: self.gallery.erase(*_ids(people)), lambda _: self.desk.announce(ERASED))
 
-        text, choices = erasure_warning(self.desk.gallery, _ids(people)), [Choice("Erase", erase, "danger")]
-        if not needs_count_typed(self.desk.gallery, _ids(people)):
+        text, choices = erasure_warning(self.gallery, _ids(people)), [Choice("Erase", erase, "danger")]
+        if not needs_count_typed(self.gallery, _ids(people)):
             self._ask(people, "Erase {}?", text, choices)
             return
         typed = QLineEdit()
@@ -68,7 +68,7 @@ class Selection(Action):
     def withdraw(self, people: People) -> None:
         if not self.desk.allows(Permission.ERASE):
             return
-        withdraw = partial(self._run, lambda: self.desk.gallery.withdraw(*_ids(people)), "Withdrew the face of")
+        withdraw = partial(self._run, lambda: self.gallery.withdraw(*_ids(people)), "Withdrew the face of")
         self._ask(people, "Withdraw the face of {}?", WITHDRAWAL, [Choice("Withdraw", withdraw, "danger")])
 
     def _with_selected(self, act: Callable[[People], None]) -> None:
@@ -83,17 +83,14 @@ class Selection(Action):
     ) -> Question:
         who = people[0].label if len(people) == 1 else counted(len(people), "person", "people")
         if people[1:]:
-            more = f" and {len(people) - NAMES_SHOWN:,} more" if people[NAMES_SHOWN:] else ""
-            text = f"{', '.join(person.label for person in people[:NAMES_SHOWN])}{more}.\n\n{text}"
-        question = Question(self.window, title.format(who), text, choices, body=body)
-        self.desk.ask(question, *_ids(people))
-        return question
+            text = f"{first_few([person.label for person in people], NAMES_SHOWN)}.\n\n{text}"
+        return self.desk.ask(title.format(who), text, *choices, about=_ids(people), body=body)
 
     def _change(self, people: People, change: Change) -> None:
-        self._run(lambda: change_people(self.desk.gallery, _ids(people), change), "Changed")
+        self._run(lambda: change_people(self.gallery, _ids(people), change), "Changed")
 
     def _run(self, work: Callable[[], int], verb: str) -> None:
-        self.desk.jobs.run(
+        self.jobs.run(
             lambda _: work(), lambda count: self.desk.announce(f"{verb} {counted(count, 'person', 'people')}.")
         )
 
@@ -116,50 +113,33 @@ class Selection(Action):
         self._ask(people, "Membership of {}", "Without a last day, it has no end.", [choice], last_day)
 
     def _suspend(self, people: People) -> None:
-        choices = [
-            Choice(text, partial(self._change, people, Change(suspended=text == "Suspend")))
-            for text in ("Resume", "Suspend")
-        ]
-        self._ask(people, "Suspend or resume {}?", "A kiosk sends a suspended person to the desk.", choices)
+        resume = Choice("Resume", partial(self._change, people, Change(suspended=False)))
+        suspend = Choice("Suspend", partial(self._change, people, Change(suspended=True)))
+        self._ask(people, "Suspend or resume {}?", "A kiosk sends a suspended person to the desk.", [resume, suspend])
 
     def _renew(self, people: People) -> None:
-        renew = partial(self._run, lambda: self.desk.gallery.renew(*_ids(people)), "Renewed the consent of")
+        renew = partial(self._run, lambda: self.gallery.renew(*_ids(people)), "Renewed the consent of")
         text = "You attest that each agrees to the same notice for a new term. Anyone without a face is passed over."
         self._ask(people, "Renew the consent of {}?", text, [Choice("Renew", renew, "primary")])
 
-    def _compare(self, people: People) -> None:
+    async def _merge(self, people: People) -> None:
         if not self.desk.allows(Permission.MERGE):
             return
-        first, second = sorted(people, key=lambda person: person.enrolled_at)
+        gallery, pair = self.gallery, sorted(people, key=lambda person: person.enrolled_at)
+        portraits = await self.in_background(lambda: [gallery.thumbnail(each) for each in pair])
+        cards = holding(row(*map(_card, pair, portraits), gap=32))
+        text = "The one that you keep takes the other's captures, visits and groups."
+        answers = {"Keep the left": "", "Keep the right": ""}
+        answer = await self.answer_to("Which record is right?", text, answers, _ids(pair), cards)
+        keep, other = pair if answer == "Keep the left" else pair[::-1]
 
-        def ask(portraits: list[Array | None]) -> None:
-            choices = [
-                Choice("Keep the left", partial(self._plan, first, second)),
-                Choice("Keep the right", partial(self._plan, second, first)),
-            ]
-            body = holding(row(*map(_card, (first, second), portraits), gap=32))
-            text = "The one that you keep takes the other's captures, visits and groups."
-            self.desk.ask(Question(self.window, "Which record is right?", text, choices, body=body), *_ids(people))
+        merge = await self.in_background(lambda: Merge.planned(gallery, keep, other))
+        dropped = await self.in_background(lambda: [gallery.thumbnail(other, each) for each in merge.unproven])
+        text, body = f"{merge.summary} This cannot be undone.", _strip(dropped) if dropped else None
+        await self.answer_to("Merge the two?", text, {"Merge": "danger"}, _ids(pair), body)
 
-        self.desk.jobs.run(lambda _: [self.desk.gallery.thumbnail(each) for each in (first, second)], ask)
-
-    def _plan(self, keep: Person, other: Person) -> None:
-        def plan(_job: object) -> tuple[Merge, list[Array | None]]:
-            merge = Merge.planned(self.desk.gallery, keep, other)
-            return merge, [self.desk.gallery.thumbnail(other, each) for each in merge.unproven]
-
-        self.desk.jobs.run(plan, lambda planned: self._confirm_merge(*planned))
-
-    def _confirm_merge(self, merge: Merge, dropped: list[Array | None]) -> None:
-        def carry_out() -> None:
-            self.desk.jobs.run(lambda _: merge.carry_out(self.desk.gallery), self._tell_merged)
-
-        text, choice = f"{merge.summary} This cannot be undone.", Choice("Merge", carry_out, "danger")
-        question = Question(self.window, "Merge the two?", text, [choice], body=_strip(dropped) if dropped else None)
-        self.desk.ask(question, merge.keep.id, merge.other.id)
-
-    def _tell_merged(self, person: Person) -> None:
-        self._select(person.id)
+        merged = await self.in_background(lambda: merge.carry_out(gallery))
+        self._select(merged.id)
         self.desk.announce(MERGED)
 
 
@@ -167,22 +147,16 @@ def _ids(people: People) -> list[str]:
     return [person.id for person in people]
 
 
-def _picture(pixels: Array | None) -> PictureView:
-    view = PictureView(PORTRAIT_PX)
-    view.show_picture(pixels)
-    return view
-
-
 def _strip(pictures: Sequence[Array | None]) -> QWidget:
     """The captures that a merge would erase."""
     strip = QScrollArea(widgetResizable=True)
-    strip.setWidget(holding(row(*map(_picture, pictures), STRETCH)))
+    strip.setWidget(holding(row(*(square_picture(each, PORTRAIT_PX) for each in pictures), STRETCH)))
     strip.setFixedHeight(PORTRAIT_PX + 24)
     return holding(column(PlainLabel("These captures will be erased", role="heading"), strip))
 
 
 def _card(person: Person, portrait: Array | None) -> QWidget:
-    picture, fields = _picture(portrait), record_fields(person)
+    picture, fields = square_picture(portrait, PORTRAIT_PX), record_fields(person)
     shown = ("Name", "Ref", "Groups", "Membership", "Enrolled", "Captures")
     card = holding(column(picture, form(*((label, PlainLabel(fields[label], wrap=True)) for label in shown)), STRETCH))
     card.setMinimumWidth(280)

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox, QLabel
+from PySide6.QtWidgets import QComboBox
 
 from ui.operator.wording import METHOD_NAMES
 from ui.widgets.dialogs import Choice
-from ui.widgets.layout import STRETCH, Card, button, row
+from ui.widgets.fields import drop_down
+from ui.widgets.layout import STRETCH, Card, button, icon_label, row
 from ui.widgets.text import PlainLabel
-from ui.widgets.theme import icon
+from ui.widgets.theme import Colour
 
 SCREENS = {
     "Visits": "visits",
@@ -24,7 +25,7 @@ SCREENS = {
 
 
 class SourcePicker(QComboBox):
-    """Shows what is playing; its other lines are things to do."""
+    """A combo box whose first line is the present source. Choosing any other line calls its action."""
 
     opening = Signal()
 
@@ -59,13 +60,8 @@ class Header(Card):
 
     def __init__(self) -> None:
         super().__init__("bar")
-        mark = QLabel()
-        mark.setPixmap(icon("sidelong").pixmap(26))
-        self.source, self.method = SourcePicker(), QComboBox()
-        self.method.setAccessibleName("Method")
+        self.source, self.method = SourcePicker(), drop_down("Method", METHOD_NAMES)
         self.method.setMinimumWidth(100)  # so that the bar fits a small screen
-        for method, name in METHOD_NAMES.items():
-            self.method.addItem(name, method)
         self.rotate = button("Rotate", tip="Turn the picture a quarter clockwise. It is remembered for a camera.")
         self.rotate.hide()
         self.evaluate = button(
@@ -77,14 +73,14 @@ class Header(Card):
         }
         self.screens["Kiosk"].setProperty("role", "")
         layout = row(
-            row(mark, PlainLabel("Sidelong", role="title")),
+            row(icon_label("sidelong", Colour.MUTED, 26), PlainLabel("Sidelong", role="title")),
             row(PlainLabel("Source", role="muted"), self.source, self.rotate),
             row(PlainLabel("Method", role="muted"), self.method, self.evaluate),
             STRETCH,
             row(*self.screens.values(), gap=4),
             gap=22,
+            margin=(14, 8, 12, 8),
         )
-        layout.setContentsMargins(14, 8, 12, 8)
         self.setLayout(layout)
 
     def show_method(self, method: str) -> None:

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Sequence
 
-from PySide6.QtWidgets import QLabel, QProgressBar, QWidget
+from PySide6.QtWidgets import QProgressBar, QWidget
 
 from ui.widgets.dialogs import Choice
-from ui.widgets.layout import Card, button, column, row
+from ui.widgets.layout import Card, button, column, icon_label, row
 from ui.widgets.text import PlainLabel
-from ui.widgets.theme import Colour, icon
+from ui.widgets.theme import Colour
 
 MAX_SHOWN = 2  # the older ones wait, so that the feed keeps its room
 MAX_CHARACTERS = 400
@@ -18,32 +18,40 @@ PROGRESS_STEPS = 1000
 class Notice(Card):
     def __init__(self, text: str, tone: str, choices: Sequence[Choice], dismiss: Callable[[], None] | None) -> None:
         super().__init__("notice")
-        mark = QLabel()
-        mark.setPixmap(icon(*ICONS[tone]).pixmap(18))
         self.label = PlainLabel(text if len(text) <= MAX_CHARACTERS else text[:MAX_CHARACTERS] + "…", wrap=True)
         self.bar = QProgressBar(maximum=PROGRESS_STEPS)
         self.bar.setFixedWidth(160)
         self.bar.hide()
         self.buttons = {choice.text: button(choice.text, choice.action, role=choice.role) for choice in choices}
-        layout = row(mark, self.label, self.bar, *self.buttons.values(), grow=self.label)
-        layout.setContentsMargins(12, 5, 6, 5)
+        mark = icon_label(*ICONS[tone], 18)
+        layout = row(mark, self.label, self.bar, *self.buttons.values(), grow=self.label, margin=(12, 5, 6, 5))
         if dismiss:
             layout.addWidget(button("", dismiss, role="quiet", picture="close", tip="Dismiss"))
         self.setLayout(layout)
 
 
 class Notices(QWidget):
-    """One notice for each subject; a new one replaces the last."""
+    """A stack of notices, at most one for each subject."""
 
     def __init__(self) -> None:
         super().__init__()
         self.shown: dict[str, Notice] = {}
+        self._lasting: dict[str, str] = {}  # by subject, the last text given to `keep`
         self._column = column(gap=6)
         self.setLayout(self._column)
         self.hide()
 
     def tell(self, subject: str, text: str, *choices: Choice, tone: str = "") -> None:
-        self._add(subject, Notice(text, tone, choices, lambda: self.withdraw(subject)))
+        """Show a notice in place of the subject's last. With no text, only remove that."""
+        self.withdraw(subject)
+        if text:
+            self._add(subject, Notice(text, tone, choices, lambda: self.withdraw(subject)))
+
+    def keep(self, subject: str, text: str, *choices: Choice, tone: str = "bad") -> None:
+        """As `tell`, for a problem that is polled. A dismissed notice stays away until its text changes."""
+        if text != self._lasting.get(subject, ""):
+            self._lasting[subject] = text
+            self.tell(subject, text, *choices, tone=tone)
 
     def fault(self, text: str) -> None:
         self.tell("fault", text, tone="bad")
@@ -55,6 +63,7 @@ class Notices(QWidget):
             self.withdraw(subject)
             cancel()
 
+        self.withdraw(subject)
         self._add(subject, Notice(text, "", [Choice("Cancel", stop)], None))
         self.shown[subject].bar.show()
 
@@ -69,7 +78,6 @@ class Notices(QWidget):
             self._arrange()
 
     def _add(self, subject: str, notice: Notice) -> None:
-        self.withdraw(subject)
         self.shown[subject] = notice
         self._column.addWidget(notice)
         self._arrange()

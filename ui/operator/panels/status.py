@@ -16,8 +16,7 @@ class StatusBar(QStatusBar):
     def __init__(self) -> None:
         super().__init__(sizeGripEnabled=False)
         self.rates, self.method, self.liveness, self.backup = (ElidedLabel(role="small") for _ in range(4))
-        layout = row(self.method, self.liveness, STRETCH, self.backup, self.rates, gap=28)
-        layout.setContentsMargins(12, 2, 12, 2)
+        layout = row(self.method, self.liveness, STRETCH, self.backup, self.rates, gap=28, margin=(12, 2, 12, 2))
         self.addPermanentWidget(holding(layout), 1)
 
     def show_rates(self, frames_per_s: float, scenes_per_s: float) -> None:

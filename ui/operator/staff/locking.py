@@ -75,7 +75,7 @@ class Locking(Action):
     def _check(self) -> None:
         account, accounts = acting.get(), self._staff.accounts
         self._form.show_names([each.name for each in accounts])
-        is_left = time.monotonic() - self._used_s > 60 * self.desk.gallery.settings.lock_after_minutes
+        is_left = time.monotonic() - self._used_s > 60 * self.gallery.settings.lock_after_minutes
         if not self._staff.must_sign_in:
             if account is not None:
                 self.admit(None)
@@ -83,7 +83,7 @@ class Locking(Action):
             self.lock()
 
     def _sign_in(self, name: str, passphrase: str) -> None:
-        self.desk.jobs.run(lambda _: self._staff.sign_in(name, passphrase), self.admit, failed=self._form.show_outcome)
+        self.jobs.run(lambda _: self._staff.sign_in(name, passphrase), self.admit, failed=self._form.show_outcome)
 
     def _act_as(self, account: Account | None) -> None:
         acting.set(account)

@@ -1,4 +1,4 @@
-"""The site's short set-up, as soon as there is someone to lose: backups first, and then a manager."""
+"""Prompts a new site, once its first person is enrolled, to set up backups and then to name a manager."""
 
 from PySide6.QtWidgets import QDialog
 
@@ -19,34 +19,28 @@ class Safeguarding(Action):
 
     def __init__(self, desk: Desk, locking: Locking) -> None:
         super().__init__(desk)
-        self._gallery, self._locking = desk.gallery, locking
-        self._asked_at = len(self._gallery.everyone)  # how many people there were
-        self._reminder = ""  # the subject of the last notice, so that one that was dismissed stays away
+        self._locking = locking
+        self._asked_at = len(self.gallery.everyone)  # how many people there were
         desk.every(CHECK_MS, self._check)
 
     def _check(self) -> None:
-        count, step = len(self._gallery.everyone), self._next_step()
-        if step != self._reminder:
-            self.desk.notices.withdraw(self._reminder)
+        count, step, notices = len(self.gallery.everyone), self._next_step(), self.desk.notices
+        for done in {"backups", "staff"} - {step}:
+            notices.keep(done, "")
         if not step:
-            self._asked_at, self._reminder = count, ""
+            self._asked_at = count
         elif self.window.isVisible() and not any(each.isVisible() for each in self.window.findChildren(QDialog)):
-            if step == "backups" and count > self._asked_at and may(Permission.SETTINGS):
+            if step == "staff":
+                notices.keep(step, NO_MANAGER, Choice("Name a manager…", self._locking.open_staff), tone="")
+            elif count > self._asked_at and may(Permission.SETTINGS):
                 self._ask_for_backups()
-            elif step != self._reminder:
-                self._remind(step)
+            else:
+                notices.keep(step, NO_BACKUP, Choice("Set up backups…", self._ask_for_backups))
 
     def _next_step(self) -> str:
-        if backups_undecided(self._gallery):
+        if backups_undecided(self.gallery):
             return "backups"
-        return "staff" if self._gallery.everyone and self._gallery.staff.is_undecided else ""
-
-    def _remind(self, step: str) -> None:
-        self._reminder = step
-        if step == "backups":
-            self.desk.notices.tell(step, NO_BACKUP, Choice("Set up backups…", self._ask_for_backups), tone="bad")
-        else:
-            self.desk.notices.tell(step, NO_MANAGER, Choice("Name a manager…", self._locking.open_staff))
+        return "staff" if self.gallery.everyone and self.gallery.staff.is_undecided else ""
 
     def _ask_for_backups(self) -> None:
         if self.desk.allows(Permission.SETTINGS):
@@ -55,6 +49,6 @@ class Safeguarding(Action):
             dialog.open()
 
     def _go_on(self) -> None:
-        self._asked_at = len(self._gallery.everyone)
+        self._asked_at = len(self.gallery.everyone)
         if self._next_step() == "staff":
             self._locking.open_staff()

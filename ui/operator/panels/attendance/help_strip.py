@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import QRect, Signal
 from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QKeySequence
-from PySide6.QtWidgets import QApplication, QDialog, QLabel
+from PySide6.QtWidgets import QApplication, QDialog
 
 from core.attendance.help_calls import HelpCall, Reason
-from ui.widgets.layout import Card, button, row
+from ui.widgets.layout import Card, button, icon_label, row
 from ui.widgets.text import ElidedLabel
-from ui.widgets.theme import Colour, icon
+from ui.widgets.theme import Colour
 
 ANSWER_KEY = "F8"
 REASONS = {
@@ -30,19 +30,16 @@ class HelpStrip(Card):
     def __init__(self) -> None:
         super().__init__("alert")
         self._calls: Sequence[HelpCall] = ()
-        mark = QLabel()
-        mark.setPixmap(icon("warning", Colour.INK).pixmap(20))
+        mark = icon_label("warning", Colour.INK, 20)
         self.label = ElidedLabel(role="title")
         self.answer = button(f"I’ll see to it ({ANSWER_KEY})", self._answer)
         self.answer.setShortcut(QKeySequence(ANSWER_KEY))
-        layout = row(mark, self.label, self.answer, grow=self.label)
-        layout.setContentsMargins(16, 4, 12, 4)
-        self.setLayout(layout)
+        self.setLayout(row(mark, self.label, self.answer, grow=self.label, margin=(16, 4, 12, 4)))
         self.setAccessibleName("Call for help")
         self.hide()
 
     def show_calls(self, calls: Sequence[HelpCall]) -> None:
-        """Call it several times a second, as it also moves dialogs out of the way."""
+        """Show the waiting calls. Call it several times a second, as it also moves dialogs out of the way."""
         if self.isVisible():
             self._move_dialogs_below()
         if calls == self._calls:
@@ -57,7 +54,7 @@ class HelpStrip(Card):
             QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, _in_words(new[-1])))
 
     def _move_dialogs_below(self) -> None:
-        """A dialog that would then leave the screen is made shorter."""
+        """Move the dialogs that cover the strip below it, shortening any that would then leave the screen."""
         strip = QRect(self.mapToGlobal(self.rect().topLeft()), self.size())
         for dialog in self.window().findChildren(QDialog):
             frame = dialog.frameGeometry()

@@ -34,8 +34,6 @@ class CountButton(QPushButton):
 
 
 class TodayPanel(Card):
-    check_out_wanted = Signal(object)  # a person, or a guest's name
-    roll_call_wanted = Signal()
     listed = Signal(object)  # the new `today`
 
     def __init__(self) -> None:
@@ -48,9 +46,9 @@ class TodayPanel(Card):
         self.here.setChecked(True)
         self.table, self.remark = LogTable("Here now", WIDTHS_PX, _cells), ElidedLabel(role="small")
         self.table.make_compact()
-        self.check_out = button("Check out", self._check_out, role="link", tip="Check the selected person out now")
+        self.check_out = button("Check out", role="link", tip="Check the selected person out now")
         tip = f"Tick off who is here, or print the list ({ROLL_CALL_KEY})"
-        self.roll_call = button("Roll call…", self.roll_call_wanted.emit, role="link", tip=tip)
+        self.roll_call = button("Roll call…", role="link", tip=tip)
         under = row(self.remark, self.check_out, self.roll_call, grow=self.remark, gap=2)
         self.setLayout(column(row(self.here, self.arrived), self.table, under, grow=self.table, gap=6, margin=10))
         self.here.toggled.connect(self._list)
@@ -80,10 +78,6 @@ class TodayPanel(Card):
 
     def _offer_check_out(self) -> None:
         self.check_out.setVisible(self.table.entry is not None and self.table.entry.out_s is None)
-
-    def _check_out(self) -> None:
-        if self.table.entry is not None:
-            self.check_out_wanted.emit(self.table.entry.who)
 
 
 def _cells(each: Attendee) -> list[str]:

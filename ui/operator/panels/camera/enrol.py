@@ -4,21 +4,22 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QPlainTextEdit, QProgressBar, QSizePolicy
 
-from core.gallery import MAX_NAME_CHARACTERS
 from core.recognition.tracks import Guidance
 from ui.operator.panels.camera.sweep_gauge import SweepGauge
 from ui.operator.panels.last_day import LastDay
 from ui.widgets.dialogs import Choice, Question
+from ui.widgets.fields import text_field
 from ui.widgets.layout import STRETCH, Card, button, column, holding, row
-from ui.widgets.text import PlainLabel
+from ui.widgets.text import CENTRE, PlainLabel
 
 CAPTURE_KEY, ENROL_KEY = "F5", "Ctrl+N"
 REF_PX = 80
 NO_PICTURE = Guidance(False, "Waiting for a face to capture.")
 
 
-def notice_box(text: str = "") -> QPlainTextEdit:
+def notice_box(text: str = "", *, least_px: tuple[int, int] = (0, 0)) -> QPlainTextEdit:
     box = QPlainTextEdit(text, readOnly=True)
+    box.setMinimumSize(*least_px)
     box.setProperty("role", "notice")
     box.setAccessibleName("Consent notice")
     return box
@@ -28,35 +29,28 @@ class EnrolPanel(Card):
     """The enrolment form. It is one line until a name is typed, and then opens to show the consent notice."""
 
     opened = Signal(bool)
-    capture_wanted = Signal()
-    sweep_wanted = Signal()
-    finish_wanted = Signal()
-    cancel_wanted = Signal()
 
     def __init__(self) -> None:
         super().__init__()
         self._guidance = NO_PICTURE
         self._agreeing_track: int | None = None
         self._may_be_another = False
-        self.is_recording = False  # whose cuts and loops end the track that a tick was given for
+        self.is_recording = False  # a recording's cuts and loops clear the consent tick, so its advice differs
         self.notice_text = ""
-        self.name = QLineEdit(placeholderText="Name", maxLength=MAX_NAME_CHARACTERS)
-        self.name.setAccessibleName("Name of the person to enrol")
-        self.ref = QLineEdit(placeholderText="Ref", maxLength=MAX_NAME_CHARACTERS)
-        self.ref.setAccessibleName("Ref, optional")
+        self.name = text_field("Name of the person to enrol", "Name")
+        self.ref = text_field("Ref, optional", "Ref")
         self.ref.setFixedWidth(REF_PX)
         self.groups, self.last_day = QLineEdit(placeholderText="Groups"), LastDay(None)
         self.groups.setAccessibleName("Groups, with commas between them, optional")
-        self.notice = notice_box()
+        self.notice = notice_box(least_px=(0, 40))
         self.notice.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
-        self.notice.setMinimumHeight(40)
         self.consent = QCheckBox("They read it and agree")
         self.enlarge = button("Enlarge", self._enlarge_notice, role="link", tip="Show the notice to the person")
         self.advice = PlainLabel(wrap=True)
         self.advice.setFixedHeight(34)
-        self.capture = button("Capture", self.capture_wanted.emit, role="primary", picture="camera", tip=CAPTURE_KEY)
+        self.capture = button("Capture", role="primary", picture="camera", tip=CAPTURE_KEY)
         sweep_tip = "Capture, then keep real side views while the person turns their head"
-        self.sweep = button("Sweep", self.sweep_wanted.emit, picture="sweep", tip=sweep_tip)
+        self.sweep = button("Sweep", picture="sweep", tip=sweep_tip)
         agreement = row(self.consent, STRETCH, self.enlarge)
         self.drop = button("Cancel", self._drop, tip="Enrol nobody (Esc)")
         actions = row(self.capture, self.sweep, self.drop, grow=self.capture)
@@ -65,9 +59,9 @@ class EnrolPanel(Card):
         self._terms = holding(column(membership, self.notice, agreement, self.advice, actions, grow=self.notice, gap=6))
         self._form = holding(column(naming, self._terms, grow=self._terms, gap=6))
 
-        self.step, self.gauge, self.bar = PlainLabel(role="title", wrap=True), SweepGauge(), QProgressBar()
-        self.step.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.cancel, self.finish = button("Cancel", self.cancel_wanted.emit), button("Finish", self.finish_wanted.emit)
+        self.step = PlainLabel(role="title", wrap=True, align=CENTRE)
+        self.gauge, self.bar = SweepGauge(), QProgressBar()
+        self.cancel, self.finish = button("Cancel"), button("Finish")
         endings = row(STRETCH, self.cancel, self.finish, STRETCH)
         # Cancel stands clear of where Capture was, or the second half of a double click would press it.
         under_way = column(STRETCH, self.step, self.gauge, self.bar, endings, STRETCH, gap=12)
@@ -181,8 +175,7 @@ class EnrolPanel(Card):
             action.setEnabled(self._guidance.ok and named and agreed and not self.busy)
 
     def _enlarge_notice(self) -> None:
-        shown, box = self.notice_text, notice_box(self.notice_text)
+        shown, box = self.notice_text, notice_box(self.notice_text, least_px=(720, 400))
         box.setProperty("role", "large")
-        box.setMinimumSize(720, 400)
         agree = Choice("I agree", lambda: self.consent.setChecked(shown == self.notice_text), "primary")
         Question(self, "Before you are enrolled", "Please read this.", [agree], body=box).open()

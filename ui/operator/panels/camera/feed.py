@@ -5,15 +5,15 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QMouseEvent, QResizeEvent
-from PySide6.QtWidgets import QGridLayout, QLabel, QStackedWidget, QWidget
+from PySide6.QtWidgets import QGridLayout, QStackedWidget, QWidget
 
 from core.frame import Frame
 from ui.operator.panels.camera.marked_video import LEGEND, DepthVideo, MarkedVideo, Marks
 from ui.operator.panels.notices import Notices
 from ui.widgets.dialogs import Choice
-from ui.widgets.layout import GAP_PX, STRETCH, Card, button, column, holding, row
-from ui.widgets.text import PlainLabel
-from ui.widgets.theme import Colour, icon
+from ui.widgets.layout import GAP_PX, STRETCH, Card, button, column, holding, icon_label, row
+from ui.widgets.text import CENTRE, PlainLabel
+from ui.widgets.theme import Colour
 from ui.widgets.video import VideoView
 
 ASPECT = 4 / 3
@@ -23,11 +23,10 @@ ALONE_ASPECT = 2.3  # of the colour view without depth: taller than the pair, an
 class OutageCard(Card):
     def __init__(self) -> None:
         super().__init__()
-        mark = QLabel()
-        mark.setPixmap(icon("camera", Colour.FAINT).pixmap(40))
-        self.title, self.text = PlainLabel(role="title", wrap=True), PlainLabel(role="muted", wrap=True)
-        for label in mark, self.title, self.text:
-            label.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        mark = icon_label("camera", Colour.FAINT, 40)
+        mark.setAlignment(CENTRE)
+        self.title = PlainLabel(role="title", wrap=True, align=CENTRE)
+        self.text = PlainLabel(role="muted", wrap=True, align=CENTRE)
         self.buttons: dict[str, QWidget] = {}
         self._offers = row()
         offers = row(STRETCH, self._offers, STRETCH)

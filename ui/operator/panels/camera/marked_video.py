@@ -1,5 +1,6 @@
 """Colour and depth, with what the pipeline has found drawn over them."""
 
+from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 import cv2
@@ -14,7 +15,7 @@ from core.head.model import LANDMARKS_MM
 from core.inspection.display import live_span_mm
 from core.recognition.tracks import TrackedFace
 from ui.operator.wording import Headline, angle, headline_of
-from ui.widgets.pictures import paint_chip, paint_scale
+from ui.widgets.pictures import fill_rounded, paint_chip, paint_scale
 from ui.widgets.theme import Colour
 from ui.widgets.video import Video
 
@@ -43,7 +44,6 @@ class Marks(NamedTuple):
     landmarks_px: Array
     nose_tip_px: Array
     axes_px: Array  # the head centre, then the end of each axis
-    distance_mm: float
     face: Face
 
     @classmethod
@@ -59,15 +59,12 @@ class Marks(NamedTuple):
             face.landmarks_px[in_sight],
             project(face.nose_tip_mm[None]),
             project(face.head_centre_mm + reach_mm @ pose.rotation.T),
-            float(face.nose_tip_mm[2]),
             face,
         )
 
 
 class MarkedVideo(Video):
-    def __init__(self) -> None:
-        super().__init__()
-        self.marks: list[Marks] = []
+    marks: Sequence[Marks] = ()
 
     def show_marks(self, marks: list[Marks]) -> None:
         """Set the overlays, the subject's first. They are drawn with the next frame, which saves a repaint."""
@@ -111,11 +108,9 @@ class MarkedVideo(Video):
 
 
 class DepthVideo(MarkedVideo):
-    """The colours span the subject's face, so that its relief shows, or else the room."""
+    """The depth picture. Its colours span the subject's face, so that its relief shows, or else the room."""
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.range_mm = ROOM_RANGE_MM
+    range_mm = ROOM_RANGE_MM
 
     def show_marks(self, marks: list[Marks]) -> None:
         super().show_marks(marks)
@@ -130,14 +125,12 @@ class DepthVideo(MarkedVideo):
         return picture
 
     def label(self, marks: Marks) -> tuple[str, Colour]:
-        return f"{round(marks.distance_mm, -1):.0f} mm", Colour.TEXT
+        return f"{round(marks.face.nose_tip_mm[2], -1):.0f} mm", Colour.TEXT
 
     def paint_over(self, painter: QPainter) -> None:
         super().paint_over(painter)
         place = self.area
         ground = QRectF(place.right() - 82, place.top() + 8, 74, min(place.height() - 46, 124))
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(Colour.GROUND.q(205))
-        painter.drawRoundedRect(ground, 5, 5)
+        fill_rounded(painter, ground, Colour.GROUND.q(205), 5)
         labels = [f"{depth_mm:.0f} mm" for depth_mm in np.linspace(*self.range_mm, 3)]
         paint_scale(painter, ground.adjusted(61, 12, -6, -12), DEPTH_COLOURS[1:], labels)

@@ -10,8 +10,8 @@ from core.inspection.diagnosis import score_text
 from core.recognition.verdict import Candidate, Outcome, Verdict
 from ui.operator.wording import Headline, angle, headline_of
 from ui.widgets.layout import Card, button, column, row
-from ui.widgets.pictures import SMOOTH, paint_picture, paint_text
-from ui.widgets.text import ElidedLabel, PlainLabel
+from ui.widgets.pictures import SMOOTH, fill_rounded, paint_picture, paint_text
+from ui.widgets.text import TOP, ElidedLabel, PlainLabel
 from ui.widgets.theme import Colour, icon
 
 Portraits = Callable[[str], QImage | None]
@@ -73,7 +73,7 @@ class Ranking(QWidget):
 
     @property
     def _views_differ(self) -> bool:
-        """A method that compares everyone at the probe's own yaw has no best view to show."""
+        """Whether to show the best yaw. It says nothing if the method compares everyone at the same one."""
         return len({each.view_yaw_deg for each in self.candidates}) > 1
 
     def _fitting(self) -> Sequence[Candidate]:
@@ -88,13 +88,10 @@ class Ranking(QWidget):
         if self._views_differ:
             paint_text(painter, area, angle(candidate.view_yaw_deg), Colour.MUTED, size_px=12, align=RIGHT)
         bar = QRectF(line.left(), line.bottom() + 4, line.width(), 5)
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(Colour.LINE.q())
-        painter.drawRoundedRect(bar, 2.5, 2.5)
+        fill_rounded(painter, bar, Colour.LINE.q(), 2.5)
         tick = QPointF(bar.left() + THRESHOLD_SHARE * bar.width(), bar.center().y())
         bar.setWidth(bar.width() * bar_share(candidate.score, self._threshold))
-        painter.setBrush((Colour.GOOD if named else Colour.FAINT).q())
-        painter.drawRoundedRect(bar, 2.5, 2.5)
+        fill_rounded(painter, bar, (Colour.GOOD if named else Colour.FAINT).q(), 2.5)
         painter.setPen(QPen(Colour.TEXT.q(), 1.5))
         painter.drawLine(tick - QPointF(0, 4), tick + QPointF(0, 4))
 
@@ -103,8 +100,7 @@ class MatchesPanel(Card):
     def __init__(self, portraits: Portraits) -> None:
         super().__init__()
         self._mark, self._picture = QLabel(), ""
-        self.verdict, self.detail = ElidedLabel(role="display"), PlainLabel(role="muted", wrap=True)
-        self.detail.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.verdict, self.detail = ElidedLabel(role="display"), PlainLabel(role="muted", wrap=True, align=TOP)
         self.detail.setFixedHeight(34)  # two lines, so that the ranking stays where it is
         self.ranking = Ranking(portraits)
         self.why = button("Why?", role="link", tip="Open this frame in the inspector")
@@ -112,7 +108,7 @@ class MatchesPanel(Card):
         self.setLayout(column(top, self.detail, self.ranking, grow=self.ranking, gap=2, margin=14))
 
     def show_verdict(self, verdict: Verdict, threshold: float, *, anyone_enrolled: bool, barred: str = "") -> None:
-        """`barred` says why the person who is named may not enter."""
+        """Show a verdict with its ranking. `barred` says why the person who is named may not enter."""
         headline, detail = headline_of(verdict), verdict.hint or EXPLANATIONS[verdict.outcome]
         if barred:
             headline = Headline(headline.text, Colour.WARNING, "warning")

@@ -1,5 +1,7 @@
 """The controls under a recording: pause, step and seek."""
 
+from functools import partial
+
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSlider
 
@@ -17,17 +19,18 @@ class Transport(Card):
         self.pause.setCheckable(True)
         self.slider, self.place = QSlider(Qt.Orientation.Horizontal), PlainLabel(role="small")
         self.slider.setAccessibleName("Frame")
-        self.back = button("", self._step_back, role="quiet", picture="left", tip="One frame back")
-        self.forward = button("", self._step_forward, role="quiet", picture="right", tip="One frame on")
+        back = partial(self.slider.triggerAction, QSlider.SliderAction.SliderSingleStepSub)
+        forward = partial(self.slider.triggerAction, QSlider.SliderAction.SliderSingleStepAdd)
+        self.back = button("", back, role="quiet", picture="left", tip="One frame back")
+        self.forward = button("", forward, role="quiet", picture="right", tip="One frame on")
         for step in self.back, self.forward:
             step.setAutoRepeat(True)
         self.slider.actionTriggered.connect(lambda: self.frame_wanted.emit(self.slider.sliderPosition()))
-        layout = row(self.pause, self.back, self.forward, self.slider, self.place, grow=self.slider)
-        layout.setContentsMargins(8, 4, 12, 4)
-        self.setLayout(layout)
+        parts = self.pause, self.back, self.forward, self.slider, self.place
+        self.setLayout(row(*parts, grow=self.slider, margin=(8, 4, 12, 4)))
 
     def show_playhead(self, playhead: Playhead | None) -> None:
-        """Hidden for a camera, and for a single picture."""
+        """Show where the recording is. The controls hide for a camera, and for a single picture."""
         self.setVisible(playhead is not None and playhead.frame_count > 1)
         if playhead is not None:
             self.pause.setChecked(playhead.paused)
@@ -35,9 +38,3 @@ class Transport(Card):
             if not self.slider.isSliderDown():
                 self.slider.setMaximum(max(playhead.frame_count - 1, 0))
                 self.slider.setValue(playhead.number)
-
-    def _step_back(self) -> None:
-        self.slider.triggerAction(QSlider.SliderAction.SliderSingleStepSub)
-
-    def _step_forward(self) -> None:
-        self.slider.triggerAction(QSlider.SliderAction.SliderSingleStepAdd)

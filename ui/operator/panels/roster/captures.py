@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QIcon, QImage, QPixmap
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
@@ -22,10 +22,6 @@ class CaptureCard(NamedTuple):
 
 
 class CapturesPanel(QWidget):
-    capture_wanted = Signal()
-    files_wanted = Signal()
-    removal_wanted = Signal(str)
-
     def __init__(self) -> None:
         super().__init__()
         self.list = QListWidget()
@@ -35,12 +31,16 @@ class CapturesPanel(QWidget):
         self.list.setResizeMode(QListWidget.ResizeMode.Adjust)
         self.list.setIconSize(QSize(SIDE_PX, SIDE_PX))
         self.list.setGridSize(QSize(SIDE_PX + 10, SIDE_PX + 44))
-        self.capture = button("Capture", self.capture_wanted.emit, picture="camera", tip="Add the person in view")
-        files = button("Pictures…", self.files_wanted.emit, picture="pictures", tip="Add captures from files")
-        self.remove = button("Remove", self._want_removal, tip="Remove the selected capture. One must stay.")
+        self.capture = button("Capture", picture="camera", tip="Add the person in view")
+        self.files = button("Pictures…", picture="pictures", tip="Add captures from files")
+        self.remove = button("Remove", tip="Remove the selected capture. One must stay.")
         about = PlainLabel("The views are made from these. Add one when their looks change.", role="small", wrap=True)
-        self.setLayout(column(about, self.list, row(self.capture, files, STRETCH, self.remove), grow=self.list))
+        self.setLayout(column(about, self.list, row(self.capture, self.files, STRETCH, self.remove), grow=self.list))
         self.list.itemSelectionChanged.connect(self._refresh)
+
+    @property
+    def selected_id(self) -> str:
+        return str(self.list.selectedItems()[0].data(Qt.ItemDataRole.UserRole))
 
     def show_captures(self, cards: Sequence[CaptureCard]) -> None:
         self.list.clear()
@@ -54,6 +54,3 @@ class CapturesPanel(QWidget):
 
     def _refresh(self) -> None:
         self.remove.setEnabled(bool(self.list.selectedItems()) and self.list.count() > 1)
-
-    def _want_removal(self) -> None:
-        self.removal_wanted.emit(self.list.selectedItems()[0].data(Qt.ItemDataRole.UserRole))

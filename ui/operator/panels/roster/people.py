@@ -1,11 +1,12 @@
 """The card that lists everyone, with the ways to add people and to act on several."""
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox, QMenu
+from PySide6.QtWidgets import QMenu
 
 from core.members.filters import Filter
 from ui.operator.panels.camera.matches import Portraits
 from ui.operator.panels.roster.people_table import PeopleTable
+from ui.widgets.fields import drop_down
 from ui.widgets.layout import STRETCH, Card, button, column, row
 from ui.widgets.text import PlainLabel
 
@@ -26,7 +27,7 @@ FILTERS = {
 
 
 class PeoplePanel(Card):
-    """`menu` is filled by whoever acts on the selection."""
+    """The list of people, with its search, filter and menus. `Selection` fills `menu`."""
 
     files_wanted = Signal()
     folder_wanted = Signal()
@@ -38,9 +39,7 @@ class PeoplePanel(Card):
         self.progress = PlainLabel(role="small", wrap=True)
         self.table = PeopleTable(portraits)
         self.table.setSelectionMode(PeopleTable.SelectionMode.ExtendedSelection)
-        self.search, self.filter = self.table.search, QComboBox()
-        self.filter.addItems(list(FILTERS))
-        self.filter.setAccessibleName("Whom to list")
+        self.search, self.filter = self.table.search, drop_down("Whom to list", list(FILTERS))
         self.add = button("Add", picture="add")
         adding = QMenu(self.add)
         adding.addAction("A member sheet, or pictures…", self.files_wanted.emit)

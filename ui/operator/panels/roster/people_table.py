@@ -26,7 +26,7 @@ from core.members.record import standing
 from ui.operator.panels.camera.matches import Portraits
 from ui.operator.wording import day, initials
 from ui.widgets.fields import search_field
-from ui.widgets.pictures import SMOOTH, paint_picture, paint_text
+from ui.widgets.pictures import SMOOTH, fill_rounded, paint_picture, paint_text
 from ui.widgets.text import plain_tooltip
 from ui.widgets.theme import Colour
 
@@ -37,7 +37,7 @@ ROW_PX = 48
 
 
 class Entry(NamedTuple):
-    """Entries sort by name, and `searchable` is what a search looks in."""
+    """A person's row. `searchable` is the text that a search looks in; it starts with the name, so rows sort by it."""
 
     searchable: str
     id: str
@@ -81,9 +81,7 @@ class PersonRow(QStyledItemDelegate):
         painter.save()
         painter.setRenderHints(SMOOTH)
         if option.state & QStyle.StateFlag.State_Selected:
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(Colour.SELECTED.q())
-            painter.drawRoundedRect(area, 8, 8)
+            fill_rounded(painter, area, Colour.SELECTED.q(), 8)
         square = QRectF(area.left() + 5, area.top() + 5, 36, 36)
         paint_picture(painter, square, self._portraits(person.id) if person.has_face else None)
         if not person.has_face:
@@ -137,7 +135,7 @@ class PeopleTable(QTableView):
 
     @property
     def people(self) -> list[Person]:
-        """Those who are selected. Whomever a search or a filter hides is not."""
+        """The selected people. Anyone whom a search or a filter hides is no longer selected."""
         selection = self.selectionModel().selection()
         spans = map(selection.at, range(selection.count()))
         rows = {row for span in spans for row in range(span.top(), span.bottom() + 1)}
@@ -163,7 +161,7 @@ class PeopleTable(QTableView):
             self.show_people(self.everyone)
 
     def mark(self, person: Person | None) -> None:
-        """Select someone, without `chosen` being emitted. A selection of several is the operator's, and stays."""
+        """Select someone without emitting `chosen`, unless the operator has selected several people."""
         self._marked = person
         if len(self.people) > 1:
             return

@@ -115,13 +115,12 @@ class ViewsPanel(QWidget):
     """The current view follows the live head, until one is picked by hand."""
 
     scrubbed = Signal()
-    inspector_wanted = Signal()
 
     def __init__(self) -> None:
         super().__init__()
         self._is_pinned = False
         self.strip, self.current, self.legend = ViewStrip(), CurrentView(), ElidedLabel(role="small")
-        self.inspect = button("Inspect", self.inspector_wanted.emit, role="link", tip="Turn, compare and save the head")
+        self.inspect = button("Inspect", role="link", tip="Turn, compare and save the head")
         top = row(self.legend, self.inspect, grow=self.legend)
         self.setLayout(column(top, self.current, self.strip, grow=self.current, gap=6))
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
