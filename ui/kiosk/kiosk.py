@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QScreen
 
 from core.frame import Frame
@@ -21,6 +21,7 @@ from ui.kiosk.appearance.language import tr
 from ui.kiosk.messages import NO_CAMERA, OUT_OF_SERVICE, STARTING, Caption, message_for, message_for_reply, try_again_in
 from ui.kiosk.screen import KioskScreen
 from ui.widgets.application import dispose
+from ui.widgets.timers import every
 from ui.workers.jobs import Jobs, explain
 from ui.workers.live import LiveFeed
 
@@ -75,9 +76,7 @@ class Kiosk(QObject):
         feed.pipeline_failed.connect(self.show_fault)
         self.screen.exit_wanted.connect(partial(self.screen.show_pad, self.screen.pin_pad))
         self.screen.pin_pad.entered.connect(self._try_pin)
-        timer = QTimer(self, interval=CHECK_MS)
-        timer.timeout.connect(self._check)
-        timer.start()
+        every(self, CHECK_MS, self._check)
         liveness = needs_depth or self._gallery.settings.kiosk_asks_for_turn
         self._events.tell("started", method=recogniser.status.method, liveness=liveness)
         self._check()

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from functools import partial
 
-from PySide6.QtCore import QRect, QSize, Qt, QTimer, Signal
+from PySide6.QtCore import QRect, QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QGuiApplication, QKeyEvent, QKeySequence, QResizeEvent, QScreen
 from PySide6.QtWidgets import QAbstractButton, QApplication, QMainWindow, QSizePolicy, QStackedWidget, QToolButton
 
@@ -20,8 +20,9 @@ from ui.kiosk.input.badge_reader import BadgeReader
 from ui.kiosk.input.pads import GUEST, NUMBER, PIN, Pad
 from ui.kiosk.messages import STARTING, Caption
 from ui.widgets.layout import button, column, holding, row
-from ui.widgets.text import ElidedLabel, PlainLabel
+from ui.widgets.text import CENTRE, ElidedLabel, PlainLabel
 from ui.widgets.theme import Colour, icon
+from ui.widgets.timers import delayed, every
 from ui.widgets.video import VideoView
 
 MIRROR_WIDTH, MIRROR_HEIGHT = 0.5, 0.37  # as shares of a wide screen and of a tall one
@@ -69,11 +70,8 @@ class KioskScreen(QMainWindow):
         for part in self.mirror, self.banner, self._panel:
             part.setParent(self)
         self.mirror.hide()
-        self._language_timer = QTimer(self, singleShot=True, interval=LANGUAGE_KEPT_MS)
-        self._language_timer.timeout.connect(self._return_to_site_language)
-        timer = QTimer(self, interval=HOLD_MS)
-        timer.timeout.connect(self._hold_screen)
-        timer.start()
+        self._language_timer = delayed(self, LANGUAGE_KEPT_MS, self._return_to_site_language)
+        every(self, HOLD_MS, self._hold_screen)
         self.destroyed.connect(partial(speak, Settings.kiosk_language))
         self._retranslate()
         self.setScreen(screen)
@@ -85,9 +83,8 @@ class KioskScreen(QMainWindow):
         self.show_board()
 
     def _build_panel(self) -> None:
-        self.notice, self.note = PlainLabel(role="small", wrap=True), ElidedLabel(role="small")
-        for centred in self.notice, self.note:
-            centred.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.notice = PlainLabel(role="small", wrap=True, align=CENTRE)
+        self.note = ElidedLabel(role="small", align=CENTRE)
         actions = partial(self.show_pad, self.number_pad), partial(self.show_pad, self.guest_pad), self.help_wanted.emit
         self.choices = {picture: QToolButton() for picture in CHOICES}
         for choice, action in zip(self.choices.values(), actions, strict=True):

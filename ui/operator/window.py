@@ -52,7 +52,7 @@ class OperatorWindow(QMainWindow):
         for half in verdicts, beside:
             half.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
             half.setMinimumWidth(300)
-        self.enrol.opened.connect(self._make_room_to_enrol)
+        self.enrol.changed.connect(self._arrange)
         self._centre = column(self.notices, self.live, pair)
         self._centre.setStretchFactor(self.live, 100)
         self._centre.setStretchFactor(pair, 1)
@@ -66,7 +66,6 @@ class OperatorWindow(QMainWindow):
         pages = column(self._unlocked, self._locked)
         self.setCentralWidget(holding(column(self.help, pages, grow=pages, gap=0)))
         self._locked.hide()
-        self._is_enrolling = False
         self.setStatusBar(self.status)
         self.resize(self.screen().availableSize().shrunkBy(FRAME).boundedTo(LARGEST_AT_START))
         self.enrol.name.setFocus()
@@ -91,16 +90,12 @@ class OperatorWindow(QMainWindow):
     def add_under_feed(self, widget: QWidget) -> None:
         self._centre.insertWidget(self._centre.indexOf(self.live) + 1, widget)
 
-    def _make_room_to_enrol(self, is_enrolling: bool) -> None:
-        self._is_enrolling = is_enrolling
-        self._arrange()
-
     def _arrange(self) -> None:
         """Fit the panels to the window's size. In a low one, the open enrolment form hides the list of who is here."""
         is_tall = self.height() >= TALL_PX
         self.latest.setVisible(is_tall)
-        self.today.setHidden(self._is_enrolling and self._locked.isHidden() and not is_tall)
-        self._beside_matches.setStretchFactor(self.enrol, 2 * self._is_enrolling)
+        self.today.setHidden(self.enrol.is_open and self._locked.isHidden() and not is_tall)
+        self._beside_matches.setStretchFactor(self.enrol, 2 * self.enrol.is_open)
         self.people.setFixedWidth(WIDE_PEOPLE_PX if self.width() >= WIDE_PX else PEOPLE_PX)
 
     def resizeEvent(self, event: QResizeEvent) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from functools import partial
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
@@ -79,13 +79,27 @@ class Jobs(QObject):
     ) -> Job:
         """Start `work`, cancelling the last job with the same key. `progress` gets what it passes to `Job.report`."""
         job = Job(self._posted.emit, progress)
+
+        def carry_out() -> None:
+            try:
+                if not job.cancelled or self._closed:
+                    outcome = work(job)
+                    if done:
+                        self._posted.emit(job, partial(done, outcome))
+            except Cancelled:
+                pass
+            except Exception as error:
+                self._posted.emit(job, partial(failed or self.failed.emit, explain(error)))
+            finally:
+                self._posted.emit(job, None)
+
         if key:
             self.cancel(key)
             self._keyed[key] = job
         if not self._closed:
             self.running.add(job)
             # In a copy of the context, so that the work is done as whoever is signed in now.
-            self._pool.submit(copy_context().run, self._work, job, work, done, failed or self.failed.emit)
+            self._pool.submit(copy_context().run, carry_out)
         return job
 
     def cancel(self, key: str) -> None:
@@ -98,25 +112,6 @@ class Jobs(QObject):
         for job in self.running:
             job.cancel()
         finish_in_time(self._pool.shutdown, "the window's jobs", limit_s=CLOSING_LIMIT_S)
-
-    def _work(
-        self,
-        job: Job,
-        work: Callable[[Job], Any],
-        done: Callable[[Any], object] | None,
-        failed: Callable[[str], object],
-    ) -> None:
-        try:
-            if not job.cancelled or self._closed:
-                outcome = work(job)
-                if done:
-                    self._posted.emit(job, partial(done, outcome))
-        except Cancelled:
-            pass
-        except Exception as error:
-            self._posted.emit(job, partial(failed, explain(error)))
-        finally:
-            self._posted.emit(job, None)
 
     def _deliver(self, job: Job, callback: Callable[[], object] | None) -> None:
         if callback is None:

@@ -77,7 +77,7 @@ def test_erasing_everyone_takes_their_number(desk, gallery):
 
 def test_someone_is_added_without_a_face_and_given_their_data(desk, gallery, tmp_path):
     gallery.enrol("Bo", ref="7")
-    desk.window.people.newcomer_wanted.emit()
+    desk.window.people.add_faceless.trigger()
     dialog = shown(desk.window, DetailsDialog)
     for field, text in (dialog.name, "Ada"), (dialog.ref, "7"), (dialog.groups, "Gym, Choir"):
         field.setText(text)

@@ -4,14 +4,15 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QLineEdit, QPushButton, QSizePolicy, QWidget
 
 from core.gallery.pin import PIN_LENGTHS
 from ui.kiosk.appearance.language import QT_TR_NOOP, tr
 from ui.widgets.layout import button, column, holding, row
-from ui.widgets.text import PlainLabel
+from ui.widgets.text import CENTRE, PlainLabel
+from ui.widgets.timers import delayed
 
 ABANDONED_MS = 15_000
 MAX_CHARACTERS = 80
@@ -65,12 +66,11 @@ class Pad(QWidget):
     def __init__(self, purpose: Purpose) -> None:
         super().__init__()
         self._purpose, self._layout = purpose, purpose.layouts[0]
-        self.field = QLineEdit(maxLength=PIN_LENGTHS[-1] if purpose is PIN else MAX_CHARACTERS)
+        self.field = QLineEdit(maxLength=PIN_LENGTHS[-1] if purpose is PIN else MAX_CHARACTERS, alignment=CENTRE)
         self.field.setEchoMode(QLineEdit.EchoMode.Password if purpose is PIN else QLineEdit.EchoMode.Normal)
         self.field.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
-        self.answer, self._title = PlainLabel(role="muted", wrap=True), PlainLabel(role="title")
-        for centred in self.field, self.answer, self._title:
-            centred.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.answer = PlainLabel(role="muted", wrap=True, align=CENTRE)
+        self._title = PlainLabel(role="title", align=CENTRE)
         self.keys: dict[tuple[str, str], QPushButton] = {}  # by layout and text
         self._keyboards = {layout: self._keyboard(layout) for layout in purpose.layouts}
         self.cancel, self.enter = _key("", self.dismissed.emit, "plain"), _key("", self._enter, "primary")
@@ -80,8 +80,7 @@ class Pad(QWidget):
         self._column.addLayout(row(self.cancel, self.enter), 1)
         self._body = holding(self._column)
         self._body.setParent(self)
-        self._timer = QTimer(self, singleShot=True, interval=ABANDONED_MS)
-        self._timer.timeout.connect(self.dismissed)
+        self._timer = delayed(self, ABANDONED_MS, self.dismissed.emit)
         self.field.textChanged.connect(lambda: self._timer.start())
         self.field.returnPressed.connect(self._enter)
 

@@ -27,7 +27,7 @@ class Editing(Action):
         self._inspecting = inspecting
         panel, selection = self.window.person, Selection(desk, inspecting.select)
         Filtering(desk)
-        self.window.people.newcomer_wanted.connect(partial(self._edit, None))
+        self.window.people.add_faceless.triggered.connect(lambda: self._edit(None))
         acts: dict[QPushButton, Callable[[Person], object]] = {
             panel.edit: self._edit,
             panel.copy: self._give_copy,

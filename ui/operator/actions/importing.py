@@ -13,6 +13,7 @@ from core.head.face import Face
 from core.members.listing import Listed, MemberList
 from core.members.sheet.people import MemberSheet
 from core.members.sheet.table import TABLE_SUFFIXES
+from core.settings import Settings
 from sensors.files import PICTURE_SUFFIXES, pictures_in, read_frame, read_sheet
 from sensors.files.layout import INTRINSICS_NAMES, folders_in
 from sensors.files.manifest import name_of, people_in_folder
@@ -27,6 +28,7 @@ from ui.widgets.dialogs import FOLDER, choose_paths, file_kinds
 from ui.workers.steps import Abandon, Step
 
 NAMES_SHOWN = 4
+ABOUT_FILES = "A row for each person. Nobody is enrolled twice."
 
 
 class Offered(NamedTuple):
@@ -77,8 +79,8 @@ class Importing(Action):
         self.window.files_dropped.connect(self.offer)
         kinds = file_kinds("Sheets and pictures", PICTURE_SUFFIXES | TABLE_SUFFIXES)
         choose = partial(choose_paths, self.window, "Enrol from files", self.offer)
-        self.window.people.files_wanted.connect(partial(choose, kinds))
-        self.window.people.folder_wanted.connect(partial(choose, FOLDER))
+        self.window.people.add_files.triggered.connect(lambda: choose(kinds))
+        self.window.people.add_folder.triggered.connect(lambda: choose(FOLDER))
 
     def offer(self, paths: list[Path]) -> None:
         if "import" in self._progress.shown or any(each.is_running for each in self.window.findChildren(ImportDialog)):
@@ -104,21 +106,22 @@ class Importing(Action):
         text = first_few([name[:60] for name in names], NAMES_SHOWN)
         what = f"from {counted(len(names), 'picture')}" if offered.loose else counted(len(names), "person", "people")
 
-        def enrol(name: str | None) -> None:
-            consent = Consent.given(settings, attested=True)
-            if name is None:
-                listing = MemberList([*(Listed("", fault=fault) for fault in offered.faults), *offered.people])
-                ImportDialog.started(self.desk, self._files, listing, consent).show()
-            else:
-                self._one_person(
-                    partial(self._files.captures_of_one, offered.loose),
-                    offered.faults,
-                    lambda faces: self._storing.enrol(Newcomer(name, faces, consent)),
-                )
+        enrol = partial(self._enrol, offered, settings)
+        notice, loose = settings.consent_notice, len(offered.loose)
+        FilesQuestion(self.window, f"Enrol {what}", text, notice, enrol, loose=loose).open()
 
-        FilesQuestion(
-            self.window, f"Enrol {what}", text, settings.consent_notice, enrol, loose=len(offered.loose)
-        ).open()
+    def _enrol(self, offered: Offered, settings: Settings, name: str | None) -> None:
+        """Enrols the loose pictures as one person with this name or, with None, everyone who is listed."""
+        consent = Consent.given(settings, attested=True)
+        if name is None:
+            listing = MemberList([*(Listed("", fault=fault) for fault in offered.faults), *offered.people])
+            dialog = ImportDialog(self.desk, self._files, "Enrol from files", ABOUT_FILES)
+            dialog.account.table.hideColumn(0)  # files have no row numbers
+            dialog.start(listing, consent)
+            dialog.show()
+        else:
+            read = partial(self._files.captures_of_one, offered.loose)
+            self._one_person(read, offered.faults, lambda faces: self._storing.enrol(Newcomer(name, faces, consent)))
 
     def _one_person(
         self,

@@ -31,16 +31,13 @@ def period_name(by: Period, day: date) -> str:
 class HoursChart(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.totals: list[Total] = []
-        self._by = Period.DAY
-        self._first: date | None = None
-        self._last: date | None = None
+        self.clear(None, None)
         self.setFixedHeight(HEIGHT_PX)
         self.setAccessibleName("Chart of hours")
 
     def clear(self, first: date | None, last: date | None, by: Period = Period.DAY) -> None:
         """Start an empty chart from `first` to `last`. Without them, it spans the periods that are added."""
-        self.totals, self._first, self._last, self._by = [], first, last, by
+        self.totals, self._first, self._last, self._by = list[Total](), first, last, by
         self.setAccessibleDescription("")
         self.update()
 

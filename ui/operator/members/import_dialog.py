@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Collection, Sequence
-from typing import Self
 
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QCheckBox, QWidget
@@ -84,13 +83,6 @@ class ImportDialog(DeskDialog):
         self.buttons["Stop"].hide()
         self.finished.connect(self._stop)
         self.resize((desk.window.size() * 0.8).expandedTo(QSize(1040, 680)))
-
-    @classmethod
-    def started(cls, desk: Desk, files: FileEnrolment, listing: MemberList, consent: Consent) -> Self:
-        dialog = cls(desk, files, "Enrol from files", "A row for each person. Nobody is enrolled twice.")
-        dialog.account.table.hideColumn(0)
-        dialog.start(listing, consent)
-        return dialog
 
     def start(self, listing: MemberList, consent: Consent) -> None:
         results = list[Result]()

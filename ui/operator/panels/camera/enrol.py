@@ -28,7 +28,7 @@ def notice_box(text: str = "", *, least_px: tuple[int, int] = (0, 0)) -> QPlainT
 class EnrolPanel(Card):
     """The enrolment form. It is one line until a name is typed, and then opens to show the consent notice."""
 
-    opened = Signal(bool)
+    changed = Signal()
 
     def __init__(self) -> None:
         super().__init__()
@@ -159,9 +159,9 @@ class EnrolPanel(Card):
 
     def _refresh(self) -> None:
         named, agreed = bool(self.name.text().strip()), self.consent.isChecked()
-        is_open = named or self.busy
-        self._terms.setVisible(is_open)
-        self.opened.emit(is_open)
+        self.is_open = named or self.busy
+        self._terms.setVisible(self.is_open)
+        self.changed.emit()
         if not self._guidance.ok:
             self.advice.say(self._guidance.text, "warning")
         elif named and self._may_be_another:

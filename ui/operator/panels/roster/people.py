@@ -1,6 +1,5 @@
 """The card that lists everyone, with the ways to add people and to act on several."""
 
-from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QMenu
 
 from core.members.filters import Filter
@@ -29,10 +28,6 @@ FILTERS = {
 class PeoplePanel(Card):
     """The list of people, with its search, filter and menus. `Selection` fills `menu`."""
 
-    files_wanted = Signal()
-    folder_wanted = Signal()
-    newcomer_wanted = Signal()
-
     def __init__(self, portraits: Portraits) -> None:
         super().__init__()
         self.count, self.empty = PlainLabel(role="muted"), PlainLabel(role="muted", wrap=True)
@@ -42,9 +37,9 @@ class PeoplePanel(Card):
         self.search, self.filter = self.table.search, drop_down("Whom to list", list(FILTERS))
         self.add = button("Add", picture="add")
         adding = QMenu(self.add)
-        adding.addAction("A member sheet, or pictures…", self.files_wanted.emit)
-        adding.addAction("A folder of pictures…", self.folder_wanted.emit)
-        adding.addAction("Someone without a face…", self.newcomer_wanted.emit)
+        self.add_files = adding.addAction("A member sheet, or pictures…")
+        self.add_folder = adding.addAction("A folder of pictures…")
+        self.add_faceless = adding.addAction("Someone without a face…")
         self.add.setMenu(adding)
         self.selected = button("Selected", picture="down", tip="Select several with Ctrl or Shift, and all with Ctrl+A")
         self.menu = QMenu(self.selected)
