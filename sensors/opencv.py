@@ -1,4 +1,4 @@
-"""What the sources that OpenCV reads have in common: videos, webcams and IP cameras."""
+"""What the sources that OpenCV reads have in common: videos and webcams."""
 
 import os
 from dataclasses import replace

@@ -29,13 +29,13 @@ def run_operator(
 def _run_windows(source_spec: str | None, rotation: int | None, flip: bool | None, gallery_location: str | None) -> int:
     from ui.demo.session import run_demo
     from ui.operator.session import operator_desk
-    from ui.widgets.application import ELSEWHERE, logging_to_file, run_window, start_application
+    from ui.widgets.application import SWITCH_WINDOW, logging_to_file, run_window, start_application
 
     application = start_application()
     with logging_to_file(), open_gallery(gallery_location) as gallery:
         while True:
-            with operator_desk(gallery, source_spec, lambda: application.exit(ELSEWHERE), rotation, flip) as desk:
-                wants_demo = run_window(desk.window, desk.notices.fault) == ELSEWHERE
-            if not (wants_demo and run_demo(can_leave=True) == ELSEWHERE):
+            with operator_desk(gallery, source_spec, lambda: application.exit(SWITCH_WINDOW), rotation, flip) as desk:
+                wants_demo = run_window(desk.window, desk.notices.fault) == SWITCH_WINDOW
+            if not (wants_demo and run_demo(can_leave=True) == SWITCH_WINDOW):
                 return 0
             rotation = flip = None  # The camera remembers them, and they may have been changed since.

@@ -1,4 +1,4 @@
-"""The controls that say who stands before the simulated camera, and how."""
+"""The controls that choose who stands in front of the simulated camera, and their pose."""
 
 import math
 import time
@@ -56,9 +56,9 @@ class DemoControls(Card):
         self.turning.toggled.connect(self._turn_from_here)
         self.yaw.actionTriggered.connect(lambda: self.turning.setChecked(False))
         for changed in self.who.currentIndexChanged, self.attack.currentIndexChanged, self.yaw.valueChanged:
-            changed.connect(self._tell)
-        self.distance.valueChanged.connect(self._tell)
-        self._tell()
+            changed.connect(self._emit_scene)
+        self.distance.valueChanged.connect(self._emit_scene)
+        self._emit_scene()
 
     @property
     def scene(self) -> SimulatedScene:
@@ -76,7 +76,7 @@ class DemoControls(Card):
             )
         )
 
-    def _tell(self) -> None:
+    def _emit_scene(self) -> None:
         self._yaw_label.setText(f"Turn {angle(self.yaw.value())}")
         self.scene_wanted.emit(self.scene)
 

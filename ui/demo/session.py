@@ -1,4 +1,4 @@
-"""The demo from opening to closing."""
+"""Opens the demo, either for the user or as a scripted tour."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,32 +16,32 @@ from ui.demo.tour import Tour
 from ui.operator.assembly import open_desk
 from ui.operator.desk import Desk
 from ui.operator.window import SIZE
-from ui.widgets.application import ELSEWHERE, run_window
+from ui.widgets.application import SWITCH_WINDOW, run_window
 from ui.widgets.dialogs import Choice
 from ui.workers.jobs import Job
 
 ENROLMENT_DISTANCE_MM = 600
-MERGED_NOISE = 0.5  # about what is left once a click has merged its frames
+MERGED_NOISE = 0.5  # about the depth noise that is left after a one-click capture has merged its frames
 
 
 @contextmanager
 def demo_desk(*, can_leave: bool = False) -> Iterator[tuple[Desk, DemoControls]]:
     """The window on the simulator. It offers no camera, since anyone enrolled would be lost with the gallery."""
     with temporary_gallery() as gallery, open_desk(gallery, is_temporary=True) as desk:
-        window, stage = desk.window, DemoControls()
-        source = SimulatorSource(stage.scene)
-        stage.scene_wanted.connect(source.show)
-        stage.attack.activated.connect(lambda: _explain_attack(desk, stage))
-        window.add_under_feed(stage)
+        window, controls = desk.window, DemoControls()
+        source = SimulatorSource(controls.scene)
+        controls.scene_wanted.connect(source.show)
+        controls.attack.activated.connect(lambda: _explain_attack(desk, controls))
+        window.add_under_feed(controls)
         window.setWindowTitle("Sidelong demo: simulated people")
         window.status.backup.say("Demo: the people are simulated, and nothing is kept")
-        leave = Choice("Leave the demo", partial(QApplication.exit, ELSEWHERE))
+        leave = Choice("Leave the demo", partial(QApplication.exit, SWITCH_WINDOW))
         window.header.source.show_choices(source.label, [leave] if can_leave else [])
         window.live.name_source("simulated")
         window.live.show_outage("Enrolling the simulated people…", "The first start also compiles a few routines.")
         desk.feed.interrupted.connect(partial(window.live.show_outage, "No picture"))
         desk.jobs.run(lambda job: _enrol_cast(desk.recogniser, job), lambda _: desk.feed.play(source))
-        yield desk, stage
+        yield desk, controls
 
 
 def run_demo(*, can_leave: bool) -> int:
@@ -50,15 +50,15 @@ def run_demo(*, can_leave: bool) -> int:
 
 
 def play_demo(picture: Path) -> None:
-    with demo_desk() as (desk, stage):
+    with demo_desk() as (desk, controls):
         desk.window.resize(SIZE)
-        tour = Tour(desk, stage, picture)
+        tour = Tour(desk, controls, picture)
         run_window(desk.window, tour.fail)
         tour.check()
 
 
-def _explain_attack(desk: Desk, stage: DemoControls) -> None:
-    if stage.attack.currentData() and not desk.recogniser.status.has_models:
+def _explain_attack(desk: Desk, controls: DemoControls) -> None:
+    if controls.attack.currentData() and not desk.recogniser.status.has_models:
         desk.announce("Depth shows no head, so a picture gives no face. With the model files it is called a spoof.")
 
 

@@ -19,20 +19,20 @@ from ui.widgets.timers import delayed
 SCENES_TO_SETTLE = 12
 SCENES_TO_GIVE_UP = 60
 CAPTURE_ATTEMPTS = 5  # on a busy machine, a gap in the frames can break a capture off
-PATIENCE_MS = 180_000  # for any one scene; the first waits for the compiler
+SCENE_TIMEOUT_MS = 180_000  # the longest wait for a scene; the first one waits for Numba to compile
 NO_PICTURE = "The demo got no picture from the simulator in time."
 
 Steps = Iterator[None]  # each step waits for the next scene
 
 
 class Tour(Action):
-    def __init__(self, desk: Desk, stage: DemoControls, picture: Path) -> None:
+    def __init__(self, desk: Desk, controls: DemoControls, picture: Path) -> None:
         super().__init__(desk)
-        self._stage, self._picture = stage, picture
+        self._controls, self._picture = controls, picture
         self._fault = "The demo was stopped before its end."
         self._steps = self._play()
-        self._patience = delayed(self, PATIENCE_MS, lambda: self.fail(NO_PICTURE))
-        self._patience.start()
+        self._timeout = delayed(self, SCENE_TIMEOUT_MS, lambda: self.fail(NO_PICTURE))
+        self._timeout.start()
         desk.feed.scene_changed.connect(self._step)
         for failed in desk.feed.pipeline_failed, desk.feed.interrupted, desk.jobs.failed:
             failed.connect(self.fail)
@@ -47,7 +47,7 @@ class Tour(Action):
 
     def _step(self, scene: Scene | None) -> None:
         if scene is not None:
-            self._patience.start()
+            self._timeout.start()
             next(self._steps, None)
 
     def _play(self) -> Steps:
@@ -59,7 +59,7 @@ class Tour(Action):
         yield from self._present(visitor, 0)
         yield from self._enrol(VISITORS[0].name)
         yield from self._present(visitor, 30)
-        self.desk.retract()
+        self.desk.clear_announcement()
         yield from self._present(ENROLLED[1].name, 0)
         yield from self._present(ENROLLED[1].name, 40)
         views = self.window.person.views
@@ -76,12 +76,12 @@ class Tour(Action):
         QApplication.exit()
 
     def _present(self, who: str, yaw_deg: int, attack: Attack | None = None) -> Steps:
-        stage, source = self._stage, self.desk.feed.source
+        controls, source = self._controls, self.desk.feed.source
         assert isinstance(source, SimulatorSource)
-        stage.who.setCurrentText(who)
-        stage.yaw.setValue(yaw_deg)
-        stage.attack.setCurrentText(ATTACK_NAMES[attack])
-        while source.shown != stage.scene:
+        controls.who.setCurrentText(who)
+        controls.yaw.setValue(yaw_deg)
+        controls.attack.setCurrentText(ATTACK_NAMES[attack])
+        while source.shown != controls.scene:
             yield
         for count in range(SCENES_TO_GIVE_UP):
             if count < SCENES_TO_SETTLE or self._verdict().outcome is Outcome.UNDECIDED:

@@ -1,4 +1,4 @@
-"""What stands between the operator and a kiosk: its costs, its screen, and a PIN to leave it by."""
+"""The dialog that is shown before a kiosk starts."""
 
 from collections.abc import Sequence
 
@@ -27,7 +27,7 @@ def has_depth(source: Source | None, frame: Frame | None) -> bool:
 
 
 class Briefing(TaskDialog):
-    """The dialog before a kiosk starts: warnings, a choice among the `others` screens, and a first PIN."""
+    """Shows any warnings, offers the `others` screens, and asks for a PIN if none is set."""
 
     def __init__(
         self,

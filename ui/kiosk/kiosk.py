@@ -35,7 +35,7 @@ log = logging.getLogger(__name__)
 class Kiosk(QObject):
     """A running kiosk. Its owner shows `screen`, and must call `close` to get the feed back.
 
-    With `needs_depth`, a frame without it is a fault: the operator has not agreed to do without its check of liveness.
+    With `needs_depth`, a frame without depth is a fault, as the operator has not agreed to skip the liveness check.
     With `beside_desk`, the operator window goes on using the feed and the keyboard.
     """
 

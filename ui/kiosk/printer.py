@@ -1,4 +1,4 @@
-"""The events as JSON lines, for a reader that may stall or die without taking the kiosk with it."""
+"""Prints events as JSON lines on a thread of its own, so that a stalled reader cannot stop the kiosk."""
 
 import json
 import logging

@@ -1,4 +1,4 @@
-"""The full-screen window, which nothing but its owner closes."""
+"""The kiosk's full-screen window, which the user cannot close."""
 
 from collections.abc import Collection
 from functools import partial
@@ -19,16 +19,16 @@ from ui.kiosk.appearance.palette import Palette
 from ui.kiosk.input.badge_reader import BadgeReader
 from ui.kiosk.input.pads import GUEST, NUMBER, PIN, Pad
 from ui.kiosk.messages import STARTING, Caption
-from ui.widgets.layout import button, column, holding, row
+from ui.widgets.layout import as_widget, button, column, row
 from ui.widgets.text import CENTRE, ElidedLabel, PlainLabel
 from ui.widgets.theme import Colour, icon
 from ui.widgets.timers import delayed, every
 from ui.widgets.video import VideoView
 
 MIRROR_WIDTH, MIRROR_HEIGHT = 0.5, 0.37  # as shares of a wide screen and of a tall one
-TEXT_WIDTH, TEXT_HEIGHT = 1 / 32, 1 / 38  # the most that a letter's size may be, of the words' panel and of the screen
+TEXT_WIDTH, TEXT_HEIGHT = 1 / 32, 1 / 38  # the largest font, as shares of the panel's width and the screen's height
 WAYS_OUT = "Esc", "Ctrl+Q", "Ctrl+W", "Alt+F4"
-HOLD_MS = 500
+KEEP_IN_FRONT_MS = 500
 LANGUAGE_KEPT_MS = 60_000
 CHOICES = {
     "badge": QT_TR_NOOP("Use my number"),
@@ -71,11 +71,11 @@ class KioskScreen(QMainWindow):
             part.setParent(self)
         self.mirror.hide()
         self._language_timer = delayed(self, LANGUAGE_KEPT_MS, self._return_to_site_language)
-        every(self, HOLD_MS, self._hold_screen)
+        every(self, KEEP_IN_FRONT_MS, self._keep_in_front)
         self.destroyed.connect(partial(speak, Settings.kiosk_language))
         self._retranslate()
         self.setScreen(screen)
-        self.setGeometry(screen.geometry())  # without a window manager, nobody else would
+        self.setGeometry(screen.geometry())  # needed where there is no window manager
         self.setWindowState(Qt.WindowState.WindowFullScreen)
         self.create()
         self.reader = BadgeReader(self.windowHandle(), self)
@@ -98,8 +98,8 @@ class KioskScreen(QMainWindow):
         }
         for way in self.directions.values():
             way.hide()
-        self._ways = row(*self.directions.values())
-        self._front = holding(column(self.board, self.notice, self._ways, self._choices, grow=self.board))
+        self._direction_row = row(*self.directions.values())
+        self._front = as_widget(column(self.board, self.notice, self._direction_row, self._choices, grow=self.board))
         self._pages = QStackedWidget()
         self._pages.addWidget(self._front)
         for pad in self._pads:
@@ -107,9 +107,9 @@ class KioskScreen(QMainWindow):
             pad.dismissed.connect(self.show_board)
         self.language = button("", self._speak_next_language, role="quiet")
         self.lock = button("", self.exit_wanted.emit, role="quiet")
-        self.lock.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # the keyboard has Esc, and a reader's Tab must not get here
+        self.lock.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # a badge reader's Tab must not reach it; Esc does the same
         footer = row(self.language, self.note, self.lock, grow=self.note)
-        self._panel = holding(column(self._pages, footer, grow=self._pages))
+        self._panel = as_widget(column(self._pages, footer, grow=self._pages))
 
     @property
     def pad(self) -> Pad | None:
@@ -150,11 +150,11 @@ class KioskScreen(QMainWindow):
 
     def show_pad(self, pad: Pad) -> None:
         if self.pad is not pad:
-            self._turn_to(pad)
+            self._show_page(pad)
             pad.ask()
 
     def show_board(self) -> None:
-        self._turn_to(None)
+        self._show_page(None)
         self.board.setFocus()  # where a stray Enter or space does nothing
 
     def closeEvent(self, event: QCloseEvent) -> None:
@@ -174,7 +174,7 @@ class KioskScreen(QMainWindow):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._restyle()
 
-    def _turn_to(self, pad: Pad | None) -> None:
+    def _show_page(self, pad: Pad | None) -> None:
         for each in self._pads:
             each.put_away()
         self._pages.setCurrentWidget(pad or self._front)
@@ -203,7 +203,7 @@ class KioskScreen(QMainWindow):
             quiet.setIcon(icon(picture, self._palette[Colour.MUTED].name()))
             quiet.setIconSize(QSize(text_px, text_px) * 1.3)
         self._panel.setContentsMargins(text_px, 0, text_px, text_px // 2)
-        for layout in self._front.layout(), self._panel.layout(), self._ways, self._choices:
+        for layout in self._front.layout(), self._panel.layout(), self._direction_row, self._choices:
             assert layout is not None
             layout.setSpacing(text_px * 2 // 3)
         self._arrange()
@@ -254,7 +254,7 @@ class KioskScreen(QMainWindow):
         for part in self.banner, *self._pads:
             part.retranslate()
 
-    def _hold_screen(self) -> None:
+    def _keep_in_front(self) -> None:
         """Undo a minimising. On X11, also keep the keyboard from the desktop's shortcuts, such as Alt+Tab."""
         self.banner.show_time()
         if not self.isVisible():

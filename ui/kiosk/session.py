@@ -1,4 +1,4 @@
-"""A kiosk in a process of its own, from opening to closing."""
+"""Opens and runs a kiosk without the operator window."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager

@@ -1,4 +1,4 @@
-"""The screen of a kiosk that starts while its gallery's server is away."""
+"""The screen of a kiosk that starts while its database server is down."""
 
 import time
 from contextlib import closing

@@ -1,4 +1,4 @@
-"""The window with all its actions, for the operator's gallery and for the demo's alike."""
+"""Builds the operator window with all its actions, for a real gallery or for the demo's."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
@@ -24,7 +24,7 @@ from ui.operator.staff.safeguarding import Safeguarding
 
 @contextmanager
 def open_desk(gallery: Gallery, *, is_temporary: bool = False) -> Iterator[Desk]:
-    """Not yet shown, and playing nothing. However the block is left, every thread is joined."""
+    """Gives a desk that is not yet shown and has no source. Its threads are joined when the block ends."""
     with ExitStack() as stack:
         recogniser = stack.enter_context(Recogniser(gallery))
         maintenance = None if is_temporary else stack.enter_context(MaintenanceThread(gallery))

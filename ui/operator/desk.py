@@ -1,4 +1,4 @@
-"""What the actions work with: the window, the gallery and the threads."""
+"""The `Desk`, which holds the operator window with its gallery and threads, and the base classes that use it."""
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
@@ -38,7 +38,7 @@ class Desk:
         self.feed = LiveFeed(recogniser, self.window)
         self._drawing = DrawingWorker(self.window)
         self.window.live.drawing_wanted.connect(self._drawing.draw)
-        self._news_timer = delayed(self.window, NEWS_MS, self.retract)
+        self._news_timer = delayed(self.window, NEWS_MS, self.clear_announcement)
         self.jobs.failed.connect(self.notices.fault)
         self.directory.listed.connect(self.window.people.table.show_people)
         self.directory.removed.connect(self._forget)
@@ -60,7 +60,7 @@ class Desk:
         self.window.live.news.tell("news", text, tone="good")
         self._news_timer.start()
 
-    def retract(self) -> None:
+    def clear_announcement(self) -> None:
         self.window.live.news.withdraw("news")
 
     def ask(
@@ -84,9 +84,9 @@ class Desk:
         dispose(self.window)
 
     def _forget(self, person_ids: set[str]) -> None:
-        """Takes every text that may hold an erased name off the screen. Tables drop their rows themselves."""
+        """Removes every text and dialog that may hold an erased name. Tables remove their own rows."""
         if (news := self.window.live.news.shown.get("news")) is not None and news.label.text() not in (ERASED, MERGED):
-            self.retract()
+            self.clear_announcement()
         self.notices.withdraw("fault")
 
         def names_them(widget: QObject) -> bool:

@@ -1,4 +1,4 @@
-"""The window's copy of who is in the gallery, whichever process changes it."""
+"""The window's sorted list of people and their portraits. It polls the gallery, which other processes may change."""
 
 from bisect import bisect_left, insort
 from collections import OrderedDict
@@ -15,7 +15,7 @@ from ui.workers.jobs import Job, Jobs
 
 POLL_GAP_MS = 250
 PORTRAITS_KEPT = 300
-PORTRAITS_AT_ONCE = 24  # more than are in sight; those that were scrolled past are never read
+PORTRAITS_AT_ONCE = 24  # more than fit on screen; older requests were scrolled past, and are dropped
 
 Changes = Mapping[str, Person | None]  # by id; None for someone who has gone
 
@@ -95,4 +95,4 @@ class Directory(QObject):
         while len(self.portraits) > PORTRAITS_KEPT:
             self.portraits.popitem(last=False)
         if read:
-            self.portraits_arrived.emit()  # whatever is still in sight is asked for again as it is painted
+            self.portraits_arrived.emit()  # repainting asks again for any that are visible and still missing

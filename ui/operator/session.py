@@ -21,7 +21,7 @@ def operator_desk(
     rotation: int | None = None,
     flip: bool | None = None,
 ) -> Iterator[Desk]:
-    """Playing, and ready to be shown where it was left."""
+    """Gives a desk that is playing its source, and has the size and position that it was last closed with."""
     source = None
     if source_spec is not None:
         source = source_named(source_spec, rotation, flip, gallery=lambda: gallery, or_picture=True)

@@ -11,7 +11,7 @@ from ui.operator.panels.attendance.help_strip import HelpStrip
 from ui.operator.panels.attendance.latest import LatestPanel
 from ui.operator.panels.attendance.today import TodayPanel
 from ui.operator.panels.camera.enrol import EnrolPanel
-from ui.operator.panels.camera.feed import LivePanel
+from ui.operator.panels.camera.live import LivePanel
 from ui.operator.panels.camera.matches import MatchesPanel, Portraits
 from ui.operator.panels.header import Header
 from ui.operator.panels.notices import Notices
@@ -19,9 +19,9 @@ from ui.operator.panels.roster.people import PEOPLE_PX, PeoplePanel
 from ui.operator.panels.roster.person import PersonPanel
 from ui.operator.panels.sign_in import SignInPanel
 from ui.operator.panels.status import StatusBar
-from ui.widgets.layout import column, holding, row
+from ui.widgets.layout import as_widget, column, row
 
-SIZE = QSize(1366, 768)  # what the layout is made for; the demo keeps to it
+SIZE = QSize(1366, 768)  # the size that the layout is designed for, and that of the demo's screenshot
 LARGEST_AT_START = QSize(1920, 1080)
 TALL_PX, WIDE_PX = 900, 1700  # from these sizes on, there is room for the latest visits and for a wider list
 WIDE_PEOPLE_PX = 290
@@ -42,11 +42,11 @@ class OperatorWindow(QMainWindow):
         self.today, self.latest, self.help = TodayPanel(), LatestPanel(), HelpStrip()
 
         self._beside_matches = column(self.enrol, self.today, grow=self.today)
-        beside = holding(self._beside_matches)
+        beside = as_widget(self._beside_matches)
         stacked = column(self.matches, self.latest)
         stacked.setStretchFactor(self.matches, 3)  # enough for the whole ranking
         stacked.setStretchFactor(self.latest, 2)
-        verdicts = holding(stacked)
+        verdicts = as_widget(stacked)
         self.latest.hide()
         pair = row(verdicts, beside)
         for half in verdicts, beside:
@@ -61,10 +61,10 @@ class OperatorWindow(QMainWindow):
         body.setStretchFactor(self.person, 1)
         self.sign_in = SignInPanel()
         self._beside_sign_in = row(self.sign_in, margin=10)
-        self._unlocked = holding(column(self.header, body, grow=body, gap=0))
-        self._locked = holding(self._beside_sign_in)
+        self._unlocked = as_widget(column(self.header, body, grow=body, gap=0))
+        self._locked = as_widget(self._beside_sign_in)
         pages = column(self._unlocked, self._locked)
-        self.setCentralWidget(holding(column(self.help, pages, grow=pages, gap=0)))
+        self.setCentralWidget(as_widget(column(self.help, pages, grow=pages, gap=0)))
         self._locked.hide()
         self.setStatusBar(self.status)
         self.resize(self.screen().availableSize().shrunkBy(FRAME).boundedTo(LARGEST_AT_START))

@@ -1,4 +1,4 @@
-"""Keeping the window's dialogs off the screen while a kiosk covers it or it is locked. They may hold names."""
+"""Hides the window's dialogs, which may hold names, while it is locked or a kiosk covers it."""
 
 from PySide6.QtCore import QChildEvent, QEvent, QObject, Qt, QTimer
 from PySide6.QtPrintSupport import QPrintDialog
@@ -6,11 +6,11 @@ from PySide6.QtWidgets import QDialog, QWidget
 from shiboken6 import isValid
 
 UNSEEN = Qt.WidgetAttribute.WA_DontShowOnScreen
-SHOWN_WHEN_LOCKED = "shownWhenLocked"  # a dialog's property, for those of the roll call
+SHOWN_WHEN_LOCKED = "shownWhenLocked"  # the property of a dialog that stays visible, such as the roll call
 
 
 class Withholding(QObject):
-    """A withheld dialog is hidden and not closed, so its work goes on. Those that open meanwhile are withheld too."""
+    """Hides dialogs without closing them, so that their work goes on. Any that open meanwhile are hidden too."""
 
     def __init__(self, window: QWidget) -> None:
         super().__init__(window)
@@ -26,7 +26,7 @@ class Withholding(QObject):
                 self._hide(dialog)
 
     def end(self, reason: str) -> None:
-        """The dialogs come back once no reason is left."""
+        """Removes one reason for hiding the dialogs, and shows them again if it was the last."""
         self._reasons.discard(reason)
         if not self._reasons:
             self._window.removeEventFilter(self)
@@ -34,7 +34,7 @@ class Withholding(QObject):
                 (dialog.open if is_modal else dialog.show)()
 
     def discard(self) -> None:
-        """Closes the withheld dialogs, which were someone else's."""
+        """Closes the hidden dialogs, for when someone else signs in."""
         for dialog, _ in reversed(self._take()):
             dialog.reject()
 

@@ -1,4 +1,4 @@
-"""How verdicts, methods, angles and times are put on the screen."""
+"""Formats verdicts, methods, angles, counts and times for the screen."""
 
 from collections.abc import Sequence
 from datetime import date, datetime, timedelta

@@ -23,11 +23,11 @@ from ui.workers.jobs import explain
 SWITCH_INTERVAL_S = 0.0001
 SIGNAL_CHECK_MS = 200
 LOG_BYTES = 1_000_000
-ELSEWHERE = 100  # the event loop's exit code when the user switches between the window and the demo
+SWITCH_WINDOW = 100  # the event loop's exit code when the user switches between the window and the demo
 
 
 def start_application(platform: str | None = None) -> QApplication:
-    """The one application, with the theme. `platform` names a Qt plug-in, such as offscreen."""
+    """Create or return the QApplication, with the theme. `platform` names a Qt plug-in, such as offscreen."""
     if sys.platform == "win32":  # Offscreen, Qt does not look for the system's fonts, and draws each letter as a box.
         os.environ.setdefault("QT_QPA_FONTDIR", os.path.expandvars(r"%WINDIR%\Fonts"))
     application = QApplication.instance()
@@ -48,14 +48,14 @@ def show_failure(error: Exception) -> None:
 
 
 def _log_qt_message(_kind: QtMsgType, _context: QMessageLogContext, message: str) -> None:
-    """Offscreen, Qt complains whenever a window's size limits change, as there is no window manager to tell."""
+    """Log Qt's messages, except the harmless one that it gives offscreen when a window's size limits change."""
     if "propagateSizeHints" not in message:
         logging.getLogger("qt").warning("%s", message)
 
 
 @contextmanager
 def logging_to_file() -> Iterator[None]:
-    """Warnings and tracebacks go to `sidelong.log` in the state folder: a window may have no terminal."""
+    """Log warnings and tracebacks to `sidelong.log` in the state folder, since a window may have no terminal."""
     folder = home.state_folder()
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -80,13 +80,13 @@ def run_window(window: QWidget, show_fault: Callable[[str], object]) -> int:
             stack.callback(
                 signal.signal, number, signal.signal(number, lambda *_: QTimer.singleShot(0, QApplication.exit))
             )
-        # Python handles a signal only while it runs.
+        # Python handles signals only while Python code runs, so wake it now and then.
         stack.callback(every(window, SIGNAL_CHECK_MS, lambda: None).stop)
         stack.callback(setattr, sys, "excepthook", sys.excepthook)
         sys.excepthook = lambda _kind, error, _traceback: show_fault(explain(error))
         stack.callback(sys.setswitchinterval, sys.getswitchinterval())
         sys.setswitchinterval(SWITCH_INTERVAL_S)
-        # A full collection over the libraries' objects would hold every thread for a tenth of a second.
+        # A full garbage collection over the libraries' objects would stop every thread for 0.1 s.
         gc.freeze()
         stack.callback(gc.unfreeze)
         window.setVisible(True)

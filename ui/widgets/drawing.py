@@ -15,14 +15,14 @@ Order = Sequence[tuple[VideoView[Video], Video]]
 
 
 class DrawingWorker(QThread):
-    """Always draws the newest order, and hands each drawing to its view. Its owner must `close` it."""
+    """Draws the newest videos that it was given, and passes each image to its view. Its owner must `close` it."""
 
-    _drawings_wait = Signal()
+    _drawings_ready = Signal()
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._orders, self._drawings = Newest[Order](), Newest[list[tuple[VideoView[Video], QImage | None]]]()
-        self._drawings_wait.connect(self._hand_over)
+        self._drawings_ready.connect(self._hand_over)
         self.start()
 
     def draw(self, order: Order) -> None:
@@ -37,7 +37,7 @@ class DrawingWorker(QThread):
         while not self.isInterruptionRequested():
             order = self._orders.take(IDLE_WAIT_S)
             if order and self._drawings.put([(view, _drawn(video)) for view, video in order]):
-                self._drawings_wait.emit()
+                self._drawings_ready.emit()
 
     def _hand_over(self) -> None:
         for view, drawing in self._drawings.take() or ():
@@ -47,5 +47,5 @@ class DrawingWorker(QThread):
 def _drawn(video: Video) -> QImage | None:
     try:
         return video.drawn()
-    except Exception:  # the view then paints for itself, where a fault is reported and the picture does not freeze
+    except Exception:  # the view then paints the video itself, which reports the fault
         return None

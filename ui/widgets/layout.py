@@ -57,7 +57,7 @@ def form(*lines: FormLine) -> QFormLayout:
             remark.setContentsMargins(0, 0, 0, 8)
             layout.addRow("", remark)
         else:
-            layout.addRow(line[0], holding(line[1]) if isinstance(line[1], QLayout) else line[1])
+            layout.addRow(line[0], as_widget(line[1]) if isinstance(line[1], QLayout) else line[1])
     return layout
 
 
@@ -67,19 +67,19 @@ def tabbed(name: str, pages: Mapping[str, QWidget | QLayout], *, gap: int) -> QT
     tabs.setAccessibleName(name)
     for title, page in pages.items():
         page.setContentsMargins(0, gap, 0, 0)
-        tabs.addTab(holding(page) if isinstance(page, QLayout) else page, title)
+        tabs.addTab(as_widget(page) if isinstance(page, QLayout) else page, title)
     return tabs
 
 
-def holding(layout: QLayout) -> QWidget:
-    """A bare widget, so that a layout can be hidden or stacked as one."""
+def as_widget(layout: QLayout) -> QWidget:
+    """Wrap a layout in a widget, so that it can be hidden or stacked."""
     widget = QWidget()
     widget.setLayout(layout)
     return widget
 
 
 class Card(QFrame):
-    """A framed panel. `role` is card, bar or notice."""
+    """A framed panel. `role` is card, bar, notice or alert."""
 
     def __init__(self, role: str = "card") -> None:
         super().__init__()
@@ -89,7 +89,7 @@ class Card(QFrame):
 def button(
     text: str, clicked: Callable[[], object] | None = None, *, role: str = "", picture: str = "", tip: str = ""
 ) -> QPushButton:
-    """A push button. `role` is primary, danger or quiet; `picture` names an icon."""
+    """A push button. `role` is primary, danger, quiet or link; `picture` names an icon."""
     made = QPushButton((" " if picture and text else "") + text.replace("&", "&&"))
     made.setProperty("role", role)
     made.setAutoDefault(False)

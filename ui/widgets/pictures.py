@@ -22,7 +22,7 @@ def to_image(picture: Array) -> QImage:
 
 
 def fitted(width: float, height: float, area: QRectF, *, cover: bool = False) -> QRectF:
-    """Where a picture goes, centred and undistorted: whole inside the area, or covering it."""
+    """The rectangle for a centred, undistorted picture that fits inside the area or, with `cover`, covers it."""
     mode = Qt.AspectRatioMode.KeepAspectRatioByExpanding if cover else Qt.AspectRatioMode.KeepAspectRatio
     place = QRectF(QPointF(), QSizeF(width, height).scaled(area.size(), mode))
     place.moveCenter(area.center())
@@ -76,14 +76,14 @@ def paint_chip(painter: QPainter, corner: QPointF, text: str, colour: Colour, wi
 
 
 def paint_scale(painter: QPainter, bar: QRectF, colours: Array, labels: Sequence[str]) -> None:
-    """A colour bar, with the labels spread evenly down its left side."""
+    """Paint a colour bar, with the labels spread evenly down its left side."""
     painter.drawImage(bar, to_image(colours))
     for y, text in zip(np.linspace(bar.top(), bar.bottom(), len(labels)), labels, strict=True):
         paint_text(painter, QRectF(bar.left() - 64, y - 8, 60, 16), text, size_px=11, align=Qt.AlignmentFlag.AlignRight)
 
 
 class PictureView(QWidget):
-    """One still picture, whole, with rounded corners."""
+    """Shows one still picture, uncropped, with rounded corners."""
 
     image: QImage | None = None
     aspect = 1.0  # height over width of the blank that is shown while there is no picture
@@ -103,7 +103,7 @@ class PictureView(QWidget):
                 self.paint_over(painter, self.place(), self.place().width() / self.image.width())
 
     def paint_over(self, painter: QPainter, place: QRectF, scale: float) -> None:
-        """For a subclass that marks the picture, which is drawn at `scale` in `place`."""
+        """Override this to draw over the picture, which is shown at `scale` in `place`."""
 
 
 def square_picture(picture: Array | None, side_px: int) -> PictureView:

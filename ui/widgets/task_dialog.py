@@ -1,4 +1,4 @@
-"""The base of dialogs that run a task: a title, a line for the outcome, and work that may outlast the dialog."""
+"""The base class of dialogs that run background jobs and show their outcome."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
@@ -94,20 +94,20 @@ class TaskDialog(QDialog):
         """As `run`, but disables the primary buttons meanwhile. Without `done`, success closes the dialog."""
 
         def finish(outcome: Outcome) -> None:
-            self._hold(False)
+            self._disable_primary(False)
             if done is None:
                 self.accept()
             (done or self._saved)(outcome)
 
         def fail(message: str) -> None:
-            self._hold(False)
+            self._disable_primary(False)
             self.say(message)
 
-        self._hold(True)
+        self._disable_primary(True)
         self.say(doing, "muted")
         return self.run(work, finish, fail)
 
-    def _hold(self, held: bool) -> None:
+    def _disable_primary(self, held: bool) -> None:
         self.bar.hide()
         for each in self.buttons.values():
             if each.property("role") == "primary":

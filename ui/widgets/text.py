@@ -45,7 +45,7 @@ class PlainLabel(QLabel):
 
 
 class ElidedLabel(PlainLabel):
-    """One line that never widens its window: what does not fit is in the tooltip."""
+    """A one-line label that is cut short instead of widening its window. Its tooltip then has the whole text."""
 
     def minimumSizeHint(self) -> QSize:
         return QSize(0, self.fontMetrics().height())

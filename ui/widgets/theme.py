@@ -24,7 +24,7 @@ class Colour(StrEnum):
     TEXT = "#e8edf4"
     MUTED = "#97a3b4"
     FAINT = "#627083"
-    INK = "#0b1620"  # text on a bright ground
+    INK = "#0b1620"  # text on a bright background
     ACCENT = "#62b6f0"
     GOOD = "#5fd39a"
     WARNING = "#f0bb5e"
@@ -62,7 +62,7 @@ def icon(name: str, colour: str = Colour.MUTED) -> QIcon:
 
 
 def drawing(name: str, colour: str) -> QSvgRenderer:
-    """An icon to paint at any size."""
+    """One of `resources/icons` as a renderer, which paints it at any size."""
     return QSvgRenderer((ICONS / f"{name}.svg").read_bytes().replace(b"currentColor", colour.encode()))
 
 

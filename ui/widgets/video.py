@@ -17,9 +17,9 @@ CORNER_PX = 10
 
 
 class Video:
-    """How a frame is shown: whole, or with `cover` filling the area. Mirroring touches only what is displayed.
+    """Paints a frame to fit an area or, with `cover`, to fill it. `mirrored` flips only what is displayed.
 
-    It is no widget, and its attributes are replaced and never altered, so any thread may draw a copy of it.
+    It is not a widget, and its attributes are replaced but never mutated, so any thread may draw a copy of it.
     """
 
     def __init__(self, *, mirrored: bool = False, cover: bool = False) -> None:
@@ -50,11 +50,11 @@ class Video:
         return [QPointF(x, y) for x, y in points.tolist()]
 
     def picture(self, frame: Frame, size_px: tuple[int, int]) -> Array:
-        """What to show of a frame, as RGB. It is scaled to `size_px` afterwards, if it is not already."""
+        """The RGB picture to show for a frame. If it is not of `size_px`, it is scaled afterwards."""
         return cv2.resize(frame.colour, size_px, interpolation=cv2.INTER_LINEAR)
 
     def paint_over(self, painter: QPainter) -> None:
-        """For a subclass that marks the frame."""
+        """Override this to draw over the frame."""
 
     def drawn(self) -> QImage:
         image = QImage((self.area.size() * self._pixel_ratio).toSize(), QImage.Format.Format_RGB32)
@@ -101,7 +101,7 @@ Shown = TypeVar("Shown", bound=Video)
 
 
 class VideoView(QWidget, Generic[Shown]):
-    """Paints its video itself, unless it is given a drawing of it that another thread has made."""
+    """The widget for a video. It shows an image that the drawing thread made, or else paints the video itself."""
 
     def __init__(self, video: Shown) -> None:
         super().__init__()
@@ -117,7 +117,7 @@ class VideoView(QWidget, Generic[Shown]):
             self.update()
 
     def to_draw(self, frame: Frame) -> Shown:
-        """A copy of the video with this frame, whose drawing is for `show_drawing`."""
+        """Set the frame, and return a copy of the video for the drawing thread."""
         self.video.frame = frame
         return copy(self.video.fitted_to(self))
 
@@ -127,7 +127,7 @@ class VideoView(QWidget, Generic[Shown]):
             self.update()
 
     def hideEvent(self, event: QHideEvent) -> None:
-        self._drawing = None  # it may hold a face and a name that are long gone when the view is next shown
+        self._drawing = None  # or an old face and name would flash up when the view is next shown
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:

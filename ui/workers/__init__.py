@@ -1,1 +1,1 @@
-"""The threads behind a window. Each drops stale work, and each is joined, within a limit, at closing."""
+"""A window's background threads. Each skips stale work, and closing waits a limited time for each."""

@@ -20,7 +20,7 @@ IDLE_FRAME_S = 1 / 5
 
 
 class TimedFrame(NamedTuple):
-    """A frame with its segment's number. A fault, a seek or a new source starts a new segment, and voids verdicts."""
+    """A frame and its segment: a run of frames with no fault, seek or change of source. No verdict outlasts one."""
 
     segment: int
     frame: Frame

@@ -21,7 +21,7 @@ logger = logging.getLogger(__name__)
 
 
 def explain(error: BaseException) -> str:
-    """What to tell the user. An error that was not written for them is logged with its traceback."""
+    """The message to show for an error. Any but a `SidelongError` is also logged with its traceback."""
     if isinstance(error, SidelongError):
         return str(error)
     logger.error("Unexpected error", exc_info=error)
@@ -29,7 +29,7 @@ def explain(error: BaseException) -> str:
 
 
 class Cancelled(Exception):  # noqa: N818 - a signal, as StopIteration is
-    """Unwinds a job that is no longer wanted."""
+    """Raised inside a cancelled job, to stop it."""
 
 
 class Job:
@@ -51,9 +51,9 @@ class Job:
 
 
 class Jobs(QObject):
-    """Runs work on other threads, and calls back on the window's. Its owner must `close` it."""
+    """Runs work in a thread pool, and calls back on the window's thread. Its owner must `close` it."""
 
-    failed = Signal(str)  # of jobs without a handler of their own
+    failed = Signal(str)  # the message from a job that has no `failed` callback
     _posted = Signal(object, object)
 
     def __init__(self, parent: QObject | None = None) -> None:
@@ -107,7 +107,7 @@ class Jobs(QObject):
             self._keyed.pop(key).cancel()
 
     def close(self) -> None:
-        """Cancel what can be cancelled and wait for the rest. What was asked for before is still carried out."""
+        """Wait for all jobs, including queued ones. Those that report progress are stopped at their next report."""
         self._closed = True
         for job in self.running:
             job.cancel()

@@ -19,7 +19,7 @@ from sensors.source import Source
 from ui.workers.capture import CaptureWorker, TimedFrame
 from ui.workers.recognition import RecognitionWorker
 
-MAX_SCENE_AGE_S = 1.0  # a verdict that lags the picture by more could stand over somebody else
+MAX_SCENE_AGE_S = 1.0  # an older verdict could be drawn over someone else's face
 RATE_SPAN_S = 2.0
 
 
@@ -45,12 +45,12 @@ class LiveFeed(QObject):
     """
 
     frame_arrived = Signal(object)  # a Frame
-    scene_changed = Signal(object)  # a Scene, or None when the last one no longer holds
+    scene_changed = Signal(object)  # a Scene, or None when the last one is out of date
     interrupted = Signal(str)  # no frames, until the next `frame_arrived`
     pipeline_failed = Signal(str)  # frames but no scenes, until the next scene
-    sideways_changed = Signal(object)  # a Sideways, or None when the source is no longer known to be so
-    _frame_waits = Signal()
-    _scene_waits = Signal()
+    sideways_changed = Signal(object)  # a Sideways, or None when the source is upright or has changed
+    _frame_ready = Signal()
+    _scene_ready = Signal()
 
     def __init__(self, recogniser: Recogniser, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -67,8 +67,8 @@ class LiveFeed(QObject):
         # They have no parent, as Qt aborts if a thread that is stuck is destroyed with its window.
         self._capture = CaptureWorker(self._pass_frame)
         self._recognition = RecognitionWorker(self.tracker, recogniser.upright_turn, self._pass_scene)
-        self._frame_waits.connect(self._take_frame)
-        self._scene_waits.connect(self._take_scene)
+        self._frame_ready.connect(self._take_frame)
+        self._scene_ready.connect(self._take_scene)
         self._capture.interrupted.connect(self._take_interruption)
         self._recognition.failed.connect(self._take_failure)
         self._capture.start()
@@ -83,7 +83,7 @@ class LiveFeed(QObject):
 
     @property
     def playhead(self) -> Playhead | None:
-        """None unless the source is a recording."""
+        """The recording's playhead, or None for a camera."""
         return self._capture.playhead
 
     def pause(self, paused: bool) -> None:
@@ -106,14 +106,14 @@ class LiveFeed(QObject):
     def _pass_frame(self, shot: TimedFrame) -> None:
         self._recognition.inbox.put(shot)
         if self._frames.put(shot):
-            self._frame_waits.emit()
+            self._frame_ready.emit()
 
     def _pass_scene(self, segment: int, scene: Scene, turn: int) -> None:
         scene = scene.picking(self.picked_id)
         for observer in tuple(self.observers):
             observer(scene)
         if self._scenes.put((segment, scene, turn)):
-            self._scene_waits.emit()
+            self._scene_ready.emit()
 
     def _take_frame(self) -> None:
         shot = self._frames.take()

@@ -1,4 +1,4 @@
-"""The thread that runs the pipeline."""
+"""The thread that finds and recognises the faces in each frame."""
 
 import time
 from collections.abc import Callable
@@ -25,7 +25,7 @@ class RecognitionWorker(QThread):
     def __init__(
         self, tracker: Tracker, upright_turn: Callable[[Frame], int | None], deliver: Callable[[int, Scene, int], None]
     ) -> None:
-        """`deliver` gets the segment, the scene, and the degrees clockwise that the frames lack to be upright."""
+        """`deliver` gets the segment, the scene, and the clockwise turn in degrees that would make it upright."""
         super().__init__()
         self.inbox = Newest[TimedFrame]()
         self._tracker, self._upright_turn, self._deliver = tracker, upright_turn, deliver
@@ -47,6 +47,6 @@ class RecognitionWorker(QThread):
             except Exception as error:
                 self._tracker.reset()
                 rest_until = time.monotonic() + REST_AFTER_FAULT_S
-                if repr(error) != last_fault:  # one that comes back on every frame is told and logged once
+                if repr(error) != last_fault:  # report and log a repeating error only once
                     last_fault = repr(error)
                     self.failed.emit(explain(error))

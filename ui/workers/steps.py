@@ -9,12 +9,12 @@ from typing import Any, Generic, TypeVar
 from ui.workers.jobs import explain
 
 Value = TypeVar("Value")
-Abandon = Callable[[str], object]  # takes the fault, or "" if the operator cancelled
+Abandon = Callable[[str], object]  # takes the error message, or "" if the operator cancelled
 Steps = Coroutine[Any, Any, None]
 
 
 class Step(Generic[Value]):
-    """Something to await. `begin` starts it, and later calls either of its two arguments: to go on, or to abandon."""
+    """An awaitable. `begin` starts the work, which calls back its first argument with a value or its second to stop."""
 
     def __init__(self, begin: Callable[[Callable[[Value], None], Abandon], object]) -> None:
         self.begin = begin
@@ -25,7 +25,7 @@ class Step(Generic[Value]):
 
 
 def run_steps(steps: Steps, ended: Abandon) -> None:
-    """Calls `ended` once, however the steps end."""
+    """Run the coroutine, and call `ended` once, whether it finishes, fails or is cancelled."""
 
     def go_on(value: object) -> None:
         try:

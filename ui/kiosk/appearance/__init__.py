@@ -1,1 +1,1 @@
-"""What makes the kiosk a site's own: its colours, its language, its name and its logo."""
+"""The kiosk's look: the site's colours, language, name and logo, the message and the camera picture."""

@@ -1,4 +1,4 @@
-"""The kiosk's words, as large as the screen allows."""
+"""The widget that paints the kiosk's message, as large as the screen allows."""
 
 from typing import NamedTuple
 
@@ -55,7 +55,7 @@ class Board(QWidget):
 
     def paragraphs(self) -> list[Paragraph]:
         message, side, width = self.message, min(self.width(), self.height()), TEXT_WIDTH * self.width()
-        # Each with its size, and the lines of that size which it may fill.
+        # Each part's text, font size, greatest height in lines, and colour.
         parts = (
             (message.lead, DETAIL_SIZE, 1.2, Colour.TEXT),
             (message.headline, HEADLINE_SIZE, 2.6, message.colour if message.lead else Colour.TEXT),
@@ -87,7 +87,7 @@ class Board(QWidget):
 
 
 def _fitted(text: str, face: QFont, width_px: float, lines: float) -> QTextLayout:
-    """Lays text out, shrunk to so many lines. A word is broken only if half the size would not hold it."""
+    """Lays text out, shrinking the font to fit the height of `lines`. It breaks words only below half the size."""
     height_px, full_px = lines * QFontMetricsF(face).height(), face.pixelSize()
     while True:
         layout, size_px = _wrapped(text, face, width_px), face.pixelSize()

@@ -1,4 +1,4 @@
-"""The language that the kiosk speaks. Its texts are all in Qt's nameless context, and the desk has none there."""
+"""Translating the kiosk. Its texts use Qt's empty context, so the operator window stays in English."""
 
 from functools import cache
 

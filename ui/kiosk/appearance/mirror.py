@@ -1,4 +1,4 @@
-"""The kiosk's picture: frosted glass that clears for one head."""
+"""The kiosk's camera picture: mirrored, and blurred except for the head of the person being served."""
 
 import cv2
 import numpy as np
@@ -29,7 +29,7 @@ MASK_PX = 64
 
 
 class Mirror(Video):
-    """Shows the very frame that a display was decided on, so a name never stands beside a newer picture."""
+    """Shows the frame that the display was decided on, so that a name never appears beside a newer picture."""
 
     def __init__(self) -> None:
         super().__init__(mirrored=True, cover=True)
@@ -46,8 +46,8 @@ class Mirror(Video):
             scale = place.width() / self.frame.intrinsics.width
             x_px, y_px = face.to_pixels(HEAD_MIDDLE_MM) * scale
             radius_px = RING_ROOM * ring_radius_px(face) * scale
-            place.moveLeft(_slid(place.width() - x_px, radius_px, place.width(), self.area.width()))
-            place.moveTop(_slid(y_px, radius_px, place.height(), self.area.height()))
+            place.moveLeft(_offset_px(place.width() - x_px, radius_px, place.width(), self.area.width()))
+            place.moveTop(_offset_px(y_px, radius_px, place.height(), self.area.height()))
         return QRectF(place.toRect())
 
     def picture(self, frame: Frame, size_px: tuple[int, int]) -> Array:
@@ -64,7 +64,7 @@ class Mirror(Video):
             painter.drawEllipse(self._ring(display.face))
 
     def _paint_guide(self, painter: QPainter, line_px: float) -> None:
-        """The zone itself: a head is inside once it is between the lines and its ring is as large as the circle."""
+        """Paints the zone. A head is in it when it is between the lines and its ring is as large as the circle."""
         assert self.frame is not None
         place = self.place()
         painter.setPen(
@@ -79,7 +79,7 @@ class Mirror(Video):
             painter.drawEllipse(self._ring(self.display.approaching))
 
     def _paint_progress(self, painter: QPainter, ring: QRectF, prompt: Prompt, line_px: float) -> None:
-        """The ring fills from the side to turn to. In a mirror, the visitor's left is the screen's."""
+        """Paints a turn's progress on the ring, from the side to turn to. The visitor's left is the screen's left."""
         painter.setPen(QPen(self.colours.translucent(Colour.TEXT, 110), line_px))
         painter.drawEllipse(ring)
         middle_deg, half_deg = 180 if prompt.side is Side.LEFT else 0, max(180 * prompt.progress, 12)
@@ -96,14 +96,14 @@ class Mirror(Video):
         return QRectF(middle - reach, middle + reach)
 
 
-def _slid(middle_px: float, radius_px: float, picture_px: float, area_px: float) -> float:
-    """Where the picture starts, along one axis: as near to centred as shows the circle and leaves no gap."""
+def _offset_px(middle_px: float, radius_px: float, picture_px: float, area_px: float) -> float:
+    """The picture's offset along one axis: centred if possible, but showing the circle and leaving no gap."""
     start_px = np.clip((area_px - picture_px) / 2, radius_px - middle_px, area_px - radius_px - middle_px)
     return float(np.clip(start_px, area_px - picture_px, 0))
 
 
 def veiled(frame: Frame, display: Display, lightness: float = 0.0) -> Array:
-    """The frame with everything frosted but the person who is being attended to."""
+    """The frame's picture, blurred and dimmed except for the person being served."""
     frost = _frosted(frame.colour)
     dimmed = cv2.convertScaleAbs(frost, alpha=FROST_CONTRAST, beta=255 * lightness * (1 - FROST_CONTRAST))
     if (face := display.face) is None or display.stage is Stage.SPOOF:  # a picture held up is someone else's
@@ -112,7 +112,7 @@ def veiled(frame: Frame, display: Display, lightness: float = 0.0) -> Array:
     middle_px, radius_px = face.to_pixels(HEAD_MIDDLE_MM), ring_radius_px(face)
     picture, box = cv2.resize(dimmed, size), Box.about(middle_px, radius_px).within(*size)
     if min(box.width, box.height) > 0:
-        clear, circle = _clearing(face, display.others, box), np.zeros((box.height, box.width), np.uint8)
+        clear, circle = _person_mask(face, display.others, box), np.zeros((box.height, box.width), np.uint8)
         cv2.circle(circle, np.rint(middle_px - (box.left, box.top)).astype(int).tolist(), round(radius_px), 1, -1)
         head = cv2.blendLinear(frame.colour[box.slices], cv2.resize(frost, size)[box.slices], clear, 1 - clear)
         picture[box.slices] = cv2.copyTo(head, circle, picture[box.slices].copy())
@@ -120,14 +120,14 @@ def veiled(frame: Frame, display: Display, lightness: float = 0.0) -> Array:
 
 
 def _frosted(colour: Array) -> Array:
-    """A small picture, smooth enough to be enlarged to any size."""
+    """A small, heavily blurred copy of the picture, which can be enlarged to any size."""
     cells = FROST_CELLS, max(round(FROST_CELLS * colour.shape[0] / colour.shape[1]), 1)
     sampled = cv2.resize(colour, (8 * cells[0], 8 * cells[1]), interpolation=cv2.INTER_NEAREST)
     coarse = cv2.resize(sampled, cells, interpolation=cv2.INTER_AREA)
     return cv2.GaussianBlur(cv2.resize(coarse, None, fx=FROST_STEP, fy=FROST_STEP), (0, 0), FROST_STEP / 2)
 
 
-def _clearing(face: Face, others: tuple[Face, ...], box: Box) -> Array:
+def _person_mask(face: Face, others: tuple[Face, ...], box: Box) -> Array:
     """A mask over the box: 1 on the person, and 0 on whoever is looking over their shoulder."""
     steps = (np.arange(MASK_PX) + 0.5) / MASK_PX
     x, y = np.meshgrid(box.left + steps * box.width, box.top + steps * box.height)

@@ -45,7 +45,7 @@ class Palette:
         return Template((RESOURCES / "kiosk.qss").read_text(encoding="utf-8")).substitute(colours | sizes)
 
     def _legible(self, colour: QColor) -> QColor:
-        """The same hue, made lighter or darker until it stands out from the ground."""
+        """The colour, made lighter or darker until it has enough contrast with the background."""
         ground, hsl = self[Colour.GROUND], colour.toHsl()
         step = -1 if ground.lightness() > 127 else 1
         while contrast(colour, ground) < MIN_CONTRAST:

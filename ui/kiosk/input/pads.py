@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QLineEdit, QPushButton, QSizePolicy, QWidget
 
 from core.gallery.pin import PIN_LENGTHS
 from ui.kiosk.appearance.language import QT_TR_NOOP, tr
-from ui.widgets.layout import button, column, holding, row
+from ui.widgets.layout import as_widget, button, column, row
 from ui.widgets.text import CENTRE, PlainLabel
 from ui.widgets.timers import delayed
 
@@ -31,7 +31,7 @@ WIDEST = 0.94
 
 
 class Purpose(NamedTuple):
-    """What a pad asks for. `layouts` are its keys, row by row; LETTERS and DIGITS change between two."""
+    """A pad's texts and keys. A layout lists keys row by row; the LETTERS and DIGITS keys switch layouts."""
 
     title: str
     explanation: str
@@ -78,7 +78,7 @@ class Pad(QWidget):
         for keyboard in self._keyboards.values():
             self._column.addWidget(keyboard, 4)
         self._column.addLayout(row(self.cancel, self.enter), 1)
-        self._body = holding(self._column)
+        self._body = as_widget(self._column)
         self._body.setParent(self)
         self._timer = delayed(self, ABANDONED_MS, self.dismissed.emit)
         self.field.textChanged.connect(lambda: self._timer.start())
@@ -86,7 +86,7 @@ class Pad(QWidget):
 
     def ask(self, answer: str = "", tone: str = "") -> None:
         """Empties the field for a new attempt, showing the `answer` to the last one."""
-        self.field.setText("")  # unlike `clear`, it leaves the next visitor nothing to undo
+        self.field.setText("")  # unlike `clear`, the next visitor cannot undo this
         self.answer.say(answer or tr(self._purpose.explanation), tone)
         self.field.setAccessibleDescription(self.answer.text())
         self.field.setFocus()
@@ -123,7 +123,7 @@ class Pad(QWidget):
                     keys.addWidget(key, 1)
                 else:
                     keys.addWidget(QWidget(), 1)
-        return holding(rows)
+        return as_widget(rows)
 
     def _show_keys(self, layout: str) -> None:
         self._layout = layout

@@ -1,1 +1,1 @@
-"""What the operator window does: each class carries out the intents of one subject and keeps its panels current."""
+"""The operator window's controllers. Each class handles one subject's buttons and keeps its panels current."""

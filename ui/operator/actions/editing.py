@@ -1,4 +1,4 @@
-"""Changes to the selected person."""
+"""Handles the side panel's buttons, which show, change or erase the selected person."""
 
 from collections.abc import Callable
 from functools import partial

@@ -1,4 +1,4 @@
-"""From a click on Capture to a person in the gallery."""
+"""Enrols someone from the camera, from the click on Capture until they are stored."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -34,7 +34,7 @@ class Enrolling(Action):
         self._storing, self._panel = storing, desk.window.enrol
         self._under_way: _UnderWay | None = None
         self._finish_wanted = False
-        desk.feed.observers.append(self._add)
+        desk.feed.observers.append(self._give_to_capture)
         desk.feed.scene_changed.connect(self._show_progress)
         desk.feed.interrupted.connect(self._break_off)
         desk.feed.pipeline_failed.connect(self._break_off)
@@ -86,7 +86,7 @@ class Enrolling(Action):
         if not self._panel.name.text() and (member := self.gallery.with_ref(self._panel.ref.text())):
             self._panel.name.setText(member.name)
 
-    def _add(self, scene: Scene) -> None:
+    def _give_to_capture(self, scene: Scene) -> None:
         """Gives a scene to the capture. Runs on the recognition thread, which alone changes a capture."""
         if (under_way := self._under_way) is None:
             return

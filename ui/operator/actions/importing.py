@@ -40,7 +40,7 @@ class Offered(NamedTuple):
 
 
 def sheet_among(paths: Sequence[Path]) -> MemberSheet | None:
-    """Reads the one sheet among the paths, if any. Whatever comes with it is taken to be its photos."""
+    """Reads the member sheet among the paths, if there is one. Other paths are ignored, as they are its photos."""
     tables = [path for path in paths if path.suffix.casefold() in TABLE_SUFFIXES and not path.is_dir()]
     if tables[1:]:
         raise SidelongError(f"These are {len(tables)} sheets. Import one at a time.")
@@ -91,7 +91,7 @@ class Importing(Action):
     def add_to(self, person: Person, consent: Consent | None = None) -> None:
         def add(paths: list[Path]) -> None:
             store = partial(self._storing.add_to, person, consent=consent)
-            self._one_person(lambda remarks: self._files.captures_in(sort_out(paths).loose, remarks), [], store)
+            self._enrol_one(lambda remarks: self._files.captures_in(sort_out(paths).loose, remarks), [], store)
 
         choose_paths(self.window, "Add captures", add, file_kinds("Pictures", PICTURE_SUFFIXES))
 
@@ -121,9 +121,9 @@ class Importing(Action):
             dialog.show()
         else:
             read = partial(self._files.captures_of_one, offered.loose)
-            self._one_person(read, offered.faults, lambda faces: self._storing.enrol(Newcomer(name, faces, consent)))
+            self._enrol_one(read, offered.faults, lambda faces: self._storing.enrol(Newcomer(name, faces, consent)))
 
-    def _one_person(
+    def _enrol_one(
         self,
         captures_for: Callable[[Remarks], Captures],
         faults: list[str],

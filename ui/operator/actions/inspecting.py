@@ -1,4 +1,4 @@
-"""Keeps the side panel on the selected person, turned as the live head is, and opens the inspector from it."""
+"""Shows the selected or recognised person in the side panel, and opens the inspector on them."""
 
 from collections.abc import Sequence
 from functools import partial

@@ -86,6 +86,6 @@ class Methods(Action):
 
 
 def _offer_text() -> str:
-    """The usual offer, or the fault if a file is there but damaged."""
+    """The text that offers the download. It names the fault if a file is there but damaged."""
     simply_absent = all(status.condition is Condition.MISSING for status in model_status())
     return OFFER if simply_absent else model_fault() or OFFER

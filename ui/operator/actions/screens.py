@@ -33,12 +33,12 @@ PERMISSIONS = {"Doors": Permission.DOORS, "Archives": Permission.EXPORT, "Settin
 
 
 class Screens(Action):
-    """The kiosk uses the window's running feed. On the window's own screen, it hides that until the PIN is typed."""
+    """A kiosk shares the window's feed. If it is on the same screen, the window is hidden until the PIN is typed."""
 
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         self.kiosk: Kiosk | None = None
-        self._observers: list[Callable[[Scene], object]] = []  # the window's, while it is hidden
+        self._observers: list[Callable[[Scene], object]] = []  # the feed's, set aside while the window is hidden
         self.window.header.screen_wanted.connect(self._open)
 
     def close(self) -> None:
@@ -52,12 +52,12 @@ class Screens(Action):
         if title in DIALOGS:
             DIALOGS[title](self.desk).open()
         elif self.kiosk is None:
-            self._brief()
-        elif self.window.isVisible():  # and not the second half of a double click
+            self._show_briefing()
+        elif self.window.isVisible():  # a hidden window can still get the second half of a double click
             stop = Choice("Stop the kiosk", self._leave_kiosk, "danger")
             self.desk.ask("Stop the kiosk?", "It is running on another screen.", stop, about=[])
 
-    def _brief(self) -> None:
+    def _show_briefing(self) -> None:
         desk = self.desk
         with_depth = has_depth(desk.feed.source, self.window.live.frame)
         try:
@@ -87,7 +87,7 @@ class Screens(Action):
             beside_desk=beside_desk,
         )
         if feed.scene is None:
-            feed.play(feed.source)  # a fault is told only once, and the kiosk has not heard it
+            feed.play(feed.source)  # restart it, since a fault is reported only once and the kiosk missed it
         self.kiosk.unlocked.connect(self._leave_kiosk, Qt.ConnectionType.QueuedConnection)
         self.kiosk.screen.setVisible(True)
         if not beside_desk:

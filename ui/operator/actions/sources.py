@@ -1,4 +1,4 @@
-"""Choosing a source, and what to offer while there is no picture."""
+"""Chooses and plays the source, and offers others while there is no picture."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -16,7 +16,7 @@ from ui.operator.desk import Action, Desk
 from ui.operator.panels.camera.transport import Transport
 from ui.widgets.dialogs import FOLDER, Choice, choose_path, file_kinds
 
-DEFAULT_SOURCE = "realsense"  # it waits for a camera; a webcam has no depth to check, so it is only offered
+DEFAULT_SOURCE = "realsense"  # not a webcam, which has no depth to check liveness with
 LOOK_AGAIN_MS, PLAYHEAD_MS = 3000, 100
 
 
@@ -46,7 +46,7 @@ class Sources(Action):
         spec = str(self._preferences.value("source", DEFAULT_SOURCE))
         self._preferences.remove("address")  # Version 0.2.0 kept addresses here, unsealed.
         if "://" in spec:
-            self.jobs.run(lambda _: self._seal(spec), self._choose_camera)
+            self.jobs.run(lambda _: self._save_address(spec), self._choose_camera)
         else:
             self.choose(spec, rotation, flip)
 
@@ -62,7 +62,7 @@ class Sources(Action):
         self.desk.feed.play(source)
         self._offer()
 
-    def _seal(self, address: str) -> str:
+    def _save_address(self, address: str) -> str:
         with acting_as(None):  # This machine already used the camera, so saving it needs no manager.
             return storable_spec(address, lambda: self.gallery)
 

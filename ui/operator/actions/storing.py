@@ -19,7 +19,7 @@ from core.head.face import Face, most_frontal
 from core.members.changes import Change, change_people
 from ui.operator.desk import Action
 from ui.operator.wording import counted
-from ui.widgets.layout import STRETCH, column, holding, row
+from ui.widgets.layout import STRETCH, as_widget, column, row
 from ui.widgets.pictures import square_picture
 from ui.widgets.text import CENTRE, PlainLabel
 from ui.workers.steps import Step, Value
@@ -31,7 +31,7 @@ PORTRAITS_ACROSS = 8
 ADD_TO_THEM, ENROL_APART = "Add to that person", "A different person"
 IF_SAME = "If this is that person, add the capture to them."
 TWINS = "Twins may be enrolled apart, but neither is named when the two cannot be told apart."
-# The question's title and text, by what the newcomer shares with someone who is enrolled.
+# The title and text of the question, by what the newcomer has in common with an enrolled person.
 REF_TAKEN = "This ref is taken", f"It belongs to {{}}. {IF_SAME} If not, cancel and correct the ref."
 FACE_KNOWN = "This face is already enrolled", f"It matches {{}}. {IF_SAME} {TWINS}"
 NAME_KNOWN = "This name is on the list", f"{{}} has no face yet. {IF_SAME}"
@@ -102,7 +102,7 @@ class Storing(Action):
     async def _ask(
         self, title: str, text: str, answers: Sequence[str], faces: Sequence[Face], person: Person, *other_ids: str
     ) -> str:
-        """Shows the new faces beside the person's. No answer is the default, as Enter may still be held down."""
+        """Asks a question, showing the new faces beside the person's. It has no default, as Enter may still be down."""
         portraits = await self.before_saving(partial(self._portraits, faces, person))
         roles = {answer: "danger" if answer.endswith("anyway") else "" for answer in answers}
         return await self.answer_to(title, text, roles, [person.id, *other_ids], _side_by_side(portraits))
@@ -127,4 +127,4 @@ def _side_by_side(portraits: Portraits) -> QWidget:
     for number, (caption, portrait) in enumerate(portraits):
         label = PlainLabel(caption, role="small", align=CENTRE)
         grid.addLayout(column(square_picture(portrait, side_px), label), *divmod(number, PORTRAITS_ACROSS))
-    return holding(row(STRETCH, grid, STRETCH))
+    return as_widget(row(STRETCH, grid, STRETCH))

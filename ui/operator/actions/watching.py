@@ -1,4 +1,4 @@
-"""The feed, the overlay, the verdict and the guidance."""
+"""Shows each frame and scene in the window: the picture, its overlay, the verdict and the capture advice."""
 
 from core.frame import Frame
 from core.members.record import standing
@@ -13,7 +13,7 @@ BEHIND = "Recognition has yet to catch up. The very first start takes a while."
 NEEDS_MODELS = "Without depth, finding a face needs the model files. Download them."
 
 
-def measure_ahead(scene: Scene) -> object:
+def precompute(scene: Scene) -> object:
     """Computes the scene's cached values on the recognition thread, so that the window's thread need not."""
     return scene.guidance, [(track.face.nose_tip_mm, track.face.box_px) for track in scene.tracks]
 
@@ -21,7 +21,7 @@ def measure_ahead(scene: Scene) -> object:
 class Watching(Action):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
-        desk.feed.observers.append(measure_ahead)
+        desk.feed.observers.append(precompute)
         desk.feed.frame_arrived.connect(self._show_frame)
         desk.feed.scene_changed.connect(self._show_scene)
         desk.feed.pipeline_failed.connect(self._show_failure)
@@ -37,7 +37,7 @@ class Watching(Action):
             return
         if frame.depth_mm is None and not self.desk.recogniser.status.has_models:
             self.window.matches.show_nothing(NEEDS_MODELS)
-            self.desk.notices.withdraw("pipeline")  # the offer of the files says it better
+            self.desk.notices.withdraw("pipeline")  # the notice that offers the model files explains it
         else:
             self.window.matches.show_nothing(BEHIND)
 

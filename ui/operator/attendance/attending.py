@@ -37,7 +37,7 @@ class Attending(Action):
         self._checking_in, self._roll_call = CheckingIn(desk), RollCall()
         self._poll()
         Reminding(desk)
-        # The directory refreshes the gallery as often, so this reads only memory.
+        # This reads only memory, which the directory refreshes at the same interval.
         desk.every(POLL_GAP_MS, lambda: self.window.help.show_calls(self._calls.waiting()))
         desk.directory.removed.connect(self._forget)
         self.window.help.answered.connect(self._answer)

@@ -19,7 +19,7 @@ CENTRED, RIGHT = Qt.AlignmentFlag.AlignHCenter, Qt.AlignmentFlag.AlignRight
 
 
 class Total(NamedTuple):
-    day: date  # the period's first
+    day: date  # the period's first day
     hours: float
     flagged: int  # stays that need correcting
 

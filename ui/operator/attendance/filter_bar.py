@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 from core.attendance.periods import Period
 from ui.operator.desk import ANYONE, Desk
 from ui.widgets.fields import day_field, drop_down, search_field
-from ui.widgets.layout import holding, row
+from ui.widgets.layout import as_widget, row
 from ui.widgets.text import PlainLabel
 from ui.widgets.timers import delayed
 
@@ -41,7 +41,7 @@ class FilterBar(QWidget):
         self.groups = drop_down("Group", {"": "All groups"} | {name: name for _, name in sorted(groups.items())})
         self.groups.setMaximumWidth(GROUPS_PX)
         self.first_day, self.last_day = day_field(-6, "First day"), day_field(0, "Last day")
-        self._fields = holding(row(self.first_day, PlainLabel("and", role="muted"), self.last_day))
+        self._fields = as_widget(row(self.first_day, PlainLabel("and", role="muted"), self.last_day))
         self.setLayout(row(self.search, self.groups, self.period, self._fields, grow=self.search))
         self._fields.hide()
         self._timer = delayed(self, TYPING_MS, self.changed.emit)

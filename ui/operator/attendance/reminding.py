@@ -11,7 +11,7 @@ SUBJECT = "unexported hours"
 
 
 class Reminding(Action):
-    """Checks only on a new day, a new setting or an export, so a dismissed warning stays away till then."""
+    """Checks again only after a new day, setting or export, so that a dismissed warning stays away until then."""
 
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)

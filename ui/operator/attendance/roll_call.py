@@ -16,7 +16,7 @@ LINE = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
 
 
 def print_roll_call(today: Today, site: str, paper: QPagedPaintDevice) -> None:
-    """Works on any thread."""
+    """Paints the roll call on a printer or a PDF. Safe on any thread."""
     lines: list[Attendee | str] = [*today.here] or ["Nobody is checked in."]
     lines += [IN_DOUBT, *today.in_doubt] if today.in_doubt else []
     painter = QPainter()
@@ -43,7 +43,7 @@ def print_roll_call(today: Today, site: str, paper: QPagedPaintDevice) -> None:
 
 
 def roll_call_pdf(today: Today, site: str, layout: QPageLayout) -> bytes:
-    """In memory, so that its file is written as every export is: whole, and readable by its owner alone."""
+    """The roll call as a PDF in memory, so that it can be saved like any export: atomically, and privately."""
     content = QBuffer()
     content.open(QBuffer.OpenModeFlag.WriteOnly)
     paper = QPdfWriter(content)

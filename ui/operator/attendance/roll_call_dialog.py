@@ -17,7 +17,7 @@ WIDTHS_PX = {"Name": None, "Ref": 90, "Since": 100, "Note": 130}
 
 
 class RollCallDialog(DeskDialog):
-    """Use `show`: the desk goes on working beside it. The ticks are in `roll_call`, so closing it loses none."""
+    """The roll call. Open it with `show`, as it is not modal. The ticks are kept in `roll_call` when it closes."""
 
     def __init__(self, desk: Desk, roll_call: RollCall, print_it: Callable[[], object]) -> None:
         super().__init__(desk, "Roll call", "Tick everyone who is accounted for.")

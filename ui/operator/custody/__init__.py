@@ -1,1 +1,1 @@
-"""The operator's dialogs for what the gallery keeps: its logs, settings and archives."""
+"""The operator's dialogs for running a site: settings, doors, destinations, health, backups and the audit log."""

@@ -16,7 +16,7 @@ WIDTHS_PX = {"Time": 175, "Action": 165, "Person": 160, "Detail": None, "Operato
 FIRST_ENTRIES, MAX_ENTRIES = 200, 20_000
 ABOUT = "Enrolments, erasures, exports, changes of settings and unlocks, newest first."
 RECORD_ID = re.compile(r"\b([a-z])[0-9a-f]{16}\b")
-ID_TAIL = 4  # enough to tell the erased apart on one screen
+ID_TAIL = 4  # characters of an id; enough to tell erased people apart on one screen
 
 
 class AuditDialog(DeskDialog):
@@ -35,7 +35,7 @@ class AuditDialog(DeskDialog):
         self._read(FIRST_ENTRIES)
 
     def _read(self, limit: int) -> None:
-        """Reads and lists the newest entries, and then the rest."""
+        """Lists the newest `limit` entries. If there may be more, goes on to read up to `MAX_ENTRIES`."""
 
         def read(_job: Job) -> list[tuple[str, AuditEntry]]:
             entries = self.gallery.audit(limit=limit)

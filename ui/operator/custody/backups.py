@@ -8,7 +8,7 @@ from core.runtime.home import full_path, offered_backup_folder
 from ui.operator.desk import Desk, DeskDialog
 from ui.widgets.dialogs import FOLDER
 from ui.widgets.fields import NewSecret, PathField
-from ui.widgets.layout import form, holding
+from ui.widgets.layout import as_widget, form
 
 ABOUT = (
     "The gallery is encrypted with a key that only this computer has. With a daily backup and its passphrase, any "
@@ -39,7 +39,7 @@ class BackupsDialog(DeskDialog):
             "It cannot be recovered, so keep it away from this computer.",
         )
         answers = {"Go without…": self._confirm_going_without, "Back up daily": self._set_up}
-        self.lay_out(holding(fields), answers, primary=["Back up daily"])
+        self.lay_out(as_widget(fields), answers, primary=["Back up daily"])
         self.passphrase.first.setFocus()
         self.resize(680, 360)
 

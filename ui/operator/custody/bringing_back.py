@@ -1,4 +1,4 @@
-"""Choosing whom to bring back, of the erased people in an archive."""
+"""Asks which of an archive's erased people to restore."""
 
 from collections.abc import Callable, Sequence
 
@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QListWidget, QWidget
 from core.gallery.archives.importing import ErasedPerson
 from ui.operator.wording import counted, moment
 from ui.widgets.dialogs import Choice, Question
-from ui.widgets.layout import STRETCH, button, column, holding, row
+from ui.widgets.layout import STRETCH, as_widget, button, column, row
 
 ABOUT = (
     "Select only those who were erased by mistake: someone who asked to be erased must stay so. They come back as the "
@@ -26,7 +26,7 @@ def ask_whom_to_bring_back(
     lines.setAccessibleName("Erased people")
     lines.addItems([f"{person.label}, erased {moment(erased_at)}" for person, erased_at in ordered])
     choice = Choice("Bring back", lambda: chosen([ordered[each.row()].person.id for each in lines.selectedIndexes()]))
-    body = holding(column(lines, row(button("Select all", lines.selectAll), STRETCH)))
+    body = as_widget(column(lines, row(button("Select all", lines.selectAll), STRETCH)))
     title = f"The archive has {counted(len(ordered), 'erased person', 'erased people')}"
     question = Question(parent, title, ABOUT, [choice], body=body)
     question.buttons[choice.text].setEnabled(False)

@@ -56,8 +56,8 @@ class DestinationPage(QWidget):
         saved = configured(self._gallery, self.name)
         for field in self.kind.fields:
             box, value = self.fields[field.name], saved.values[field.name] if saved else field.default
-            box.setText("" if _is_withheld(field) else value)
-            if saved and value and _is_withheld(field):
+            box.setText("" if _is_never_shown(field) else value)
+            if saved and value and _is_never_shown(field):
                 box.setPlaceholderText(f"{'Saved' if field.secret else saved.label}. Type here to replace it.")
             else:
                 box.setPlaceholderText(field.help)
@@ -65,7 +65,7 @@ class DestinationPage(QWidget):
     def destination(self) -> Destination:
         """The saved destination, with whatever has been typed."""
         typed = {field: self.fields[field.name].text() for field in self.kind.fields}
-        changes = {field.name: text for field, text in typed.items() if text or not _is_withheld(field)}
+        changes = {field.name: text for field, text in typed.items() if text or not _is_never_shown(field)}
         return prepare(self._gallery, self.name, changes)
 
     def _make_secret(self, box: QLineEdit, make: Callable[[], str]) -> None:
@@ -74,7 +74,7 @@ class DestinationPage(QWidget):
         self._say(COPIED, "")
 
 
-def _is_withheld(field: Field) -> bool:
+def _is_never_shown(field: Field) -> bool:
     return field.secret or field.name == ADDRESS
 
 

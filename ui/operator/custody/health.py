@@ -1,4 +1,4 @@
-"""The Health dialog, and the desk's watch over the kiosks."""
+"""The Health dialog, and the background check that warns the desk of a failing kiosk."""
 
 from functools import partial
 
@@ -79,7 +79,7 @@ class HealthDialog(DeskDialog):
         self.change(lambda _: retire_kiosk(self.gallery, kiosk.name), lambda _: self._read(), "")
 
     def _capture(self) -> None:
-        """Opens their record, and captures whoever is before the desk's camera if the face can be theirs."""
+        """Selects the member in the window, and adds a capture of them from the desk's camera."""
         fallback = self.fallbacks.require_entry("Select the member to capture again.")
         self.accept()
         self.desk.window.people.table.chosen.emit(fallback.person.id)
@@ -93,22 +93,22 @@ class Monitoring(Action):
         super().__init__(desk)
         self._pulse, self._is_open = Pulse(desk.gallery, None), False
         self._failing: set[str] = set()  # the kiosks that had a problem at the last check
-        desk.every(BEAT_MS, self._beat)
-        desk.every(WATCH_MS, self._watch)
+        desk.every(BEAT_MS, self._record_open)
+        desk.every(WATCH_MS, self._check_kiosks)
         desk.window.destroyed.connect(partial(self._pulse.save, stopped=True))
-        self._watch()
+        self._check_kiosks()
 
-    def _beat(self) -> None:
+    def _record_open(self) -> None:
         """Record whether the desk is open. A window hidden by its own kiosk counts as closed, as it shows no calls."""
         was_open, self._is_open = self._is_open, self.window.isVisible()
         if was_open != self._is_open or (self._is_open and self._pulse.take_turn()):
             self.jobs.run(lambda _: self._pulse.save(stopped=not self._is_open))
 
-    def _watch(self) -> None:
+    def _check_kiosks(self) -> None:
         """Read the kiosks' states. Faults are ignored, since a database outage has its own notice."""
-        self.jobs.run(lambda _: kiosk_states(self.gallery), self._tell, failed=lambda _: None, key="kiosks")
+        self.jobs.run(lambda _: kiosk_states(self.gallery), self._show_problems, failed=lambda _: None, key="kiosks")
 
-    def _tell(self, kiosks: list[KioskState]) -> None:
+    def _show_problems(self, kiosks: list[KioskState]) -> None:
         problems = {each.name: each.problem for each in kiosks if each.word in ("silent", "failing")}
         details = Choice("Details…", lambda: HealthDialog(self.desk).open())
         for name in sorted(self._failing | problems.keys()):

@@ -1,4 +1,4 @@
-"""Choosing one person. Each has their picture and ref beside them, since two may share a name."""
+"""A searchable list for choosing one person. It shows pictures and refs, since two people may share a name."""
 
 from PySide6.QtWidgets import QWidget
 

@@ -1,1 +1,1 @@
-"""The inspector: one enrolled head, large, beside a face to compare it with and the reasons for their likeness."""
+"""The inspector, which compares an enrolled head with a face and explains their score, and the evaluation window."""

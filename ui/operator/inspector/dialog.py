@@ -18,7 +18,7 @@ from ui.widgets.text import TOP, ElidedLabel, PlainLabel
 
 SIZE = QSize(1320, 720)
 SIDE_WIDTH_PX = 500
-DIAGNOSIS_PX = 54  # three lines, so that the head stays where it is
+DIAGNOSIS_PX = 54  # fixed at three lines, so that the head does not move as the text changes
 HELP = "Drag or use the arrow keys to turn · wheel to zoom · right-drag to pan · Home to reset"
 
 

@@ -29,7 +29,7 @@ from ui.operator.window import FRAME
 from ui.operator.wording import METHOD_NAMES, counted
 from ui.widgets.dialogs import FOLDER, choose_path, file_kinds
 from ui.widgets.fields import drop_down
-from ui.widgets.layout import STRETCH, button, column, holding, row
+from ui.widgets.layout import STRETCH, as_widget, button, column, row
 from ui.widgets.pictures import to_image
 from ui.widgets.text import PlainLabel
 from ui.workers.jobs import Job
@@ -77,7 +77,7 @@ class EvaluationDialog(QDialog):
         self.finished.connect(self._drop_run)
         source = row(self.manifest, choose_file, choose_folder, grow=self.manifest)
         options = row(*self.methods.values(), self.preset, STRETCH, self.experiments, gap=14)
-        self._choices = holding(column(source, options))
+        self._choices = as_widget(column(source, options))
         heading = PlainLabel("Evaluate a manifest", role="title"), PlainLabel(INTRODUCTION, role="muted", wrap=True)
         work = row(self.news, self.save, self.stop, self.start, grow=self.news)
         mistakes = PlainLabel("The chosen method’s worst mistakes. Click one to inspect it.", role="heading")

@@ -1,4 +1,4 @@
-"""Keeps the inspector's window filled: the chosen head, the probe to compare it with, and the reasons."""
+"""Fills the inspector's window with the chosen head, the probe to compare it with, and the explanation."""
 
 from collections.abc import Callable
 from functools import partial

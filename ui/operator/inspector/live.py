@@ -1,4 +1,4 @@
-"""The inspector on the window's own gallery: it follows the live face, and forgets whoever is erased."""
+"""The inspector for the window's gallery. It follows the live face, and drops anyone who is erased."""
 
 from PySide6.QtCore import QEvent, QObject
 
@@ -11,7 +11,7 @@ LIVE_GAP_MS = 100
 
 
 def probe_in(scene: Scene | None, source: str) -> Probe | None:
-    """The face whose verdict the window shows."""
+    """The scene's subject as a probe, or None if there is none."""
     return Probe(scene.frame, scene.subject.face, scene.subject.verdict, source) if scene and scene.subject else None
 
 

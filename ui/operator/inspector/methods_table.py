@@ -16,7 +16,7 @@ PERSON_ID = Qt.ItemDataRole.UserRole
 
 
 class MethodsTable(QTableWidget):
-    """A column for each method: its leaders, and a sentence on its verdict."""
+    """A table with a column for each method: its top candidates, and a sentence on its verdict."""
 
     chosen = Signal(str)  # a person's id, or empty for a sentence
 
@@ -39,7 +39,7 @@ class MethodsTable(QTableWidget):
             picked.connect(lambda item: self.chosen.emit(item.data(PERSON_ID) or ""))
 
     def show_verdicts(self, verdicts: Mapping[str, tuple[Verdict, str]], marked_id: str = "") -> None:
-        """Each method's verdict with its sentence. The person with `marked_id` stands out in every column."""
+        """Show each method's verdict and sentence, highlighting the person with `marked_id`."""
         self.clear()
         self.setColumnCount(len(verdicts))
         self.setHorizontalHeaderLabels([METHOD_NAMES[method] for method in verdicts])

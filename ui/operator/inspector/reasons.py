@@ -18,7 +18,7 @@ from ui.widgets.pictures import PictureView, paint_scale
 from ui.widgets.text import ElidedLabel
 from ui.widgets.theme import Colour, font
 
-# The chosen person's, then their rivals'.
+# For the chosen person, and then for the next best candidates.
 CURVE_COLOURS = (Colour.ACCENT, Colour.WARNING, Colour.MUTED)
 PICTURES_PX = 150
 
@@ -43,7 +43,7 @@ class HeatMap(PictureView):
 
 
 class Plot(pyqtgraph.GraphicsLayoutWidget):  # type: ignore[misc]
-    """Curves and a dashed mark. Without pyqtgraph's PlotItem, whose menus have no parent and outlive the window."""
+    """A line chart with a dashed marker. It avoids pyqtgraph's PlotItem, whose menus would outlive the window."""
 
     def __init__(self, across: str, up: str, *, curves: int, ticks: Mapping[int, str] | None = None) -> None:
         super().__init__()
@@ -114,7 +114,7 @@ class ReasonsPanel(QWidget):
             label.setText("")
 
     def show_reasons(self, reasons: Reasons, names: Mapping[str, str], yaw_deg: float) -> None:
-        """`names` has the chosen person first. `yaw_deg` is the face's own."""
+        """Fill the charts. `names` has the chosen person first, and `yaw_deg` is the probe's yaw."""
         self.clear()
         self.heat.show_picture(reasons.heat_map)
         self.likeness.show_curves(VIEW_YAWS_DEG, [reasons.likeness[person_id] for person_id in names], yaw_deg)

@@ -1,4 +1,4 @@
-"""The head on its turntable: drag to turn it, and zoom, pan or wipe to look closer."""
+"""The inspector's large view of a head, which can be turned, zoomed, panned and wiped against the probe."""
 
 from collections.abc import Collection
 from typing import Any
@@ -105,7 +105,7 @@ class Turntable(QWidget):
         self._redraw = delayed(self, 0, self.draw)
         self.box.dragged.connect(self._turn_by)
         self.box.double_clicked.connect(self.fit)
-        self.wipe.sigPositionChanged.connect(self._lay_probe)
+        self.wipe.sigPositionChanged.connect(self._place_probe)
         self.fit()
 
     def show_head(self, head: WholeHead | None) -> None:
@@ -118,7 +118,7 @@ class Turntable(QWidget):
         if comes_or_goes and self._arrangement == "Beside":
             self.fit()
         else:
-            self._lay_probe()
+            self._place_probe()
 
     def set_style(self, name: str, overlays: Collection[str]) -> None:
         self._style, self._overlays = STYLES[name], overlays
@@ -140,7 +140,7 @@ class Turntable(QWidget):
         self._rotation = upright_rotation(face)
 
     def fit(self) -> None:
-        self._lay_probe()
+        self._place_probe()
         left = self.probe_item.x() if self.probe_item.isVisible() else 0
         self.box.setRange(xRange=(left, CANVAS.width), yRange=(0, CANVAS.height), padding=0)
 
@@ -178,7 +178,7 @@ class Turntable(QWidget):
         self.turn_to(self.yaw_deg + yaw_deg, self.pitch_deg + pitch_deg)
         self.turned_by_hand.emit()
 
-    def _lay_probe(self) -> None:
+    def _place_probe(self) -> None:
         shown = self._probe is not None and self._arrangement != "Alone"
         wiping = shown and self._arrangement == "Wipe"
         self.wipe.setVisible(wiping)

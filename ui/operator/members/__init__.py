@@ -1,1 +1,1 @@
-"""Keeping members at the desk: their records, the sheet that they come from, and work on several at once."""
+"""Managing members at the desk: editing records, importing sheets, filtering, and acting on a selection."""

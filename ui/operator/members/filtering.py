@@ -21,9 +21,9 @@ class Filtering(Action):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         self._panel, self._reviews = desk.window.people, Reviews(desk.recogniser)
-        self._pause = delayed(self, PAUSE_MS, partial(self._sift, review=True))
-        self._panel.filter.currentIndexChanged.connect(self._sift)
-        desk.directory.listed.connect(self._sift)
+        self._pause = delayed(self, PAUSE_MS, partial(self._apply_filter, review=True))
+        self._panel.filter.currentIndexChanged.connect(self._apply_filter)
+        desk.directory.listed.connect(self._apply_filter)
         delayed(self, READ_AHEAD_AFTER_MS, self._read_reviews).start()
 
     def _read_reviews(self) -> None:
@@ -33,7 +33,7 @@ class Filtering(Action):
     def _everyone(self) -> list[Person]:
         return [entry.person for entry in self.desk.directory.entries]
 
-    def _sift(self, *_: object, review: bool = False) -> None:
+    def _apply_filter(self, *_: object, review: bool = False) -> None:
         self._pause.stop()
         if (chosen := self._panel.chosen_filter) is None:
             self.jobs.cancel("filter")

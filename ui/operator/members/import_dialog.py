@@ -1,4 +1,4 @@
-"""An import under way, and then the account of every row."""
+"""The dialog that runs an import, and then lists what happened to each row."""
 
 import os
 import re
@@ -20,11 +20,11 @@ from ui.workers.jobs import Job
 
 ANSWERS = {"Renamed": Answer.RENAMED, "Someone new": Answer.SOMEONE_NEW}  # by the heading of their tick boxes
 COLUMNS_PX = {"Row": 56, "Name": 190, "Ref": 90, "Result": 120, "Details": None} | dict.fromkeys(ANSWERS, 110)
-FOLDERS = re.compile(rf"^[^:]*(:\\)?[^:]*{re.escape(os.sep)}(?=[^:]*: )")  # of the file that leads a remark
+FOLDERS = re.compile(rf"^[^:]*(:\\)?[^:]*{re.escape(os.sep)}(?=[^:]*: )")  # the folders in a remark's leading path
 
 
 class AccountView(QWidget):
-    """What became, or will become, of each row. The selected row's details are given in full."""
+    """A table of each row's outcome, actual or previewed. The selected row's details are shown in full below it."""
 
     def __init__(self, desk: Desk) -> None:
         super().__init__()
@@ -113,7 +113,7 @@ class ImportDialog(DeskDialog):
         self.is_running = is_running
         self.bar.hide()
         self.buttons["Import"].setEnabled(False)
-        self.buttons["Import"].setVisible(is_running)  # or a double click would land on Stop
+        self.buttons["Import"].setVisible(is_running)  # it keeps its place, or a double click would land on Stop
         self.buttons["Stop"].setVisible(is_running)
         self.buttons["Close"].setVisible(not is_running)
 

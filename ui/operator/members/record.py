@@ -1,4 +1,4 @@
-"""One person's record, laid out to read and to change."""
+"""Showing and editing one person's record."""
 
 from typing import Any
 
@@ -11,13 +11,13 @@ from ui.operator.desk import ANYONE, Desk, DeskDialog
 from ui.operator.panels.camera.enrol import notice_box
 from ui.operator.panels.last_day import LastDay
 from ui.widgets.fields import text_field
-from ui.widgets.layout import column, form, holding
+from ui.widgets.layout import as_widget, column, form
 from ui.widgets.text import PlainLabel
 
 
 def record_view(person: Person) -> QWidget:
     lines = [(label, PlainLabel(value, wrap=True)) for label, value in record_fields(person).items() if label != "Name"]
-    view = holding(layout := column(form(*lines), gap=10))
+    view = as_widget(layout := column(form(*lines), gap=10))
     if person.consent:
         layout.addWidget(PlainLabel("What they agreed to", role="heading"))
         layout.addWidget(notice_box(person.consent.notice))

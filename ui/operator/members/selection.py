@@ -1,4 +1,4 @@
-"""Work on everyone who is selected in the list."""
+"""Actions on all the people who are selected in the list."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -17,7 +17,7 @@ from ui.operator.desk import ERASED, MERGED, Action, Desk
 from ui.operator.panels.last_day import LastDay
 from ui.operator.wording import counted, first_few
 from ui.widgets.dialogs import Choice, Question
-from ui.widgets.layout import STRETCH, column, form, holding, row
+from ui.widgets.layout import STRETCH, as_widget, column, form, row
 from ui.widgets.pictures import square_picture
 from ui.widgets.text import PlainLabel
 
@@ -59,7 +59,7 @@ class Selection(Action):
             self._ask(people, "Erase {}?", text, choices)
             return
         typed = QLineEdit()
-        body = holding(form((f"Type {len(people)} to go on", typed)))
+        body = as_widget(form((f"Type {len(people)} to go on", typed)))
         button = self._ask(people, "Erase {}?", text, choices, body).buttons["Erase"]
         button.setEnabled(False)
         typed.textChanged.connect(lambda text: button.setEnabled(text.strip() == str(len(people))))
@@ -127,7 +127,7 @@ class Selection(Action):
             return
         gallery, pair = self.gallery, sorted(people, key=lambda person: person.enrolled_at)
         portraits = await self.in_background(lambda: [gallery.thumbnail(each) for each in pair])
-        cards = holding(row(*map(_card, pair, portraits), gap=32))
+        cards = as_widget(row(*map(_record_card, pair, portraits), gap=32))
         text = "The one that you keep takes the other's captures, visits and groups."
         answers = {"Keep the left": "", "Keep the right": ""}
         answer = await self.answer_to("Which record is right?", text, answers, _ids(pair), cards)
@@ -135,7 +135,7 @@ class Selection(Action):
 
         merge = await self.in_background(lambda: Merge.planned(gallery, keep, other))
         dropped = await self.in_background(lambda: [gallery.thumbnail(other, each) for each in merge.unproven])
-        text, body = f"{merge.summary} This cannot be undone.", _strip(dropped) if dropped else None
+        text, body = f"{merge.summary} This cannot be undone.", _dropped_captures(dropped) if dropped else None
         await self.answer_to("Merge the two?", text, {"Merge": "danger"}, _ids(pair), body)
 
         merged = await self.in_background(lambda: merge.carry_out(gallery))
@@ -147,17 +147,18 @@ def _ids(people: People) -> list[str]:
     return [person.id for person in people]
 
 
-def _strip(pictures: Sequence[Array | None]) -> QWidget:
-    """The captures that a merge would erase."""
+def _dropped_captures(pictures: Sequence[Array | None]) -> QWidget:
+    """A scrolling row of the captures that a merge would erase."""
     strip = QScrollArea(widgetResizable=True)
-    strip.setWidget(holding(row(*(square_picture(each, PORTRAIT_PX) for each in pictures), STRETCH)))
+    strip.setWidget(as_widget(row(*(square_picture(each, PORTRAIT_PX) for each in pictures), STRETCH)))
     strip.setFixedHeight(PORTRAIT_PX + 24)
-    return holding(column(PlainLabel("These captures will be erased", role="heading"), strip))
+    return as_widget(column(PlainLabel("These captures will be erased", role="heading"), strip))
 
 
-def _card(person: Person, portrait: Array | None) -> QWidget:
+def _record_card(person: Person, portrait: Array | None) -> QWidget:
     picture, fields = square_picture(portrait, PORTRAIT_PX), record_fields(person)
     shown = ("Name", "Ref", "Groups", "Membership", "Enrolled", "Captures")
-    card = holding(column(picture, form(*((label, PlainLabel(fields[label], wrap=True)) for label in shown)), STRETCH))
+    lines = [(label, PlainLabel(fields[label], wrap=True)) for label in shown]
+    card = as_widget(column(picture, form(*lines), STRETCH))
     card.setMinimumWidth(280)
     return card

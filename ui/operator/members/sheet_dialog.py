@@ -20,7 +20,7 @@ from ui.operator.panels.camera.enrol import notice_box
 from ui.operator.wording import counted
 from ui.widgets.dialogs import FOLDER, Question, choose_path
 from ui.widgets.fields import drop_down
-from ui.widgets.layout import STRETCH, button, column, holding, row
+from ui.widgets.layout import STRETCH, as_widget, button, column, row
 from ui.widgets.text import ElidedLabel, PlainLabel
 from ui.workers.jobs import Job
 
@@ -57,9 +57,9 @@ class SheetDialog(ImportDialog):
         self.unused, self.folder = ElidedLabel(role="small"), ElidedLabel(role="muted")
         self.choose_folder = button("Choose…", self._choose_folder, tip="The folder that holds the photos")
         self.attest = QCheckBox("I attest that everyone with a photo has agreed to the consent notice")
-        self._consent = holding(row(self.attest, button("Read it", self._show_notice, role="link"), STRETCH))
+        self._consent = as_widget(row(self.attest, button("Read it", self._show_notice, role="link"), STRETCH))
         photos = row(PlainLabel("Photos"), self.folder, self.choose_folder, grow=self.folder, gap=12)
-        self._choices = holding(column(self._columns(), self.unused, self._status_area, photos))
+        self._choices = as_widget(column(self._columns(), self.unused, self._status_area, photos))
         self.body.insertWidget(0, self._choices)
         self.body.addLayout(row(self._consent, STRETCH, self.accept_renames))
         self._consent.hide()
@@ -89,7 +89,7 @@ class SheetDialog(ImportDialog):
                 widget.setFixedWidth(COLUMN_PX)
                 grid.addWidget(widget, line, place)
         grid.setColumnStretch(len(self.meanings), 1)
-        area, columns = QScrollArea(widgetResizable=True), holding(grid)
+        area, columns = QScrollArea(widgetResizable=True), as_widget(grid)
         area.setWidget(columns)
         area.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         area.setFixedHeight(columns.sizeHint().height() + 12)
@@ -102,12 +102,12 @@ class SheetDialog(ImportDialog):
         Question(self, "Consent notice", "It is recorded with each face.", body=notice_box(self._notice)).open()
 
     def _list_statuses(self) -> None:
-        """Offers a choice for each status word that is the site's own."""
+        """Offers a choice of Active or Suspended for each status word that Sidelong does not know."""
         words = self._sheet.own_statuses[:MAX_OWN_STATUSES]
         if words != list(self.statuses):
             self.statuses = {word: self._status_box(word) for word in words}
             labelled = [each for word, box in self.statuses.items() for each in (PlainLabel(f"{word[:30]}:"), box)]
-            self._status_area.setWidget(holding(row(*labelled, STRETCH)))
+            self._status_area.setWidget(as_widget(row(*labelled, STRETCH)))
         self._status_area.setVisible(bool(words))
 
     def _status_box(self, word: str) -> QComboBox:
@@ -145,14 +145,14 @@ class SheetDialog(ImportDialog):
         self._list_statuses()
         self._allow_import()
 
-        def foresee(_job: Job) -> tuple[MemberList, list[RowResult]]:
+        def preview_rows(_job: Job) -> tuple[MemberList, list[RowResult]]:
             listing = sheet.listing().answered(lambda listed: answers.get(listed.lines[0]))
             return listing, account(listing, MemberImport(self._files, listing).preview())
 
-        self.run(foresee, self._show_preview, partial(self.account.show_rows, (), ""), key=f"preview {id(self)}")
+        self.run(preview_rows, self._show_preview, partial(self.account.show_rows, (), ""), key=f"preview {id(self)}")
 
-    def _show_preview(self, foreseen: tuple[MemberList, list[RowResult]]) -> None:
-        self._listing, rows = foreseen
+    def _show_preview(self, previewed: tuple[MemberList, list[RowResult]]) -> None:
+        self._listing, rows = previewed
         asked = [each for each in rows if each.answers]
         self.account.show_rows(rows, "Preview of")
         self.account.offer_answers({answer for each in asked for answer in each.answers})
@@ -174,5 +174,5 @@ class SheetDialog(ImportDialog):
         assert self._listing is not None
         for widget in self._consent, self._choices, self.accept_renames:
             widget.hide()
-        self._choices.deleteLater()  # its examples hold a name
+        self._choices.deleteLater()  # its example cells hold a name, which may later be erased
         self.start(self._listing, Consent.given(self.desk.gallery.settings, attested=True, notice=self._notice))

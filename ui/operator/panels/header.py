@@ -1,4 +1,4 @@
-"""The bar along the top: source, method, and the ways to the other screens."""
+"""The bar along the top: the source, the method, and the buttons that open the other screens."""
 
 from collections.abc import Sequence
 from functools import partial

@@ -12,7 +12,7 @@ OFFERED_TERM = timedelta(days=365)
 
 
 class LastDay(QWidget):
-    """A date, with a tick for whether there is one."""
+    """An optional date: a check box that enables a date field."""
 
     def __init__(self, until: date | None) -> None:
         super().__init__()

@@ -1,4 +1,4 @@
-"""A log's entries in a table. Only the rows in sight are ever turned into text."""
+"""A table of entries of any type. Only the visible rows are turned into text, so it can be very long."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Generic, TypeVar

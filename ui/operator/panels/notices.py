@@ -9,7 +9,7 @@ from ui.widgets.layout import Card, button, column, icon_label, row
 from ui.widgets.text import PlainLabel
 from ui.widgets.theme import Colour
 
-MAX_SHOWN = 2  # the older ones wait, so that the feed keeps its room
+MAX_SHOWN = 2  # older ones stay hidden, so that the live picture keeps its room
 MAX_CHARACTERS = 400
 ICONS = {"": ("info", Colour.ACCENT), "good": ("good", Colour.GOOD), "bad": ("warning", Colour.BAD)}
 PROGRESS_STEPS = 1000

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QStatusBar
 
 from core.recognition.recogniser import Status
 from ui.operator.wording import METHOD_NAMES, ago
-from ui.widgets.layout import STRETCH, holding, row
+from ui.widgets.layout import STRETCH, as_widget, row
 from ui.widgets.text import ElidedLabel
 
 OVERDUE = timedelta(days=2)
@@ -17,7 +17,7 @@ class StatusBar(QStatusBar):
         super().__init__(sizeGripEnabled=False)
         self.rates, self.method, self.liveness, self.backup = (ElidedLabel(role="small") for _ in range(4))
         layout = row(self.method, self.liveness, STRETCH, self.backup, self.rates, gap=28, margin=(12, 2, 12, 2))
-        self.addPermanentWidget(holding(layout), 1)
+        self.addPermanentWidget(as_widget(layout), 1)
 
     def show_rates(self, frames_per_s: float, scenes_per_s: float) -> None:
         self.rates.setText(f"Feed {frames_per_s:.0f} fps · recognition {scenes_per_s:.0f} fps")

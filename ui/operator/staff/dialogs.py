@@ -9,7 +9,7 @@ from core.gallery.access import Account, Role, acting
 from ui.operator.desk import Desk, DeskDialog
 from ui.operator.panels.log_table import LogTable
 from ui.widgets.fields import NewSecret, drop_down, hidden_field
-from ui.widgets.layout import STRETCH, FormLine, column, form, holding, row
+from ui.widgets.layout import STRETCH, FormLine, as_widget, column, form, row
 from ui.widgets.task_dialog import Answers
 
 ROLES = (
@@ -28,7 +28,7 @@ class _PassphraseDialog(DeskDialog):
     def lay_out_form(self, lines: Sequence[FormLine], answers: Answers) -> None:
         """The last of the answers is the primary one."""
         self.passphrase = NewSecret.passphrase()
-        self.lay_out(holding(form(*lines, *self.passphrase.lines)), answers, primary=list(answers)[-1:])
+        self.lay_out(as_widget(form(*lines, *self.passphrase.lines)), answers, primary=list(answers)[-1:])
         self.resize(620, self.sizeHint().height())
 
 

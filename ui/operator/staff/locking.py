@@ -8,7 +8,7 @@ from PySide6.QtGui import QGuiApplication, QKeySequence, QShortcut, QWindow
 from core.gallery.access import NOBODY, Account, acting
 from ui.operator.desk import Action, Desk
 from ui.operator.staff.dialogs import ChangePassphraseDialog, FirstManagerDialog, StaffDialog
-from ui.widgets.layout import button, holding, row
+from ui.widgets.layout import as_widget, button, row
 from ui.widgets.text import PlainLabel
 
 CHECK_MS = 500
@@ -23,13 +23,13 @@ class Locking(Action):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         self._staff, self._form = desk.gallery.staff, desk.window.sign_in
-        self._last_name = ""  # of whoever was signed in before
+        self._last_name = ""  # the name of whoever was last signed in
         self._used_s = time.monotonic()
         self.who = PlainLabel(role="small")
         self.staff = button("Staff…", self.open_staff, role="link")
         tip = f"Lock the window, or change who is signed in ({LOCK_KEY})"
         self.lock_now = button("Lock", self.lock, role="link", tip=tip)
-        self._bar = holding(row(self.who, self.staff, self.lock_now, gap=4))
+        self._bar = as_widget(row(self.who, self.staff, self.lock_now, gap=4))
         self.window.status.addPermanentWidget(self._bar)
         self._form.sign_in_wanted.connect(self._sign_in)
         QShortcut(QKeySequence(LOCK_KEY), self.window).activated.connect(self.lock)
@@ -49,7 +49,7 @@ class Locking(Action):
             self._act_as(NOBODY)
 
     def admit(self, account: Account | None) -> None:
-        """Unlocks for someone who has shown who they are or, with None, because the site has no staff."""
+        """Unlocks the window for an account that has signed in, or with None for a site without staff."""
         if account and account.name != self._last_name:
             self.desk.withholding.discard()
         self._last_name, self._used_s = account.name if account else "", time.monotonic()

@@ -15,12 +15,12 @@ NO_MANAGER = "There is no manager, so anyone at this window can erase people and
 
 
 class Safeguarding(Action):
-    """Asks whenever people are added, by any route, until backups are set up or declined. A notice stays meanwhile."""
+    """Asks for backups each time people are added, until they are set up or declined. Shows a notice meanwhile."""
 
     def __init__(self, desk: Desk, locking: Locking) -> None:
         super().__init__(desk)
         self._locking = locking
-        self._asked_at = len(self.gallery.everyone)  # how many people there were
+        self._asked_at = len(self.gallery.everyone)  # the number of people when it last asked
         desk.every(CHECK_MS, self._check)
 
     def _check(self) -> None:
@@ -45,10 +45,10 @@ class Safeguarding(Action):
     def _ask_for_backups(self) -> None:
         if self.desk.allows(Permission.SETTINGS):
             dialog = BackupsDialog(self.desk)
-            dialog.finished.connect(self._go_on)
+            dialog.finished.connect(self._ask_for_manager)
             dialog.open()
 
-    def _go_on(self) -> None:
+    def _ask_for_manager(self) -> None:
         self._asked_at = len(self.gallery.everyone)
         if self._next_step() == "staff":
             self._locking.open_staff()

@@ -9,7 +9,7 @@ from tests.support.window import until
 from ui.kiosk.screen import KioskScreen
 from ui.widgets.application import dispose
 from ui.widgets.fields import hidden_field
-from ui.widgets.layout import column, holding
+from ui.widgets.layout import as_widget, column
 
 
 @pytest.fixture
@@ -68,7 +68,7 @@ def test_a_password_manager_at_the_desk_is_neither_looked_up_nor_swallowed(scree
     fields, asked, entered = (QLineEdit(), hidden_field()), [], []
     screen.reader.is_ref = lambda text: asked.append(text) or text == "E-1040"
     fields[1].returnPressed.connect(lambda: entered.append([field.text() for field in fields]))
-    desk = holding(column(*fields))
+    desk = as_widget(column(*fields))
     desk.show()
     desk.activateWindow()
     until(desk.isActiveWindow)

@@ -1,1 +1,1 @@
-"""What the desk always has in view of attendance."""
+"""The main window's attendance panels: who is here, the latest visits, and calls for help."""

@@ -1,4 +1,4 @@
-"""The card with the latest visits at every kiosk, which a tall window has room for."""
+"""The card that lists the latest visits at all kiosks. It is shown only in a tall window."""
 
 from PySide6.QtWidgets import QSizePolicy
 

@@ -16,7 +16,7 @@ OUT_COLUMN = 2
 
 
 class CountButton(QPushButton):
-    """A large count, which is also the button that lists what it counts."""
+    """A toggle button that shows a large number with a caption."""
 
     def __init__(self, caption: str) -> None:
         super().__init__()

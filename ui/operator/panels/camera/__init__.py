@@ -1,1 +1,1 @@
-"""The panels about whoever is before the camera."""
+"""The panels for the live picture, its verdict and the enrolment form."""

@@ -9,7 +9,7 @@ from ui.operator.panels.camera.sweep_gauge import SweepGauge
 from ui.operator.panels.last_day import LastDay
 from ui.widgets.dialogs import Choice, Question
 from ui.widgets.fields import text_field
-from ui.widgets.layout import STRETCH, Card, button, column, holding, row
+from ui.widgets.layout import STRETCH, Card, as_widget, button, column, row
 from ui.widgets.text import CENTRE, PlainLabel
 
 CAPTURE_KEY, ENROL_KEY = "F5", "Ctrl+N"
@@ -56,18 +56,19 @@ class EnrolPanel(Card):
         actions = row(self.capture, self.sweep, self.drop, grow=self.capture)
         naming = row(PlainLabel("Enrol", role="heading"), self.name, self.ref)
         membership = row(self.groups, self.last_day, grow=self.groups)
-        self._terms = holding(column(membership, self.notice, agreement, self.advice, actions, grow=self.notice, gap=6))
-        self._form = holding(column(naming, self._terms, grow=self._terms, gap=6))
+        terms = membership, self.notice, agreement, self.advice, actions
+        self._terms = as_widget(column(*terms, grow=self.notice, gap=6))
+        self._form = as_widget(column(naming, self._terms, grow=self._terms, gap=6))
 
         self.step = PlainLabel(role="title", wrap=True, align=CENTRE)
         self.gauge, self.bar = SweepGauge(), QProgressBar()
         self.cancel, self.finish = button("Cancel"), button("Finish")
         endings = row(STRETCH, self.cancel, self.finish, STRETCH)
-        # Cancel stands clear of where Capture was, or the second half of a double click would press it.
+        # Cancel is placed away from where Capture was, or the second half of a double click would press it.
         under_way = column(STRETCH, self.step, self.gauge, self.bar, endings, STRETCH, gap=12)
         under_way.setStretchFactor(self.gauge, 100)
 
-        self._under_way = holding(under_way)
+        self._under_way = as_widget(under_way)
         self._under_way.hide()
         self.setLayout(column(self._form, self._under_way, margin=10))
         self.name.textChanged.connect(self._take_name)
@@ -104,7 +105,7 @@ class EnrolPanel(Card):
         self.finish.setVisible(sweeping)
         self.bar.setVisible(not sweeping)
         if not self.busy:
-            self.setFocus()  # or it would pass to whichever button is next, for a stray key to press
+            self.setFocus()  # or the focus would pass to the next button, which a stray key could press
             self._form.hide()
             self._under_way.show()
             self._refresh()
@@ -147,7 +148,7 @@ class EnrolPanel(Card):
         self.clear()
 
     def _take_name(self, name: str) -> None:
-        if not name.strip():  # these go out of sight, and must not wait there for the next person
+        if not name.strip():  # these fields are now hidden, and must not carry over to the next person
             self.consent.setChecked(False)
             self.groups.setText("")
             self.last_day.show_day(None)

@@ -71,7 +71,7 @@ class MarkedVideo(Video):
         self.marks = marks
 
     def track_at(self, point: QPointF) -> int | None:
-        """The face whose box holds a point of the area; the smallest, where boxes overlap."""
+        """The id of the track whose box contains the point. Where boxes overlap, the smallest wins."""
         boxes = {marks.track_id: self._box(marks) for marks in self.marks} if self.frame is not None else {}
         hit = [track_id for track_id, box in boxes.items() if box.contains(point)]
         return min(hit, key=lambda track_id: boxes[track_id].height(), default=None)

@@ -1,4 +1,4 @@
-"""The verdict, large, above the ranking that it rests on."""
+"""The card that shows the verdict above the ranking of candidates."""
 
 from collections.abc import Callable, Sequence
 
@@ -54,7 +54,7 @@ class Ranking(QWidget):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         place = int((event.position().y() - HEADING_PX) // ROW_PX)
-        if 0 <= place < len(self._fitting()):
+        if 0 <= place < len(self._visible_candidates()):
             self.chosen.emit(self.candidates[place].id)
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -68,7 +68,7 @@ class Ranking(QWidget):
             )
             if self._views_differ:
                 paint_text(painter, heading, "Best yaw", Colour.MUTED, size_px=11, align=RIGHT)
-            for place, candidate in enumerate(self._fitting()):
+            for place, candidate in enumerate(self._visible_candidates()):
                 self._paint_row(painter, QRectF(0, HEADING_PX + place * ROW_PX, self.width(), ROW_PX), candidate)
 
     @property
@@ -76,7 +76,7 @@ class Ranking(QWidget):
         """Whether to show the best yaw. It says nothing if the method compares everyone at the same one."""
         return len({each.view_yaw_deg for each in self.candidates}) > 1
 
-    def _fitting(self) -> Sequence[Candidate]:
+    def _visible_candidates(self) -> Sequence[Candidate]:
         return self.candidates[: (self.height() - HEADING_PX) // ROW_PX]
 
     def _paint_row(self, painter: QPainter, area: QRectF, candidate: Candidate) -> None:

@@ -24,7 +24,7 @@ class SweepGauge(QWidget):
         self.setMinimumHeight(80)
 
     def show_sweep(self, kept: Mapping[int, bool], yaw_deg: float | None) -> None:
-        """`kept` says for each of the evenly spaced angles whether it has its frame."""
+        """Show the sweep's progress. `kept` says, for each evenly spaced angle, whether it has been captured."""
         self.kept, self._yaw_deg = kept, yaw_deg
         self.update()
 

@@ -7,16 +7,16 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 from core.gallery import MAX_NAME_CHARACTERS
 from ui.operator.panels.camera.enrol import notice_box
 from ui.widgets.dialogs import Choice, Question
-from ui.widgets.layout import column, holding
+from ui.widgets.layout import as_widget, column
 
 
 class FilesQuestion(Question):
-    """`enrol` gets the one person's name, or None to take the people as they are listed."""
+    """Calls `enrol` with the one person's name, or with None if the files' and folders' names are to be used."""
 
     def __init__(
         self, parent: QWidget, title: str, text: str, notice: str, enrol: Callable[[str | None], object], *, loose: int
     ) -> None:
-        """`loose` counts the pictures that came with no word on who is in them."""
+        """`loose` is the number of pictures that are not in a person's folder."""
         one_each = QCheckBox("Each shows a different person, named after its file")
         name = QLineEdit(
             placeholderText="Name of the one person in them" if loose > 1 else "Their name",
@@ -24,7 +24,7 @@ class FilesQuestion(Question):
         )
         attest, box = QCheckBox("I attest that everyone in these files has agreed to this notice"), notice_box(notice)
         box.setFixedHeight(130)
-        body = holding(column(one_each, name, box, attest))
+        body = as_widget(column(one_each, name, box, attest))
         choice = Choice("Enrol", lambda: enrol(name.text() if self._is_one_person() else None), "primary")
         super().__init__(parent, title, text, [choice], body=body)
         self.one_each, self.name, self.attest, self._loose = one_each, name, attest, loose

@@ -1,4 +1,4 @@
-"""People in a list, with a search. Only the rows in sight are ever touched, so its length does not matter."""
+"""A searchable list of people. Only the visible rows are read and painted, so it can be very long."""
 
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
@@ -50,7 +50,7 @@ class Entry(NamedTuple):
 
 class PeopleModel(QAbstractListModel):
     entries: Sequence[Entry] = ()
-    reasons: Mapping[str, str] | None = None  # by id, of those whom a filter picks
+    reasons: Mapping[str, str] | None = None  # by id, why the filter picked each person; None without a filter
 
     def remark(self, person: Person) -> str:
         return (self.reasons or {}).get(person.id) or standing(person)
@@ -143,7 +143,7 @@ class PeopleTable(QTableView):
 
     @property
     def person(self) -> Person | None:
-        """The one who is selected, if it is only one."""
+        """The selected person, or None unless exactly one is selected."""
         people = self.people
         return people[0] if len(people) == 1 else None
 

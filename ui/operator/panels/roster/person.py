@@ -11,7 +11,7 @@ from core.members.record import NO_FACE, standing
 from ui.operator.panels.roster.captures import CapturesPanel
 from ui.operator.panels.roster.views import ViewsPanel
 from ui.operator.wording import day, day_and_time
-from ui.widgets.layout import STRETCH, Card, button, column, holding, row, tabbed
+from ui.widgets.layout import STRETCH, Card, as_widget, button, column, row, tabbed
 from ui.widgets.text import CENTRE, ElidedLabel, PlainLabel
 
 NOBODY_SELECTED = "Choose a person from the list to see their head.\n\nWhoever is recognised appears here too."
@@ -44,7 +44,7 @@ class PersonPanel(Card):
         terms = row(self.consent, self.renew, self.withdraw, grow=self.consent)
         self._pages = QStackedWidget()
         self._pages.addWidget(PlainLabel(NOBODY_SELECTED, role="muted", wrap=True, align=CENTRE))
-        self._pages.addWidget(holding(column(top, self.membership, terms, acts, self.tabs, grow=self.tabs, gap=2)))
+        self._pages.addWidget(as_widget(column(top, self.membership, terms, acts, self.tabs, grow=self.tabs, gap=2)))
         self.setLayout(column(self._pages, margin=12))
         self.setMinimumWidth(330)
 

@@ -25,7 +25,7 @@ ORIGIN_COLOURS = {"real": Colour.GOOD, "rendered": Colour.FAINT, "estimated": Co
 
 
 class Tile:
-    """A view made ready to paint, which can be done on any thread."""
+    """A view converted to images for painting. It can be made on any thread."""
 
     def __init__(self, view: View) -> None:
         self.yaw_deg, self.origin, self.image = view.yaw_deg, view.origin, to_image(marked(view, BACKGROUND.rgb))
@@ -112,7 +112,7 @@ class CurrentView(QWidget):
 
 
 class ViewsPanel(QWidget):
-    """The current view follows the live head, until one is picked by hand."""
+    """Shows a person's views. The current one follows the live head's yaw until the operator picks one."""
 
     scrubbed = Signal()
 

@@ -11,13 +11,13 @@ from core.frame import Frame
 from ui.operator.panels.camera.marked_video import LEGEND, DepthVideo, MarkedVideo, Marks
 from ui.operator.panels.notices import Notices
 from ui.widgets.dialogs import Choice
-from ui.widgets.layout import GAP_PX, STRETCH, Card, button, column, holding, icon_label, row
+from ui.widgets.layout import GAP_PX, STRETCH, Card, as_widget, button, column, icon_label, row
 from ui.widgets.text import CENTRE, PlainLabel
 from ui.widgets.theme import Colour
 from ui.widgets.video import VideoView
 
 ASPECT = 4 / 3
-ALONE_ASPECT = 2.3  # of the colour view without depth: taller than the pair, and leaving the cards under it their room
+ALONE_ASPECT = 2.3  # width over height of the colour view when there is no depth view beside it
 
 
 class OutageCard(Card):
@@ -54,7 +54,7 @@ class LivePanel(QWidget):
             view.setToolTip(f"<p>{LEGEND}</p>")
         self.colour_view.setAccessibleName("Colour picture")
         self.depth_view.setAccessibleName("Depth picture")
-        self.news = Notices()  # over the picture, so that nothing moves when it comes and goes
+        self.news = Notices()  # drawn over the picture, so that the layout does not shift
         self.news.setContentsMargins(6, 6, 6, 0)
         self._pages = QStackedWidget()
         layers = QGridLayout(self)
@@ -62,7 +62,7 @@ class LivePanel(QWidget):
         layers.addWidget(self._pages, 0, 0)
         layers.addWidget(self.news, 0, 0, Qt.AlignmentFlag.AlignTop)
         self._pages.addWidget(self.outage)
-        self._pages.addWidget(holding(row(self.colour_view, self.depth_view)))
+        self._pages.addWidget(as_widget(row(self.colour_view, self.depth_view)))
         self.setMinimumHeight(170)
 
     @property
