@@ -41,7 +41,7 @@ class LiveInspector(Inspector):
         """Drop the name, face and curve of anyone who has been erased."""
         member = self._lineup.member
         if member(self.member.id) is None:
-            self.dialog.close()
+            self.dialog.reject()  # `close` emits no `finished` while the lock hides the dialog
             return
         self._choose(self.member.id)
         self._drop_reasons()

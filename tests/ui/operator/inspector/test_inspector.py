@@ -173,3 +173,12 @@ def test_it_closes_when_the_person_is_erased_or_the_kiosk_hides_the_window(desk,
     else:
         desk.window.hide()
     until(lambda: desk.window.findChild(InspectorDialog) is None)
+
+
+def test_an_erasure_while_the_window_is_locked_also_stops_the_inspectors_work(desk, dialog, ada):
+    finished = []
+    dialog.finished.connect(finished.append)
+    desk.withholding.begin("locked")
+    desk.gallery.erase(ada)
+    until(lambda: desk.window.findChild(InspectorDialog) is None)
+    assert len(finished) == 1
