@@ -186,7 +186,8 @@ class SettingsDialog(DeskDialog):
         changes = {name: value for name, read in self._readers.items() if (value := read()) != self._shown[name]}
         folder = self._readers["backup_folder"]()
         sets_up_backups = bool(folder) and (changes.pop("backup_folder", None) is not None or self.passphrase.is_begun)
-        folder = str(full_path(folder)) if folder.startswith("~") else folder and str(Path(folder))
+        if folder:  # a relative path stays relative, so that the next line refuses it
+            folder = str(full_path(folder) if folder.startswith("~") else Path(folder))
         replace(replace(self._settings, **changes), backup_folder=folder)  # raises before anything is saved
         if logo := changes.get("kiosk_logo"):
             read_logo(logo)
