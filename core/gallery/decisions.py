@@ -5,8 +5,10 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
+from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
+from core.gallery import clock
 from core.gallery.person import Id, Person, UnixTime
 from core.gallery.search import ref_key, words_of
 
@@ -114,22 +116,34 @@ class Decisions:
         return replace(person, capture_ids=(), consent=None, face_removed=removal.action)
 
 
-class DigestIndex:
-    """Finds the decision that a name and ref belong to: by the ref, or by the name where either side has no ref."""
+class Former(NamedTuple):
+    """A record that was erased or merged into another."""
 
-    def __init__(self, decisions: Iterable[Decision]) -> None:
+    at: datetime
+    kept_id: str | None  # the one that it was merged into; None if it was erased
+    same_name: bool  # false if only the ref matched
+
+
+class FormerPeople:
+    """Tells whether a name and ref were those of someone who has been erased or merged away. It cannot list them."""
+
+    def __init__(self, decisions: Decisions, people: Mapping[str, Person]) -> None:
+        self._decisions, self._people = decisions, people
         self._by_key = defaultdict[str, dict[str, list[Decision]]](dict)
         for decision in decisions:
             for digest in decision.digests:
                 self._by_key[decision.digest_key].setdefault(digest, []).append(decision)
 
-    def find(self, name: str, ref: str | None) -> Decision | None:
-        """The matching decision. If several people held the ref, prefers the one with this name, then the latest."""
+    def find(self, name: str, ref: str | None) -> Former | None:
+        """Matches by ref, or by name if either side has no ref. Prefers one with this name, and then the latest."""
         texts = [_ref_text(ref), f"no ref {_name_text(name)}"] if ref else [f"name {_name_text(name)}"]
         found = (
             each for text in texts for key, known in self._by_key.items() for each in known.get(_digest(key, text), ())
         )
-        return max(found, key=lambda each: (each.has_name(name), each.time_s), default=None)
+        if (decision := max(found, key=lambda each: (each.has_name(name), each.time_s), default=None)) is None:
+            return None
+        kept = (each for each in self._decisions.merge_path(decision.person_id) if each in self._people)
+        return Former(clock.moment(decision.time_s), next(kept, None), decision.has_name(name))
 
 
 def from_audit_log(erased_ids: Collection[str], entries: Iterable[Mapping[str, Any]]) -> list[Decision]:

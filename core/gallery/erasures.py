@@ -10,17 +10,15 @@ import os
 import re
 import time
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 from contextlib import suppress
-from datetime import datetime
 from pathlib import Path
-from typing import NamedTuple, get_args
+from typing import get_args
 
 from sqlalchemy import select
 
-from core.gallery import clock
 from core.gallery.captures import move_captures
-from core.gallery.decisions import Action, Decision, Decisions, DigestIndex
+from core.gallery.decisions import Action, Decision, Decisions
 from core.gallery.errors import DamagedError, NoSuchPersonError
 from core.gallery.logs import move_visits
 from core.gallery.person import MAX_CAPTURES, Person
@@ -31,27 +29,6 @@ from core.runtime.private_files import file_errors, flush_to_disk, make_private_
 
 ID = "[a-z][0-9a-f]{16}"
 LINE = re.compile(rf"^({ID}) (\d+\.\d+) ({'|'.join(get_args(Action))})((?: {ID})*)\s*$", re.MULTILINE)
-
-
-class Former(NamedTuple):
-    """A record that was erased or merged into another."""
-
-    at: datetime
-    kept_id: str | None  # the one that it was merged into; None if it was erased
-    same_name: bool  # false if only the ref matched
-
-
-class FormerPeople:
-    """Tells whether a name and ref were those of someone who has been erased or merged away. It cannot list them."""
-
-    def __init__(self, decisions: Decisions, people: Mapping[str, Person]) -> None:
-        self._decisions, self._people, self._index = decisions, people, DigestIndex(decisions)
-
-    def find(self, name: str, ref: str | None) -> Former | None:
-        if (decision := self._index.find(name, ref)) is None:
-            return None
-        kept = (each for each in self._decisions.merge_path(decision.person_id) if each in self._people)
-        return Former(clock.moment(decision.time_s), next(kept, None), decision.has_name(name))
 
 
 def erase(writer: Writer, decision: Decision) -> None:

@@ -19,8 +19,8 @@ from core.gallery.access import Permission, require, require_for_groups
 from core.gallery.attempts import Attempts
 from core.gallery.captures import PackedCapture, check_capture_count, read_captures, read_thumbnail, write_captures
 from core.gallery.clock import TrustedClock, longest_step_s
-from core.gallery.decisions import Decision, Decisions
-from core.gallery.erasures import Erasures, FormerPeople, new_decision
+from core.gallery.decisions import Decision, Decisions, FormerPeople
+from core.gallery.erasures import Erasures, new_decision
 from core.gallery.errors import DamagedError, NoSuchPersonError, OvertakenError, RefTakenError
 from core.gallery.logs import AuditEntry, VisitLog, log_records
 from core.gallery.matchable import Matchable

@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass, field
 from itertools import count
 
 from core.gallery import Gallery
-from core.gallery.staff import Permission, require
+from core.gallery.access import Permission, require
 from sensors.ip.address import Address
 from sensors.source import SourceError
 
