@@ -39,7 +39,7 @@ def log_once(
     if gallery.outage is None:
         with suppress(StorageError):
             gallery.refresh()  # stores the visits that are waiting
-            earlier = _near(gallery, who, now, within_s=gap_s)
+            earlier = _visits_near(gallery, who, now, within_s=gap_s)
     for visit in earlier:
         if direction not in (visit.direction, Direction.BOTH):
             break
@@ -56,14 +56,14 @@ def log_by_hand(gallery: Gallery, who: Person | str, direction: Direction, when:
     at = typed_time(when, day_of(now.timestamp()))
     if at > now + timedelta(seconds=CLOCK_SKEW_S):
         raise SidelongError(f"{at.astimezone():%Y-%m-%d %H:%M} is in the future. For another day, give the day too.")
-    for visit in _near(gallery, who, at, within_s=0.001):
+    for visit in _visits_near(gallery, who, at, within_s=0.001):
         if visit.direction is not direction:  # their order would be anyone's guess
             raise SidelongError(f"{visit.name} was checked {visit.direction} at that very time. Give another.")
         return visit, False
     return gallery.visits.record(who, direction=direction, means=Means.HAND, at=at), True
 
 
-def _near(gallery: Gallery, who: Person | str, at: datetime, *, within_s: float) -> list[Visit]:
+def _visits_near(gallery: Gallery, who: Person | str, at: datetime, *, within_s: float) -> list[Visit]:
     """The visits of this person or guest within `within_s` of a moment, newest first."""
     since, until = at - timedelta(seconds=within_s), at + timedelta(seconds=within_s)
     if isinstance(who, Person):

@@ -135,7 +135,7 @@ def hours_by_period(
     longest_s, now_s = gallery.settings.longest_stay_s, time.time()
     reach_s = longest_s + REPEAT_S  # how far from a stay the visits lie that bear on it
     first, last = max(first or FIRST_DAY, FIRST_DAY), min(last or LAST_DAY, LAST_DAY)
-    for spans in _runs_of_spans(gallery, by, first, last, zone) if people else ():
+    for spans in _span_batches(gallery, by, first, last, zone) if people else ():
         since_s, until_s = day_start(spans[-1].first, zone).timestamp(), day_end(spans[0].last, zone).timestamp()
         stays = pair_up(gallery.visits.columns(since_s - reach_s, until_s + reach_s, person_ids), numbers, longest_s)
         start_s, is_their_last = np.fmin(stays.in_s, stays.out_s), np.diff(stays.who, append=-1) != 0
@@ -147,7 +147,7 @@ def hours_by_period(
                 yield PeriodHours(span, people, stays.where(began), is_open[began])
 
 
-def _runs_of_spans(gallery: Gallery, by: Period, first: date, last: date, zone: tzinfo | None) -> Iterator[list[Span]]:
+def _span_batches(gallery: Gallery, by: Period, first: date, last: date, zone: tzinfo | None) -> Iterator[list[Span]]:
     """Yields batches of periods to read in one query, newest first, skipping times without visits."""
     kept_since_s = time.time() - gallery.settings.visit_retention_days * DAY_S
     has_purged = gallery.visits.last_time_s(before_s=kept_since_s - DAY_S) is None

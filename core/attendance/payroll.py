@@ -86,7 +86,7 @@ def unexported_hours(gallery: Gallery) -> str:
     days = []
     for each in hours_by_period(gallery, None, last) if settings.hours_warning_days else ():
         done = {group for group, first, end in exports if first <= str(each.span.first) <= end}
-        if "" not in done and each.hours and any(_is_owed(row, done, wanted) for row in each.rows()):
+        if "" not in done and each.hours and any(_needs_export(row, done, wanted) for row in each.rows()):
             days.append(each.span.first)
     if not days:
         return ""
@@ -97,7 +97,7 @@ def unexported_hours(gallery: Gallery) -> str:
     )
 
 
-def _is_owed(row: Hours, done: set[str], wanted: set[str]) -> bool:
+def _needs_export(row: Hours, done: set[str], wanted: set[str]) -> bool:
     """True if the person is in a group that the site exports, and in none that was exported for this day."""
     groups = {"", *map(str.casefold, row.person.membership.groups)}
     return row.hours > 0 and bool(groups & wanted) and not groups & done

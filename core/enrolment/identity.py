@@ -59,19 +59,19 @@ class Identities:
         if by_ref := self._by_ref(name, ref, namesakes):
             return by_ref
         if not captures:
-            return _without_ref(ref, namesakes, None)
+            return _match_by_name_and_face(ref, namesakes, None)
         for person in namesakes:
             self._recogniser.rebuild(person.id)  # another process may have only just enrolled them
         review = Review.of(self._recogniser, captures)
         pictured = [each for each in namesakes if len(not_yet_held(self._gallery, each, captures)) < len(captures)]
         shown = [*pictured, *filter(None, map(self._gallery.person, review.duplicates))]
-        return _without_ref(ref, namesakes, shown)._replace(review=review)
+        return _match_by_name_and_face(ref, namesakes, shown)._replace(review=review)
 
     def foresee(self, name: str, ref: str | None, *, has_photo: bool) -> Match:
         """As `who_is`, without opening the photo: it is assumed to show whoever has that name."""
         namesakes = self._by_name.get(name.casefold(), [])
         shown = [each for each in namesakes if each.has_face and not (ref and each.ref)] if has_photo else None
-        return self._by_ref(name, ref, namesakes) or _without_ref(ref, namesakes, shown)
+        return self._by_ref(name, ref, namesakes) or _match_by_name_and_face(ref, namesakes, shown)
 
     def _by_ref(self, name: str, ref: str | None, namesakes: list[Person]) -> Match | None:
         if not ref:
@@ -87,7 +87,7 @@ class Identities:
         return Match(Shared.REF if holders[0].ref == ref else Shared.SIMILAR_REF, holders[0]) if holders else None
 
 
-def _without_ref(ref: str | None, namesakes: list[Person], shown: list[Person] | None) -> Match:
+def _match_by_name_and_face(ref: str | None, namesakes: list[Person], shown: list[Person] | None) -> Match:
     """Matches by name and face. `shown` lists who has that face, best first, and is None without a picture."""
     fitting = [each for each in namesakes if not (ref and each.ref)]
     if shown and shown[0].id in {each.id for each in fitting}:

@@ -22,7 +22,7 @@ def merge_depth(anchor: Face, others: Sequence[Face]) -> Face:
     own_mm = region.frame.depth_mm
     if own_mm is None or not anchor.fitted_to_depth:
         return region
-    layers = np.array([own_mm, *(_seen_from(region, other) for other in others if other.fitted_to_depth)])
+    layers = np.array([own_mm, *(_reprojected_depth(region, other) for other in others if other.fitted_to_depth)])
     measured = layers > 0
     counts = measured.sum(axis=0)
     ordered = np.sort(np.where(measured, layers, np.inf), axis=0)
@@ -34,7 +34,7 @@ def merge_depth(anchor: Face, others: Sequence[Face]) -> Face:
     return replace(region, frame=replace(region.frame, depth_mm=merged_mm.astype(np.float32)))
 
 
-def _seen_from(anchor: Face, other: Face) -> Array:
+def _reprojected_depth(anchor: Face, other: Face) -> Array:
     """Reprojects the other frame's depth so that its head lies where the anchor's does."""
     head = other.head_region().frame
     own_mm, lens = anchor.frame.depth_mm, anchor.frame.intrinsics

@@ -84,7 +84,7 @@ class SweepCapture:
             _keep_better(self._set_aside, yaw, frame_merit(face, yaw), face)
         frontal = abs(face.pose.yaw_deg) < TO_ENROL.yaw_deg
         if track_id != self._vouched_id and frontal:
-            self._vouch(track_id, face)
+            self._verify_track(track_id, face)
         if track_id != self._vouched_id:
             self.hint = "Turn back to face the camera."
             return
@@ -94,7 +94,7 @@ class SweepCapture:
         self.hint = ("Turn your head slowly to one side.", "Now slowly to the other side.", "Face the camera.")[sides]
         self.done = sides == 2 and frontal
 
-    def _vouch(self, track_id: int, face: Face) -> None:
+    def _verify_track(self, track_id: int, face: Face) -> None:
         if self._front_verifier.pair_score(face) >= SAME_PERSON:
             self._vouched_id = track_id
             return

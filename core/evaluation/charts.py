@@ -31,7 +31,7 @@ def rates_chart(series: Mapping[str, Mapping[str, Rate | None]], across: str, up
         axes.plot(places, [r.percent for r in values], color=colour, marker=marker, ms=4, label=name, clip_on=False)
     axes.set_xticks(sorted(ticks))
     axes.set_ylim(max(axes.get_ylim()[0], 0), 100)
-    return _as_address(axes)
+    return _as_data_url(axes)
 
 
 def det_chart(methods: Mapping[str, Metrics]) -> str:
@@ -49,7 +49,7 @@ def det_chart(methods: Mapping[str, Metrics]) -> str:
     for axis in axes.xaxis, axes.yaxis:
         axis.set_major_formatter(StrMethodFormatter("{x:g}"))
         axis.set_minor_locator(NullLocator())
-    return _as_address(axes)
+    return _as_data_url(axes)
 
 
 def scores_chart(genuine: Sequence[float], impostors: Sequence[float], threshold: float) -> str:
@@ -61,7 +61,7 @@ def scores_chart(genuine: Sequence[float], impostors: Sequence[float], threshold
     axes.axvline(threshold, color=INK, ls="--", lw=1, label="Threshold")
     axes.set_yscale("symlog", linthresh=1, linscale=0.4)
     axes.yaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
-    return _as_address(axes)
+    return _as_data_url(axes)
 
 
 def _axes(across: str, up: str) -> Axes:
@@ -75,7 +75,7 @@ def _axes(across: str, up: str) -> Axes:
     return axes
 
 
-def _as_address(axes: Axes) -> str:
+def _as_data_url(axes: Axes) -> str:
     columns = 5 if max(map(len, axes.get_legend_handles_labels()[1])) < 10 else 2
     axes.legend(loc="lower left", bbox_to_anchor=(0, 1.02), ncols=columns, frameon=False, fontsize=9, borderpad=0)
     picture = io.BytesIO()

@@ -84,11 +84,11 @@ def evaluate(
     trials = {variant.method.name: Trial(study, variant, threshold, progress) for variant in variants}
     attempts: dict[str, list[Attempt]] = {method: [] for method in trials}
     faceless, without_depth = [], sum(not face.fitted_to_depth for some in study.captures.values() for face in some)
-    for sighting in study.find_probes(finder, progress, keep=MAX_KEPT_PROBES if experiments else 0):
-        faceless.append((sighting.sample.person, sighting.face is None))
-        without_depth += sighting.face is not None and not sighting.face.fitted_to_depth
+    for found in study.find_probes(finder, progress, keep=MAX_KEPT_PROBES if experiments else 0):
+        faceless.append((found.sample.person, found.face is None))
+        without_depth += found.face is not None and not found.face.fitted_to_depth
         for method, trial in trials.items():
-            attempts[method].append(trial.attempt(sighting))
+            attempts[method].append(trial.attempt(found))
     papers = [PAPERS[method] for method in PAPERS if method in trials and study.known_probes]
     evaluation = Evaluation(
         title=sample_set.title,
@@ -105,7 +105,7 @@ def evaluate(
         refusals=study.refusals,
         methods={
             method: MethodResult(
-                variant.preset, _tuned_on(trial), threshold, measure(attempts[method], len(study.captures))
+                variant.preset, _calibration_note(trial), threshold, measure(attempts[method], len(study.captures))
             )
             for variant, (method, trial) in zip(variants, trials.items(), strict=True)
         },
@@ -122,7 +122,7 @@ def _require_work(study: Study, sample_set: SampleSet) -> None:
         raise SidelongError(f"{sample_set.title} has no probes. Each person needs a picture to enrol and one more.")
 
 
-def _tuned_on(trial: Trial) -> str:
+def _calibration_note(trial: Trial) -> str:
     if trial.calibration is None:
         return "It has no calibration, so it names nobody."
     return f"Its scores were calibrated on {trial.calibration.fitted_on}. Figures on those people are optimistic."

@@ -73,7 +73,7 @@ class Study:
         faces = in_parallel(face_in, self.to_probe)
         for sample, face in zip(progress(self.to_probe, label="Identifying"), faces, strict=True):
             if isinstance(face, SidelongError):
-                self.faults[sample] = _about(sample, face)
+                self.faults[sample] = _error_message(sample, face)
                 face = None
             if sample in kept:
                 self.probes.append(FoundProbe(sample, face and face.head_region()))
@@ -105,7 +105,7 @@ def _take_captures(study: Study, person: str, samples: list[Sample], finder: Fac
         try:
             captures[sample] = capture_from(finder, frame)[0]
         except SidelongError as error:
-            refusals.append(_about(sample, error))
+            refusals.append(_error_message(sample, error))
         if captures and not meant:
             best = most_frontal(captures.values())
             captures = {each: face for each, face in captures.items() if face is best}
@@ -121,8 +121,8 @@ def _readable(study: Study, samples: list[Sample]) -> Iterator[tuple[Sample, Fra
         try:
             yield sample, sample.load()
         except SidelongError as error:
-            study.faults[sample] = _about(sample, error)
+            study.faults[sample] = _error_message(sample, error)
 
 
-def _about(sample: Sample, error: SidelongError) -> str:
+def _error_message(sample: Sample, error: SidelongError) -> str:
     return str(error) if sample.label in str(error) else f"{sample.label}: {error}"

@@ -67,14 +67,14 @@ class Trial:
         others = {"stranger": self._halves[1 - place % 2]} if len(self._places) > 1 else {}
         return {"whole": self._whole, "member": self._halves[place % 2], **others}
 
-    def attempt(self, sighting: FoundProbe) -> Attempt:
-        sample, face = sighting
+    def attempt(self, found: FoundProbe) -> Attempt:
+        sample, face = found
         galleries, probe = self.galleries_for(sample.person), face and self._whole.matcher.observe(face)
         answers = {
             scorer: Answer() if face is None else _answer(self.verdict(scorer, face, probe), sample.person)
             for scorer in dict.fromkeys(galleries.values())
         }
-        return Attempt(sample, sighting.yaw_deg, **{field: answers[scorer] for field, scorer in galleries.items()})
+        return Attempt(sample, found.yaw_deg, **{field: answers[scorer] for field, scorer in galleries.items()})
 
     def verdict(self, scorer: Scorer, face: Face, probe: object) -> Verdict:
         """One gallery's verdict on a face. `probe` is the method's observation of it."""

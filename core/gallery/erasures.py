@@ -67,7 +67,7 @@ def merge(
     return writer.change_person(merged, capture_ids=merged.capture_ids)
 
 
-def listed_beside(archive: Path) -> Decisions:
+def decisions_beside(archive: Path) -> Decisions:
     """Reads the decision lists in an archive's folder, of any gallery: a restored one has the same person ids."""
     return Decisions(*map(_read_list, archive.resolve().parent.glob(f"erased-{'?' * 16}.txt")))
 
@@ -84,7 +84,7 @@ class Erasures:
                 found.append(self._store.open_decision(row.person_id, row.subject, row.sealed))
         return Decisions(found)
 
-    def together_with(self, *sources: Iterable[Decision]) -> Decisions:
+    def combined_with(self, *sources: Iterable[Decision]) -> Decisions:
         """Combines the gallery's decisions with those in this machine's list and in `sources`."""
 
         def is_outdated(decision: Decision) -> bool:
@@ -95,7 +95,7 @@ class Erasures:
         news = Decisions(_read_list(self._own_list), *sources)
         return Decisions(self.stored(), (each for each in news if not is_outdated(each)))
 
-    def write_down(self) -> None:
+    def update_lists(self) -> None:
         """Appends the gallery's new decisions, from any machine, to the lists outside the database."""
         lists, backups, stored = [self._own_list], self._roster.settings.backup_folder, self.stored()
         if backups and Path(backups).is_dir():
@@ -116,7 +116,7 @@ class Erasures:
             return person is not None and listed.face_removal_due(person) is not None
 
         if any(map(is_undone, listed.ids)):  # this runs at every start, so the gallery is read only if need be
-            self.carry_out(self.together_with())
+            self.carry_out(self.combined_with())
 
     def carry_out(self, decisions: Decisions, *, among: Collection[str] | None = None) -> Counter[str]:
         """Applies the decisions to everyone here, or to the ids in `among`. Returns counts by action."""

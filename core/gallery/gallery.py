@@ -96,7 +96,7 @@ class Gallery(AbstractContextManager["Gallery"]):
         self._listeners: dict[object, Callable[[], None]] = {}
         self._erasures_redone_at = 0  # the roster's `comparisons` when that was last done
         self._time_kept_s = 0.0
-        self._keep_up()
+        self._redo_erasures_and_keep_time()
 
     def __exit__(self, *_: object) -> None:
         self.close()
@@ -140,7 +140,7 @@ class Gallery(AbstractContextManager["Gallery"]):
     def refresh(self) -> None:
         """Reads other processes' changes, and stores queued log entries. It does not raise during an outage."""
         if self._roster.refresh():
-            self._keep_up()
+            self._redo_erasures_and_keep_time()
             self._outbox.send()
 
     def _refresh_unless_away(self) -> None:
@@ -161,7 +161,7 @@ class Gallery(AbstractContextManager["Gallery"]):
         self._store.clock.follow(after.trusted_s)
         return after
 
-    def _keep_up(self) -> None:
+    def _redo_erasures_and_keep_time(self) -> None:
         """Redoes erasures after a restore and advances the trusted time, even in a program that only reads."""
         with suppress(StorageError):  # it is tried again
             if (comparisons := self._roster.comparisons) != self._erasures_redone_at:
@@ -378,7 +378,7 @@ class Gallery(AbstractContextManager["Gallery"]):
         with self._removing():
             return self._for_each(person_ids, withdraw)
 
-    def as_one_person(self, keep: Person, other: Person) -> tuple[Person, Person]:
+    def with_withdrawals_applied(self, keep: Person, other: Person) -> tuple[Person, Person]:
         """The two records before a merge: a withdrawal by either removes the earlier faces of both."""
         decisions = Decisions(self._erasures.stored(), [Decision(other.id, "merge", math.inf, keep.id)])
         return decisions.without_removed_face(keep), decisions.without_removed_face(other)
@@ -421,7 +421,7 @@ class Gallery(AbstractContextManager["Gallery"]):
             yield
         finally:
             with suppress(StorageError):  # maintenance tries again, and reports it
-                self._erasures.write_down()
+                self._erasures.update_lists()
 
     def _check_badge(self, person: Person) -> None:
         """Raises if someone else has this person's badge number. The database itself keeps refs unique."""

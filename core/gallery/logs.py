@@ -125,7 +125,7 @@ class VisitLog:
         at = replaces.at if replaces else at or clock.now()
         record = self._new_record(who, at.timestamp(), direction, means, kiosk)
         record |= {"replaces": replaces.id} if replaces else {}
-        audit = audit_record("add visit", *_audited(_visit(record, who))) if means is Means.HAND else None
+        audit = audit_record("add visit", *_audit_fields(_visit(record, who))) if means is Means.HAND else None
         return _visit(self._outbox.post("visit", record, audit=audit), who)
 
     def next_direction(self, person: Person) -> Direction:
@@ -152,7 +152,7 @@ class VisitLog:
         """Takes a wrong visit out of the log. This is audited."""
         with self._store.writing() as writer:
             if remove_visit(writer, visit.id):
-                writer.audit("remove visit", *_audited(visit))
+                writer.audit("remove visit", *_audit_fields(visit))
 
     def search(
         self,
@@ -295,7 +295,7 @@ def log_records(store: Store, kind: str, *conditions: ColumnElement[bool]) -> It
         page = first.where(tuple_(log.time_s, log.id) < (rows[-1].time_s, rows[-1].id))
 
 
-def _audited(visit: Visit) -> tuple[str | None, str]:
+def _audit_fields(visit: Visit) -> tuple[str | None, str]:
     """The person's id and the detail for an audit entry. A guest's name is in neither."""
     when = visit.at.astimezone().isoformat(timespec="seconds")
     return visit.person.id if visit.person else None, f"{visit.direction} at {when}, {visit.id}"

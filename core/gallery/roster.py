@@ -104,7 +104,7 @@ class Roster(Listing):
             return
         if header.gallery_id != store.gallery_id:  # its key may be missing, and these are not its people
             self.change(dict.fromkeys(self.people))
-        replaced = before is not None and not self._follows(before, header)
+        replaced = before is not None and not self._is_same_history(before, header)
         if replaced:
             self._versions = dict.fromkeys(self._versions, -1)
         if replaced or self.fault is not None:
@@ -117,7 +117,7 @@ class Roster(Listing):
         self.clock.follow(header.trusted_s)
         self._header, self.comparisons = header, self.comparisons + compare_all
 
-    def _follows(self, before: _Header, header: _Header) -> bool:
+    def _is_same_history(self, before: _Header, header: _Header) -> bool:
         """Whether the gallery has only been written to since, and not replaced by another or by an older copy."""
         if header[:2] != before[:2] or header.sequence < before.sequence:
             return False
@@ -137,14 +137,14 @@ class Roster(Listing):
             gone = {row.id for row in erased}
         changed = [person_id for person_id, version in versions.items() if self._versions.get(person_id) != version]
         if changed or not self._versions.keys().isdisjoint(gone):
-            self._take_in(changed, gone)
+            self._load_changed(changed, gone)
             self._versions.update(versions)
             for person_id in gone:
                 self._versions.pop(person_id, None)
         # Not simply `sequence`: a copy that lacks only visits passes for the same history, and reuses their numbers.
         self._read_up_to = min(sequence, max([since, 0, *versions.values(), *(row.sequence for row in erased)]))
 
-    def _take_in(self, changed: list[str], gone: set[str]) -> None:
+    def _load_changed(self, changed: list[str], gone: set[str]) -> None:
         database, people, found = self._store.database, schema.people.c, {}
         for entry in blocks.read(database, self._store.vault, blocks.RECORDS, set(changed)):
             found[entry.person_id] = Person.from_record(read_record(entry.content), self.clock)

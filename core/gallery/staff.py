@@ -55,7 +55,7 @@ class Staff:
 
     def add(self, name: str, role: Role, passphrase: str) -> Account:
         require(Permission.STAFF)
-        new: StaffRecord = {"name": checked_name(name), "role": role.value, "passphrase": _checked(passphrase)}
+        new: StaffRecord = {"name": checked_name(name), "role": role.value, "passphrase": _hash_of_valid(passphrase)}
 
         def add(records: list[StaffRecord]) -> None:
             if any(each["name"].casefold() == new["name"].casefold() for each in records):
@@ -84,7 +84,7 @@ class Staff:
             self.sign_in(name, present or "")
         else:
             require(Permission.STAFF)
-        stored, act = _checked(passphrase), "change passphrase" if is_own else "reset passphrase"
+        stored, act = _hash_of_valid(passphrase), "change passphrase" if is_own else "reset passphrase"
         self._change(lambda records: _named(records, name).update({"passphrase": stored}), act, name)
 
     def go_without(self) -> None:
@@ -118,7 +118,7 @@ def _named(records: list[StaffRecord], name: str) -> StaffRecord:
     raise SidelongError(f"Nobody on the staff is called {name!r}.")
 
 
-def _checked(passphrase: str) -> Hashed:
+def _hash_of_valid(passphrase: str) -> Hashed:
     if len(passphrase) < MIN_PASSPHRASE_CHARACTERS:
         raise SidelongError(f"A passphrase must have at least {MIN_PASSPHRASE_CHARACTERS} characters.")
     return hashed(passphrase)

@@ -35,7 +35,7 @@ class Templates:
         self, kind: TemplateKind, people: Iterable[Person], *, brief: bool = False
     ) -> Iterator[tuple[Person, Template]]:
         """Yields the valid, up-to-date templates of these people. Anyone who is not yielded needs a new one."""
-        for found in self._in_brief(kind, people):
+        for found in self._batches(kind, people):
             detailed = [] if brief else [person for person, template in found if DETAIL in template]
             yield from (each for each in found if brief or DETAIL not in each[1])
             yield from self.load_detailed(kind, detailed)
@@ -54,7 +54,7 @@ class Templates:
                         write_template(writer, person, kind, template)
                         blocks.drop(writer.connection, person.id)
 
-    def _in_brief(self, kind: TemplateKind, people: Iterable[Person]) -> Iterator[Sequence[tuple[Person, Template]]]:
+    def _batches(self, kind: TemplateKind, people: Iterable[Person]) -> Iterator[Sequence[tuple[Person, Template]]]:
         """Batches of templates without their `DETAIL`: first from the blocks, and the rest from their rows."""
         unread, store = {person.id: person for person in people}, self._store
         packed = (

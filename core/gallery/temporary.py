@@ -26,12 +26,12 @@ def temporary_gallery() -> Iterator[Gallery]:
             yield gallery
 
 
-def handed_over(gallery: Gallery) -> bytes:
-    """Serialises a temporary gallery's path and key, for `taken_over` in a child process."""
+def pack_for_child(gallery: Gallery) -> bytes:
+    """Serialises a temporary gallery's path and key, for `open_in_child` in a child process."""
     return pickle.dumps((gallery.label, gallery._store.vault))
 
 
-def taken_over(sent: bytes) -> Gallery:
+def open_in_child(sent: bytes) -> Gallery:
     file, vault = pickle.loads(sent)
     folder = Path(file).parent
     database = Database(Location.parse(file))

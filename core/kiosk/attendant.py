@@ -102,23 +102,23 @@ class Attendant:
         if person is None:
             self._limits[means].count(time.monotonic())
             register.events.tell("number_unknown", means=means.value)
-            self._work(partial(register.tell_desk, Reason.UNKNOWN_NUMBER))
+            self._run_and_reply(partial(register.tell_desk, Reason.UNKNOWN_NUMBER))
         elif reason := register.refusal(person):
             register.events.tell("refused", person, means=means.value, reason=reason)
-            self._work(partial(register.refer, person, means, reason))
+            self._run_and_reply(partial(register.refer, person, means, reason))
         else:
             register.admit(person, means.value)
-            self._work(partial(register.log, person, means))
+            self._run_and_reply(partial(register.log, person, means))
 
     def take_guest(self, name: str) -> None:
         if self._allows(Means.GUEST):
             self._limits[Means.GUEST].count(time.monotonic())
-            self._work(partial(self._register.log, name, Means.GUEST))
+            self._run_and_reply(partial(self._register.log, name, Means.GUEST))
 
     def call_for_help(self) -> None:
         if self._allows(None):
             self._limits[None].count(time.monotonic())
-            self._work(self._register.call_for_help)
+            self._run_and_reply(self._register.call_for_help)
 
     def choose(self, direction: Direction) -> None:
         """The visitor says which way they are going."""
@@ -126,7 +126,7 @@ class Attendant:
             return
         work = partial(self._register.choose, self.reply or self.receipt, direction)
         if self.reply is not None:
-            self._work(work)
+            self._run_and_reply(work)
         elif self._named is not None:
             self._get_receipt(self._named[0], work, Reply())
 
@@ -151,9 +151,9 @@ class Attendant:
         if display.person is not None and (self._named, display.live_by) != (before, was_live_by):
             self._register.admit(display.person, display.live_by)
         if person is not None and display.track_id is not None and self._named != before:
-            self._receive(person, display.track_id, now_s)
+            self._log_or_refer(person, display.track_id, now_s)
 
-    def _receive(self, person: Person, track_id: int, now_s: float) -> None:
+    def _log_or_refer(self, person: Person, track_id: int, now_s: float) -> None:
         """Logs or refers a named visitor. A repeat is looked up again, as the desk may have checked them out."""
         if self._presence.arrives(person.id, track_id, now_s, gap_s=repeat_gap_s(self._gallery)):
             self._receipts = {who: each for who, each in self._receipts.items() if who in self._presence}
@@ -185,23 +185,23 @@ class Attendant:
     def _allows(self, means: Means | None) -> bool:
         """Whether another try is allowed. If not, the visitor is told why, and the desk once for each run of tries."""
         if self._gallery.out_of_date:
-            self._say(Reply(Answer.OUT_OF_SERVICE))
+            self._show_reply(Reply(Answer.OUT_OF_SERVICE))
             return False
         if wait_s := self._limits[means].wait_s(time.monotonic()):
-            self._say(Reply(Answer.TOO_MANY_TRIES, wait_s=wait_s))
+            self._show_reply(Reply(Answer.TOO_MANY_TRIES, wait_s=wait_s))
             if not self._is_locked_out:
                 self._register.events.tell("rate_limited")
                 self._run(partial(self._register.tell_desk, Reason.LOCKED_OUT), None)
         self._is_locked_out = bool(wait_s)
         return not wait_s
 
-    def _work(self, work: Callable[[], Reply]) -> None:
+    def _run_and_reply(self, work: Callable[[], Reply]) -> None:
         """Runs `work` in the background and shows its reply, unless a later reply has been shown meanwhile."""
         pending = Reply()
-        self._say(pending)
-        self._run(work, lambda reply: self._say(reply) if self._last_said is pending else None)
+        self._show_reply(pending)
+        self._run(work, lambda reply: self._show_reply(reply) if self._last_said is pending else None)
 
-    def _say(self, reply: Reply) -> None:
+    def _show_reply(self, reply: Reply) -> None:
         self.reply = self._last_said = reply
         self._reply_ends_s = time.monotonic() + REPLY_S + CHOICE_S * len(reply.choices)
         self._attend_to_nobody()

@@ -51,9 +51,9 @@ class MemberImport:
         """Predicts the results of `run` without opening a photo, by assuming that each shows the right person."""
         results = [Result.of(listed) for listed in self._listing.people]
         for result in results:
-            with _refusing(result):
+            with _recording_errors(result):
                 if not result.listed.skipped:
-                    self._foresee(result)
+                    self._preview_row(result)
         _note_repeats(results)
         return results
 
@@ -69,14 +69,14 @@ class MemberImport:
                 if is_stopped():
                     return
                 if batch[1:]:
-                    self._add_together(self._without_the_unchanged(batch))
+                    self._add_together(self._skip_unchanged(batch))
                 for result, captures, newcomer in batch:
                     if newcomer is not None and result.person_id is None:
-                        with _refusing(result):
+                        with _recording_errors(result):
                             self._store(result, captures, newcomer, consent)
                     yield result
 
-    def _foresee(self, result: Result) -> None:
+    def _preview_row(self, result: Result) -> None:
         result.listed = listed = _checked(result.listed)
         files = [] if listed.declined else listed.files
         missing = [file for file in files if not os.path.isfile(file)]  # noqa: PTH113 - never raises
@@ -93,7 +93,7 @@ class MemberImport:
 
     def _prepare(self, consent: Consent, listed: Listed) -> _Prepared:
         result = Result.of(listed)
-        with _refusing(result):
+        with _recording_errors(result):
             if not listed.skipped:
                 result.listed = listed = _checked(listed)
                 captures = {} if listed.declined else self._files.captures_of_one(listed.files, result)
@@ -104,7 +104,7 @@ class MemberImport:
                     return _Prepared(result, {}, newcomer)
         return _Prepared(result, {}, None)
 
-    def _without_the_unchanged(self, faceless: list[_Prepared]) -> list[_Prepared]:
+    def _skip_unchanged(self, faceless: list[_Prepared]) -> list[_Prepared]:
         """Reports the rows that change nothing, without a write, and returns the others."""
         self._gallery.refresh()
         for result, _, newcomer in faceless:
@@ -186,7 +186,7 @@ class MemberImport:
 
 
 @contextmanager
-def _refusing(result: Result) -> Iterator[None]:
+def _recording_errors(result: Result) -> Iterator[None]:
     """Records a fault of the row as its error, so that the other rows go on."""
     try:
         yield

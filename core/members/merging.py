@@ -26,7 +26,7 @@ class Merge:
         require(Permission.MERGE)
         if keep.id == other.id:
             raise SidelongError(f"Both are the one record of {keep.label}. Give their refs or ids.")
-        kept, giver = gallery.as_one_person(keep, other)
+        kept, giver = gallery.with_withdrawals_applied(keep, other)
         offered = {face: capture_id for capture_id, face in gallery.captures(giver).items()}
         held = list(gallery.captures(kept).values())
         fresh = not_yet_held(gallery, kept, list(offered))

@@ -57,7 +57,7 @@ class Planner:
         if plan.person is None and self._listing.needs_faces and not plan.takes_photo:
             plan.is_held = True
         elif plan.person is None:
-            plan.notes += filter(None, [listed.doubt, _likeness(listed, match, has_photo=has_photo)])
+            plan.notes += filter(None, [listed.doubt, _resemblance_note(listed, match, has_photo=has_photo)])
             if not after.may_enter:
                 plan.notes.append(f"{standing(after)}, so a kiosk sends them to the desk.")
         return plan
@@ -139,7 +139,7 @@ def _suspended_at_the_desk(membership: Membership) -> bool:
     return membership.suspended and not membership.suspended_by_sheet
 
 
-def _likeness(listed: Listed, match: Match, *, has_photo: bool) -> str:
+def _resemblance_note(listed: Listed, match: Match, *, has_photo: bool) -> str:
     """A note that the newcomer shares a face or a name with someone, or ""."""
     if match.person and match.shared is Shared.FACE:
         return f"{listed.name} has a familiar face: it matches {match.person.label}. {MERGE_THEM}"

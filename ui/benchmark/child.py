@@ -9,7 +9,7 @@ def run(main: Callable[..., object]) -> None:
     if not (sent := sys.stdin.buffer.read()):
         main()
         return
-    from core.gallery.temporary import taken_over
+    from core.gallery.temporary import open_in_child
 
-    with taken_over(sent) as gallery:
+    with open_in_child(sent) as gallery:
         main(obj=gallery)

@@ -14,7 +14,7 @@ import psutil
 
 from core.errors import SidelongError
 from core.gallery import Gallery
-from core.gallery.temporary import handed_over
+from core.gallery.temporary import pack_for_child
 
 BYTES_PER_MB = 1_000_000
 PACKAGE_ROOT = Path(__file__).parents[2]
@@ -70,7 +70,7 @@ def _running(
             assert child.stdin is not None
             with child.stdin:
                 if temporary is not None:
-                    child.stdin.write(handed_over(temporary))
+                    child.stdin.write(pack_for_child(temporary))
             yield child, errors
         finally:
             child.terminate()

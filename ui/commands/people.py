@@ -49,7 +49,7 @@ def list_people(search: str, group: str | None, chosen: str | None, as_json: boo
     """Everyone, by name."""
     gallery = chosen_gallery()
     everyone, words = gallery.people(), words_of(search)
-    reasons = _reasons(gallery, everyone, Filter(chosen)) if chosen else None
+    reasons = _filter_reasons(gallery, everyone, Filter(chosen)) if chosen else None
     found = [
         person
         for person in everyone
@@ -206,7 +206,7 @@ def _to_bring_back(erased: Sequence[ErasedPerson], *, ask: bool) -> list[str]:
     return chosen
 
 
-def _reasons(gallery: Gallery, everyone: list[Person], chosen: Filter) -> Reasons:
+def _filter_reasons(gallery: Gallery, everyone: list[Person], chosen: Filter) -> Reasons:
     if not chosen.needs_reviews:
         return chosen.reasons(everyone, {})
     from core.enrolment.review import Reviews  # these load the matchers

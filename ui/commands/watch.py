@@ -76,10 +76,10 @@ def verdict_changes(tracker: Tracker, events: Iterable[Frame | Outage]) -> Itera
         scene = tracker.process(event)
         if number == 0 and not scene.tracks:
             yield number, None, _NO_FACE
-        yield from ((number, track_id, record) for track_id, record in _news(scene, told))
+        yield from ((number, track_id, record) for track_id, record in _changed_verdicts(scene, told))
 
 
-def _news(scene: Scene, told: dict[int, object]) -> Iterator[tuple[int, Record]]:
+def _changed_verdicts(scene: Scene, told: dict[int, object]) -> Iterator[tuple[int, Record]]:
     """The tracks whose verdicts differ from those in `told`, which is brought up to date."""
     for track_id in sorted(told.keys() - {track.id for track in scene.tracks}):
         del told[track_id]

@@ -126,7 +126,7 @@ def _back_up(gallery: Gallery, folder: Path, progress: Progress | None) -> Backu
     if not exported.problems:
         path = path.replace(folder / f"{name}.sidelong")
     backups.append(Backup(serial, now.timestamp(), not exported.problems, path))
-    for old in _surplus(backups, kept=gallery.settings.backups_kept):
+    for old in _backups_to_delete(backups, kept=gallery.settings.backups_kept):
         with suppress(PermissionError):  # on Windows, while it is being read; it goes next time
             old.path.unlink()
     lasting = lasting_backup_at(gallery)
@@ -141,7 +141,7 @@ def _erased_since_backup(gallery: Gallery) -> bool:
     return bool(gallery._store.database.rows(select(schema.decisions.c.person_id).where(since).limit(1)))
 
 
-def _surplus(backups: list[Backup], *, kept: int) -> list[Backup]:
+def _backups_to_delete(backups: list[Backup], *, kept: int) -> list[Backup]:
     """The backups to delete. A day keeps its first and last, so that many erasures push out no earlier day."""
     days = [list(day) for _, day in groupby(backups, lambda backup: backup.made_s // clock.DAY_S)]
     wanted = sorted({backup for day in days for backup in (day[0], day[-1])})[-kept:]

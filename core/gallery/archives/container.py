@@ -93,14 +93,14 @@ class ArchiveReader:
             self._size = path.stat().st_size
             with path.open("rb") as file:
                 file.seek(len(MAGIC))
-                self.version = int.from_bytes(self._take(file, 2))
+                self.version = int.from_bytes(self._read_exactly(file, 2))
                 if self.version > ARCHIVE_VERSION:
                     raise SidelongError(f"{path} was made by a newer Sidelong. Upgrade this one to read it.")
-                salt, self._id = self._take(file, SALT_BYTES), self._take(file, SALT_BYTES)
+                salt, self._id = self._read_exactly(file, SALT_BYTES), self._read_exactly(file, SALT_BYTES)
                 first = self._sealed_record(file, most_bytes=MAX_FIELDS_BYTES)
                 self._start = file.tell()
         self._vault = Vault(ArchiveKey.of(passphrase, salt).secret)
-        if self._opened(first, 0) is None:
+        if self._decrypt_record(first, 0) is None:
             raise SidelongError(f"The passphrase is wrong for {path}, or the start of the file is damaged.")
 
     def records(self) -> Iterator[ArchiveRecord | None]:
@@ -108,23 +108,23 @@ class ArchiveReader:
         with file_errors("read", self.path), self.path.open("rb") as file:
             file.seek(self._start)
             for position in count(1):
-                record = self._opened(self._sealed_record(file, most_bytes=MAX_RECORD_BYTES), position)
+                record = self._decrypt_record(self._sealed_record(file, most_bytes=MAX_RECORD_BYTES), position)
                 if record is not None and record.kind == "end":
                     return
                 yield record
 
     def _sealed_record(self, file: IO[bytes], *, most_bytes: int) -> bytes:
-        length = int.from_bytes(self._take(file, 4))
+        length = int.from_bytes(self._read_exactly(file, 4))
         if not SALT_BYTES < length <= most_bytes:
             raise DamagedError(f"{self.path} is damaged: a record has an impossible size.")
-        return self._take(file, length)
+        return self._read_exactly(file, length)
 
-    def _take(self, file: IO[bytes], length: int) -> bytes:
+    def _read_exactly(self, file: IO[bytes], length: int) -> bytes:
         if file.tell() + length > self._size:
             raise DamagedError(f"{self.path} is cut short or damaged.")
         return file.read(length)
 
-    def _opened(self, sealed: bytes, position: int) -> ArchiveRecord | None:
+    def _decrypt_record(self, sealed: bytes, position: int) -> ArchiveRecord | None:
         try:
             return _unpacked(self._vault.open(sealed, ("archive", self._id.hex(), str(position))))
         except (DamagedError, msgspec.ValidationError, ValueError, RecursionError):

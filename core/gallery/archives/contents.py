@@ -62,9 +62,9 @@ class Contents:
     problems: list[str] = field(default_factory=list)
 
 
-def survey(reader: ArchiveReader) -> Contents:
+def read_contents(reader: ArchiveReader) -> Contents:
     contents, erased, audited = Contents(), set[str](), list[dict[str, Any]]()
-    for record, _ in sound_records(reader, contents.problems):
+    for record, _ in valid_records(reader, contents.problems):
         if record.kind == "person":
             contents.people.append(Person.from_record(record.content))
         elif record.kind == "decision":
@@ -78,12 +78,12 @@ def survey(reader: ArchiveReader) -> Contents:
     return contents
 
 
-def sound_records(reader: ArchiveReader, problems: list[str]) -> Iterator[tuple[ArchiveRecord, list[Face]]]:
+def valid_records(reader: ArchiveReader, problems: list[str]) -> Iterator[tuple[ArchiveRecord, list[Face]]]:
     """Yields each valid record with its captures. Damage is reported in `problems`."""
     damaged = 0
     try:
         for record in reader.records():
-            if record is not None and (faces := _captures_if_sound(record)) is not None:
+            if record is not None and (faces := _captures_if_valid(record)) is not None:
                 yield record, faces
             else:
                 damaged += 1
@@ -93,11 +93,11 @@ def sound_records(reader: ArchiveReader, problems: list[str]) -> Iterator[tuple[
         problems.append(f"{reader.path} has damaged records: {damaged}.")
 
 
-def _captures_if_sound(record: ArchiveRecord) -> list[Face] | None:
+def _captures_if_valid(record: ArchiveRecord) -> list[Face] | None:
     try:
         if record.kind == "person":
-            is_sound = _is_sound_person(Person.from_record(record.content), record)
-            return [unpack_capture(packed) for packed in record.attachments] if is_sound else None
+            is_valid = _is_valid_person(Person.from_record(record.content), record)
+            return [unpack_capture(packed) for packed in record.attachments] if is_valid else None
         msgspec.convert(record.content, CONTENT_TYPES[record.kind])
         if record.kind == "site":
             for name, value in record.content.items():
@@ -108,7 +108,7 @@ def _captures_if_sound(record: ArchiveRecord) -> list[Face] | None:
     return []
 
 
-def _is_sound_person(person: Person, record: ArchiveRecord) -> bool:
+def _is_valid_person(person: Person, record: ArchiveRecord) -> bool:
     check_capture_count(len(record.attachments))
     is_tidy = (person.name, person.ref) == (checked_name(person.name), checked_ref(person.ref))
     is_tidy &= person.membership.groups == checked_groups(person.membership.groups)

@@ -14,11 +14,11 @@ from core.errors import StorageError
 from core.gallery import clock
 from core.gallery.access import Permission, require
 from core.gallery.archives.container import ArchiveReader, ArchiveRecord
-from core.gallery.archives.contents import Contents, sound_records, survey
+from core.gallery.archives.contents import Contents, read_contents, valid_records
 from core.gallery.archives.exporting import Progress
 from core.gallery.captures import PackedCapture, read_captures, write_captures
 from core.gallery.decisions import Decision, Decisions
-from core.gallery.erasures import listed_beside, new_decision
+from core.gallery.erasures import decisions_beside, new_decision
 from core.gallery.errors import DamagedError, RefTakenError
 from core.gallery.gallery import Gallery
 from core.gallery.person import Person, find_person
@@ -89,44 +89,44 @@ def import_archive(
     """
     require(Permission.IMPORT)
     reader = ArchiveReader(path, passphrase)
-    contents = survey(reader)
+    contents = read_contents(reader)
     if contents.problems and not salvage:
         remedy = "Nothing was changed. Import it with the salvage option to take what is whole in it."
         raise DamagedError(" ".join([*contents.problems, remedy]))
     gallery.refresh()
     imported, done, erasures = Imported(), 0, gallery._erasures
-    decisions = erasures.together_with(contents.decisions, listed_beside(path))
+    decisions = erasures.combined_with(contents.decisions, decisions_beside(path))
     chosen = None if only is None else _chosen(contents, only, decisions)
     if chosen is None:
         imported.redone += erasures.carry_out(decisions)
-    arrivals = _Arrivals(gallery, imported, decisions, chosen or {})
+    batches = _PersonBatches(gallery, imported, decisions, chosen or {})
     try:
-        for record, faces in sound_records(reader, imported.problems):
+        for record, faces in valid_records(reader, imported.problems):
             if record.kind == "person":
                 if progress:
-                    progress(done - len(arrivals.waiting), len(contents.people))
+                    progress(done - len(batches.waiting), len(contents.people))
                 done += 1
                 if chosen is None or record.content["id"] in chosen:
-                    arrivals.take(record, faces)
+                    batches.take(record, faces)
             elif record.kind == "site" and chosen is None and not gallery.everyone:
                 imported.restored = _restore_site(gallery, record.content)
                 imported.lacks_destinations = contents.lacks_destinations
             elif record.kind in LOGS:
-                arrivals.store()  # as a visit needs its person
+                batches.store()  # as a visit needs its person
                 entries = [entry for entry in record.content if chosen is None or entry["person_id"] in chosen]
                 with gallery._store.writing() as writer:
                     write_log_records(writer, record.kind, entries)
     finally:
-        arrivals.store()  # an import that is stopped keeps the people that it has read
+        batches.store()  # an import that is stopped keeps the people that it has read
     gallery.refresh()
-    decisions = erasures.together_with(decisions, _with_digests(gallery, decisions, contents.people))
+    decisions = erasures.combined_with(decisions, _with_digests(gallery, decisions, contents.people))
     imported.redone += erasures.carry_out(decisions, among=chosen)
     kept_ids = set(map(decisions.kept_id, chosen or ()))
     erasures.keep(each for each in decisions if chosen is None or decisions.kept_id(each.person_id) in kept_ids)
     with gallery._changing() as writer:
         writer.audit("import archive", detail=imported.summary)
     with suppress(StorageError):  # maintenance tries again, and reports it
-        erasures.write_down()
+        erasures.update_lists()
     return imported
 
 
@@ -145,7 +145,7 @@ def _with_digests(gallery: Gallery, decisions: Decisions, people: Sequence[Perso
             yield decision.with_digests_of(person, gallery._store.digest_key)
 
 
-class _Arrivals:
+class _PersonBatches:
     """Stores an archive's people in batches, as each write waits for the disk."""
 
     def __init__(self, gallery: Gallery, imported: Imported, decisions: Decisions, chosen: Mapping[str, str]) -> None:
@@ -159,7 +159,7 @@ class _Arrivals:
         packed = map(PackedCapture, record.attachments, map(pack_thumbnail, faces))
         captures = dict(zip(person.capture_ids, packed, strict=True)) if person.has_face else {}
         if person.id in gallery.everyone or person.id in gallery.damaged_ids:
-            with self._unless_ref_is_taken(person):
+            with self._reporting_ref_clash(person):
                 _repair(gallery, person, captures, self._imported)
         elif any(each in self._here_before for each in self._merged_here.merge_path(person.id)):
             self._imported.present += 1
@@ -176,7 +176,7 @@ class _Arrivals:
         if waiting:
             with self._gallery._store.writing() as writer:
                 for person, captures in waiting:
-                    with self._unless_ref_is_taken(person):
+                    with self._reporting_ref_clash(person):
                         self._add(writer, person, captures)
 
     def _add(self, writer: Writer, person: Person, captures: Mapping[str, PackedCapture]) -> None:
@@ -203,7 +203,7 @@ class _Arrivals:
         self._imported.added += 1
 
     @contextmanager
-    def _unless_ref_is_taken(self, person: Person) -> Iterator[None]:
+    def _reporting_ref_clash(self, person: Person) -> Iterator[None]:
         try:
             yield
         except RefTakenError as error:

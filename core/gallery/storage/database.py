@@ -42,7 +42,7 @@ class Database:
     @contextmanager
     def transaction(self, *, writing: bool = False) -> Iterator[Connection]:
         """A transaction. Keep it short: a write holds up every other writer, and on SQLite so does a read."""
-        with self._turn():
+        with self._one_retry_at_a_time():
             try:
                 with self._engine.begin() as connection:
                     self.outage = None
@@ -50,7 +50,7 @@ class Database:
                         connection.exec_driver_sql(self._server.WRITE_LIMITS)
                     yield connection
             except DBAPIError as error:
-                explained = self._explained(error)
+                explained = self._as_storage_error(error)
                 is_for_want_of_upgrade = self.upgrade_fault and not writing and type(explained) is StorageError
                 raise StorageError(self.upgrade_fault) if is_for_want_of_upgrade else explained from None
 
@@ -100,7 +100,7 @@ class Database:
                 connection.exec_driver_sql("PRAGMA journal_mode = DELETE")
 
     @contextmanager
-    def _turn(self) -> Iterator[None]:
+    def _one_retry_at_a_time(self) -> Iterator[None]:
         """During an outage, lets one thread at a time try the server. The others get `OfflineError` at once."""
         outage = self.outage
         if outage is None:
@@ -114,7 +114,7 @@ class Database:
         finally:
             self._reconnecting.release()
 
-    def _explained(self, error: DBAPIError) -> StorageError:
+    def _as_storage_error(self, error: DBAPIError) -> StorageError:
         if self.location.file is not None:
             return sqlite.explained(error.orig, self.location.file)
         label, message = self.location.label, self.location.without_password(str(error.orig))

@@ -66,7 +66,7 @@ class Store:
             lock = make_private_folder(state_folder) / "creating.lock"
             with file_errors("lock", lock), FileLock(lock):
                 self._create(vault)
-        self._join(vault)
+        self._load_key_and_upgrade(vault)
 
     @property
     def key_file(self) -> Path:
@@ -87,9 +87,9 @@ class Store:
             # pg_restore adds this constraint last, after every row.
             if not inspect(connection).get_foreign_keys(schema.visits.name):
                 raise StorageError(f"The gallery at {self.database.location.label} is not yet fully restored.")
-        self._join(self.vault)
+        self._load_key_and_upgrade(self.vault)
 
-    def _join(self, vault: Vault | None) -> None:
+    def _load_key_and_upgrade(self, vault: Vault | None) -> None:
         version = _checked_version(self.database)
         ((gallery_id, key_check),) = self.database.rows(select(schema.header.c.gallery_id, schema.header.c.key_check))
         if not str(gallery_id).isalnum():

@@ -29,11 +29,11 @@ DESTINATIONS: dict[str, type[Destination]] = {
 def configured(gallery: Gallery, name: str) -> Destination | None:
     """The destination as it is saved, or None while it is off. Answers from memory."""
     record = gallery.site.get(record_name(name))
-    return _made(name, json.dumps(record["values"])) if record else None
+    return _cached_destination(name, json.dumps(record["values"])) if record else None
 
 
 @lru_cache(maxsize=len(DESTINATIONS))
-def _made(name: str, values: str) -> Destination:
+def _cached_destination(name: str, values: str) -> Destination:
     """Builds a destination. Cached, as that loads the system's certificates."""
     return DESTINATIONS[name](json.loads(values))
 

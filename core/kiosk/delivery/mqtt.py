@@ -78,7 +78,7 @@ class Mqtt(Destination):
         client.on_socket_open = _send_without_delay
         client.connect_timeout = message.seconds_left()
         client.connect(self.host, self.port, clean_start=True)
-        confirm = partial(self._confirm, client, answers, message)
+        confirm = partial(self._await_answer, client, answers, message)
         try:
             confirm("the connection")
             # Sent each time, so a broker that has lost it gets it back. Only a test hears of a refusal.
@@ -111,7 +111,7 @@ class Mqtt(Destination):
             client.unsubscribe(topic)
             confirm(f"the topic {topic}")
 
-    def _confirm(self, client: Client, answers: list[ReasonCode], message: Message, what: str) -> None:
+    def _await_answer(self, client: Client, answers: list[ReasonCode], message: Message, what: str) -> None:
         while not answers:
             if client.loop(message.seconds_left()) and not answers:
                 raise DeliveryError(f"{self.label} closed the connection. Is it a broker for MQTT 5, on this scheme?")

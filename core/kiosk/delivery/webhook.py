@@ -63,7 +63,7 @@ class Webhook(Destination):
         if message.may_open_a_door:
             # The system of a stalled receiver still takes a request, which is then read whenever the receiver wakes.
             with self._connection(message) as connection:
-                self._ask(connection, message, "OPTIONS", None, {})
+                self._request(connection, message, "OPTIONS", None, {})
         with self._connection(message) as connection:
             yield partial(self._post, connection, message)
 
@@ -85,9 +85,9 @@ class Webhook(Destination):
             "webhook-timestamp": timestamp,
             "webhook-signature": f"v1,{base64.b64encode(signature).decode()}",
         }
-        self._check(self._ask(connection, message, "POST", body, headers))
+        self._check(self._request(connection, message, "POST", body, headers))
 
-    def _ask(
+    def _request(
         self, connection: HTTPConnection, message: Message, method: str, body: bytes | None, headers: dict[str, str]
     ) -> HTTPResponse:
         """Sends a request, and returns the response's status and headers. Its body is never read."""

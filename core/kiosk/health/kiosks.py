@@ -83,7 +83,7 @@ def kiosk_days(gallery: Gallery, first: date) -> list[KioskDay]:
         if run.kiosk and (key := (doors.name_of(run.kiosk), day_of(run.since_s)))[1] >= first:
             day = days.setdefault(key, KioskDay(*key, [], [], Counter()))
             day.up.append((run.since_s, run.until_s))
-            day.faults.extend(_ended(run.faults, run.until_s))
+            day.faults.extend(_fault_spans(run.faults, run.until_s))
             day.counts.update(run.counts)
     return sorted(days.values(), key=lambda each: (-each.day.toordinal(), each.kiosk.casefold()))
 
@@ -95,10 +95,10 @@ def retire_kiosk(gallery: Gallery, name: str) -> None:
         raise SidelongError(f"No kiosk called {name!r} has run lately.")
     for run in runs:
         run.stopped = True
-        run.faults = [Fault(message, *span) for *span, message in _ended(run.faults, run.until_s)]
+        run.faults = [Fault(message, *span) for *span, message in _fault_spans(run.faults, run.until_s)]
     gallery.pulses.save(runs)
     gallery.record_act("retire kiosk", detail=name)
 
 
-def _ended(faults: Iterable[Fault], last_s: float) -> list[tuple[float, float, str]]:
+def _fault_spans(faults: Iterable[Fault], last_s: float) -> list[tuple[float, float, str]]:
     return [(fault.since_s, fault.until_s or last_s, fault.message) for fault in faults]

@@ -56,8 +56,8 @@ class Table:
         return f"{self.path}, {'row' if self.is_workbook else 'line'} {line}"
 
 
-class _Merit(NamedTuple):
-    """How much a row looks like headings. The row with the highest heads the table."""
+class _Score(NamedTuple):
+    """How much a row looks like headings. The row with the highest score is the header."""
 
     is_manifest: bool = False
     has_names: bool = False
@@ -66,7 +66,7 @@ class _Merit(NamedTuple):
 
 
 class _Header(NamedTuple):
-    merit: _Merit
+    score: _Score
     line: int
     cells: list[str]
 
@@ -85,9 +85,9 @@ def _from_workbook(path: Path, content: bytes) -> Table:
     worksheets = [each for each in read_worksheets(path, content) if each.rows]
     if not worksheets:
         raise FileError(path, "the table has no rows.")
-    headers = {each: _header_among(each.rows.items()) for each in worksheets}
+    headers = {each: _find_header(each.rows.items()) for each in worksheets}
     # The first that lists people, as a later one may well be of those who have left.
-    chosen = max(headers, key=lambda each: (headers[each].merit.has_names, min(headers[each].merit.understood, 2)))
+    chosen = max(headers, key=lambda each: (headers[each].score.has_names, min(headers[each].score.understood, 2)))
     if chosen.is_too_long:
         raise _too_long(path)
     header = headers[chosen]
@@ -95,7 +95,7 @@ def _from_workbook(path: Path, content: bytes) -> Table:
     headings = header.cells + [""] * (width - len(header.cells))
     records = [
         TableRow(line, _padded(cells, width), None, line in chosen.hidden, chosen.covered.get(line, NOT_MERGED))
-        for line, cells in _below(path, header, chosen.rows.items())
+        for line, cells in _rows_below(path, header, chosen.rows.items())
     ]
     return Table(path, headings, records, True, tuple(each.title for each in worksheets if each is not chosen))
 
@@ -107,34 +107,34 @@ def _from_text(path: Path, content: bytes) -> Table:
     text = str(decoded)
     if max(text.count("\n"), text.count("\r")) > MAX_LINES:
         raise _too_long(path)
-    headers = {separator: _header_among(_rows(text, separator)) for separator in SEPARATORS}
-    separator = max(headers, key=lambda each: headers[each].merit)
+    headers = {separator: _find_header(_rows(text, separator)) for separator in SEPARATORS}
+    separator = max(headers, key=lambda each: headers[each].score)
     header, records = headers[separator], list[TableRow]()
     width, line = len(header.cells), header.line
     try:
-        for line, cells in _below(path, header, _rows(text, separator)):
+        for line, cells in _rows_below(path, header, _rows(text, separator)):
             records.append(TableRow(line, _padded(cells, width), _fault_in(cells, width, separator)))
     except csv.Error as error:
         raise FileError(path, f"a quotation mark after line {line} is never closed ({error}).") from error
     return Table(path, header.cells, records)
 
 
-def _header_among(rows: Rows) -> _Header:
-    best = _Header(_Merit(), 0, [])
+def _find_header(rows: Rows) -> _Header:
+    best = _Header(_Score(), 0, [])
     with suppress(csv.Error):
         for line, cells in islice(rows, MAX_TITLE_ROWS):
-            is_settled = best.merit.has_names and best.merit.understood > 2
+            is_settled = best.score.has_names and best.score.understood > 2
             filled = [cell for cell in cells[:MAX_COLUMNS] if cell]
             understood = set(guess_meanings(filled)) - {Meaning.UNUSED}
-            merit = _Merit(heads_a_manifest(filled), not NAMES.isdisjoint(understood), len(understood), len(filled))
-            if merit > best.merit:
-                best = _Header(merit, line, _trimmed(cells))
-            if merit.is_manifest or is_settled:  # one row later, as headings may take two
+            score = _Score(heads_a_manifest(filled), not NAMES.isdisjoint(understood), len(understood), len(filled))
+            if score > best.score:
+                best = _Header(score, line, _trimmed(cells))
+            if score.is_manifest or is_settled:  # one row later, as headings may take two
                 break
     return best
 
 
-def _below(path: Path, header: _Header, rows: Rows) -> Rows:
+def _rows_below(path: Path, header: _Header, rows: Rows) -> Rows:
     headings, count = [cell.casefold() for cell in header.cells], 0
     for line, cells in rows:
         if line > header.line and any(cells) and [cell.casefold() for cell in _trimmed(cells)] != headings:

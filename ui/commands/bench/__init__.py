@@ -87,7 +87,7 @@ def bench(
     parts["papers"] = partial(papers_methods, with_progress, visits=visits)
     features = with_starts(_commands())
     names = [*parts, *(feature.name for feature in features)]
-    chosen = _beginning_with(only, names) if only else names if everything else usual
+    chosen = _rows_with_prefix(only, names) if only else names if everything else usual
 
     figures: Figures = {"machine": f"{platform.platform(terse=True)}, {os.cpu_count()} cores", "note": GENERATED_NOTE}
     show: Callable[..., None] = (lambda *_: None) if as_json else say
@@ -106,7 +106,7 @@ def bench(
     exit_on_problems([f"{name}: {row['error']}" for name, row in figures.get("features", {}).items() if "error" in row])
 
 
-def _beginning_with(beginnings: Sequence[str], names: Sequence[str]) -> Collection[str]:
+def _rows_with_prefix(beginnings: Sequence[str], names: Sequence[str]) -> Collection[str]:
     """The names that start with any of the prefixes. `features` selects every row that is not in `PARTS`."""
     chosen: set[str] = set()
     for beginning in beginnings:
