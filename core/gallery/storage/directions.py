@@ -43,7 +43,8 @@ def next_passage(earlier: Sequence[Passage], time_s: float, *, longest_stay_s: f
         may_be_leaving = len(usual) >= HABIT_STAYS and to_leaving < NEAR_HOURS < to_arrival / 2
         return Passage(time_s, is_in=True, is_guess=may_be_leaving)
     if open_s <= (SHORT_STAY_S if usual else FIRST_STAY_S):
-        return Passage(time_s, is_in=False, is_guess=open_s > SHORT_STAY_S and to_arrival < to_leaving)
+        may_be_rest = to_arrival < to_leaving or any(each.is_guess for each in earlier)
+        return Passage(time_s, is_in=False, is_guess=open_s > SHORT_STAY_S and may_be_rest)
     longest_usual_s = max((out_s - in_s for in_s, out_s in usual), default=SHORT_STAY_S)
     if to_arrival < to_leaving or open_s > 2 * longest_usual_s:
         return Passage(time_s, is_in=True, is_guess=True)

@@ -135,9 +135,11 @@ def test_a_two_way_kiosk_lets_a_suspended_member_out_and_never_in(gallery, clock
     assert ways(gallery) == [IN, OUT]
 
 
-def test_twelve_hour_days_are_not_counted_as_nights_unflagged_after_a_missed_first_morning(gallery, ada, clock):
-    report = work(gallery, clock, ada, [24 * day + hour for day in range(4) for hour in (7, 19)][1:])
-    assert [bool(flagged) for hours, flagged in report if hours] == [True] * 3
+@pytest.mark.parametrize(("start", "missed"), [(7, 0), (19, 2)])
+def test_the_rest_between_twelve_hour_shifts_is_not_counted_unflagged(gallery, ada, clock, start, missed):
+    hours = [24 * day + start + end for day in range(4) for end in (0, 12)]
+    report = work(gallery, clock, ada, hours[:missed] + hours[missed + 1 :])
+    assert {flagged for hours, flagged in report if hours} == {True}
 
 
 def test_someone_who_may_not_enter_is_not_checked_out_by_a_restart_nor_unflagged_after_a_long_stay(gallery, ada, clock):
