@@ -293,6 +293,7 @@ class Gallery(AbstractContextManager["Gallery"]):
         with self._changing() as writer:
             person = writer.person(writer.current_id(person_id) or person_id)
             person_id = person.id
+            require_for_groups(person.membership.groups, self.site.get("doors"))
             check_capture_count(len(person.capture_ids) + len(added))
             if added and not person.has_face:
                 consent = _required(consent, person.name)

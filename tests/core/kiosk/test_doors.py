@@ -122,7 +122,7 @@ def test_damaged_rules_admit_nobody_until_one_is_added(gallery, ada, clock):
     assert door.told("admit")
 
 
-def test_the_desk_cannot_open_a_door_by_way_of_a_group_or_a_badge(gallery):
+def test_the_desk_cannot_open_a_door_by_way_of_a_group_a_badge_or_a_face(gallery):
     editing.add_rule(gallery, Rule(groups=("Keyholders",)))
     editing.add_rule(gallery, Rule(groups=("Gold",), desk_adds=True))
     meg = gallery.enrol("Meg", ref="1", membership=Membership(("Keyholders",)))
@@ -133,6 +133,8 @@ def test_the_desk_cannot_open_a_door_by_way_of_a_group_or_a_badge(gallery):
             gallery.enrol("Eve", membership=Membership(("keyholders",)))
         with pytest.raises(NotAllowedError):
             change_people(gallery, [dan.id], Change(join=["Keyholders"]))
+        with pytest.raises(NotAllowedError):
+            gallery.add_captures(meg.id, [])
         for change in Change(badge="9"), Change(ref="9"), Change(suspended=False), Change(until=MONDAY):
             with pytest.raises(NotAllowedError):
                 change_people(gallery, [meg.id], change)

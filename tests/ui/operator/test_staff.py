@@ -65,6 +65,7 @@ def test_the_desk_is_refused_and_the_audit_log_names_the_manager(desk, gallery):
     assert not [each for each in window.findChildren(QDialog) if each.isVisible()]
     click(window.findChild(Locking).lock_now)
     sign_in(desk, "Meg")
+    assert "fault" not in desk.notices.shown
     click(window.person.withdraw)
     click(question_in(window).buttons["Withdraw"])
     until(lambda: "Face withdrawn" in window.person.consent.text())

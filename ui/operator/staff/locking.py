@@ -52,6 +52,7 @@ class Locking(Action):
         """Unlocks the window for an account that has signed in, or with None for a site without staff."""
         if account and account.name != self._last_name:
             self.desk.withholding.discard()
+            self.desk.notices.withdraw("fault")  # such as a refusal, which may not hold for them
         self._last_name, self._used_s = account.name if account else "", time.monotonic()
         self._act_as(account)
         self.desk.withholding.end(REASON)

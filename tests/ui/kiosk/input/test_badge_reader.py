@@ -2,6 +2,8 @@ import subprocess
 import sys
 
 import pytest
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QLineEdit
 
 from tests.support.keys import scan, send_keys
@@ -33,6 +35,15 @@ def test_a_scan_is_its_printable_characters_and_presses_nothing(screen, keys):
     send_keys(screen, "7\r")
     until(lambda: len(screen.heard) == 2)
     assert screen.heard == [("badge", "A-107"), ("number", "7")]
+
+
+def test_a_scan_that_stalls_halfway_is_not_taken_for_its_second_half(screen):
+    for place, text in enumerate("55501040\r"):
+        key = Qt.Key.Key_Return if text == "\r" else ord(text)
+        event = QKeyEvent(QEvent.Type.KeyPress, key, Qt.KeyboardModifier.NoModifier, text)
+        event.setTimestamp(1000 + 8 * place + 120 * (place >= 4))
+        QApplication.sendEvent(screen.windowHandle(), event)
+    assert until(lambda: screen.heard) == [("badge", "55501040")]
 
 
 def test_a_person_types_a_number_or_with_escape_the_pin(screen):
