@@ -61,6 +61,7 @@ def visits(
     if here and (hours or since or until or text or group):
         raise click.UsageError("--here lists everyone, now. It takes neither --hours nor a filter.")
     gallery, first, last = chosen_gallery(), since and since.date(), until and until.date()
+    gallery.refresh()  # stores the visits that an outage left waiting on this machine
     if file is not None:
         confirm_replacing(file, yes=yes)
     if here:

@@ -4,7 +4,7 @@ from datetime import date, datetime, timedelta
 import pytest
 from openpyxl import load_workbook
 
-from core.gallery import Membership
+from core.gallery import Membership, open_gallery
 from tests.support.commands import json_lines, run
 
 DAY = date.today() - timedelta(days=5)
@@ -93,3 +93,12 @@ def test_a_group_is_matched_whole(gallery):
     for report in [], ["--hours"], ["--find", "staff"]:
         assert [line["name"] for line in json_lines("visits", *report, "--group", "STAFF")] == ["Eva"]
     assert "group called 'Staf'" in run("visits", "--hours", "--group", "Staf", exits=1).stderr
+
+
+def test_the_log_has_the_visits_that_an_outage_left_waiting(tmp_path):
+    with open_gallery(path := tmp_path / "g.db") as gallery:
+        cy = gallery.enrol("Cy")
+        path.rename(tmp_path / "away.db")
+        gallery.visits.record(cy)
+    (tmp_path / "away.db").rename(path)
+    assert [line["name"] for line in json_lines("visits", "--gallery", path)] == ["Cy"]
