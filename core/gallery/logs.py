@@ -16,7 +16,7 @@ from sqlalchemy import BigInteger, ColumnElement, Text, bindparam, case, cast, f
 from core.errors import SidelongError
 from core.frame import Array
 from core.gallery import clock
-from core.gallery.person import Person, checked_name, new_id, tidied
+from core.gallery.person import Person, checked_name, new_id, searchable, tidied
 from core.gallery.roster import Roster
 from core.gallery.search import folded, matches, words_of
 from core.gallery.storage import schema
@@ -196,7 +196,7 @@ class VisitLog:
         return {
             person.id: person
             for person in people
-            if not words or matches(words, _searchable(person)) or _in_id(text, person.id)
+            if not words or matches(words, searchable(person)) or _in_id(text, person.id)
         }
 
     def columns(self, since_s: float, until_s: float, person_ids: Collection[str] | None = None) -> VisitColumns:
@@ -299,10 +299,6 @@ def _audit_fields(visit: Visit) -> tuple[str | None, str]:
     """The person's id and the detail for an audit entry. A guest's name is in neither."""
     when = visit.at.astimezone().isoformat(timespec="seconds")
     return visit.person.id if visit.person else None, f"{visit.direction} at {when}, {visit.id}"
-
-
-def _searchable(person: Person) -> str:
-    return folded("\n".join([person.name, person.ref or "", *person.membership.groups]))
 
 
 def _in_id(text: str, person_id: str) -> bool:

@@ -16,6 +16,7 @@ from core.gallery import clock
 from core.gallery.access import operator_name
 from core.gallery.clock import GalleryClock
 from core.gallery.errors import NoSuchPersonError
+from core.gallery.search import folded
 from core.settings import MAX_NOTICE_CHARACTERS, Settings
 
 MAX_NAME_CHARACTERS = 200  # several times the longest real names
@@ -266,6 +267,11 @@ def find_person(people: Iterable[Person], who: str) -> Person:
         ids = ", ".join(person.id for person in found[:10])
         raise SidelongError(f"{who!r} is ambiguous: it fits {len(found)} people. Give an id instead: {ids}.")
     return found[0]
+
+
+def searchable(person: Person) -> str:
+    """The text that a search looks in. It begins with the name, so it also serves as a sort key."""
+    return folded("\n".join([person.name, person.ref or "", *person.membership.groups]))
 
 
 def tidied(text: str) -> str:

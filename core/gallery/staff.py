@@ -4,12 +4,10 @@ from collections.abc import Callable
 from typing import Literal, TypedDict
 
 from core.errors import SidelongError
-from core.gallery.access import Account, Permission, Role, acting, acting_as, may, require
+from core.gallery.access import Account, Permission, Role, acting, acting_as, require
 from core.gallery.attempts import MIN_PASSPHRASE_CHARACTERS, Attempts, Hashed, hashed
 from core.gallery.person import checked_name, tidied
 from core.gallery.site import SiteRecords
-
-__all__ = ["Account", "Permission", "Role", "Staff", "StaffRecord", "acting_as", "may", "require"]
 
 RECORD = "staff"  # a list. An empty one means that the site has chosen to go without.
 DAMAGED = "The list of staff is damaged. Make a manager again with `sidelong staff add NAME --role manager`."

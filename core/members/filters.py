@@ -7,7 +7,7 @@ from enum import StrEnum
 from typing import TYPE_CHECKING
 
 from core.gallery import Person, clock
-from core.gallery.search import folded, words_of
+from core.gallery.search import words_of
 from core.members.record import consent_end, standing
 
 if TYPE_CHECKING:
@@ -59,11 +59,6 @@ class Filter(StrEnum):
             Filter.BARRED: lambda person: "" if person.may_enter else standing(person),
         }
         return {person.id: reason for person in people if (reason := tests[self](person))}
-
-
-def searchable(person: Person) -> str:
-    """The text that a search looks in. It begins with the name, so it also serves as a sort key."""
-    return folded("\n".join([person.name, person.ref or "", *person.membership.groups]))
 
 
 def _namesakes(people: Iterable[Person]) -> Reasons:

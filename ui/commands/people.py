@@ -13,9 +13,10 @@ from core.gallery import Gallery, Person, damage_warnings, export_archive, impor
 from core.gallery.archives.container import check_archive
 from core.gallery.archives.importing import ErasedPerson
 from core.gallery.attempts import MIN_PASSPHRASE_CHARACTERS
+from core.gallery.person import searchable
 from core.gallery.search import folded, matches, words_of
 from core.members.erasing import WITHDRAWAL, erasure_warning, needs_count_typed
-from core.members.filters import Filter, Reasons, searchable
+from core.members.filters import Filter, Reasons
 from core.members.record import consent_end, record_fields, standing
 from ui.commands import members
 from ui.commands.console.options import GalleryGroup, chosen_gallery, json_option, replace_option

@@ -5,8 +5,9 @@ import pytest
 
 from core.enrolment.review import Review
 from core.gallery import Consent, Membership, temporary_gallery
+from core.gallery.person import searchable
 from core.gallery.search import matches, words_of
-from core.members.filters import Filter, searchable
+from core.members.filters import Filter
 from tests.support.captures import enrol_noise, noise_capture
 
 

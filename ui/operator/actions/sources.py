@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QSettings
 
-from core.gallery.staff import acting_as
+from core.gallery.access import acting_as
 from sensors.catalogue import RECORDING_SUFFIXES, SourceChoice, available_sources, source_named, storable_spec
 from sensors.files import PICTURE_SUFFIXES
 from sensors.ip.saved import WORD, saved_cameras

@@ -20,8 +20,8 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from core.gallery import Person
+from core.gallery.person import searchable
 from core.gallery.search import words_of
-from core.members.filters import searchable
 from core.members.record import standing
 from ui.operator.panels.camera.matches import Portraits
 from ui.operator.wording import day, initials
