@@ -72,7 +72,11 @@ def drop(window, *paths):
     data = QMimeData()
     data.setUrls([QUrl.fromLocalFile(path) for path in paths])
     rest = Qt.DropAction.CopyAction, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
-    QApplication.sendEvent(window, QDragEnterEvent(QPointF(window.rect().center()), *rest))
+    try:
+        entering = QDragEnterEvent(QPointF(window.rect().center()), *rest)
+    except TypeError:  # Qt 6.8 takes only a QPoint, which later versions deprecate.
+        entering = QDragEnterEvent(window.rect().center(), *rest)
+    QApplication.sendEvent(window, entering)
     QApplication.sendEvent(window, QDropEvent(QPointF(window.rect().center()), *rest))
 
 

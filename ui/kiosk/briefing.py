@@ -41,6 +41,7 @@ class Briefing(TaskDialog):
         self._gallery = gallery
         self.pin = None if gallery.pin.is_set else NewSecret.pin()
         self.monitor = QComboBox(self)
+        self.monitor.setAccessibleName("Screen")
         self.monitor.setVisible(bool(others))
         for other in others:
             size = other.size()

@@ -1,6 +1,7 @@
 import csv
 from datetime import date, datetime, timedelta
 
+import pytest
 from openpyxl import load_workbook
 from PySide6.QtCore import QDate, Qt
 from PySide6.QtPrintSupport import QPrintDialog, QPrinter
@@ -15,7 +16,7 @@ from core.gallery.logs import Direction
 from tests.support.captures import enrol_noise
 from tests.support.custody import Calendar
 from tests.support.dialogs import column_of, open_dialog, press, shown
-from tests.support.platforms import is_private
+from tests.support.platforms import IS_WINDOWS, is_private
 from tests.support.window import all_text, click, question_in, until
 from ui.operator.attendance.roll_call_dialog import RollCallDialog
 
@@ -122,6 +123,8 @@ def test_the_desk_follows_another_programs_visits_and_prints_a_roll_call(desk, g
     gallery.erase(ada.id)
     until(lambda: column_of(panel.table, 0) == ["Hal (guest)"])
     click(panel.roll_call)
+    if IS_WINDOWS:
+        pytest.skip("the print dialog is the system's own, and needs a printer")
     click(shown(desk.window, RollCallDialog).buttons["Print…"])
     dialog = shown(desk.window, QPrintDialog)
     dialog.printer().setOutputFormat(QPrinter.OutputFormat.PdfFormat)
