@@ -18,12 +18,16 @@ MIN_SEEN_SHARE = 0.7
 ALIGNED = Canvas(FACE_SIZE_PX, FACE_SIZE_PX, (MOUTH_LEVEL_MM - EYE_LEVEL_MM) / EYE_TO_MOUTH_PX)
 
 
-def usable_patches(seen: Array) -> Array:
-    """Which patches of an aligned face, row by row, the pose leaves in sight."""
-    shares = cv2.blur(seen.astype(np.float32), (PATCH_SIZE_PX, PATCH_SIZE_PX), anchor=(0, 0))
+def patch_shares(mask: Array) -> Array:
+    """The share of each patch of an aligned face, row by row, that a mask covers."""
+    shares = cv2.blur(mask.astype(np.float32), (PATCH_SIZE_PX, PATCH_SIZE_PX), anchor=(0, 0))
     corners = slice(0, PATCHES_ACROSS * PATCH_STEP_PX, PATCH_STEP_PX)
-    usable: Array = shares[corners, corners].ravel() > MIN_SEEN_SHARE - 1e-3
-    return usable
+    return shares[corners, corners].ravel()
+
+
+def usable_patches(seen: Array) -> Array:
+    """Which patches of an aligned face are mostly in sight."""
+    return patch_shares(seen) > MIN_SEEN_SHARE - 1e-3
 
 
 def selected_patches(view: View, centre_px: Array | None = None) -> list[Box]:

@@ -13,7 +13,7 @@ import numpy as np
 
 from core.frame import Array
 from core.head.face import Face
-from core.head.geometry import SKULL_CENTRE_MM
+from core.head.geometry import SKULL_CENTRE_MM, line_of_sight, turn
 from core.head.model import mean_head
 
 ROWS, COLUMNS = 122, 220
@@ -32,6 +32,8 @@ PICTURE_PLANE_MM = 25.0  # from that axis to the skin
 MAX_RELIEF_MM = 30.0  # depth further than this from the mean head is a collar, a hand or noise
 RELIEF_SIGMA_PX = 2.0
 BLEND_SIGMA_DEG = 25.0
+MAX_PHOTOGRAPH_YAW_DEG = 70.0  # measured: a profile then agrees best with the same person's other views
+FACE_PIVOT_MM = np.array([0.0, 0.0, 40.0])  # between the eyes and the mouth, which so stay in place
 
 
 class Sampled(NamedTuple):
@@ -45,8 +47,9 @@ class Sampled(NamedTuple):
 def unwrap(face: Face) -> Sampled:
     """Follows the measured surface where there is depth, and the mean head where there is none."""
     head_mm = _points_mm(_mean_radius_mm() + _relief_mm(face))
-    colour, in_frame = _sample(face, head_mm)
-    return Sampled(colour, in_frame * _clarity(head_mm, _towards_lens(face)), face.pose.yaw_deg)
+    posed = face if face.fitted_to_depth else _short_of_profile(face)
+    colour, in_frame = _sample(posed, head_mm)
+    return Sampled(colour, in_frame * _clarity(head_mm, _towards_lens(posed)), face.pose.yaw_deg)
 
 
 def flat_picture(face: Face) -> Sampled:
@@ -72,6 +75,16 @@ def colour_texture(captures: Iterable[Face]) -> Array:
     blend = np.einsum("vrc,vrck->rck", blend_weights(views), np.array([view.colour for view in views]))
     texture: Array = np.rint(blend).astype(np.uint8)
     return texture
+
+
+def _short_of_profile(face: Face) -> Face:
+    """The face with its yaw limited. In full profile, any error in the outline smears background across the lips."""
+    pose = face.pose
+    excess_deg = pose.yaw_deg - np.clip(pose.yaw_deg, -MAX_PHOTOGRAPH_YAW_DEG, MAX_PHOTOGRAPH_YAW_DEG)
+    sight = line_of_sight(pose.skull_centre_mm)
+    rotation = sight @ turn(-excess_deg) @ pose.apparent_rotation
+    translation_mm = pose.to_camera(FACE_PIVOT_MM) - pose.scale * rotation @ FACE_PIVOT_MM
+    return replace(face, pose=replace(pose, rotation=rotation, translation_mm=translation_mm))
 
 
 def _sample(face: Face, head_mm: Array) -> tuple[Array, Array]:

@@ -52,8 +52,11 @@ class Surface:
         return colour, depth_mm
 
 
-def surface_of(face: Face, *, px_per_mm: float = SURFACE_PX_PER_MM) -> Surface:
-    """The face's own surface, sampled at `px_per_mm` or less. Without depth, its colours on the mean head."""
+def surface_of(face: Face, *, px_per_mm: float = SURFACE_PX_PER_MM, smoothing_mm: float = 0.0) -> Surface:
+    """The face's own surface, sampled at `px_per_mm` or less. Without depth, its colours on the mean head.
+
+    `smoothing_mm` is the sigma of a further Gaussian over measured depth.
+    """
     frame = face.frame.cropped(Box.about(face.to_pixels(SURFACE_CENTRE_MM), SURFACE_RADIUS_MM * face.px_per_mm))
     frame, px_per_mm = (
         _with_unmapped_colour_filled(frame).shrunk(px_per_mm / face.px_per_mm),
@@ -61,6 +64,8 @@ def surface_of(face: Face, *, px_per_mm: float = SURFACE_PX_PER_MM) -> Surface:
     )
     if face.fitted_to_depth:
         depth_mm = _measured_depth(frame, float(face.pose.to_camera(SURFACE_CENTRE_MM)[2]), px_per_mm)
+        if smoothing_mm:
+            depth_mm = smoothed_within(depth_mm, depth_mm > 0, sigma_px=smoothing_mm * px_per_mm) * (depth_mm > 0)
     else:
         depth_mm = _mean_head_depth(frame, face)
     points_mm = face.pose.to_head(frame.intrinsics.point_cloud(depth_mm)).astype(np.float32)

@@ -9,7 +9,7 @@ import numpy as np
 from core.frame import Array
 from core.matching.p2ca.lookup import Crop, pose_class
 from core.matching.p2ca.parameters import P2caParameters
-from core.matching.p2ca.pictures import FULL_SCALE, Picture, Texture
+from core.matching.p2ca.pictures import FULL_SCALE, Picture, Texture, offset_at
 from core.matching.p2ca.sliding import direct_distances, sliding_distances, strip_correlations
 from core.matching.p2ca.space import FaceSpace
 from core.views.cylinder import COLUMNS, COLUMNS_PER_DEG, ROWS
@@ -32,7 +32,7 @@ AVERAGE_HALF_GROWN = 4
 
 
 class Slide(NamedTuple):
-    """A picture against everyone. `clarity` (people) is each texture's under it, or 0 where Eq. 2 alone ranks."""
+    """A picture against everyone. `clarity` (people) is that of each texture, in the columns that the picture shows."""
 
     offsets: Array
     distances: Array  # (people, offsets)
@@ -74,11 +74,13 @@ class TextureIndex:
         """Slide the picture's cropped columns along everyone's texture, in the order of `textures`, or along one."""
         chosen = slice(None) if person_id is None else [list(self.textures).index(person_id)]
         gallery, levels = self._features[chosen], picture.levels[:, slice(*crop)]
+        facing = offset_at(picture.yaw_deg)
+        clarity = self._clarity[chosen, facing + crop[0] : facing + crop[1]].mean(axis=1)
         if not self.parameters.strips:
             # Measured against the picture's own contrast, so that a blank picture is near to nobody.
             features, floor = self._space.project(levels), ENERGY_FLOOR * levels.shape[1]
             distances = (sliding_distances(gallery, features) + floor) / (levels.var() * levels.size + floor)
-            return Slide(np.arange(distances.shape[1]), distances, np.zeros(len(gallery)))
+            return Slide(np.arange(distances.shape[1]), distances, clarity)
         start, stop = picture.offset + crop[0], picture.offset + crop[1]
         placements = levels.T @ self._placed_vectors - self._space.project(self._common[:, start:stop] * (levels != 0))
         correlations = np.concatenate(
@@ -87,7 +89,7 @@ class TextureIndex:
                 for some in np.array_split(gallery, 1 + len(gallery) // PEOPLE_IN_CACHE)
             ]
         )
-        return Slide(start + OFFSETS, 2 - 2 * correlations, self._clarity[chosen, start:stop].mean(axis=1))
+        return Slide(start + OFFSETS, 2 - 2 * correlations, clarity)
 
     def compare_whole(self, texture: Texture) -> Array:
         """Section 2.2's direct match, for a probe that has a whole texture of its own: a distance for each person."""

@@ -17,7 +17,8 @@ from core.matching.registry import Variant
 from core.matching.stamps import stamp_of
 from core.views.cylinder import ROWS
 
-TEMPLATE_VERSION = 1
+TEMPLATE_VERSION = 2
+CLARITY_RANGE = 1 / 3  # about what side captures add to the clarity under a profile
 
 
 class Explanation(NamedTuple):
@@ -61,10 +62,10 @@ class P2caMatcher(Matcher):
         pose_deg, people = self._index.pose_deg(probe.picture), list(self._index.textures)
         slide, every = self._index.compare(probe.picture, self._table[pose_deg]), np.ones(len(people))
         # Any two faces are more alike from the front than two cheeks are. A texture with real side views is nearer to
-        # every profile, and a face space that is made from few people fits anyone loosely.
-        conditions = np.column_stack(
-            [abs(pose_deg) / 90 * every, slide.clarity, every / np.sqrt(len(people)), probe.poorness * every]
-        )
+        # every profile, and stands out if the others have none. A face space made from few people fits anyone loosely.
+        advantage = np.maximum(slide.clarity - slide.clarity.mean(), 0) / CLARITY_RANGE
+        shared = np.outer(every, [abs(pose_deg) / 90, 1 / np.sqrt(len(people)), probe.poorness])
+        conditions = np.column_stack([shared, slide.clarity, advantage])
         # The logarithm, since distances crowd together near 0, where the true matches are.
         yield Likeness(people, -np.log(slide.distances.min(axis=1)), conditions, every, pose_deg * every)
 

@@ -13,4 +13,4 @@ class P2caParameters:
     strips: bool = False  # the probe slides in strips, up and down too, and is compared by correlation
 
 
-PRESETS = {"paper": P2caParameters(), "tuned": P2caParameters(local_contrast=True, unwrapped=True, strips=True)}
+PRESETS = {"paper": P2caParameters(), "tuned": P2caParameters(30, local_contrast=True, unwrapped=True, strips=True)}

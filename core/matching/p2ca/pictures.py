@@ -24,7 +24,7 @@ from core.views.cylinder import (
 FRONTAL_OFFSET = (COLUMNS - PICTURE_COLUMNS) // 2
 FULL_SCALE = 127  # textures are stored as int8
 GRAZING, CLEAR = 0.05, 0.3  # clarities between which skin fades in
-SHADING_SIGMA_PX = 5.0
+SHADING_SIGMA_PX = 4.0
 CONTRAST_SIGMA_PX = 5.0
 DARK_LEVEL = 10.0  # keeps the logarithm from magnifying the noise in shadows
 NOISE_CONTRAST = 0.01
@@ -48,11 +48,16 @@ class Picture(NamedTuple):
     yaw_deg: float
 
 
+def offset_at(yaw_deg: float) -> int:
+    """The first of the texture's columns that a picture at this yaw shows."""
+    return int(np.clip(round(FRONTAL_OFFSET - yaw_deg * COLUMNS_PER_DEG), 0, 2 * FRONTAL_OFFSET))
+
+
 def picture_of(face: Face, parameters: P2caParameters) -> Picture:
     if not parameters.unwrapped:
         return Picture(_normalised(flat_picture(face), parameters), FRONTAL_OFFSET, face.pose.yaw_deg)
     view = unwrap(face)
-    offset = int(np.clip(round(FRONTAL_OFFSET - view.yaw_deg * COLUMNS_PER_DEG), 0, 2 * FRONTAL_OFFSET))
+    offset = offset_at(view.yaw_deg)
     return Picture(_on_cylinder(view, parameters)[:, offset : offset + PICTURE_COLUMNS], offset, view.yaw_deg)
 
 

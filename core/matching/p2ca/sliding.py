@@ -11,8 +11,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from core.frame import Array
 
 STRIP_COLUMNS = 33
-OFFSET_SLACK = 1  # how many steps a strip may stray from the others, sideways
-SHIFT_SLACK = 2  # and up or down
+SLACK_STEPS = 2  # how far a strip may stray from the others, sideways and up or down
 
 
 def direct_distances(gallery: Array, texture: Array) -> Array:
@@ -52,15 +51,15 @@ def strip_correlations(gallery: Array, pictures: Array, offsets: Array, floor: f
         energies = _window_energies(reach, stop - start)[:, offsets - offsets[0]].T
         products = np.array([strips @ gallery[:, j + start : j + stop].reshape(len(gallery), -1).T for j in offsets])
         best = products.reshape(len(offsets), stretches, shifts, -1).max(axis=1) / np.sqrt(energies + padding)[:, None]
-        total += _best_nearby(_best_nearby(best, OFFSET_SLACK).swapaxes(0, 1), SHIFT_SLACK).swapaxes(0, 1)
+        total += _best_nearby(_best_nearby(best).swapaxes(0, 1)).swapaxes(0, 1)
     correlations: Array = total.max(axis=1).T / (len(edges) - 1)
     return correlations
 
 
-def _best_nearby(values: Array, slack: int) -> Array:
+def _best_nearby(values: Array) -> Array:
     """A maximum filter along the first axis, where SciPy's is slow."""
     best = values.copy(order="K")
-    for step in range(1, slack + 1):
+    for step in range(1, SLACK_STEPS + 1):
         np.maximum(best[step:], values[:-step], out=best[step:])
         np.maximum(best[:-step], values[step:], out=best[:-step])
     return best

@@ -8,7 +8,6 @@ from collections.abc import Mapping
 import numpy as np
 
 from core.frame import Array
-from core.head.geometry import turn
 from core.matching.patches.comparison import Comparison, comparison, likeness_of
 from core.matching.patches.covariance import logarithms
 from core.matching.patches.description import Description
@@ -32,7 +31,7 @@ class PackedViews:
 
 def search_all_views(probe: PatchProbe, people: Mapping[str, PackedViews]) -> Likeness:
     """The leader and their distance are exact. Whoever cannot catch up gets their bound plus the usual slack."""
-    own = _parts(probe.turned_towards(0)[1], probe.parameters)
+    own = _parts(probe.picture, probe.parameters)
     everyone = list(people.values())
     bounds = [_bounds(probe, own, person) for person in everyone]
     comparisons = [
@@ -53,7 +52,7 @@ def search_all_views(probe: PatchProbe, people: Mapping[str, PackedViews]) -> Li
 
 
 def _view_of(template: Template, yaw_deg: float, parameters: PatchParameters) -> Description:
-    return Description.of(nearest_capture(template, yaw_deg).surface, turn(yaw_deg), parameters)
+    return Description.gallery_view(nearest_capture(template, yaw_deg).surface, yaw_deg, parameters)
 
 
 def _best_view(probe: PatchProbe, person: PackedViews, bounds: Array) -> Comparison:
@@ -62,7 +61,7 @@ def _best_view(probe: PatchProbe, person: PackedViews, bounds: Array) -> Compari
         if bounds[view] >= shortest:
             break
         drawn = _view_of(person.template, probe.parameters.view_yaws_deg[view], probe.parameters)
-        if (distance := face_distance(probe.turned_towards(0)[1], drawn, probe.parameters)) < shortest:
+        if (distance := face_distance(probe.picture, drawn, probe.parameters)) < shortest:
             best, shortest = view, distance
     return _at_view(probe, person, best, shortest)
 
@@ -114,7 +113,7 @@ def _log_euclidean_eq6(
             for index in range(counts.shape[1]):
                 a, b = np.float32(counts[patch, index]), np.float32(views_counts[view, patch, index])
                 chi_square += (a - b) * (a - b) / max(a + b, np.float32(1))
-            total += np.sqrt(squares) / lambda_covariance + chi_square / lambda_lbp
+            total += np.sqrt(squares) / lambda_covariance + chi_square / (2 * lambda_lbp)
             shared += 1
         bounds[view] = total / shared if shared >= MIN_SHARED_PATCHES else -1
     return bounds

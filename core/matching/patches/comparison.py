@@ -11,58 +11,54 @@ from core.matching.patches.probe import PatchProbe
 from core.matching.patches.template import SURFACE_PX_PER_MM, StoredCapture
 from core.matching.protocol import Likeness
 
-CAPTURE_YAW_STEP_DEG = 30
-CONDITIONS = (
-    "yaw gap",
-    "yaw gap squared",
-    "probe pitch",
-    "probe yaw",
-    "probe entropy",
-    "resolution",
-    "both have depth",
-    "probe poorness",
-)
+CAPTURE_STEP_DEG = 30  # a capture's angles are rounded, or the few degrees between frontal ones would reorder people
+USUAL_ENTROPY = 3.0
 
 
 class Comparison(NamedTuple):
-    """`conditions` are what, besides who it is, makes a distance large or small."""
+    """`conditions` are what, besides who it is, makes a distance large or small. The first is the gap in yaw."""
 
     distance: float
     view_yaw_deg: float
-    conditions: Array
-
-
-NO_COMPARISON = Comparison(np.inf, 0.0, np.zeros(len(CONDITIONS)))
+    conditions: Sequence[float]
 
 
 def likeness_of(people: Sequence[str], comparisons: Sequence[Comparison], cohort: Array) -> Likeness:
-    """Without the people of whom the probe shows too little."""
+    """Leaves out the people of whom the probe shows too little.
+
+    It adds one condition: how much nearer to the probe's yaw a person was captured than the cohort was. Any two faces
+    are more alike from the same side, so that person stands out from the cohort even before a stranger.
+    """
     made = [place for place, each in enumerate(comparisons) if np.isfinite(each.distance)]
-    return Likeness(
-        people=[people[place] for place in made],
-        values=np.array([-comparisons[place].distance for place in made]),
-        conditions=np.reshape([comparisons[place].conditions for place in made], (-1, len(CONDITIONS))),
-        cohort=cohort[made],
-        view_yaws_deg=np.array([comparisons[place].view_yaw_deg for place in made]),
-    )
+    if not made:
+        return Likeness([], np.zeros(0), np.zeros((0, 0)), np.zeros(0), np.zeros(0))
+    distances, view_yaws_deg, conditions = map(np.array, zip(*(comparisons[place] for place in made), strict=True))
+    advantage = np.maximum(np.average(conditions[:, 0], weights=cohort[made]) - conditions[:, 0], 0)
+    conditions = np.column_stack([conditions, advantage])
+    return Likeness([people[place] for place in made], -distances, conditions, cohort[made], view_yaws_deg)
 
 
 def comparison(probe: PatchProbe, capture: StoredCapture, distance: float, view_yaw_deg: float) -> Comparison:
-    """With its conditions in the order of `CONDITIONS`, each of about unit size."""
+    """A distance with its conditions, each of about unit size."""
     if np.isinf(distance):
-        return NO_COMPARISON
-    pose = probe.face.pose
-    # Rounded, or the few degrees by which frontal captures differ would reorder people.
-    capture_yaw_deg = round(capture.yaw_deg / CAPTURE_YAW_STEP_DEG) * CAPTURE_YAW_STEP_DEG
-    yaw_gap = min(abs(pose.yaw_deg - capture_yaw_deg) / 90, 1.0)
+        return Comparison(distance, view_yaw_deg, ())
+    pose, with_depth = probe.face.pose, probe.shares_depth_with(capture)
+    yaw_gap = min(abs(pose.yaw_deg - _rounded(capture.yaw_deg)) / 90, 1.0)
+    resolution = min(probe.face.px_per_mm / SURFACE_PX_PER_MM, 1.0)
     conditions = (
         yaw_gap,
         yaw_gap**2,
-        min(abs(pose.pitch_deg) / 45, 1.0),
+        min(abs(pose.pitch_deg - _rounded(capture.pitch_deg)) / 45, 1.0),
         min(abs(pose.yaw_deg) / 90, 1.0),
-        probe.turned_towards(capture.yaw_deg)[1].entropy - 3,
-        min(probe.face.px_per_mm / SURFACE_PX_PER_MM, 1.0),
-        probe.shares_depth_with(capture),
+        probe.picture_for(capture).entropy - USUAL_ENTROPY,
+        resolution,
         Quality.of(probe.face).poorness,
+        with_depth,
+        with_depth * yaw_gap,
+        with_depth * resolution,
     )
-    return Comparison(distance, view_yaw_deg, np.array(conditions))
+    return Comparison(distance, view_yaw_deg, conditions)
+
+
+def _rounded(angle_deg: float) -> float:
+    return round(angle_deg / CAPTURE_STEP_DEG) * CAPTURE_STEP_DEG

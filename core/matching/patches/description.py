@@ -7,16 +7,22 @@ import cv2
 import numpy as np
 
 from core.frame import Array
+from core.head.geometry import turn
 from core.matching.patches.covariance import patch_covariances, whiteners
 from core.matching.patches.lbp import lbp_histograms
 from core.matching.patches.parameters import PatchParameters
 from core.views.alignment import PATCH_SIZE_PX, usable_patches
+from core.views.photograph import interpolated, patches_at
+from core.views.rendering import render
 from core.views.surface import Surface, smoothed_within
 
 COVARIANCE_RIDGE = 0.1
+LBP_RADIUS_PX = 2  # as in Ahonen et al., whom the paper cites
+NOISE_SIGMA_PX = 0.8  # a photograph has sensor noise, which a stretched view lacks
 BLACK_LEVEL = 8.0  # added before the logarithm, so that noise in shadows stays small
 DETAIL_SIGMA_PX, LIGHTING_SIGMA_PX = 0.6, 4.0
 CONTRAST_FLOOR = 0.03
+FINE_SIGMA_PX, FINE_GREY_LEVELS = 1.5, 13.6
 REDNESS_SIGMA_PX, REDNESS_RADIUS_PX = 1.2, 3
 MIN_REDNESS_SPREAD = 0.02
 NORMALISED_GREY_LEVELS = 30.0  # a face's usual contrast, so that the features keep their scale beside x and y
@@ -28,9 +34,6 @@ class Description:
     def __init__(self, colour: Array, depth_mm: Array, parameters: PatchParameters) -> None:
         self.depth_mm, self.seen = depth_mm, depth_mm > 0
         self.usable = usable_patches(self.seen)
-        self.grey: Array = cv2.cvtColor(colour, cv2.COLOR_RGB2GRAY).astype(np.float32)
-        if parameters.tuned:
-            self.grey = _normalised(self.grey, self.seen)
         self._colour, self._parameters = colour, parameters
 
     @classmethod
@@ -38,12 +41,35 @@ class Description:
         return cls.drawn(surface, parameters.canvas.project(surface.points_mm, rotation), parameters)
 
     @classmethod
+    def gallery_view(cls, surface: Surface, yaw_deg: float, parameters: PatchParameters) -> Self:
+        """One of the 5° views. With the paper's settings it is interpolated, and its yaw alone selects its patches."""
+        if parameters.tuned:
+            return cls.of(surface, turn(yaw_deg), parameters)
+        view = render(surface, turn(yaw_deg), parameters.canvas)
+        description = cls(interpolated(view), view.depth_mm, parameters)
+        description.usable = patches_at(yaw_deg)
+        return description
+
+    @classmethod
     def drawn(cls, surface: Surface, vertices: Array, parameters: PatchParameters) -> Self:
         return cls(*surface.draw(vertices, parameters.canvas.width, parameters.canvas.height), parameters)
 
     @cached_property
+    def grey(self) -> Array:
+        grey = cv2.cvtColor(self._colour, cv2.COLOR_RGB2GRAY).astype(np.float32)
+        if self._parameters.tuned:
+            return _normalised(grey, self.seen)
+        return cv2.GaussianBlur(grey, (0, 0), NOISE_SIGMA_PX)
+
+    @cached_property
+    def detail(self) -> Array:
+        """The finest band of `grey`, at about unit contrast. Coarser bands hold mostly what all faces share."""
+        band: Array = (self.grey - cv2.GaussianBlur(self.grey, (0, 0), FINE_SIGMA_PX)) * self.seen / FINE_GREY_LEVELS
+        return band
+
+    @cached_property
     def histograms(self) -> Array:
-        return lbp_histograms(self.grey, radius_px=self._parameters.lbp_radius_px)
+        return lbp_histograms(self.grey, radius_px=LBP_RADIUS_PX)
 
     @cached_property
     def redness_histograms(self) -> Array | None:

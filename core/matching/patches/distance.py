@@ -5,7 +5,7 @@ import numpy as np
 
 from core.frame import Array
 from core.matching.patches.covariance import geodesic
-from core.matching.patches.description import NORMALISED_GREY_LEVELS, Description
+from core.matching.patches.description import Description
 from core.matching.patches.lbp import chi_square
 from core.matching.patches.parameters import PatchParameters
 from core.runtime.jit import compiled
@@ -14,9 +14,10 @@ from core.views.alignment import PATCH_STEP_PX
 MIN_SHARED_PATCHES = 12
 KEPT_SHARE = 0.6  # of the patches, when tuned: the rest are those that a smile, a shadow or hair has changed
 # Three more factors for Eq. 6, each with about the say of one of the paper's descriptors.
-LAMBDA_REDNESS = 23.0
-LAMBDA_CORRELATION = 0.4
+LAMBDA_REDNESS = 16.0
+LAMBDA_CORRELATION = 0.27
 LAMBDA_SHAPE = 0.3
+STRANGERS_REDNESS = 57.0  # the mean distance between two people, measured on the public sets
 SHIFT_PX = 3
 SHIFT_PENALTY = 0.01
 SHAPE_TOLERANCE_MM = 2.0
@@ -56,10 +57,10 @@ def patch_distances(probe: Description, view: Description, parameters: PatchPara
 
 
 def _redness_distance(probe: Description, view: Description) -> float:
-    """Two grey pictures would agree perfectly, so where colour is missing, brightness stands in for it."""
+    """Two grey pictures would agree perfectly, so without colour every pair counts as two strangers."""
     shared, one, other = probe.usable & view.usable, probe.redness_histograms, view.redness_histograms
     if one is None or other is None:
-        one, other = probe.histograms, view.histograms
+        return STRANGERS_REDNESS
     return float(chi_square(one[shared], other[shared]).mean())
 
 
@@ -70,17 +71,17 @@ def _shape_distance(probe: Description, view: Description) -> float:
 
 
 def _correlation(probe: Description, view: Description) -> float:
-    """Of the two pictures, where each part of the face may shift a little. Histograms forget where things are."""
-    shifted = cv2.copyMakeBorder(view.grey, SHIFT_PX, SHIFT_PX, SHIFT_PX, SHIFT_PX, cv2.BORDER_CONSTANT)
-    products = _cell_products(probe.grey, shifted) / NORMALISED_GREY_LEVELS**2
+    """The correlation of fine detail, whose places histograms forget. Each part of the face may shift a little."""
+    shifted = cv2.copyMakeBorder(view.detail, SHIFT_PX, SHIFT_PX, SHIFT_PX, SHIFT_PX, cv2.BORDER_CONSTANT)
+    products = _cell_products(probe.detail, shifted)
     offsets = np.arange(-SHIFT_PX, SHIFT_PX + 1) ** 2
     penalties = SHIFT_PENALTY * (offsets[:, None] + offsets).ravel()
     # Neighbouring cells and the whole face vote on each cell's shift, or strangers would find a fit for every cell.
     votes = cv2.blur(products, (3, 3), borderType=cv2.BORDER_REPLICATE) + products.mean(axis=(0, 1))
     chosen = np.take_along_axis(products, (votes - penalties).argmax(axis=-1)[..., None], axis=-1)
     both = probe.seen & view.seen
-    energy = np.sqrt(np.square(probe.grey[both]).sum() * np.square(view.grey[both]).sum()) / NORMALISED_GREY_LEVELS**2
-    return float(chosen.sum() * PATCH_STEP_PX**2 / max(energy, 1e-6))
+    energy = np.linalg.norm(probe.detail[both]) * np.linalg.norm(view.detail[both])
+    return float(chosen.sum() * PATCH_STEP_PX**2 / max(float(energy), 1e-6))
 
 
 @compiled

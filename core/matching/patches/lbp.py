@@ -52,7 +52,7 @@ def _histograms(padded: Array, radius: int, bin_of_code: Array) -> Array:
 
 
 def chi_square(one: Array, other: Array) -> Array:
-    """Σ (a − b)² / (a + b) over the last axis, on raw counts."""
+    """½ Σ (a − b)² / (a + b) over the last axis, on raw counts."""
     a, b = one.astype(np.float32), other.astype(np.float32)
-    distances: Array = (np.square(a - b) / np.maximum(a + b, 1)).sum(axis=-1)
+    distances: Array = (np.square(a - b) / np.maximum(a + b, 1)).sum(axis=-1) / 2
     return distances

@@ -13,9 +13,8 @@ class PatchParameters:
     """`descriptors` is `cov+lbp`, `lbp` or `cov`. The λs are those of Eq. 6.
 
     The paper's experiments vary `descriptors`, `view_yaws_deg`, `nearest_view_only` (its limited poses, chosen by the
-    probe's yaw) and `probe_to_front`. The probe is `turned_back` by that share of its yaw from a capture, so that the
-    two pictures share the stretching. `tuned` normalises contrast, counts only the best patches, adds three factors to
-    Eq. 6, and replaces the search over views by one view that is registered on the probe.
+    probe's yaw) and `probe_to_front`. `tuned` normalises contrast, counts only the best patches, adds three factors
+    to Eq. 6, and replaces the search over views by one view that is registered on the probe.
     """
 
     descriptors: str = "cov+lbp"
@@ -24,9 +23,7 @@ class PatchParameters:
     view_yaws_deg: tuple[int, ...] = VIEW_YAWS_DEG
     nearest_view_only: bool = False
     probe_to_front: bool = False
-    lbp_radius_px: int = 1
     canvas: Canvas = ALIGNED
-    turned_back: float = 0.0
     tuned: bool = False
 
     @property
@@ -41,6 +38,4 @@ class PatchParameters:
 def parameters_for(descriptors: str, preset: str) -> PatchParameters:
     if preset == "paper":
         return PatchParameters(descriptors)
-    return PatchParameters(
-        descriptors, lambda_covariance=0.55, lbp_radius_px=2, canvas=TUNED_CANVAS, turned_back=0.3, tuned=True
-    )
+    return PatchParameters(descriptors, lambda_covariance=0.55, lambda_lbp=5.0, canvas=TUNED_CANVAS, tuned=True)

@@ -1,31 +1,33 @@
-"""The face to be identified, drawn to meet an enrolled person's capture."""
+"""The face to be identified, as the paper compares it: one picture, whoever it meets."""
 
-from core.frame import Array
+from functools import cached_property
+
+import numpy as np
+
 from core.head.face import Face
-from core.head.geometry import turn
 from core.matching.patches.description import Description
 from core.matching.patches.parameters import PatchParameters
 from core.matching.patches.template import StoredCapture, matching_surface
-
-TURN_STEP_DEG = 10
+from core.views.photograph import aligned_photograph, interpolated
+from core.views.rendering import render
 
 
 class PatchProbe:
-    """`pitch_deg` is that at which it is drawn: its own, or 0 to meet the paper's level views."""
+    def __init__(self, face: Face, parameters: PatchParameters) -> None:
+        self.face, self.parameters = face, parameters
 
-    def __init__(self, face: Face, parameters: PatchParameters, *, pitch_deg: float = 0.0) -> None:
-        self.face, self.parameters, self.surface = face, parameters, matching_surface(face)
-        self._pitch_deg = pitch_deg
-        self._views: dict[int, tuple[Array, Description]] = {}
+    @cached_property
+    def picture(self) -> Description:
+        """The photograph, all of whose patches are usable; or, for Table 1, its surface turned to the front."""
+        if self.parameters.probe_to_front:
+            view = render(matching_surface(self.face), np.eye(3), self.parameters.canvas)
+            return Description(interpolated(view), view.depth_mm, self.parameters)
+        colour = aligned_photograph(self.face)
+        return Description(colour, np.ones(colour.shape[:2], np.float32), self.parameters)
 
-    def turned_towards(self, capture_yaw_deg: float) -> tuple[Array, Description]:
-        """The rotation, and the face in it. Turns come in steps, so that most of a gallery shares one drawing."""
-        yaw_deg = 0 if self.parameters.probe_to_front else self.face.pose.yaw_deg
-        steps = round(self.parameters.turned_back * (capture_yaw_deg - yaw_deg) / TURN_STEP_DEG)
-        if steps not in self._views:
-            rotation = turn(yaw_deg + steps * TURN_STEP_DEG, self._pitch_deg)
-            self._views[steps] = rotation, Description.of(self.surface, rotation, self.parameters)
-        return self._views[steps]
+    def picture_for(self, _capture: StoredCapture) -> Description:
+        """The picture that is compared with a capture's views."""
+        return self.picture
 
     def shares_depth_with(self, capture: StoredCapture) -> bool:
         return self.face.fitted_to_depth and not capture.surface.estimated

@@ -1,4 +1,4 @@
-"""The tuned comparison: a person's own surface, laid on the probe's depth and drawn at the probe's pose."""
+"""The tuned comparison: a person's own surface, drawn at the probe's pose and registered on it."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -7,41 +7,59 @@ from functools import cached_property
 import cv2
 import numpy as np
 
+from core.frame import Array
 from core.head.depth import DepthMap
 from core.head.face import Face
+from core.head.geometry import turn
 from core.matching.patches.comparison import Comparison, comparison
 from core.matching.patches.description import Description
 from core.matching.patches.distance import face_distance
 from core.matching.patches.nudge import nudge_onto
 from core.matching.patches.parameters import PatchParameters
 from core.matching.patches.probe import PatchProbe
-from core.matching.patches.template import StoredCapture
+from core.matching.patches.template import StoredCapture, matching_surface
 from core.views.rendering import nearest_view_yaw_deg
+
+TURNED_BACK = 0.4  # of the probe's yaw from a capture's, so that the two pictures share the stretching
+TURN_STEP_DEG = 10  # so that most of a gallery shares one drawing of the probe
 
 
 class RegisteredProbe(PatchProbe):
     def __init__(self, face: Face, parameters: PatchParameters) -> None:
-        super().__init__(face, parameters, pitch_deg=face.pose.pitch_deg)
+        super().__init__(face, parameters)
+        self.surface = matching_surface(face)
+        self._pictures: dict[int, tuple[Array, Description]] = {}
         self._comparisons: dict[str, Comparison] = {}
 
+    def picture_for(self, capture: StoredCapture) -> Description:
+        return self._turned_towards(capture)[1]
+
     def compare(self, person_id: str, capture_of: Callable[[str], StoredCapture]) -> Comparison:
-        """With one person, once, however often it is asked."""
+        """Compare with one person. The result is cached."""
         if person_id not in self._comparisons:
             self._comparisons[person_id] = self._compare(capture_of(person_id))
         return self._comparisons[person_id]
 
+    def _turned_towards(self, capture: StoredCapture) -> tuple[Array, Description]:
+        """The rotation at which the two meet, and the probe drawn in it."""
+        pose = self.face.pose
+        steps = round(TURNED_BACK * (capture.yaw_deg - pose.yaw_deg) / TURN_STEP_DEG)
+        if steps not in self._pictures:
+            rotation = turn(pose.yaw_deg + steps * TURN_STEP_DEG, pose.pitch_deg)
+            self._pictures[steps] = rotation, Description.of(self.surface, rotation, self.parameters)
+        return self._pictures[steps]
+
     def _compare(self, capture: StoredCapture) -> Comparison:
-        pose, surface, with_depth = self.face.pose, capture.surface, self.shares_depth_with(capture)
-        rotation, own = self.turned_towards(capture.yaw_deg)
-        points_mm = surface.points_mm
-        if with_depth:
+        pose, surface, parameters = self.face.pose, capture.surface, self.parameters
+        rotation, own = self._turned_towards(capture)
+        shape = None
+        if self.shares_depth_with(capture):
             points_mm = capture.rigid_surface.laid_on(self._depth, replace(pose, scale=capture.scale), onto=pose)
-        vertices = self.parameters.canvas.project(points_mm, rotation)
-        laid_on = Description.drawn(surface, vertices, self.parameters)
-        nudge = np.eye(3, 4)  # depth stays as it is
-        nudge[:2, [0, 1, 3]] = nudge_onto(own, laid_on)
-        view = Description.drawn(surface, cv2.transform(vertices, nudge), self.parameters)
-        distance = face_distance(own, view, self.parameters, shape=laid_on if with_depth else None)
+            shape = Description.drawn(surface, parameters.canvas.project(points_mm, rotation), parameters)
+        vertices, nudge = parameters.canvas.project(surface.points_mm, rotation), np.eye(3, 4)  # depth stays as it is
+        nudge[:2, [0, 1, 3]] = nudge_onto(own, Description.drawn(surface, vertices, parameters))
+        view = Description.drawn(surface, cv2.transform(vertices, nudge), parameters)
+        distance = face_distance(own, view, parameters, shape=shape)
         return comparison(self, capture, distance, nearest_view_yaw_deg(pose.yaw_deg))
 
     @cached_property

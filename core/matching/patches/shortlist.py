@@ -1,4 +1,4 @@
-"""A quick first pass over everybody, by LBP in one of a few fixed views."""
+"""A quick first pass over everybody, by a sketch of their patches in one of a few fixed views."""
 
 from collections.abc import Sequence
 
@@ -6,18 +6,22 @@ import numpy as np
 
 from core.frame import Array
 from core.head.geometry import turn
+from core.matching.patches.covariance import logarithms
 from core.matching.patches.description import Description
 from core.matching.patches.distance import MIN_SHARED_PATCHES
 from core.matching.patches.parameters import parameters_for
+from core.matching.patches.registered import TURNED_BACK
 from core.matching.patches.template import nearest_capture
 from core.matching.protocol import Template
 from core.runtime.jit import compiled
 from core.views.surface import Surface
 
-PARAMETERS = parameters_for("lbp", "tuned")
+PARAMETERS = parameters_for("cov+lbp", "tuned")
 INDEX_YAWS_DEG = np.array([-60, -30, 0, 30, 60])
 COHORT_SLICES = 3
-ROOT_STEPS = 25  # square roots of counts up to 100 fit a byte
+# Each fits a signed byte. The paper's two descriptors then move impostors' distances equally, and redness half as much.
+LBP_SCALE, REDNESS_SCALE, COVARIANCE_SCALE = 10.0, 4.7, 18.0
+FAR = 1e9
 
 
 def index_entry(template: Template) -> Array:
@@ -26,13 +30,13 @@ def index_entry(template: Template) -> Array:
 
 def likeliest_first(surface: Surface, yaw_deg: float, entries: Sequence[Array]) -> Array:
     """The order of `entries` by their likeness to a probe."""
-    view = int(np.abs(INDEX_YAWS_DEG - (1 - PARAMETERS.turned_back) * yaw_deg).argmin())
+    view = int(np.abs(INDEX_YAWS_DEG - (1 - TURNED_BACK) * yaw_deg).argmin())
     probe = _sketch(surface, INDEX_YAWS_DEG[view])
-    return np.argsort([_hellinger(probe, entry[view]) for entry in entries], kind="stable")
+    return np.argsort([_sketch_distance(probe, entry[view]) for entry in entries], kind="stable")
 
 
 def standing_for(people: int, shortlist: int) -> Array:
-    """A cohort for people in a first pass's order: 1 on the shortlist, and past it each slice's size at its middle."""
+    """Cohort weights for people in ranked order: 1 on the shortlist; past it, one person stands for each slice."""
     weights = (np.arange(people) < shortlist).astype(float)
     for places in np.array_split(np.arange(shortlist, people), COHORT_SLICES):
         weights[places[len(places) // 2 :][:1]] = len(places)
@@ -40,22 +44,24 @@ def standing_for(people: int, shortlist: int) -> Array:
 
 
 def _sketch(surface: Surface, yaw_deg: float) -> Array:
-    """Square roots of each usable patch's two histograms, and zeros for the others."""
+    """A row for each patch: whether it is usable, its histograms' square roots, and its covariance's logarithm."""
     view = Description.of(surface, turn(yaw_deg), PARAMETERS)
-    redness = view.redness_histograms
-    histograms = np.hstack([view.histograms, view.histograms if redness is None else redness])
-    sketch: Array = np.rint(ROOT_STEPS * np.sqrt(histograms, dtype=np.float32) * view.usable[:, None])
-    return sketch.astype(np.uint8)
+    redness = view.histograms if view.redness_histograms is None else view.redness_histograms
+    roots = LBP_SCALE * np.sqrt(view.histograms), REDNESS_SCALE * np.sqrt(redness)
+    rows = np.column_stack([view.usable, *roots, COVARIANCE_SCALE * logarithms(view.covariances)])
+    sketch: Array = np.rint(rows).clip(-127, 127).astype(np.int8)
+    return sketch
 
 
 @compiled
-def _hellinger(one: Array, other: Array) -> float:
-    """The mean squared distance over the patches that both show. Histograms that share no bin are as good as none."""
-    overlap = shared = 0
+def _sketch_distance(one: Array, other: Array) -> float:
+    """The mean squared distance over the patches that both show."""
+    total = shared = 0
     for patch in range(len(one)):
-        product = np.int32(0)
-        for index in range(one.shape[1]):
-            product = np.int32(product + np.int32(one[patch, index]) * np.int32(other[patch, index]))
-        overlap += int(product)
-        shared += int(product > 0)
-    return 1 - overlap / (shared * 200 * ROOT_STEPS**2) if shared >= MIN_SHARED_PATCHES else 1.0
+        if one[patch, 0] and other[patch, 0]:
+            squares = np.int32(0)
+            for index in range(one.shape[1]):
+                gap = np.int16(one[patch, index]) - np.int16(other[patch, index])
+                squares = np.int32(squares + np.int32(gap) * np.int32(gap))
+            total, shared = total + int(squares), shared + 1
+    return total / shared if shared >= MIN_SHARED_PATCHES else FAR

@@ -14,12 +14,13 @@ from core.views.rendering import HEAD_CENTRE_MM
 from core.views.surface import Surface, surface_of
 
 SURFACE_PX_PER_MM = 0.45  # the aligned face's own resolution
+SMOOTHING_MM = 3.5  # a turned view shows depth noise as a ragged outline and wavy features
 KEPT_RADIUS_MM = 105.0
 STEPS_PER_MM = 100  # points are stored as 16-bit integers
 
 
 def matching_surface(face: Face) -> Surface:
-    return surface_of(face, px_per_mm=SURFACE_PX_PER_MM)
+    return surface_of(face, px_per_mm=SURFACE_PX_PER_MM, smoothing_mm=SMOOTHING_MM)
 
 
 def packed(captures: Sequence[Face]) -> dict[str, Array]:

@@ -41,8 +41,8 @@ def literal_strips(r_i, pictures, offsets, floor):
         return max(
             correlation(stretch, other_shift, other_step, start)
             for stretch in range(stretches)
-            for other_shift in near(shift, sliding.SHIFT_SLACK, shifts)
-            for other_step in near(step, sliding.OFFSET_SLACK, len(offsets))
+            for other_shift in near(shift, sliding.SLACK_STEPS, shifts)
+            for other_step in near(step, sliding.SLACK_STEPS, len(offsets))
         )
 
     stretches, shifts, width, _ = pictures.shape

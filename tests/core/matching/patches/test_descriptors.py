@@ -36,7 +36,7 @@ def pixels(top, left):
 def literal_lbp(grey, top, left):
     counts = np.zeros(59)
     for x, y in pixels(top, left):
-        code = sum(2**bit for bit, (dx, dy) in enumerate(RING) if at(grey, x + dx, y + dy) >= at(grey, x, y))
+        code = sum(2**bit for bit, (dx, dy) in enumerate(RING) if at(grey, x + 2 * dx, y + 2 * dy) >= at(grey, x, y))
         counts[UNIFORM.index(code) if code in UNIFORM else 58] += 1
     return counts
 
@@ -59,7 +59,7 @@ def literal_geodesic(x, y):
 
 
 def literal_chi_square(one, other):
-    return sum((a - b) ** 2 / (a + b) for a, b in zip(one, other, strict=True) if a + b)
+    return sum((a - b) ** 2 / (a + b) for a, b in zip(one, other, strict=True) if a + b) / 2
 
 
 def positive_definite(seed):
@@ -70,7 +70,7 @@ def positive_definite(seed):
 @given(seeds, st.integers(0, 120))
 def test_descriptors_are_the_literal_ones(seed, patch):
     grey = picture(seed)
-    np.testing.assert_array_equal(lbp_histograms(grey)[patch], literal_lbp(grey, *CORNERS[patch]))
+    np.testing.assert_array_equal(lbp_histograms(grey, radius_px=2)[patch], literal_lbp(grey, *CORNERS[patch]))
     fast = patch_covariances(grey, ridge=COVARIANCE_RIDGE)[patch]
     np.testing.assert_allclose(fast, literal_covariance(grey, *CORNERS[patch]), atol=2e-3)
 
@@ -98,14 +98,13 @@ def test_chi_square_is_the_literal_one(seed):
 @settings(max_examples=2)
 @given(seeds)
 def test_the_distance_is_equation_6_over_the_patches_that_both_faces_show(seed):
-    greys, depths = (picture(seed), picture(seed + 1)), np.ones((2, 60, 60), np.float32)
+    depths = np.ones((2, 60, 60), np.float32)
     depths[0, :, 30:] = depths[1, 25:] = 0
     shared = [(top, left) for top, left in CORNERS if top <= 15 and left <= 20]
+    faces = [Description(np.dstack([picture(seed + n)] * 3), depths[n], PatchParameters()) for n in (0, 1)]
+    greys = [face.grey for face in faces]
     d1 = np.mean([literal_geodesic(*(literal_covariance(grey, *corner) for grey in greys)) for corner in shared])
     d2 = np.mean([literal_chi_square(*(literal_lbp(grey, *corner) for grey in greys)) for corner in shared])
-    faces = [
-        Description(np.dstack([grey] * 3), depth, PatchParameters()) for grey, depth in zip(greys, depths, strict=True)
-    ]
     probability = math.exp(-face_distance(*faces, PatchParameters()))
     assert probability == pytest.approx(math.exp(-d1 / 1) * math.exp(-d2 / 10), rel=1e-3)
 

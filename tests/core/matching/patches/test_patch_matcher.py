@@ -41,11 +41,13 @@ def grey(face):
     return replace(face, frame=replace(face.frame, colour=colour))
 
 
-@pytest.mark.parametrize("yaw_deg", [-90, -60, 30, 90])
-def test_one_frontal_capture_is_ranked_first_from_any_side(yaw_deg):
-    best, *_ = knowing(range(4)).rank(face_of(0, yaw_deg), limit=2)
-    assert best.person_id == "0"
-    assert best.view_yaw_deg == pytest.approx(yaw_deg, abs=5)
+@pytest.mark.parametrize("preset", ["tuned", "paper"])
+def test_one_frontal_capture_is_ranked_first_from_any_side(preset):
+    scorer = knowing(range(4), "cov+lbp", preset)
+    for yaw_deg in -90, -60, 30, 90:
+        best, *_ = scorer.rank(face_of(0, yaw_deg), limit=2)
+        assert best.person_id == "0"
+        assert best.view_yaw_deg == pytest.approx(yaw_deg, abs=5 if preset == "tuned" else 15)
 
 
 @pytest.mark.parametrize("seen_as", [lambda face: face, grey], ids=["colour", "grey"])
