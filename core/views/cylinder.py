@@ -45,7 +45,7 @@ class Sampled(NamedTuple):
 
 
 def unwrap(face: Face) -> Sampled:
-    """Follows the measured surface where there is depth, and the mean head where there is none."""
+    """Sample the face on the cylinder: on its measured surface where there is depth, else on the mean head."""
     head_mm = _points_mm(_mean_radius_mm() + _relief_mm(face))
     posed = face if face.fitted_to_depth else _short_of_profile(face)
     colour, in_frame = _sample(posed, head_mm)
@@ -145,7 +145,7 @@ def _relief_mm(face: Face) -> Array:
 
 
 def _clarity(head_mm: Array, sight: Array) -> Array:
-    """Each row is a level slice of the head, so skin is hidden exactly where nearer skin reaches further sideways."""
+    """How squarely each texel faces the lens. In a row, skin is hidden where nearer skin reaches further sideways."""
     sideways_mm = head_mm[..., 2] * sight[0] - head_mm[..., 0] * sight[1]
     facing = np.searchsorted(AZIMUTHS_DEG, np.degrees(np.arctan2(sight[0], -sight[1])))
     horizon_mm = np.hstack(

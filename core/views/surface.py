@@ -42,10 +42,14 @@ class Surface:
 
     @cached_property
     def _places_and_light(self) -> tuple[Array, Array]:
-        return _places_and_light(*self.seen.shape)
+        """Where each vertex lies in the colour picture, and a light that changes nothing."""
+        across, down = np.meshgrid(
+            *((np.arange(size, dtype=np.float32) + 0.5) / size for size in self.seen.shape[::-1])
+        )
+        return np.column_stack([across.ravel(), down.ravel()]), np.tile(np.float32([1, 0]), (self.seen.size, 1))
 
     def draw(self, vertices: Array, width: int, height: int) -> tuple[Array, Array]:
-        """Colour and depth, given each point's place (x px, y px, depth mm) in the new picture."""
+        """Draw the colour and the depth, given each point's place (x px, y px, depth mm) in the new picture."""
         colour, depth_mm = np.zeros((height, width, 3), np.uint8), np.zeros((height, width), np.float32)
         flat = np.ascontiguousarray(vertices.reshape(-1, 3), np.float32)
         draw_triangles(flat, self._triangles, *self._places_and_light, self.colour, depth_mm, colour)
@@ -58,10 +62,8 @@ def surface_of(face: Face, *, px_per_mm: float = SURFACE_PX_PER_MM, smoothing_mm
     `smoothing_mm` is the sigma of a further Gaussian over measured depth.
     """
     frame = face.frame.cropped(Box.about(face.to_pixels(SURFACE_CENTRE_MM), SURFACE_RADIUS_MM * face.px_per_mm))
-    frame, px_per_mm = (
-        _with_unmapped_colour_filled(frame).shrunk(px_per_mm / face.px_per_mm),
-        min(px_per_mm, face.px_per_mm),
-    )
+    px_per_mm = min(px_per_mm, face.px_per_mm)
+    frame = _with_unmapped_colour_filled(frame).shrunk(px_per_mm / face.px_per_mm)
     if face.fitted_to_depth:
         depth_mm = _measured_depth(frame, float(face.pose.to_camera(SURFACE_CENTRE_MM)[2]), px_per_mm)
         if smoothing_mm:
@@ -74,7 +76,7 @@ def surface_of(face: Face, *, px_per_mm: float = SURFACE_PX_PER_MM, smoothing_mm
 
 
 def _with_unmapped_colour_filled(frame: Frame) -> Frame:
-    """Colour that was registered to depth is pure black where its camera could not see. That is not the face's."""
+    """Fill in pure black pixels, which registering colour to depth leaves where the colour camera could not see."""
     if frame.depth_mm is None:
         return frame
     unmapped = cv2.inRange(frame.colour, np.zeros(3), np.zeros(3)).astype(bool)
@@ -93,7 +95,7 @@ def smoothed_within(values: Array, valid: Array, *, sigma_px: float) -> Array:
 
 
 def _measured_depth(frame: Frame, centre_mm: float, px_per_mm: float) -> Array:
-    """Filtered, without the background, and with the small holes that eyes, brows and glasses leave filled."""
+    """The head's filtered depth, without the background. Small holes, as eyes and glasses leave, are filled."""
     assert frame.depth_mm is not None
     depth_mm = clean_depth(frame.depth_mm * (np.abs(frame.depth_mm - centre_mm) < HEAD_DEPTH_MM), px_per_mm=px_per_mm)
     outline = (depth_mm > 0).astype(np.uint8)
@@ -117,17 +119,6 @@ def bare_head() -> Surface:
     """The mean head without colour, for drawing its depth."""
     points_mm = mean_head().points_mm[::2, ::2].astype(np.float32)
     return Surface(points_mm, np.zeros(points_mm.shape, np.uint8), np.ones(points_mm.shape[:2], bool), 1e6, True)
-
-
-@compiled
-def _places_and_light(rows: int, columns: int) -> tuple[Array, Array]:
-    """Where a grid's vertices lie in its own picture, and a light that changes nothing."""
-    places, light = np.empty((rows * columns, 2), np.float32), np.zeros((rows * columns, 2), np.float32)
-    for row in range(rows):
-        for column in range(columns):
-            vertex = row * columns + column
-            places[vertex, 0], places[vertex, 1], light[vertex, 0] = (column + 0.5) / columns, (row + 0.5) / rows, 1
-    return places, light
 
 
 @compiled

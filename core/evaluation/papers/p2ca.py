@@ -21,14 +21,14 @@ DEPARTURES = {
     "As published": P2caParameters(),
     "+ local contrast": P2caParameters(local_contrast=True),
     "+ probe unwrapped": P2caParameters(local_contrast=True, unwrapped=True),
-    "+ strips": PRESETS["tuned"],
+    "+ strips and 30 eigenvectors": PRESETS["tuned"],
 }
 WITHOUT, WITH = "Without the pose step", "With the pose step"
 FITTED, TUNED = "With a table fitted here", "Tuned preset"
 
 
 class Setup:
-    """A study under one parameters. Its textures and pictures are made once, for any number of eigenvectors."""
+    """A study's textures and pictures under one set of parameters, for any number of eigenvectors."""
 
     def __init__(self, study: Study, parameters: P2caParameters) -> None:
         self.parameters = parameters
@@ -39,14 +39,12 @@ class Setup:
             (probe, picture_of(probe.face, parameters) if probe.face else None) for probe in study.known_probes
         ]
 
-    def index(self, people: Iterable[str], eigenvectors: int = P2caParameters.eigenvectors) -> TextureIndex:
-        index = TextureIndex(replace(self.parameters, eigenvectors=eigenvectors))
+    def index(self, people: Iterable[str], eigenvectors: int | None = None) -> TextureIndex:
+        index = TextureIndex(replace(self.parameters, eigenvectors=eigenvectors or self.parameters.eigenvectors))
         index.update({person: self.textures[person] for person in people if person in self.textures})
         return index
 
-    def recognise(
-        self, people: Sequence[str], table: LookUpTable, eigenvectors: int = P2caParameters.eigenvectors
-    ) -> Hits:
+    def recognise(self, people: Sequence[str], table: LookUpTable, eigenvectors: int | None = None) -> Hits:
         index, tested = self.index(people, eigenvectors), set(people)
         enrolled = list(index.textures)
 
@@ -65,7 +63,7 @@ class Setup:
 
 
 def p2ca_experiments(study: Study, progress: Progress) -> list[ResultTable]:
-    """The first five people fit a look-up table and are then left out, unless that would leave fewer than five."""
+    """Run them all. The first five people fit a look-up table and are then left out, if five others remain."""
     paper, tuned = Setup(study, PRESETS["paper"]), Setup(study, PRESETS["tuned"])
     fitting = study.people[:FITTING_PEOPLE] if len(study.people) >= 2 * FITTING_PEOPLE else []
     tested = study.people[len(fitting) :]
@@ -74,7 +72,7 @@ def p2ca_experiments(study: Study, progress: Progress) -> list[ResultTable]:
         count: {row: setup.recognise(tested, table, count) for row, (setup, table) in schemes.items()}
         for count in progress(EIGENVECTORS, label="P²CA: eigenvectors")
     }
-    results = dict(runs[P2caParameters.eigenvectors])
+    results = {row: runs[setup.parameters.eigenvectors][row] for row, (setup, _) in schemes.items()}
     if fitting:
         results[FITTED] = paper.recognise(tested, paper.fit_table(fitting))
     note = "All rows but the tuned preset's use the paper's settings."

@@ -27,7 +27,7 @@ NOTE = "Rank-1 by the probe's turn to either side, with the paper's own settings
 
 
 def rendering_experiments(study: Study, progress: Progress) -> list[ResultTable]:
-    """The paper has one lighting, so only the probes under the set's first one are used."""
+    """Run the three tables on the probes under the set's first lighting, as the paper has only one."""
     known = study.known_probes
     probes = [probe for probe in known if probe.sample.lighting == known[0].sample.lighting]
     poses_deg = {pose_class(probe.yaw_deg) for probe in probes if probe.yaw_deg is not None} or {0}

@@ -10,7 +10,7 @@ from core.frame import Array
 from core.matching.p2ca.lookup import Crop, pose_class
 from core.matching.p2ca.parameters import P2caParameters
 from core.matching.p2ca.pictures import FULL_SCALE, Picture, Texture, offset_at
-from core.matching.p2ca.sliding import direct_distances, sliding_distances, strip_correlations
+from core.matching.p2ca.sliding import sliding_distances, strip_correlations
 from core.matching.p2ca.space import FaceSpace
 from core.views.cylinder import COLUMNS, COLUMNS_PER_DEG, ROWS
 
@@ -40,7 +40,7 @@ class Slide(NamedTuple):
 
 
 class TextureIndex:
-    """Depends only on who is in it now, never on who has come and gone."""
+    """The enrolled textures and their features. Its state depends only on who is in it now."""
 
     def __init__(self, parameters: P2caParameters) -> None:
         self.parameters = parameters
@@ -70,12 +70,11 @@ class TextureIndex:
         moved = sliding_distances(window, features[REACH_COLUMNS:-REACH_COLUMNS]).argmin() - REACH_COLUMNS
         return pose_class(picture.yaw_deg - moved / COLUMNS_PER_DEG)
 
-    def compare(self, picture: Picture, crop: Crop, person_id: str | None = None) -> Slide:
-        """Slide the picture's cropped columns along everyone's texture, in the order of `textures`, or along one."""
-        chosen = slice(None) if person_id is None else [list(self.textures).index(person_id)]
-        gallery, levels = self._features[chosen], picture.levels[:, slice(*crop)]
+    def compare(self, picture: Picture, crop: Crop) -> Slide:
+        """Slide the picture's cropped columns along everyone's texture, in the order of `textures`."""
+        gallery, levels = self._features, picture.levels[:, slice(*crop)]
         facing = offset_at(picture.yaw_deg)
-        clarity = self._clarity[chosen, facing + crop[0] : facing + crop[1]].mean(axis=1)
+        clarity = self._clarity[:, facing + crop[0] : facing + crop[1]].mean(axis=1)
         if not self.parameters.strips:
             # Measured against the picture's own contrast, so that a blank picture is near to nobody.
             features, floor = self._space.project(levels), ENERGY_FLOOR * levels.shape[1]
@@ -94,7 +93,7 @@ class TextureIndex:
     def compare_whole(self, texture: Texture) -> Array:
         """Section 2.2's direct match, for a probe that has a whole texture of its own: a distance for each person."""
         gallery = self._features[:, self._margin : self._margin + COLUMNS]
-        return direct_distances(gallery, self._features_of(texture))
+        return sliding_distances(gallery, self._features_of(texture))[:, 0]
 
     def _reproject(self) -> None:
         others = max(len(self.textures) - 1, 0) if self.parameters.strips else 0

@@ -1,4 +1,4 @@
-"""P²CA behind the protocol that the recogniser speaks."""
+"""The `Matcher` for P²CA."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -70,13 +70,14 @@ class P2caMatcher(Matcher):
         yield Likeness(people, -np.log(slide.distances.min(axis=1)), conditions, every, pose_deg * every)
 
     def explain(self, face: Face, person_id: str) -> Explanation | None:
-        """None if the person is not in the index. Like `compare`, it must be kept apart from `update`."""
+        """Where the face fits one person's texture; None if they are not enrolled. Never call it during `update`."""
         if person_id not in self._index.textures:
             return None
         picture = picture_of(face, self._index.parameters)
         pose_deg = self._index.pose_deg(picture)
         start, stop = self._table[pose_deg]
-        offsets, (distances,), _ = self._index.compare(picture, (start, stop), person_id)
+        offsets, everyones, _ = self._index.compare(picture, (start, stop))
+        distances = everyones[list(self._index.textures).index(person_id)]
         offset = int(offsets[distances.argmin()])
         texture = self._index.textures[person_id].levels
         return Explanation(

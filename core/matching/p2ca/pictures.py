@@ -20,6 +20,7 @@ from core.views.cylinder import (
     flat_picture,
     unwrap,
 )
+from core.views.surface import smoothed_within
 
 FRONTAL_OFFSET = (COLUMNS - PICTURE_COLUMNS) // 2
 FULL_SCALE = 127  # textures are stored as int8
@@ -62,7 +63,7 @@ def picture_of(face: Face, parameters: P2caParameters) -> Picture:
 
 
 def texture_of(captures: Sequence[Face], parameters: P2caParameters) -> Texture:
-    """Each view is normalised before they are blended, so that their seams do not show as edges."""
+    """Stitch a person's texture. Each view is normalised first, so that the seams do not show as edges."""
     views = [unwrap(capture) for capture in captures]
     blend = (blend_weights(views) * [_on_cylinder(view, parameters) for view in views]).sum(axis=0)
     return Texture(np.rint(blend).astype(np.int8), np.max([view.clarity for view in views], axis=0).mean(axis=0))
@@ -81,18 +82,15 @@ def _normalised(view: Sampled, parameters: P2caParameters) -> Array:
 
 
 def as_grey(levels: Array) -> Array:
-    """For the screen."""
+    """Levels as an 8-bit picture, for display."""
     grey: Array = np.rint(levels + np.float32(FULL_SCALE)).astype(np.uint8)
     return grey
 
 
 def _local_contrast(grey: Array, weight: Array) -> Array:
-    def local_mean(values: Array, sigma_px: float) -> Array:
-        total, count = (cv2.GaussianBlur(layer, (0, 0), sigma_px) for layer in (values * weight, weight))
-        mean: Array = total / (count + 1e-6)
-        return mean
-
+    """Detail over local contrast, from -1 to 1, which leaves out the light's level and slope."""
     log_grey = np.log(grey + DARK_LEVEL)
-    detail = log_grey - local_mean(log_grey, SHADING_SIGMA_PX)
-    levels: Array = np.tanh(detail / (1.5 * np.sqrt(local_mean(detail**2, CONTRAST_SIGMA_PX) + NOISE_CONTRAST**2)))
+    detail = log_grey - smoothed_within(log_grey, weight, sigma_px=SHADING_SIGMA_PX)
+    variance = smoothed_within(detail**2, weight, sigma_px=CONTRAST_SIGMA_PX)
+    levels: Array = np.tanh(detail / (1.5 * np.sqrt(variance + NOISE_CONTRAST**2)))
     return levels

@@ -1,4 +1,4 @@
-"""Distances between features: Eq. 2 of the P²CA paper, its direct match, and our form of Eq. 2 in strips.
+"""Distances between features: Eq. 2 of the P²CA paper, and our form of it in strips.
 
 A gallery's features are (people, W, M), and a picture's are (p, M).
 """
@@ -12,11 +12,6 @@ from core.frame import Array
 
 STRIP_COLUMNS = 33
 SLACK_STEPS = 2  # how far a strip may stray from the others, sideways and up or down
-
-
-def direct_distances(gallery: Array, texture: Array) -> Array:
-    """Squared distances (people) to the features of a whole texture."""
-    return sliding_distances(gallery, texture)[:, 0]
 
 
 def sliding_distances(gallery: Array, picture: Array) -> Array:

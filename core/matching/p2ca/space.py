@@ -40,7 +40,7 @@ class FaceSpace:
 
     @cached_property
     def vectors(self) -> Array:
-        """(rows, M), the most telling first.
+        """The eigenvectors (rows, M), by falling eigenvalue.
 
         The average counts as one more texture. Otherwise one person alone would have no covariance, and no space.
         """

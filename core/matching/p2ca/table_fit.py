@@ -29,7 +29,7 @@ class Gain(NamedTuple):
 
 
 def crop_gains(index: TextureIndex, probes: Iterable[tuple[str, Picture]]) -> list[Gain]:
-    """For the probes of people in the index.
+    """Measure each crop's gain for every probe of an enrolled person.
 
     A count of right answers would tie on a few people. This is its smooth form: the probe's lead over the best of the
     others, in spreads of the gallery's distances, with a diminishing return.
@@ -46,7 +46,7 @@ def crop_gains(index: TextureIndex, probes: Iterable[tuple[str, Picture]]) -> li
 
 
 def best_table(gains: Sequence[Gain]) -> LookUpTable:
-    """Mirror-image poses pool their evidence."""
+    """The crop with the greatest total gain in each pose. Mirror-image poses pool their evidence."""
     mirrored = [CROPS.index((WHOLE[1] - stop, WHOLE[1] - start)) for start, stop in CROPS]
     pooled = [*gains, *(Gain(-gain.pose_deg, gain.by_crop[mirrored]) for gain in gains if gain.pose_deg)]
     table = {}

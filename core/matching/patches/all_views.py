@@ -20,7 +20,7 @@ from core.runtime.jit import compiled
 
 
 class PackedViews:
-    """What the bound needs of one person at each of the parameters's yaws: 0.9 MB for 37."""
+    """One person's descriptors in every view, as the bound needs them: 0.9 MB for 37 views."""
 
     def __init__(self, template: Template, parameters: PatchParameters) -> None:
         self.template = template
@@ -30,7 +30,7 @@ class PackedViews:
 
 
 def search_all_views(probe: PatchProbe, people: Mapping[str, PackedViews]) -> Likeness:
-    """The leader and their distance are exact. Whoever cannot catch up gets their bound plus the usual slack."""
+    """Rank everybody. The leader's distance is exact; those who cannot win get their bound plus its usual error."""
     own = _parts(probe.picture, probe.parameters)
     everyone = list(people.values())
     bounds = [_bounds(probe, own, person) for person in everyone]
@@ -72,7 +72,7 @@ def _at_view(probe: PatchProbe, person: PackedViews, view: int | np.intp, distan
 
 
 def _parts(view: Description, parameters: PatchParameters) -> tuple[Array, Array, Array]:
-    """A descriptor that the parameters leaves out has no columns, and so adds nothing."""
+    """Usable patches, covariance logarithms and histograms. A descriptor that is not in use has no columns."""
     return (
         view.usable,
         logarithms(view.covariances) if parameters.uses_covariance else np.empty((len(view.usable), 0), np.float32),
@@ -100,7 +100,7 @@ def _log_euclidean_eq6(
     lambda_covariance: float,
     lambda_lbp: float,
 ) -> Array:
-    """For each view; −1 where it shares too few patches with the probe, since fast arithmetic has no infinity."""
+    """Eq. 6's lower bound for each view; −1 where it shares too few patches with the probe, as fastmath has no inf."""
     bounds = np.empty(len(views_usable))
     for view in range(len(bounds)):
         total, shared = 0.0, 0

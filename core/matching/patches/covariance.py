@@ -4,7 +4,6 @@ import cv2
 import numpy as np
 
 from core.frame import Array
-from core.runtime.jit import compiled
 from core.views.alignment import PATCH_SIZE_PX, PATCH_STEP_PX
 
 FEATURES = 8
@@ -23,37 +22,16 @@ def pixel_features(grey: Array) -> Array:
 
 def patch_covariances(grey: Array, *, ridge: float) -> Array:
     """Eq. 5 for each patch, row by row: (patches, 8, 8). `ridge` on the diagonal keeps a flat patch invertible."""
-    covariances: Array = _covariances(pixel_features(grey)) + ridge * np.eye(FEATURES)
+    cells, count = len(grey) // PATCH_STEP_PX, PATCH_SIZE_PX**2
+    features = np.dstack([pixel_features(grey), np.ones(grey.shape)])  # the products with the ones are plain sums
+    by_cell = features.reshape(cells, PATCH_STEP_PX, cells, -1).swapaxes(1, 2).reshape(cells, cells, -1, FEATURES + 1)
+    # Patches overlap, so products are summed once over cells of one step. A patch is two cells by two.
+    sums = by_cell.swapaxes(2, 3) @ by_cell
+    sums = sums[1:] + sums[:-1]
+    sums = (sums[:, 1:] + sums[:, :-1]).reshape(-1, FEATURES + 1, FEATURES + 1)
+    scatter = sums[:, :-1, :-1] - sums[:, :-1, -1:] * sums[:, -1:, :-1] / count
+    covariances: Array = scatter / (count - 1) + ridge * np.eye(FEATURES)
     return covariances
-
-
-@compiled
-def _covariances(features: Array) -> Array:
-    """Patches overlap, so sums are taken once over cells of one step and then added up."""
-    cells = len(features) // PATCH_STEP_PX
-    sums = np.zeros((cells, cells, FEATURES + 1, FEATURES))
-    for y in range(len(features)):
-        for x in range(len(features)):
-            row, column = y // PATCH_STEP_PX, x // PATCH_STEP_PX
-            for a in range(FEATURES):
-                value = np.float64(features[y, x, a])
-                sums[row, column, FEATURES, a] += value
-                for b in range(FEATURES):
-                    sums[row, column, a, b] += value * features[y, x, b]
-    span, count = PATCH_SIZE_PX // PATCH_STEP_PX, PATCH_SIZE_PX**2
-    across = cells - span + 1
-    result, total = np.empty((across * across, FEATURES, FEATURES)), np.empty((FEATURES + 1, FEATURES))
-    for patch in range(len(result)):
-        total[:] = 0
-        for cell in range(span * span):
-            row, column = patch // across + cell // span, patch % across + cell % span
-            for a in range(FEATURES + 1):
-                for b in range(FEATURES):
-                    total[a, b] += sums[row, column, a, b]
-        for a in range(FEATURES):
-            for b in range(FEATURES):
-                result[patch, a, b] = (total[a, b] - total[FEATURES, a] * total[FEATURES, b] / count) / (count - 1)
-    return result
 
 
 def whiteners(covariances: Array) -> Array:

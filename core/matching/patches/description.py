@@ -29,7 +29,7 @@ NORMALISED_GREY_LEVELS = 30.0  # a face's usual contrast, so that the features k
 
 
 class Description:
-    """Each descriptor is computed when it is first asked for."""
+    """A 60x60 picture and its descriptors, each of which is computed on first use."""
 
     def __init__(self, colour: Array, depth_mm: Array, parameters: PatchParameters) -> None:
         self.depth_mm, self.seen = depth_mm, depth_mm > 0
@@ -92,7 +92,7 @@ class Description:
 
     @cached_property
     def entropy(self) -> float:
-        """Of a usable patch's patterns, on average. Smooth skin has few, and lies closer to everybody's."""
+        """The mean entropy of the usable patches' histograms, which moves the distance to everybody alike."""
         return float(_ENTROPY_OF_COUNT[self.histograms[self.usable]].sum(axis=-1).mean())
 
 

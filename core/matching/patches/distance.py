@@ -13,7 +13,7 @@ from core.views.alignment import PATCH_STEP_PX
 
 MIN_SHARED_PATCHES = 12
 KEPT_SHARE = 0.6  # of the patches, when tuned: the rest are those that a smile, a shadow or hair has changed
-# Three more factors for Eq. 6, each with about the say of one of the paper's descriptors.
+# Three more factors for Eq. 6, each weighing about as much as one of the paper's descriptors.
 LAMBDA_REDNESS = 16.0
 LAMBDA_CORRELATION = 0.27
 LAMBDA_SHAPE = 0.3
@@ -57,7 +57,7 @@ def patch_distances(probe: Description, view: Description, parameters: PatchPara
 
 
 def _redness_distance(probe: Description, view: Description) -> float:
-    """Two grey pictures would agree perfectly, so without colour every pair counts as two strangers."""
+    """The distance between the colour patterns. Two grey pictures would agree perfectly, so they count as strangers."""
     shared, one, other = probe.usable & view.usable, probe.redness_histograms, view.redness_histograms
     if one is None or other is None:
         return STRANGERS_REDNESS

@@ -24,7 +24,7 @@ def _bin_of_each_code() -> Array:
 _BIN_OF_CODE = _bin_of_each_code()
 
 
-def lbp_histograms(grey: Array, *, radius_px: int = 1) -> Array:
+def lbp_histograms(grey: Array, *, radius_px: int) -> Array:
     """Counts (patches, 59), with the patches row by row. The picture's edge is repeated outwards."""
     padded = cv2.copyMakeBorder(np.asarray(grey, np.float32), *(radius_px,) * 4, cv2.BORDER_REPLICATE)
     return _histograms(padded, radius_px, _BIN_OF_CODE)

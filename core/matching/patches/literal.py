@@ -1,4 +1,4 @@
-"""The search with no short cut, which the benchmark and the tests hold the fast ones against."""
+"""The exhaustive search, as the reference for the fast ones in the benchmark and the tests."""
 
 from collections.abc import Mapping
 
@@ -18,7 +18,7 @@ Views = dict[int, tuple[StoredCapture, Description]]
 
 
 class LiteralSearch:
-    """The parameters's whole distance, geodesic included, to every view of everybody. Views are described only once."""
+    """Takes the full distance, geodesic included, to every view of everybody. Views are described only once."""
 
     def __init__(self, templates: Mapping[str, Template], parameters: PatchParameters) -> None:
         self._parameters = parameters

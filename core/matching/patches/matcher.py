@@ -1,4 +1,4 @@
-"""The people that `cov+lbp` knows, and the search among them."""
+"""The `Matcher` for `cov+lbp` and its two halves."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache, partial

@@ -24,14 +24,14 @@ def matching_surface(face: Face) -> Surface:
 
 
 def packed(captures: Sequence[Face]) -> dict[str, Array]:
+    """The captures' surfaces, cut down to the face, as a template's entries."""
     template, facts = {}, []
     for number, capture in enumerate(captures):
         surface, pose = matching_surface(capture), capture.pose
         seen = surface.seen & (np.linalg.norm(surface.points_mm - HEAD_CENTRE_MM, axis=-1) < KEPT_RADIUS_MM)
         kept = Box.around(np.argwhere(seen)[:, ::-1]).slices if seen.any() else np.s_[:2, :2]
-        template[f"points {number}"] = np.rint(surface.points_mm * seen[..., None] * STEPS_PER_MM)[kept].astype(
-            np.int16
-        )
+        steps = np.rint(surface.points_mm * seen[..., None] * STEPS_PER_MM)
+        template[f"points {number}"] = steps[kept].astype(np.int16)
         template[f"colour {number}"], template[f"seen {number}"] = surface.colour[kept].copy(), seen[kept].copy()
         facts.append((pose.yaw_deg, pose.pitch_deg, pose.scale, surface.max_edge_mm, surface.estimated))
     return {**template, "facts": np.array(facts)}
@@ -49,12 +49,12 @@ class StoredCapture:
         return RigidSurface(self.surface)
 
 
-def nearest_capture(template: Template, yaw_deg: float, pitch_deg: float = 0.0) -> StoredCapture:
-    return stored_capture(template, nearest_number(template, yaw_deg, pitch_deg))
+def nearest_capture(template: Template, yaw_deg: float) -> StoredCapture:
+    return stored_capture(template, nearest_number(template, yaw_deg, 0.0))
 
 
 def nearest_number(template: Template, yaw_deg: float, pitch_deg: float) -> int:
-    """Of the capture that was taken closest to a pose."""
+    """The number of the capture that was taken closest to a pose."""
     return int(np.linalg.norm(template["facts"][:, :2] - (yaw_deg, pitch_deg), axis=1).argmin())
 
 

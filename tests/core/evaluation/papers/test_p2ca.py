@@ -21,5 +21,5 @@ def test_those_who_fit_the_table_are_left_out_of_its_test():
     assert [row["all"].of for row in by_pose.values()] == [15] * 4
     assert by_pose[TUNED]["all"].count == 15
     assert tables["Rank-1 against the number of eigenvectors"][WITHOUT]["21"] == by_pose[WITHOUT]["all"]
-    assert tables["What each of our departures adds"]["+ strips"]["all"].of == 20
+    assert tables["What each of our departures adds"]["+ strips and 30 eigenvectors"]["all"].of == 20
     assert tables["The direct match"][TUNED]["rank-1"].of == 5

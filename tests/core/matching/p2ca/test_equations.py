@@ -92,7 +92,7 @@ def test_eq_2(seed, p, m):
 def test_the_direct_match_is_the_euclidean_distance(seed):
     probe, *gallery = np.random.default_rng(seed).normal(size=(4, 9, 3)).astype(np.float32)
     expected = [np.linalg.norm(probe - r_i) ** 2 for r_i in gallery]
-    assert sliding.direct_distances(np.array(gallery), probe) == pytest.approx(expected, abs=1e-3)
+    assert sliding.sliding_distances(np.array(gallery), probe)[:, 0] == pytest.approx(expected, abs=1e-3)
 
 
 @given(st.integers(0, 2), st.integers(0, 120))

@@ -91,7 +91,7 @@ def test_the_geodesic_is_the_literal_one_and_a_metric_and_never_below_its_bound(
 
 @given(seeds)
 def test_chi_square_is_the_literal_one(seed):
-    one, other = lbp_histograms(picture(seed))[[0, 60]]
+    one, other = lbp_histograms(picture(seed), radius_px=2)[[0, 60]]
     assert chi_square(one, other) == pytest.approx(literal_chi_square(one.astype(int), other.astype(int)), rel=1e-5)
 
 
