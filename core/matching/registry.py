@@ -32,6 +32,7 @@ class Method:
     trial_probes: int = 80
     caution: float = 3.0
     fits_spoilt: bool = True  # False if it guards against poor pictures itself, and needs none in its calibration
+    fits_side_captures: bool = True  # False if further captures give a stranger no better chance at a person
 
 
 # The best first: the default is the first that can run.
@@ -48,6 +49,7 @@ METHODS = {
             trial_probes=4000,
             caution=1.3,
             fits_spoilt=False,
+            fits_side_captures=False,
         ),
         Method("cov+lbp", "Covariance + LBP", "core.matching.patches:make_matcher", trial_probes=320),
         Method("lbp", "LBP", "core.matching.patches:make_matcher", evaluated_by_default=False),

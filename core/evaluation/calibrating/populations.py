@@ -16,6 +16,7 @@ from core.matching.registry import Method
 # Fewer give under 2,500 impostor pairs in the two halves, which show nothing rarer than 1 in 100.
 MIN_PEOPLE, MIN_PROBES = 50, 100
 DERIVED_PEOPLE, DERIVED_PROBES_EACH = 200, 3
+MANY_CAPTURES, MANY_CAPTURES_EVERY = 5, 4  # in the trials, every fourth person is enrolled from several sides
 PROFILE_DEG = 60.0
 DRAWN = "drawn"
 
@@ -34,7 +35,13 @@ class Population(NamedTuple):
         rng = np.random.default_rng(0)
         people = rng.permutation(list(self.captures))[: 2 * method.trial_gallery].tolist()
         probes = [self.probes[place] for place in rng.permutation(len(self.probes))[: method.trial_probes]]
-        return self._replace(captures={person: self.captures[person] for person in people}, probes=probes)
+        captures = {person: self.captures[person] for person in people}
+        if method.fits_side_captures:
+            # A capture from the probe's side is more like any stranger there, which only a mixed gallery shows.
+            further = grouped(self.probes, lambda probe: probe[0])
+            for person in people[::MANY_CAPTURES_EVERY]:
+                captures[person] = [*captures[person], *(face for _, face in further.get(person, []))][:MANY_CAPTURES]
+        return self._replace(captures=captures, probes=probes)
 
 
 def require_enough(people: int, probes: int) -> None:
