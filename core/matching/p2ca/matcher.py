@@ -78,7 +78,7 @@ class P2caMatcher(Matcher):
         start, stop = self._table[pose_deg]
         offsets, everyones, _ = self._index.compare(picture, (start, stop))
         distances = everyones[list(self._index.textures).index(person_id)]
-        offset = int(offsets[distances.argmin()])
+        offset = int(np.median(offsets[distances == distances.min()]))  # strips may stray, so neighbours often tie
         texture = self._index.textures[person_id].levels
         return Explanation(
             texture=as_grey(texture),

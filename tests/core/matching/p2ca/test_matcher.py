@@ -85,7 +85,8 @@ def test_the_explanation_shows_the_window_moving_against_the_yaw():
     left, front, right = (scorer.matcher.explain(probe(1, yaw_deg), "1") for yaw_deg in (-30, 0, 60))
     assert left.window.left > front.window.left > right.window.left
     assert (front.texture.shape, front.picture.shape, front.texture.dtype) == ((122, 220), (122, 100), np.uint8)
-    assert front.offsets[front.distances.argmin()] == front.offset == front.window.left
+    assert front.offset == front.window.left
+    assert front.offset in front.offsets[front.distances == front.distances.min()]
     assert abs(front.offset - front.crop.left - 60) <= 2
     assert front.distances.min() < scorer.matcher.explain(probe(1, 0), "2").distances.min()
 
