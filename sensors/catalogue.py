@@ -114,7 +114,7 @@ def _made(spec: str, gallery: Callable[[], Gallery] = _no_gallery) -> Source:
 
 
 def _recording(spec: str) -> tuple[Path, str]:
-    """The path and its suffix, if it is of a kind that can be played."""
+    """The path and suffix of a recording. Raises `SourceError`, with the cause, if it cannot be played."""
     if not spec.strip():
         raise SourceError(f'"{spec}" is not a source. {CHOICES}')
     if may_hold_password(spec) and not os.path.exists(os.path.expanduser(spec)):  # noqa: PTH110, PTH111 - never raise

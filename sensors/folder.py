@@ -37,7 +37,7 @@ class FolderSource:
         self._next_number = number
 
     def read(self) -> Frame:
-        """A bad file raises `SourceError`, and the next call goes on from the file after it."""
+        """Read the next file. A bad one raises `SourceError`, and the next call goes on from the file after it."""
         if (number := self._next_number) >= len(self._files):
             raise EndOfRecording
         self._next_number += 1

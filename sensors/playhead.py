@@ -78,5 +78,5 @@ class Playhead:
     def _arrive(self, frame: Frame | None) -> None:
         self._frame, self._has_arrived, self._next_number = frame, True, self._next_number + 1
         self.frame_count = max(self.frame_count, self._next_number)
-        if not self.paused:  # otherwise `go_to` has set it, perhaps to a newer wish
+        if not self.paused:  # otherwise `go_to` has set it, perhaps for a newer request
             self.number = self._next_number - 1

@@ -46,7 +46,7 @@ class Source(Protocol):
 
 
 class Recording(Source, Protocol):
-    """What a source offers besides, if it `is_recording`. Both need it to be open."""
+    """A source that `is_recording`. Its extra members work only while it is open."""
 
     @property
     def frame_count(self) -> int:

@@ -1,4 +1,4 @@
-"""An IP camera's address, kept so that its secrets reach the camera and nothing else."""
+"""Parses an IP camera's address, and keeps its secrets out of labels, messages and logs."""
 
 import hashlib
 import os

@@ -107,7 +107,7 @@ class IpCamera:
             raise self._lost() from None
 
     def _frame(self, picture: av.VideoFrame) -> Frame:
-        """In RGB with square pixels, and no larger than a picture file is read."""
+        """Convert a picture to an RGB frame with square pixels, shrunk to the same limit as a picture file."""
         aspect = self._receiver.pixel_aspect
         aspect = aspect if 1 / MOST_PIXEL_ASPECT <= aspect <= MOST_PIXEL_ASPECT else 1.0
         size = np.array([picture.width * max(aspect, 1), picture.height / min(aspect, 1)])

@@ -79,7 +79,7 @@ class Rig:
 
 
 def against_peer(rig: Rig) -> Figures:
-    """The simulated stream, by the clock. The peer's networks may use every core."""
+    """Times the simulated stream against the peer, by the clock. The peer's networks may use every core."""
     with rig.recogniser(rig.people) as recogniser, _opencv_threads(os.cpu_count() or 1):
         peer, peers, run = rig.peer(), Laps(), warmed_up(recogniser)
         for names, frame in rig.stream("Against the peer"):
@@ -93,7 +93,7 @@ def against_peer(rig: Rig) -> Figures:
 
 
 def with_strangers(rig: Rig) -> Figures:
-    """Simulated strangers one at a time, and groups of members and strangers."""
+    """Times simulated strangers one at a time, and then groups of members and strangers."""
     visits, members = min(rig.visits, OTHER_VISITS), min(rig.people, CAST_SIZE)
     streams = {"strangers": stream(visits, first=FIRST_STRANGER), "crowd": crowd(visits, members=members)}
     with rig.recogniser(rig.people) as recogniser:
@@ -104,7 +104,7 @@ def with_strangers(rig: Rig) -> Figures:
 
 
 def on_recording(rig: Rig, recording: Source) -> Figures:
-    """Nothing says who is in it, so its most frontal face is enrolled, and everyone else is a stranger."""
+    """Times a recording against the peer. Its most frontal face is enrolled, and everyone else is a stranger."""
     with rig.recogniser(rig.people) as recogniser:
         enrol(recogniser, RECORDED_NAME, _most_frontal_in(recording))
         shots = (Shot(frozenset([RECORDED_NAME]), frame) for frame in frames_of(recording))
@@ -113,7 +113,7 @@ def on_recording(rig: Rig, recording: Source) -> Figures:
 
 
 def _beside_peer(rig: Rig, recogniser: Recogniser, shots: Iterator[Shot], most_frames: int, label: str) -> Figures:
-    """Both take turns on one thread. The peer's time is given for its surest face, and for every face."""
+    """Times us and the peer in turn on one thread. The peer is timed for its surest face, and for every face."""
     with _opencv_threads(1):
         peer, run, (reading, first_face, other_faces) = rig.peer(), warmed_up(recogniser), (Laps(), Laps(), Laps())
         for _ in rig.progress(range(most_frames), label=label):
@@ -137,7 +137,7 @@ def _beside_peer(rig: Rig, recogniser: Recogniser, shots: Iterator[Shot], most_f
 
 
 def on_photographs(rig: Rig, sets: Sequence[Photographs]) -> Figures:
-    """From the file to the verdict on both sides, in processor time on one thread."""
+    """Times us and the peer from each file to its verdict, in processor time on one thread."""
     return {"photographs": [_on_one_set(rig, photographs) for photographs in sets]}
 
 
@@ -199,7 +199,7 @@ def _size(frame: Frame) -> str:
 
 @contextmanager
 def _opencv_threads(count: int) -> Iterator[None]:
-    """Idle threads spin, which would count against the peer's processor time; too few would slow it by the clock."""
+    """Sets OpenCV's thread count. Idle threads add to the peer's processor time, and too few slow its clock time."""
     before = cv2.getNumThreads()
     cv2.setNumThreads(count)
     try:

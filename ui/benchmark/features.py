@@ -104,7 +104,7 @@ def with_starts(commands: Iterable[str]) -> list[Feature]:
 
 
 def time_feature(feature: Feature) -> Figures:
-    """A row that fails says why, so that it costs a long run no more than that row."""
+    """Times a feature on both inputs. A failure is returned as `error`, so that the rest of a long run goes on."""
     sizes = (feature.size, GROWTH * feature.size) if feature.size else (0,)
     try:
         runs = [{"size": size, **_cost(feature, size)._asdict()} for size in sizes]

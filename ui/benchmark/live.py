@@ -81,7 +81,7 @@ class LiveRun:
             visit.frames_to_name = visit.frames_to_name or len(visit.spent_ms)
 
     def figures(self) -> Figures:
-        """`frames_to_name` is that of the slowest visit, and None if anyone was never named."""
+        """The run's figures. `frames_to_name` is that of the slowest visit, or None if anyone was never named."""
         spent_ms = self._laps.each_ms
         waits = [visit.frames_to_name for visit in self._visits if visit.frames_to_name]
         until_named = [visit.spent_ms[: visit.frames_to_name] for visit in self._visits if visit.frames_to_name]
@@ -126,7 +126,7 @@ def frames_per_s() -> tuple[float, float]:
 
 
 def enrolment_ms(recogniser: Recogniser, number: int, clock: Callable[[], float] = time.perf_counter) -> float:
-    """From the click to a stored, matchable person and their 37 views, with the wait for the camera's frames."""
+    """The time from the click to a stored, matchable person and their 37 views, including the wait for frames."""
     frames = (draw(Actor(person(number)), number=n) for n in range(2 * FRAMES_PER_S))
     tracker = Tracker(recogniser)
     capture = OneClickCapture(tracker.process(next(frames)))
@@ -147,7 +147,7 @@ def enrolment_ms(recogniser: Recogniser, number: int, clock: Callable[[], float]
 
 
 def idle_core_share(recogniser: Recogniser, *, duration_s: float) -> float:
-    """Of one core, with an empty room in view and the gallery being followed. No camera or screen is counted."""
+    """The share of one core that is used with an empty room in view. The camera and the screen are not counted."""
     count = round(duration_s * IDLE_FRAMES_PER_S)
     frames = [draw(number=n * FRAMES_PER_S // IDLE_FRAMES_PER_S) for n in range(IDLE_FRAMES_PER_S + count)]
     tracker = Tracker(recogniser)

@@ -39,7 +39,7 @@ def papers_methods(progress: Progress, *, visits: int) -> Figures:
 
 
 def against_literal_search(progress: Progress, *, visits: int) -> Figures:
-    """`cov+lbp` among people who are all simulated, each probed at random yaws. Each preset has figures of its own."""
+    """Times `cov+lbp` against its literal search, for each preset, on simulated people at random yaws."""
     people, random = PAPER_PEOPLE, np.random.default_rng(0)
     with temporary_gallery() as gallery, closing(Recogniser(gallery, method="cov+lbp")) as recogniser:
         recogniser.refresh()
@@ -60,7 +60,7 @@ def against_literal_search(progress: Progress, *, visits: int) -> Figures:
 
 
 def _searches(templates: Mapping[str, Template], probes: Sequence[tuple[str, Face]], progress: Progress) -> Figures:
-    """The presets take turns, so that their times can be set against each other."""
+    """Times each preset's searches. The presets take turns, so that their times can be compared."""
     searches = {}
     for preset in PRESETS:
         fast = Variant.named("cov+lbp", preset).scorer()
@@ -85,7 +85,7 @@ def _trial(fast: Scorer, literal: LiteralSearch, name: str, face: Face) -> tuple
 
 
 def verdicts_per_s(method: str) -> float:
-    """Each verdict includes its pose, liveness and quality, as if every frame were observed."""
+    """The verdicts a second among `CROWD` people, each including its pose, liveness and quality."""
     scorer, finder = Variant.named(method).scorer(), FaceFinder.using(model_paths())
     visitor, *others = (scorer.matcher.describe([capture_of(portrait(n))]) for n in range(min(CROWD, CAST_SIZE)))
     # Copies of the visitor would tie with them, and every search would be the long one for a face in doubt.

@@ -1,4 +1,4 @@
-"""What a user would assemble instead: YuNet and SFace on every frame, and one matrix search."""
+"""The peer that we are compared with: OpenCV's YuNet and SFace on every frame, and one matrix search."""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path

@@ -55,7 +55,7 @@ def crowd(visits: int, *, members: int) -> Iterator[Shot]:
 
 
 def visit_of(actors: list[Actor], visit: int = 0) -> Iterator[Shot]:
-    """They turn to one side and back, so it can be played in a loop."""
+    """The frames of one visit. The actors turn to one side and back, so it can be played in a loop."""
     turn_deg = TURN_DEG if len(actors) == 1 else GROUP_TURN_DEG
     names = frozenset(actor.person.name for actor in actors if actor.person in CAST)
     for step in range(stream_length(1)):
