@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Callable
 from contextlib import ExitStack, closing
-from typing import Any
+from typing import Any, cast
 
 import av
 import numpy as np
@@ -96,7 +96,8 @@ class IpCamera:
         # FFmpeg's errors repeat the address with its password, so none is chained.
         try:
             timeout = OPEN_WITHIN_S, READ_WITHIN_S
-            return av.open(url, "r", container_options=_ffmpeg_options(address), timeout=timeout, **LENIENT_TITLES)
+            opened = av.open(url, "r", container_options=_ffmpeg_options(address), timeout=timeout, **LENIENT_TITLES)
+            return cast(InputContainer, opened)
         except (HTTPUnauthorizedError, HTTPForbiddenError):
             wait_s = LATER_REFUSAL_WAIT_S if connection == self._refused else FIRST_REFUSAL_WAIT_S
             self._refused, self._retry_at_s = connection, time.monotonic() + wait_s
