@@ -25,7 +25,7 @@ class Inspecting(Action):
         self._panel, self._preset = desk.window.person, ""
         self.window.people.table.chosen.connect(self.choose)
         self.window.matches.ranking.chosen.connect(self.choose)
-        self._panel.views.scrubbed.connect(partial(self._panel.follow.setChecked, False))
+        self._panel.views.strip.actionTriggered.connect(lambda: self._panel.follow.setChecked(False))
         self._panel.follow.clicked.connect(self._panel.views.unpin)
         self._panel.on_click(self._panel.views.inspect, self._inspect)
         self.window.matches.why.clicked.connect(self._inspect_verdict)

@@ -1,6 +1,7 @@
 """Opens the dialogs and the kiosk from the buttons along the top of the window."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QScreen
@@ -39,14 +40,15 @@ class Screens(Action):
         super().__init__(desk)
         self.kiosk: Kiosk | None = None
         self._observers: list[Callable[[Scene], object]] = []  # the feed's, set aside while the window is hidden
-        self.window.header.screen_wanted.connect(self._open)
+        for title, button in self.window.header.screens.items():
+            button.clicked.connect(partial(self._open, title))
 
     def close(self) -> None:
         if self.kiosk is not None:
             self.kiosk.close()
             self.kiosk = None
 
-    def _open(self, title: str) -> None:
+    def _open(self, title: str, _checked: bool = False) -> None:
         if title in PERMISSIONS and not self.desk.allows(PERMISSIONS[title]):
             return
         if title in DIALOGS:

@@ -35,7 +35,7 @@ class Sources(Action):
         self._transport.hide()
         self.window.add_under_feed(self._transport)
         self._transport.pause.clicked.connect(desk.feed.pause)
-        self._transport.frame_wanted.connect(self._go_to)
+        self._transport.slider.actionTriggered.connect(self._seek)
         desk.every(PLAYHEAD_MS, lambda: self._transport.show_playhead(desk.feed.playhead))
         self.window.header.rotate.clicked.connect(self._rotate_a_quarter)
         self.window.header.rotate.show()
@@ -66,9 +66,9 @@ class Sources(Action):
         with acting_as(None):  # This machine already used the camera, so saving it needs no manager.
             return storable_spec(address, lambda: self.gallery)
 
-    def _go_to(self, number: int) -> None:
+    def _seek(self) -> None:
         if (playhead := self.desk.feed.playhead) is not None:
-            playhead.go_to(number)
+            playhead.go_to(self._transport.slider.sliderPosition())
 
     def _choose_camera(self, spec: str) -> None:
         self._preferences.setValue("source", spec)

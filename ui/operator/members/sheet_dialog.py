@@ -55,7 +55,8 @@ class SheetDialog(ImportDialog):
         self.accept_renames = button("Tick all the others as renamed", self._accept_renames, role="link")
         self.meanings = [self._meaning_box(place) for place in range(len(sheet.table.header))]
         self.unused, self.folder = ElidedLabel(role="small"), ElidedLabel(role="muted")
-        self.choose_folder = button("Choose…", self._choose_folder, tip="The folder that holds the photos")
+        choose = partial(choose_path, self, "The folder of the photos", self.use_photo_folder, FOLDER)
+        self.choose_folder = button("Choose…", choose, tip="The folder that holds the photos")
         self.attest = QCheckBox("I attest that everyone with a photo has agreed to the consent notice")
         self._consent = as_widget(row(self.attest, button("Read it", self._show_notice, role="link"), STRETCH))
         photos = row(PlainLabel("Photos"), self.folder, self.choose_folder, grow=self.folder, gap=12)
@@ -94,9 +95,6 @@ class SheetDialog(ImportDialog):
         area.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         area.setFixedHeight(columns.sizeHint().height() + 12)
         return area
-
-    def _choose_folder(self) -> None:
-        choose_path(self, "The folder of the photos", self.use_photo_folder, FOLDER)
 
     def _show_notice(self) -> None:
         Question(self, "Consent notice", "It is recorded with each face.", body=notice_box(self._notice)).open()

@@ -1,7 +1,6 @@
 """The bar along the top: the source, the method, and the buttons that open the other screens."""
 
 from collections.abc import Sequence
-from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox
@@ -56,8 +55,6 @@ class SourcePicker(QComboBox):
 
 
 class Header(Card):
-    screen_wanted = Signal(str)
-
     def __init__(self) -> None:
         super().__init__("bar")
         self.source, self.method = SourcePicker(), drop_down("Method", METHOD_NAMES)
@@ -67,10 +64,7 @@ class Header(Card):
         self.evaluate = button(
             "Evaluate", role="quiet", tip="Measure the methods on a manifest, and inspect their mistakes"
         )
-        self.screens = {
-            title: button(title, partial(self.screen_wanted.emit, title), role="quiet", picture=picture)
-            for title, picture in SCREENS.items()
-        }
+        self.screens = {title: button(title, role="quiet", picture=picture) for title, picture in SCREENS.items()}
         self.screens["Kiosk"].setProperty("role", "")
         layout = row(
             row(icon_label("sidelong", Colour.MUTED, 26), PlainLabel("Sidelong", role="title")),

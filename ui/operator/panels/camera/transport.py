@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSlider
 
 from sensors.playhead import Playhead
@@ -11,8 +11,6 @@ from ui.widgets.text import PlainLabel
 
 
 class Transport(Card):
-    frame_wanted = Signal(int)
-
     def __init__(self) -> None:
         super().__init__()
         self.pause = button("Pause", tip="Hold the recording on this frame")
@@ -25,7 +23,6 @@ class Transport(Card):
         self.forward = button("", forward, role="quiet", picture="right", tip="One frame on")
         for step in self.back, self.forward:
             step.setAutoRepeat(True)
-        self.slider.actionTriggered.connect(lambda: self.frame_wanted.emit(self.slider.sliderPosition()))
         parts = self.pause, self.back, self.forward, self.slider, self.place
         self.setLayout(row(*parts, grow=self.slider, margin=(8, 4, 12, 4)))
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
 from PySide6.QtWidgets import QAbstractSlider, QWidget
 
@@ -114,8 +114,6 @@ class CurrentView(QWidget):
 class ViewsPanel(QWidget):
     """Shows a person's views. The current one follows the live head's yaw until the operator picks one."""
 
-    scrubbed = Signal()
-
     def __init__(self) -> None:
         super().__init__()
         self._is_pinned = False
@@ -162,7 +160,6 @@ class ViewsPanel(QWidget):
     def _pin(self) -> None:
         self._is_pinned = True
         self._show(self.strip.sliderPosition())
-        self.scrubbed.emit()
 
     def _show(self, number: int) -> None:
         self.strip.setValue(number)
