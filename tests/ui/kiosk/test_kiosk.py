@@ -38,7 +38,7 @@ def test_a_visit_is_greeted_and_logged_once_through_a_camera_fault(site):
 
 
 def test_a_stranger_is_sent_to_the_desk_and_nothing_of_them_stays(site, home):
-    next(each for each in threading.enumerate() if each.name == "maintenance").close()  # it writes too
+    next(each for each in threading.enumerate() if each.name == "maintenance").__exit__()  # it writes too
     site.says("Check in here")
     before = {path: content for path, content in files_under(home).items() if not path.suffix.startswith(".db")}
     rows = site.gallery.audit()
