@@ -46,7 +46,8 @@ class Surface:
         across, down = np.meshgrid(
             *((np.arange(size, dtype=np.float32) + 0.5) / size for size in self.seen.shape[::-1])
         )
-        return np.column_stack([across.ravel(), down.ravel()]), np.tile(np.float32([1, 0]), (self.seen.size, 1))
+        light = np.tile(np.array([1, 0], np.float32), (self.seen.size, 1))
+        return np.column_stack([across.ravel(), down.ravel()]), light
 
     def draw(self, vertices: Array, width: int, height: int) -> tuple[Array, Array]:
         """Draw the colour and the depth, given each point's place (x px, y px, depth mm) in the new picture."""
