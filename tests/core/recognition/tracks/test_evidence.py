@@ -158,7 +158,7 @@ def test_frames_ranked_as_one_never_keep_a_name():
     ]
 
 
-@pytest.mark.parametrize(("score", "frames"), [(0.0, 10), (2.0, 3)])
+@pytest.mark.parametrize(("score", "frames"), [(0.0, 10), (2.0, 2)])
 def test_a_near_miss_is_observed_again_sooner(score, frames):
     track = Track()
     track.see(ada=score, times=3)
