@@ -16,7 +16,10 @@ PRIOR_PICTURES = 5.0  # a mean is drawn towards 0 as if by this many, for a set 
 # Measured on people left out of the fit: more or less of either loses profiles.
 WHITENING = 0.5
 TRAITS = 8
-DRAWN_SHARE = 0.1  # enough that the look which all simulated faces share becomes one of the traits
+REAL_REACH, DRAWN_REACH = (
+    0.2,
+    0.4,
+)  # few real faces reach past the first along `drawn`, and most simulated ones the second
 
 
 class Compensation(NamedTuple):
@@ -25,7 +28,8 @@ class Compensation(NamedTuple):
     A pose is the size of the yaw, and the tilt. `pose_means` are the mean unit embeddings at `KNOT_YAWS_DEG`, followed
     by what a tilt adds to a side view's. `lengths` are the mean lengths at those yaws, and `rendered_mean` is the mean
     of rendered side views. `whitening` damps the directions in which one person's pictures differ. `traits` are the
-    directions in which whole groups of people agree. `spread` is the standard deviation of two people's cosine.
+    directions in which whole groups of people agree, and `drawn` the one in which all simulated faces do.
+    `spread` is the standard deviation of two people's cosine.
     """
 
     pose_means: Array
@@ -33,13 +37,15 @@ class Compensation(NamedTuple):
     rendered_mean: Array
     whitening: Array
     traits: Array
+    drawn: Array
     spread: Array
 
     @classmethod
     def neutral(cls, length: int) -> Self:
         """For a network that has no calibration yet. No embedding counts as short."""
         means, lengths = np.zeros((len(KNOT_YAWS_DEG) + 1, length)), np.full(len(KNOT_YAWS_DEG), 1e-3)
-        return cls(means, lengths, np.zeros(length), np.eye(length), np.zeros((0, length)), np.array(length**-0.5))
+        zero = np.zeros(length)
+        return cls(means, lengths, zero, np.eye(length), np.zeros((0, length)), zero, np.array(length**-0.5))
 
     @classmethod
     def fitted(cls, examples: Sequence[Example]) -> Self:
@@ -52,15 +58,14 @@ class Compensation(NamedTuple):
         whitening = _whitening(centred[clean], people[clean])
         vectors = unit(centred @ whitening)
 
-        weights = np.where(clean, 1 / clean.sum(), DRAWN_SHARE / max((~clean).sum(), 1))
-        scatter = vectors.T * weights @ vectors
         rendered = [each.template["rendered"] for each in examples if each.template and not each.artefact]
         arrays = (
             pose_means,
             _usual_lengths([probe.crops for each in examples if not each.artefact for probe in each.probes]),
             np.mean(rendered, axis=0, dtype=np.float32),
             whitening,
-            np.linalg.eigh(scatter)[1][:, -TRAITS:].T,
+            np.linalg.svd(vectors[clean], full_matrices=False).Vh[:TRAITS],
+            unit(vectors[~clean].sum(axis=0)),
             _spread_between_people(vectors[clean], people[clean]),
         )
         return cls(*(np.asarray(array, np.float32) for array in arrays))
@@ -76,6 +81,11 @@ class Compensation(NamedTuple):
 
     def rendered_identities(self, embeddings: Array) -> Array:
         return unit((embeddings - self.rendered_mean) @ self.whitening)
+
+    def drawn_share(self, identities: Array) -> Array:
+        """How far each vector reaches along `drawn`, and 0 for a real face. The network sees drawn faces clearly."""
+        shares: Array = np.interp(identities @ self.drawn, (REAL_REACH, DRAWN_REACH, 1), (0, DRAWN_REACH, 1))
+        return shares
 
     def shared_traits(self, identities: Array, other: Array) -> Array:
         """The part of each cosine with `other` that lies along the traits, and that two of one kind would share."""

@@ -24,7 +24,7 @@ from core.matching.stamps import stamp_of
 from core.views.rendering import nearest_view_yaw_deg
 
 TEMPLATE_VERSION = 2
-SHAPE_WEIGHT = 0.4  # relative to the embedding's; measured on RAP3DF and simulated people
+SHAPE_WEIGHT = 0.25  # relative to the embedding's; measured on RAP3DF and simulated people
 CORRELATION = 0.25  # of an impostor's two z-scores, from the front, where it is highest
 SHAPE_SHORTLIST = 4  # each comparison of shapes costs about as much as an embedding
 PROFILE_DEG = 55.0  # past this yaw, one crop's embedding is seldom decisive

@@ -1,4 +1,4 @@
-"""Everyone's vectors in one matrix for the front and one for the side, and a probe's likeness to them."""
+"""Everyone's vectors in one matrix for the front and one for the side, and the search among them."""
 
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
@@ -7,30 +7,23 @@ import numpy as np
 
 from core.frame import Array
 from core.matching.fused.compensation import SIDE_YAW_DEG, Compensation
-from core.matching.fused.crowding import crowding
 from core.matching.fused.embedding import unit
+from core.matching.fused.similarity import COHORT, Seen, Similarity
 from core.matching.protocol import Template
 from core.runtime.jit import compiled
 
-# The first five were measured on people left out of the fit, who did no better with half or twice as much.
+# The first three lines were measured on people left out of the fit, who did no better with half or twice as much.
 VIEW_YAWS_DEG = np.array([0.0, 75.0])  # of the two vectors
 POSE_SPREAD_DEG, FAR_CAPTURE_WEIGHT = 40.0, 0.25  # how a capture's weight in a vector falls with its distance
 RENDERED_WEIGHT = 0.3  # of the rendered views in the side vector, where no capture is near
-CENTRING_PRIOR = 4.0  # the gallery's mean is drawn towards 0 as if this many more people stood there
-FADING = 0.4  # the share of what two frontal faces have in common that is gone when one turns to profile
-# Two faces that the network saw poorly look alike to it. Measured on the public sets, spoilt in software.
-FULL_CLARITY, Z_PER_CLARITY = 0.96, 8.0
-# A likeness is divided by this power of both faces' crowding. Less leaves look-alike groups over the promised rate.
-CROWDING_POWER = 0.75
-COHORT = 512  # a larger gallery is stood for by an even sample of this many
-# Of a larger gallery only the most alike are worked out in full, so that it costs one matrix product. That product
+# Past `COHORT` people only the most alike are worked out in full, so that it costs one matrix product. That product
 # reads a copy in bytes, as its cost is that of reading memory. The rounding moves a cosine by about 0.002.
 SHORTLIST, BYTE_SCALE = 64, 127
 BYTES_FROM = 2 * COHORT  # a smaller gallery is quick in floats, and then starts without the compiler
 
 
 class Neighbours(NamedTuple):
-    """The people most like a probe. An impostor's z-score is about standard normal, whatever the site or picture."""
+    """The people most like a probe."""
 
     people: list[str]
     z_scores: Array
@@ -48,10 +41,10 @@ class VectorTable:
         self._bytes = self._vectors.astype(np.int8)
         # For each vector, the yaw of the nearest capture and the captures' mean clarity.
         self._facts = np.zeros((len(VIEW_YAWS_DEG), 0, 2), np.float32)
-        self._views: dict[int, _View] = {}
+        self._similarities: dict[int, Similarity] = {}
 
     def update(self, added: Mapping[str, Template], removed: Iterable[str] = ()) -> None:
-        self._views = {}
+        self._similarities = {}
         for person_id in {*removed, *added} & self._rows.keys():
             self._remove(person_id)
         if not added:
@@ -65,33 +58,19 @@ class VectorTable:
         self._people += added
 
     def neighbours(self, embedding: Array, pose_deg: Array) -> Neighbours:
-        """Cosines about the mean of everyone else, less what poor pictures share, over both faces' crowding."""
-        compensation, yaw_deg = self._compensation, min(float(pose_deg[0]), 90)
+        compensation, yaw_deg, size = self._compensation, np.minimum(pose_deg[0], 90), len(self._people)
         side = int(yaw_deg > SIDE_YAW_DEG)
-        if side not in self._views:
-            self._views[side] = _View(self._vectors[side, : len(self._people)], compensation.spread)
-        view, probe = self._views[side], compensation.identities(embedding, pose_deg).astype(np.float32)
-        shortlist = self._shortlist(side, probe - view.total / view.others)
-        rows = np.union1d(shortlist, view.cohort)
-
-        own_yaws_deg, clarities = self._facts[side, rows].T
-        turned = np.clip((yaw_deg - own_yaws_deg) / VIEW_YAWS_DEG[1], 0, 1)
-        kept, uncentred = 1 - FADING * turned, CENTRING_PRIOR / view.others
-        means = view.means(rows)
-        cosines = np.einsum("ij,ij->i", unit(view.vectors[rows] - means), unit(probe - kept[:, None] * means))
-        # A few people cannot show what the site's faces share, so what any group's might share is left out instead.
-        cosines -= uncentred * compensation.shared_traits(view.vectors[rows], probe)
-        z_scores = cosines / compensation.spread
-        probe_crowding = crowding(z_scores[np.searchsorted(rows, view.cohort)], skip=1)
-
-        clearer = np.maximum(clarities, compensation.clarity(embedding, pose_deg[0]))
-        z_scores -= Z_PER_CLARITY * np.maximum(FULL_CLARITY - clearer, 0)
-        listed = np.searchsorted(rows, shortlist)
-        scales = (probe_crowding * view.crowding_of(shortlist)) ** (CROWDING_POWER * kept[listed])
-        # The third, as a mean of a few people is itself something that both faces share.
-        conditions = np.minimum(own_yaws_deg[listed], yaw_deg) / 90, uncentred, 4 * uncentred * (1 - uncentred)
-        people = [self._people[row] for row in shortlist.tolist()]
-        return Neighbours(people, z_scores[listed] / scales, np.column_stack(np.broadcast_arrays(*conditions)))
+        if side not in self._similarities:
+            members = Seen(self._vectors[side, :size], *self._facts[side, :size].T)
+            self._similarities[side] = Similarity(members, compensation)
+        vector = compensation.identities(embedding, pose_deg).astype(np.float32)
+        probe, similarity = (
+            Seen(vector, yaw_deg, compensation.clarity(embedding, pose_deg[0])),
+            self._similarities[side],
+        )
+        rows = self._shortlist(side, vector - similarity.mean)
+        people = [self._people[row] for row in rows.tolist()]
+        return Neighbours(people, similarity.z_scores(probe, rows), similarity.conditions(probe, rows))
 
     @property
     def _tables(self) -> tuple[Array, Array, Array]:
@@ -132,34 +111,6 @@ class VectorTable:
             table[:, len(self._people)] = 0
         if last != person_id:
             self._people[row], self._rows[last] = last, row
-
-
-class _View:
-    """What is derived from everyone's vectors for one side. It is made when first needed, and never stored."""
-
-    def __init__(self, vectors: Array, spread: Array) -> None:
-        self.vectors, self.total = vectors, vectors.sum(axis=0)
-        self.others = np.float32(len(vectors) - 1 + CENTRING_PRIOR)
-        self.cohort = np.linspace(0, len(vectors) - 1, min(len(vectors), COHORT)).round().astype(int)
-        self._cohort_z = self._centred(self.cohort).T / spread
-        self._crowding = np.full(len(vectors), np.nan, np.float32)
-
-    def means(self, rows: Array) -> Array:
-        """For each of these members, the mean of the others."""
-        means: Array = (self.total - self.vectors[rows]) / self.others
-        return means
-
-    def crowding_of(self, rows: Array) -> Array:
-        if len(unknown := rows[np.isnan(self._crowding[rows])]):
-            z_scores = self._centred(unknown) @ self._cohort_z
-            # Each row loses one value: its own, or its lowest if it is not in the cohort.
-            z_scores[unknown[:, None] == self.cohort] = -np.inf
-            self._crowding[unknown] = crowding(np.sort(z_scores, axis=1)[:, 1:])
-        known: Array = self._crowding[rows]
-        return known
-
-    def _centred(self, rows: Array) -> Array:
-        return unit(self.vectors[rows] - self.means(rows))
 
 
 @compiled

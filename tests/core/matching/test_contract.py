@@ -1,12 +1,15 @@
 """What every row of the registry must do."""
 
+import json
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from core.gallery.storage.packing import pack_arrays, unpack_arrays
+from core.head.face import Face
 from core.head.finding.finder import FaceFinder
 from core.matching import stamps
 from core.matching.calibration import threshold_for
@@ -77,3 +80,20 @@ def test_refitting_a_shared_file_changes_the_stamp(variant, monkeypatch, tmp_pat
         monkeypatch.setattr(stamps, "SHARED_DATA", [tmp_path / each.name if each is file else each for each in files])
         seen.add(variant.matcher({}).stamp)
     assert len(seen) == 1 + len(files) == 3
+
+
+def fingerprint(template):
+    """Each entry projected on a few fixed random directions, so that any change of its values shows."""
+    rng, arrays = np.random.default_rng(0), (np.ravel(template[name]).astype(float) for name in sorted(template))
+    return [(rng.normal(size=(4, each.size)) @ each / (np.linalg.norm(each) or 1)).round(3).tolist() for each in arrays]
+
+
+def test_a_template_changes_only_with_its_stamp(variant):
+    """If this fails after a deliberate change, raise the method's TEMPLATE_VERSION and record the printed values."""
+    matcher, (frame, pose) = variant.matcher({}), still(CAST[0])
+    made = {"stamp": matcher.stamp, "values": fingerprint(matcher.describe([Face(frame, pose, True).head_region()]))}
+    print(json.dumps({variant.label: made}))
+    recorded = json.loads(Path(__file__).with_name("templates.json").read_text())[variant.label]
+    assert made["stamp"] == recorded["stamp"]
+    # The network's integers round differently from one processor to another.
+    assert np.array(made["values"]) == pytest.approx(np.array(recorded["values"]), abs=0.4 if variant.network else 0.05)

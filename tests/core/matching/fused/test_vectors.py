@@ -5,10 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.matching.fused import vectors
+from core.matching.fused import similarity, vectors
 from core.matching.fused.compensation import Compensation
 from core.matching.fused.embedding import unit
-from core.matching.fused.vectors import CENTRING_PRIOR, FADING, VectorTable
+from core.matching.fused.similarity import CENTRING_PRIOR, FADING
+from core.matching.fused.vectors import VectorTable
 from core.matching.registry import METHODS
 
 LENGTH = 64
@@ -38,7 +39,7 @@ def z_scores_of(table, probe, yaw_deg=0):
 
 
 def cosines_of(table, probe, yaw_deg=0):
-    with mock.patch.object(vectors, "CROWDING_POWER", 0):
+    with mock.patch.multiple(similarity, CROWDING_POWERS=(0, 0), MAX_SITE_COSINE=0):
         return {person: z * NEUTRAL.spread for person, z in z_scores_of(table, probe, yaw_deg).items()}
 
 
@@ -95,7 +96,8 @@ def test_a_shortlist_and_a_sampled_cohort_change_little_at_the_top(monkeypatch, 
     templates = {seed: template(embedding(seed)) for seed in range(size)}
     probe = unit(embedding(7) + embedding(8))
     sampled = z_scores_of(table_of(templates), probe)
-    monkeypatch.setattr(vectors, "COHORT", size)
+    for module in similarity, vectors:
+        monkeypatch.setattr(module, "COHORT", size)
     whole = z_scores_of(table_of(templates), probe)
     top = sorted(whole, key=whole.get)[-10:]
     assert set(top[-2:]) == {7, 8}
@@ -115,12 +117,34 @@ def test_strangers_of_a_group_that_looks_alike_score_no_higher_than_others(alike
     assert highest(z_scores_of, trait) < 1.03 * highest(z_scores_of, 0)
 
 
-def test_a_likeness_costs_more_the_shorter_the_clearer_of_the_two_embeddings_is():
-    def z_score(member_length, probe_length):
-        return z_scores_of(table_of({"": template(member_length * embedding(1))}), probe_length * embedding(1))[""]
+@pytest.mark.parametrize(
+    ("member_length", "probe_length", "cost"), [(0.5, 1, 0), (1, 0.5, -0.24), (1, 1.1, 0.2), (0.5, 0.76, 1.6 - 0.24)]
+)
+def test_two_short_embeddings_cost_much_and_a_clear_probe_a_little(member_length, probe_length, cost):
+    table = table_of({"": template(member_length * embedding(1))})
+    assert cosines_of(table, probe_length * embedding(1))[""] == pytest.approx(1 - cost * NEUTRAL.spread, abs=1e-5)
 
-    assert z_score(1, 0.5) == pytest.approx(z_score(1, 1)) == pytest.approx(z_score(0.5, 1))
-    assert z_score(0.5, 0.76) == pytest.approx(z_score(1, 1) - 0.2 * vectors.Z_PER_CLARITY, abs=1e-4)
+
+def test_what_a_few_members_share_does_not_count_for_a_stranger_who_shares_it():
+    site, *own = np.eye(LENGTH)[:7]
+    members, stranger = {at: template(unit(own[at] + 0.4 * site)) for at in range(5)}, unit(own[5] + 0.4 * site)
+    assert cosines_of(table_of(members), stranger)[0] / NEUTRAL.spread > 0.7
+    assert z_scores_of(table_of(members), stranger)[0] < 0.25
+
+
+def test_a_handful_of_look_alikes_among_a_thousand_attract_no_stranger_of_their_kind():
+    trait = 1.3 * np.eye(LENGTH)[0]
+    table = table_of({seed: template(unit(embedding(seed) + trait * (seed < 8))) for seed in range(1000)})
+    stranger = unit(embedding(5000) + trait)
+    assert max(z_scores_of(table, stranger).values()) < 4.5 < max(cosines_of(table, stranger).values()) / NEUTRAL.spread
+
+
+def test_the_look_of_drawn_faces_is_no_likeness_in_a_gallery_of_any_size():
+    drawn, own, other = np.eye(LENGTH)[:3]
+    table = VectorTable(NEUTRAL._replace(drawn=drawn))
+    table.update({seed: template((-1) ** seed * embedding(seed // 2)) for seed in range(100)})
+    table.update({"": template(unit(drawn + own))})
+    assert cosines_of(table, unit(drawn + other))[""] == pytest.approx(0, abs=1e-3)
 
 
 def test_a_good_capture_outweighs_a_poor_one():

@@ -1,0 +1,101 @@
+"""How alike a probe and the members are, beyond how alike such faces are anyway.
+
+Two faces can share a camera, an outfit, a poor picture or a group that the network tells apart less well. The gallery
+shows this, and so does a short embedding. The constants were measured on the public sets, clean and spoilt in software.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from core.frame import Array
+from core.matching.fused.compensation import Compensation
+from core.matching.fused.crowding import crowding, rivalry
+from core.matching.fused.embedding import unit
+
+COHORT = 512  # a larger gallery is stood for by an even sample of this many
+CENTRING_PRIOR = 4.0  # the gallery's mean is drawn towards 0 as if this many more people stood there
+MAX_SITE_COSINE = 0.15  # about that of people before one infrared camera; more would come from twins
+FULL_TURN_DEG = 75.0
+FADING = 0.4  # the share of what two frontal faces have in common that is gone when one makes a full turn
+FULL_CLARITY, Z_PER_CLARITY = 0.96, 8.0
+Z_PER_PROBE_CLARITY, PROBE_CLARITIES = 2.0, (0.88, 1.15)  # a narrow range, so that a poor picture gains little
+# Within one pose, and across a full turn. Smaller powers leave groups of look-alikes over the promised rate.
+CROWDING_POWERS = (1.0, 0.45)
+
+
+class Seen(NamedTuple):
+    """One face or many: the compensated unit vector, the size of the yaw, and the clarity."""
+
+    vector: Array
+    yaw_deg: Array
+    clarity: Array
+
+
+class Similarity:
+    """The gallery from one side. All that it derives is kept in memory only, until the gallery next changes."""
+
+    def __init__(self, members: Seen, compensation: Compensation) -> None:
+        self._members, self._compensation, self._size = members, compensation, len(members.vector)
+        self._total, self._others = members.vector.sum(axis=0), np.float32(self._size - 1 + CENTRING_PRIOR)
+        self._uncentred = CENTRING_PRIOR / self._others
+        mean_cosine = (self._total @ self._total - self._size) / max(self._size * (self._size - 1), 1)
+        self._site_cosine = np.clip(mean_cosine, 0, MAX_SITE_COSINE)
+        self._cohort = np.linspace(0, self._size - 1, min(self._size, COHORT)).round().astype(int)
+        self._cohort_vectors = self._centred(self._cohort)
+        self._crowding = np.full(self._size, np.nan, np.float32)
+
+    @property
+    def mean(self) -> Array:
+        mean: Array = self._total / self._others
+        return mean
+
+    def z_scores(self, probe: Seen, shortlist: Array) -> Array:
+        """For the members in these rows. An impostor's is about standard normal, whatever the site or picture."""
+        rows = np.union1d(shortlist, self._cohort)
+        turned = np.clip((probe.yaw_deg - self._members.yaw_deg[rows]) / FULL_TURN_DEG, 0, 1)
+        z_scores = self._cosines(probe.vector, rows, turned) / self._compensation.spread
+        in_cohort, listed = np.searchsorted(rows, self._cohort), np.searchsorted(rows, shortlist)
+        probe_crowding = np.maximum(crowding(z_scores[in_cohort], skip=1), rivalry(z_scores, self._size))
+        scales = (probe_crowding * self._crowding_of(shortlist)) ** np.interp(turned[listed], (0, 1), CROWDING_POWERS)
+        scaled: Array = (z_scores[listed] - _clarity_cost(probe.clarity, self._members.clarity[shortlist])) / scales
+        return scaled
+
+    def conditions(self, probe: Seen, shortlist: Array) -> Array:
+        """How far both faces are turned, and two terms for how little a small gallery could be centred."""
+        both_turned, uncentred = np.minimum(self._members.yaw_deg[shortlist], probe.yaw_deg) / 90, self._uncentred
+        return np.column_stack(np.broadcast_arrays(both_turned, uncentred, 4 * uncentred * (1 - uncentred)))
+
+    def _cosines(self, probe: Array, rows: Array, turned: Array) -> Array:
+        """About the mean of everyone else, which takes out the site's light, camera and kind of people."""
+        compensation = self._compensation
+        members, probes = self._centred(rows), unit(probe - (1 - FADING * turned)[:, None] * self._means(rows))
+        drawn = compensation.drawn_share(members) * compensation.drawn_share(probes)
+        # Centring on a few people leaves in what any group might share, and some of what the site's own pairs show.
+        left_in = compensation.shared_traits(self._members.vector[rows], probe) + (1 - turned) * self._site_cosine
+        cosines: Array = np.vecdot(members, probes) - drawn - self._uncentred * left_in
+        return cosines
+
+    def _crowding_of(self, rows: Array) -> Array:
+        if len(unknown := rows[np.isnan(self._crowding[rows])]):
+            z_scores = self._centred(unknown) @ self._cohort_vectors.T / self._compensation.spread
+            # Each row loses one value: its own, or its lowest if it is not in the cohort.
+            z_scores[unknown[:, None] == self._cohort] = -np.inf
+            self._crowding[unknown] = crowding(np.sort(z_scores, axis=1)[:, 1:])
+        known: Array = self._crowding[rows]
+        return known
+
+    def _means(self, rows: Array) -> Array:
+        """For each of these members, the mean of the others."""
+        means: Array = (self._total - self._members.vector[rows]) / self._others
+        return means
+
+    def _centred(self, rows: Array) -> Array:
+        return unit(self._members.vector[rows] - self._means(rows))
+
+
+def _clarity_cost(probe: Array, members: Array) -> Array:
+    """In z-scores. Two unclear faces look alike to the network, and in a clear probe a member would match well."""
+    both_unclear = np.maximum(FULL_CLARITY - np.maximum(members, probe), 0)
+    cost: Array = Z_PER_CLARITY * both_unclear + Z_PER_PROBE_CLARITY * (np.clip(probe, *PROBE_CLARITIES) - 1)
+    return cost
