@@ -31,6 +31,7 @@ class Method:
     trial_gallery: int = 16
     trial_probes: int = 80
     caution: float = 3.0
+    lone_caution: float = 3.0  # a further factor for a gallery of one, which shows nothing of its site
     fits_spoilt: bool = True  # False if it guards against poor pictures itself, and needs none in its calibration
     fits_side_captures: bool = True  # False if further captures give a stranger no better chance at a person
 
@@ -48,6 +49,7 @@ METHODS = {
             trial_gallery=500,  # within its shortlist, past which only the likeliest impostors would be seen
             trial_probes=4000,
             caution=1.3,
+            lone_caution=4.0,
             fits_spoilt=False,
             fits_side_captures=False,
         ),

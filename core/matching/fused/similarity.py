@@ -16,6 +16,7 @@ from core.matching.fused.embedding import unit
 COHORT = 512  # a larger gallery is stood for by an even sample of this many
 CENTRING_PRIOR = 4.0  # the gallery's mean is drawn towards 0 as if this many more people stood there
 MAX_SITE_COSINE = 0.15  # about that of people before one infrared camera; more would come from twins
+PRIOR_PAIRS = 3.0  # a site counts as that alike until it has more pairs than this to show otherwise
 FULL_TURN_DEG = 75.0
 FADING = 0.4  # the share of what two frontal faces have in common that is gone when one makes a full turn
 FULL_CLARITY, Z_PER_CLARITY = 0.96, 8.0
@@ -39,7 +40,8 @@ class Similarity:
         self._members, self._compensation, self._size = members, compensation, len(members.vector)
         self._total, self._others = members.vector.sum(axis=0), np.float32(self._size - 1 + CENTRING_PRIOR)
         self._uncentred = CENTRING_PRIOR / self._others
-        mean_cosine = (self._total @ self._total - self._size) / max(self._size * (self._size - 1), 1)
+        pairs, summed = self._size * (self._size - 1), self._total @ self._total - self._size
+        mean_cosine = (summed + PRIOR_PAIRS * MAX_SITE_COSINE) / (pairs + PRIOR_PAIRS)
         self._site_cosine = np.clip(mean_cosine, 0, MAX_SITE_COSINE)
         self._cohort = np.linspace(0, self._size - 1, min(self._size, COHORT)).round().astype(int)
         self._cohort_vectors = self._centred(self._cohort)
