@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 
-# Focal lengths, in longer sides of the picture, for cameras that do not report theirs. Both are choices.
+# Focal lengths, in longer sides of the picture, for cameras that do not report theirs.
 PHOTOGRAPH_FOCAL_PER_SIDE = 2.0  # A portrait lens. Pose from landmarks hardly depends on it.
 WEBCAM_FOCAL_PER_SIDE = 0.87  # 60° across, the middle of the 50° to 70° that ordinary webcams see.
 

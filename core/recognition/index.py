@@ -16,7 +16,7 @@ from core.recognition.verdict import Candidate
 from core.runtime.garbage import collector_paused
 
 LOAD_BATCH_BYTES, MAX_LOAD_BATCH = 32_000_000, 2000
-# A choice: 100 MB of `fused` shapes. A larger gallery leaves them in the database, and reads the leaders' when asked.
+# 100 MB of `fused` shapes. A larger gallery leaves them in the database, and reads the leaders' when asked.
 MAX_PEOPLE_IN_DETAIL = 5000
 MAX_BUILD_BATCH = 200
 BUILD_BATCH_S = 0.4  # between batches the gallery's changes are taken in

@@ -89,7 +89,8 @@ def _impostors(variant: Variant, matcher: Matcher, described: Described) -> Iter
         attempts = min(max(4 // size, 1) * len(described.probes), variant.method.trial_probes)
         if likenesses := [each for each in _attempts(matcher, described, size, attempts) if len(each.people)]:
             # The fewer people a gallery has, the less it shows of how its site differs.
-            yield Impostors(likenesses, weight=members, caution=hard_case * (1 + (variant.method.lone_caution - 1) / size))
+            caution = hard_case * (1 + (variant.method.lone_caution - 1) / size)
+            yield Impostors(likenesses, weight=members, caution=caution)
 
 
 def _attempts(matcher: Matcher, described: Described, size: int, attempts: int) -> Iterator[Likeness]:

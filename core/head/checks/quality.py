@@ -17,7 +17,7 @@ from core.head.face import Face
 SHARPNESS_PX_PER_MM = 0.5
 # From wholly poor to not at all. Of the public sets' real pictures, 97% lie above the second of each.
 POOR_SHARPNESS, POOR_LIGHT = (0.35, 0.58), (30.0, 90.0)
-MIN_SKIN_REDNESS = 0.08  # the logarithm of red over the next channel; a choice, as any skin in white light has more
+MIN_SKIN_REDNESS = 0.08  # the logarithm of red over the next channel; any skin in white light has more
 
 
 class Flaw(Enum):
@@ -97,7 +97,7 @@ class Quality(NamedTuple):
 
 _measured: WeakKeyDictionary[Face, Quality] = WeakKeyDictionary()
 
-# Choices, checked against the public sets, where the first turns away one real picture in 3,700. Faces that are more
+# Checked against the public sets, where the first turns away one real picture in 3,700. Faces that are more
 # blurred than it allows look alike to SFace.
 TO_NAME = Quality(in_frame=0.6, px_per_mm=0.15, brightness=18, washed_out=0.7, yaw_deg=115, pitch_deg=65, sharpness=0.4)
 TO_ENROL = Quality(

@@ -17,7 +17,7 @@ from core.head.pose.placement import NETWORK_FILE, Placement
 from core.models.runtime import CompiledGraph, load_network
 
 SIDE_PX, MM_PER_PX = 64, 3.2
-# Choices. The network is at its best within a step of this length, in millimetres, per cent and degrees together.
+# The network is at its best within a step of this length, in millimetres, per cent and degrees together.
 SETTLED_STEP, MAX_STEPS = 5.0, 6
 # Measured on CFP and FRMDB. 99 faces in 100 reach the first, and few ears; hardly one upside down reaches the second.
 MIN_LOG_ODDS, SURE_LOG_ODDS = 4.0, 7.5
