@@ -44,7 +44,7 @@ class TaskDialog(QDialog):
         for text in primary:
             self.buttons[text].setDefault(True)
 
-    def add_button(self, text: str, clicked: Callable[[], object], *, role: str = "") -> QPushButton:
+    def add_button(self, text: str, clicked: Callable[[], object], *, role: str = "", picture: str = "") -> QPushButton:
         """Make a button. If `clicked` raises a `SidelongError`, its message is shown as the outcome."""
 
         def press() -> None:
@@ -53,7 +53,7 @@ class TaskDialog(QDialog):
             except SidelongError as error:
                 self.say(str(error))
 
-        self.buttons[text] = button(text, press, role=role)
+        self.buttons[text] = button(text, press, role=role, picture=picture)
         return self.buttons[text]
 
     def open_then(self, saved: Callable[[Any], object]) -> None:

@@ -6,7 +6,7 @@ from openpyxl import load_workbook
 from PySide6.QtCore import QDate, Qt
 from PySide6.QtPrintSupport import QPrintDialog, QPrinter
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QFileDialog
+from PySide6.QtWidgets import QFileDialog, QMenu
 
 from core.attendance.checking import log_by_hand, log_once
 from core.attendance.help_calls import HelpCalls, Reason
@@ -20,9 +20,13 @@ from tests.support.platforms import IS_WINDOWS, is_private
 from tests.support.window import all_text, click, question_in, until
 from ui.operator.attendance.roll_call_dialog import RollCallDialog
 
+XLSX, CSV = range(2)  # lines of the export menu
+
 
 def export(dialog, page, kind, path, outcome):
-    next(action for action in page.export.menu().actions() if kind in action.text()).trigger()
+    click(page.export)
+    menu = shown(page, QMenu)
+    QTest.mouseClick(menu, Qt.MouseButton.LeftButton, pos=menu.actionGeometry(menu.actions()[kind]).center())
     chooser = shown(dialog, QFileDialog)
     chooser.focusWidget().setText(str(path))
     chooser.accept()
@@ -46,7 +50,7 @@ def test_visits_are_filtered_and_the_export_has_all_that_match(desk, gallery, tm
     dialog.log.filter.period.setCurrentText("Last 7 days")
     dialog.log.filter.search.setText("1+")
     until(lambda: "The export has them all" in dialog.log.count.text())
-    export(dialog, dialog.log, "CSV…", tmp_path / "week", "Wrote 2 rows")
+    export(dialog, dialog.log, CSV, tmp_path / "week", "Wrote 2 rows")
     with (tmp_path / "week.csv").open(encoding="utf-8-sig") as file:
         assert [row["name"] for row in csv.DictReader(file)] == ["'=1+1"] * 2
 
@@ -79,7 +83,7 @@ def test_a_flagged_day_is_corrected_and_exported_and_a_wrong_visit_removed(desk,
     press(dialog, "Check out", "Ada is checked out")
     until(lambda: dialog.hours.summary.text() == "8.50 hours.")
     assert dialog.hours.chart.totals == [(day, 8.5, 0)]
-    export(dialog, dialog.hours, "xlsx", tmp_path / "hours", "Wrote 1 row")
+    export(dialog, dialog.hours, XLSX, tmp_path / "hours", "Wrote 1 row")
     assert load_workbook(tmp_path / "hours.xlsx").active["E2"].value == 8.5
     dialog.tabs.setCurrentWidget(dialog.log)
     dialog.log.filter.period.setCurrentText("All")
@@ -107,7 +111,7 @@ def test_last_months_hours_are_sorted_and_their_export_ends_the_warning(desk, ga
     until(lambda: column_of(page.table, 3) == ["4.00", "2.00"])
     page.table.horizontalHeader().setSortIndicator(3, Qt.SortOrder.DescendingOrder)
     until(lambda: column_of(page.table, 3) == ["10.00", "4.00"])
-    export(dialog, page, "xlsx", tmp_path / "hours", "Wrote 3 rows")
+    export(dialog, page, XLSX, tmp_path / "hours", "Wrote 3 rows")
     until(lambda: "never exported" not in all_text(desk.window))
 
 

@@ -1,12 +1,16 @@
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSettings, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog
 
 from core.gallery.access import NOBODY, Role, acting, acting_as
+from sensors.simulator import CAST
 from tests.support.captures import enrol_noise
 from tests.support.dialogs import column_of, open_dialog, shown, type_twice
-from tests.support.window import click, question_in, until
+from tests.support.live import enrol_portrait
+from tests.support.window import SteeredCamera, click, frame_of, question_in, until
+from ui.operator.actions.sources import Sources
+from ui.operator.inspector.dialog import InspectorDialog
 from ui.operator.staff.dialogs import ChangePassphraseDialog, NewAccountDialog, StaffDialog
 from ui.operator.staff.locking import Locking
 from ui.widgets.dialogs import Question
@@ -70,6 +74,33 @@ def test_the_desk_is_refused_and_the_audit_log_names_the_manager(desk, gallery):
     click(question_in(window).buttons["Withdraw"])
     until(lambda: "Face withdrawn" in window.person.consent.text())
     assert (gallery.audit()[0].action, gallery.audit()[0].operator.partition(" (")[0]) == ("withdraw", "Meg")
+
+
+def test_the_desk_is_refused_an_export_or_an_ip_camera_before_it_is_asked_anything(desk, tmp_path):
+    sign_in(desk, "Dan")
+    visits = open_dialog(desk, "Visits")
+    for page in visits.log, visits.hours:
+        visits.tabs.setCurrentWidget(page)
+        visits.say("")
+        click(page.export)
+        assert "Only a manager may export" in visits.outcome.text()
+        assert QApplication.activePopupWidget() is None
+    visits.close()
+
+    enrol_portrait(desk.recogniser, CAST[0], "Bea")
+    desk.window.people.table.chosen.emit(desk.gallery.find("Bea").id)
+    click(desk.window.person.views.inspect)
+    inspector = shown(desk.window, InspectorDialog)
+    click(inspector.save_mesh)
+    assert "Only a manager may export" in inspector.news.text()
+    inspector.close()
+
+    preferences = QSettings(str(tmp_path / "window.ini"), QSettings.Format.IniFormat)
+    Sources(desk, preferences, list).play(SteeredCamera(frame_of()), spec="test")
+    picker = desk.window.header.source
+    picker.activated.emit(picker.findText("Use an IP camera…"))
+    assert "Only a manager" in desk.notices.shown["fault"].label.text()
+    assert not [each for each in desk.window.findChildren(QDialog) if each.isVisible()]
 
 
 def test_left_alone_it_locks_and_keeps_a_dialog_only_for_the_same_person(desk):

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QSettings
 
-from core.gallery.access import acting_as
+from core.gallery.access import Permission, acting_as
 from sensors.catalogue import RECORDING_SUFFIXES, SourceChoice, available_sources, source_named, storable_spec
 from sensors.files import PICTURE_SUFFIXES
 from sensors.ip.saved import WORD, saved_cameras
@@ -74,6 +74,10 @@ class Sources(Action):
         self._preferences.setValue("source", spec)
         self.choose(spec)
 
+    def _add_ip_camera(self) -> None:
+        if self.desk.allows(Permission.SETTINGS):
+            IpCameraDialog(self.desk).open_then(self._choose_camera)
+
     def _rotate_a_quarter(self) -> None:
         if self._spec:
             self.choose(self._spec, *mounting_of(self.desk.feed.source).turned(90))
@@ -113,7 +117,7 @@ class Sources(Action):
         recording = Choice("Open a recording…", partial(self._open, file_kinds("Recordings", RECORDING_SUFFIXES)))
         picture = Choice("Open one picture…", partial(self._open, file_kinds("Pictures", PICTURE_SUFFIXES)))
         folder = Choice("Open a folder of frames…", partial(self._open, FOLDER))
-        stream = Choice("Use an IP camera…", lambda: IpCameraDialog(self.desk).open_then(self._choose_camera))
+        stream = Choice("Use an IP camera…", self._add_ip_camera)
         flip = Choice("Flip the picture left to right", self._flip)
         demo = Choice("Try the demo", self._start_demo, "primary")
         others = [camera for camera in self._cameras if camera.spec != self._spec]

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QMenu, QPushButton
 
+from core.gallery.access import Permission, require
 from ui.operator.wording import counted
 from ui.widgets.dialogs import choose_new_file
-from ui.widgets.layout import button
 from ui.widgets.task_dialog import TaskDialog
 
 FORMATS = {"Excel workbook (.xlsx)…": ".xlsx", "CSV…": ".csv"}
@@ -25,10 +25,13 @@ def export_button(dialog: TaskDialog, what: str, prepare: Callable[[Path], Calla
         write = prepare(path)
         dialog.change(lambda _: write(), confirm, "Writing…")
 
-    made = button("Export", picture="archive")
+    def offer_formats() -> None:
+        require(Permission.EXPORT)
+        menu.popup(made.mapToGlobal(made.rect().bottomLeft()))
+
+    made = dialog.add_button("Export", offer_formats, picture="archive")
     menu = QMenu(made)
     for text, suffix in FORMATS.items():
         name = f"{what}-{date.today()}{suffix}"
         menu.addAction(text, partial(choose_new_file, dialog, f"Export the {what}", name, export))
-    made.setMenu(menu)
     return made

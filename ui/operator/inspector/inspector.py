@@ -8,6 +8,7 @@ from PySide6.QtCore import QBuffer, QObject
 from PySide6.QtWidgets import QWidget
 
 from core.frame import Array
+from core.gallery.access import Permission, may
 from core.head.face import Face
 from core.inspection.diagnosis import handicaps_of, reason_for, truth_about
 from core.inspection.display import probe_picture, whole_picture
@@ -235,7 +236,10 @@ class Inspector(QObject):
             # Unlike the other jobs, it is not cancelled when the dialog closes.
             self._desk.jobs.run(partial(write, path), partial(self._tell, "good"), failed=partial(self._tell, "bad"))
 
-        choose_new_file(self.dialog, "Save", name, chosen)
+        if may(Permission.EXPORT):
+            choose_new_file(self.dialog, "Save", name, chosen)
+        else:
+            self._tell("bad", Permission.EXPORT.refusal)
 
     def _tell(self, tone: str, text: str) -> None:
         if self._is_open:
