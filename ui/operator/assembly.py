@@ -15,8 +15,6 @@ from ui.operator.actions.screens import Screens
 from ui.operator.actions.storing import Storing
 from ui.operator.actions.watching import Watching
 from ui.operator.attendance.attending import Attending
-from ui.operator.custody.delivering import Delivering
-from ui.operator.custody.health import Monitoring
 from ui.operator.desk import Desk
 from ui.operator.staff.locking import Locking
 from ui.operator.staff.safeguarding import Safeguarding
@@ -32,8 +30,6 @@ def open_desk(gallery: Gallery, *, is_temporary: bool = False) -> Iterator[Desk]
         if not is_temporary:
             Safeguarding(desk, stack.enter_context(closing(Locking(desk))))
         Watching(desk)
-        Delivering(desk)
-        Monitoring(desk)
         Attending(desk)
         Reporting(desk, maintenance)
         stack.callback(Methods(desk).cancel_download)

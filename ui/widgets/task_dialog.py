@@ -44,8 +44,8 @@ class TaskDialog(QDialog):
         for text in primary:
             self.buttons[text].setDefault(True)
 
-    def add_button(self, text: str, clicked: Callable[[], object], *, role: str = "", picture: str = "") -> QPushButton:
-        """Make a button. If `clicked` raises a `SidelongError`, its message is shown as the outcome."""
+    def add_button(self, text: str, clicked: Callable[[], object], **looks: str) -> QPushButton:
+        """Make a `button`. If `clicked` raises a `SidelongError`, its message is shown as the outcome."""
 
         def press() -> None:
             try:
@@ -53,7 +53,7 @@ class TaskDialog(QDialog):
             except SidelongError as error:
                 self.say(str(error))
 
-        self.buttons[text] = button(text, press, role=role, picture=picture)
+        self.buttons[text] = button(text, press, **looks)
         return self.buttons[text]
 
     def open_then(self, saved: Callable[[Any], object]) -> None:
@@ -106,6 +106,18 @@ class TaskDialog(QDialog):
         self._disable_primary(True)
         self.say(doing, "muted")
         return self.run(work, finish, fail)
+
+    def save(self, work: Callable[[], object], outcome: str = "") -> None:
+        """Make a change that leaves the dialog open. If it succeeds, say `outcome` and `refresh`."""
+
+        def finish(_: object) -> None:
+            self.say(outcome, "good")
+            self.refresh()
+
+        self.change(lambda _: work(), finish)
+
+    def refresh(self) -> None:
+        """Override this to show what is stored now."""
 
     def _disable_primary(self, held: bool) -> None:
         self.bar.hide()

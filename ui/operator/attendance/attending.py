@@ -1,6 +1,8 @@
-"""Keeping the desk's view of attendance current: who is here, and who needs help."""
+"""Attendance at the desk: who is here, the latest visits, calls for help, checking in and out, and the roll call."""
 
 import time
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
@@ -12,10 +14,10 @@ from core.attendance.checking import log_by_hand
 from core.attendance.help_calls import HelpCall, HelpCalls
 from core.attendance.roll_call import RollCall
 from core.attendance.today import Today, read_today
+from core.gallery import Person, Visit
 from core.gallery.logs import Direction
+from core.members.record import standing
 from core.runtime.outputs import write_output
-from ui.operator.attendance.checking_in import CheckingIn
-from ui.operator.attendance.reminding import Reminding
 from ui.operator.attendance.roll_call import print_roll_call, roll_call_pdf
 from ui.operator.attendance.roll_call_dialog import RollCallDialog
 from ui.operator.desk import Action, Desk
@@ -25,6 +27,7 @@ from ui.widgets.timers import delayed
 from ui.workers.jobs import Job
 
 TODAY_GAP_MS = 1000
+LATEST_VISITS = 30  # more than the tallest screen shows
 UNCHANGED_S = 30  # read again this often even if nothing is written, since stays expire and days end
 
 
@@ -34,13 +37,14 @@ class Attending(Action):
         self._panel, self._calls = desk.window.today, HelpCalls(desk.gallery)
         self._read_at: tuple[int, float] | None = None
         self._timer = delayed(self, TODAY_GAP_MS, self._poll)
-        self._checking_in, self._roll_call = CheckingIn(desk), RollCall()
+        self._roll_call = RollCall()
         self._poll()
-        Reminding(desk)
         # This reads only memory, which the directory refreshes at the same interval.
         desk.every(POLL_GAP_MS, lambda: self.window.help.show_calls(self._calls.waiting()))
         desk.directory.removed.connect(self._forget)
         self.window.help.answered.connect(self._answer)
+        self.window.person.on_click(self.window.person.check_in, lambda person: self.run(self._check_in(person)))
+        self.window.person.person_changed.connect(self._read_last_visit)
         self._panel.check_out.clicked.connect(self._check_out)
         self._panel.roll_call.clicked.connect(self._open_roll_call)
         QShortcut(QKeySequence(ROLL_CALL_KEY), self.window).activated.connect(self._choose_printer)
@@ -58,28 +62,53 @@ class Attending(Action):
     def _show(self, today: Today | None) -> None:
         self._timer.start()
         if today is not None:
-            self._panel.show_today(self._without_the_erased(today))
-            self._checking_in.read_visits()
+            self._show_today(today)
+            self._read_visits()
 
     def _show_fault(self, _message: str) -> None:
         """Marks the list as out of date. The cause has its own notice."""
         self._timer.start()
         self._panel.show_fault()
 
-    def _forget(self) -> None:
-        if self._panel.today is not None:
-            self._panel.show_today(self._without_the_erased(self._panel.today))
+    def _read_visits(self) -> None:
+        """Reads the last and the latest visits again. Faults are ignored, since an outage has its own notice."""
+        self._read_last_visit()
+        read = partial(self.gallery.visits.read, limit=LATEST_VISITS)
+        self.jobs.run(lambda _: read(), self._show_latest, failed=lambda _: None, key="latest visits")
 
-    def _without_the_erased(self, today: Today) -> Today:
+    def _read_last_visit(self) -> None:
+        self.jobs.cancel("last visit")
+        if (person := self.window.person.person) is not None:
+            read = partial(self.gallery.visits.read, person=person, limit=1)
+            self.jobs.run(lambda _: read(), self.window.person.show_last_visit, failed=lambda _: None, key="last visit")
+
+    def _forget(self) -> None:
+        self._show_latest(self.window.latest.table.log.entries)
+        if self._panel.today is not None:
+            self._show_today(self._panel.today)
+
+    def _show_today(self, today: Today) -> None:
         people = self.gallery.everyone
         lists = ([each for each in listed if not each.person or each.person.id in people] for listed in today[1:])
-        return Today(today.at, *lists)
+        self._panel.show_today(Today(today.at, *lists))
+
+    def _show_latest(self, visits: Sequence[Visit]) -> None:
+        shown = [each for each in visits if not each.person or self.gallery.person(each.person.id)]
+        self.window.latest.table.show_entries(shown, "No visits yet.")
 
     def _answer(self, call: HelpCall) -> None:
         """Clears a call for help, and opens the caller's record if they are known."""
         self.jobs.run(lambda _: self._calls.clear(call.id))
         if call.person is not None:
             self.window.people.table.chosen.emit(call.person.id)
+
+    async def _check_in(self, person: Person) -> None:
+        if not person.may_enter:
+            text = f"{standing(person)}, so a kiosk would not let them in."
+            await self.answer_to(f"Check in {person.name}?", text, {"Check in anyway": ""}, [person.id])
+        _, is_new = await self.in_background(lambda: log_by_hand(self.gallery, person, Direction.IN, None))
+        self.desk.announce(f"{person.name} {'is' if is_new else 'was already'} checked in.")
+        self._read_visits()
 
     def _check_out(self) -> None:
         if (attendee := self._panel.table.entry) is not None:

@@ -3,7 +3,6 @@
 from datetime import date
 from functools import partial
 
-from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit
 
 from core.attendance.checking import log_by_hand
@@ -22,8 +21,6 @@ WIDTH_PX = 270
 
 
 class ByHand(Card):
-    logged = Signal()
-
     def __init__(self, dialog: DeskDialog) -> None:
         super().__init__()
         self._dialog, self.picker = dialog, PersonPicker(dialog.desk)
@@ -74,4 +71,4 @@ class ByHand(Card):
         self.picker.table.mark(None)
         for field in self.picker.search, self.guest, self.when:
             field.clear()
-        self.logged.emit()
+        self._dialog.refresh()

@@ -19,15 +19,14 @@ class VisitsDialog(DeskDialog):
         self.tabs = tabbed("Reports", {"&Log": self.log, "&Hours": self.hours}, gap=10)
         self.lay_out(row(self.tabs, self.by_hand, grow=self.tabs, gap=16))
         self.resize((desk.window.size() * 0.8).expandedTo(QSize(1160, 620)))
-        for changed in self.tabs.currentChanged, self.by_hand.logged, self.log.corrected:
-            changed.connect(self._read)
+        self.tabs.currentChanged.connect(self.refresh)
         self.hours.table.selectionModel().selectionChanged.connect(self._offer_correction)
         self.hours.table.activated.connect(lambda: self.by_hand.when.setFocus())
         desk.forget_on_erasure(self.outcome, ANYONE)
         self.log.filter.search.setFocus()
-        self._read()
+        self.refresh()
 
-    def _read(self) -> None:
+    def refresh(self) -> None:
         (self.hours if self.tabs.currentWidget() is self.hours else self.log).read()
 
     def _offer_correction(self) -> None:

@@ -1,11 +1,10 @@
 """The visit log, kept up to date, and removing a wrong visit."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from core.attendance.exporting import export_visits
@@ -16,7 +15,7 @@ from ui.operator.attendance.filter_bar import FilterBar
 from ui.operator.desk import DeskDialog
 from ui.operator.panels.log_table import LogTable
 from ui.operator.wording import counted, moment
-from ui.widgets.layout import STRETCH, button, column, row
+from ui.widgets.layout import STRETCH, column, row
 from ui.widgets.text import PlainLabel
 from ui.widgets.timers import delayed
 
@@ -26,27 +25,26 @@ MAX_ROWS = 2000
 
 
 class LogPage(QWidget):
-    corrected = Signal()
-
     def __init__(self, dialog: DeskDialog) -> None:
         super().__init__()
         self._dialog, self._desk, self._log = dialog, dialog.desk, dialog.gallery.visits
         self.filter = FilterBar(dialog.desk, "Name, ref, group or kiosk", "Today")
         self.table, self.count = LogTable("Visits", WIDTHS_PX, _cells), PlainLabel(role="muted")
-        self.remove = button("Remove…", self._ask_to_remove, picture="erase", tip="Take a wrong visit out of the log")
+        tip = "Take a wrong visit out of the log"
+        self.remove = dialog.add_button("Remove…", self._ask_to_remove, picture="erase", tip=tip)
         self.export = export_button(dialog, "visits", self._export)
         under = row(self.count, STRETCH, self.remove, self.export)
         self.setLayout(column(self.filter, self.table, under, grow=self.table))
         self._timer = delayed(self, REREAD_MS, self.read)
-        dialog.desk.directory.removed.connect(self._forget_the_erased)
+        dialog.desk.directory.removed.connect(self._forget)
         self.filter.changed.connect(self.read)
 
     def read(self) -> None:
         search = self._search()
         self._dialog.run(lambda _: list(islice(search(), MAX_ROWS + 1)), self._list, self._show_fault, key="visits")
 
-    def _forget_the_erased(self) -> None:
-        self._list(list(self.table.log.entries))
+    def _forget(self) -> None:
+        self._list(self.table.log.entries)
 
     def _search(self) -> Callable[[], Iterator[Visit]]:
         since, until = period(*self.filter.days)
@@ -58,7 +56,7 @@ class LogPage(QWidget):
         self.count.clear()
         self._timer.start()
 
-    def _list(self, visits: list[Visit]) -> None:
+    def _list(self, visits: Sequence[Visit]) -> None:
         shown = [each for each in visits[:MAX_ROWS] if not each.person or self._desk.gallery.person(each.person.id)]
         self.table.show_entries(shown, "No visits match. Try a longer period or fewer letters.")
         more = f"The newest {MAX_ROWS:,} visits. The export has them all."
@@ -70,15 +68,8 @@ class LogPage(QWidget):
         return lambda: export_visits(self._desk.gallery, search(), path)
 
     def _ask_to_remove(self) -> None:
-        if (visit := self.table.entry) is None:
-            self._dialog.say("Select the visit to remove.")
-            return
-
-        def confirm(_: None) -> None:
-            self._dialog.say("The visit is removed.", "good")
-            self.corrected.emit()
-
-        remove = partial(self._dialog.change, lambda _: self._log.remove(visit), confirm, "Removing…")
+        visit = self.table.require_entry("Select the visit to remove.")
+        remove = partial(self._dialog.save, lambda: self._log.remove(visit), "The visit is removed.")
         text = f"{visit.name}, {moment(visit.at)}. Their hours change, and the audit log records it."
         question = self._dialog.confirm(f"Remove this check-{visit.direction}?", text, "Remove", remove)
         self._desk.forget_on_erasure(question, visit.person.id if visit.person else "")

@@ -5,24 +5,27 @@ from datetime import date
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QCheckBox, QLineEdit
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QListWidget
 
 from core.errors import SidelongError
 from core.gallery import Person, export_archive, import_archive
 from core.gallery.archives.exporting import Exported
-from core.gallery.archives.importing import Imported
+from core.gallery.archives.importing import ErasedPerson, Imported
 from core.runtime.home import full_path
-from ui.operator.custody.bringing_back import ask_whom_to_bring_back
 from ui.operator.custody.picker import PersonPicker
 from ui.operator.desk import ANYONE, Desk, DeskDialog
-from ui.operator.wording import counted
-from ui.widgets.dialogs import choose_new_file, file_kinds
+from ui.operator.wording import counted, moment
+from ui.widgets.dialogs import Choice, Question, choose_new_file, file_kinds
 from ui.widgets.fields import NewSecret, PathField, drop_down, hidden_field
-from ui.widgets.layout import form, tabbed
+from ui.widgets.layout import STRETCH, as_widget, button, column, form, row, tabbed
 from ui.widgets.task_dialog import Answers, Outcome
 from ui.workers.jobs import Job
 
 ABOUT = "An archive is encrypted with a passphrase. It is the backup, and the way to a new machine."
+BRINGING_BACK = (
+    "Select only those who were erased by mistake: someone who asked to be erased must stay so. They come back as the "
+    "archive has them, and each is audited."
+)
 SUFFIX = ".sidelong"
 
 
@@ -98,9 +101,26 @@ class ArchivesDialog(DeskDialog):
             if imported.erased or imported.lacks_destinations:
                 self.say(self.outcome.text(), "warning")
             if imported.erased:
-                ask_whom_to_bring_back(self, imported.erased, run)
+                self._ask_whom_to_bring_back(imported.erased, run)
 
         run([who] if (who := self.only.text().strip()) else None)
+
+    def _ask_whom_to_bring_back(self, erased: Sequence[ErasedPerson], restore: Callable[[list[str]], None]) -> None:
+        """`restore` gets the ids of those who are chosen. People who were erased together are listed together."""
+        ordered = sorted(erased, key=lambda each: each.erased_at, reverse=True)
+        lines = QListWidget()
+        lines.setSelectionMode(QListWidget.SelectionMode.ExtendedSelection)
+        lines.setUniformItemSizes(True)
+        lines.setAccessibleName("Erased people")
+        lines.addItems([f"{person.label}, erased {moment(erased_at)}" for person, erased_at in ordered])
+        choice = Choice("Bring back", lambda: restore([ordered[it.row()].person.id for it in lines.selectedIndexes()]))
+        body = as_widget(column(lines, row(button("Select all", lines.selectAll), STRETCH)))
+        title = f"The archive has {counted(len(ordered), 'erased person', 'erased people')}"
+        question = Question(self, title, BRINGING_BACK, [choice], body=body)
+        answer = question.buttons[choice.text]
+        answer.setEnabled(False)
+        lines.itemSelectionChanged.connect(lambda: answer.setEnabled(bool(lines.selectedIndexes())))
+        question.open()
 
     def _run_until_closed(self, work: Callable[[Job], Outcome], done: Callable[[Outcome], object], doing: str) -> None:
         job = self.change(work, done, f"{doing} Closing stops it.")

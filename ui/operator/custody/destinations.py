@@ -24,6 +24,7 @@ TURNING_OFF = (
     "Its address and secrets are forgotten. Visits that are waiting are never sent, and stay in the visit log."
 )
 COPIED = "A new secret is on the clipboard. Paste it into the receiver, then save: it is never shown."
+SAVED = "Saved. Kiosks follow at once."
 TONES = {"off": "muted", "untried": "", "working": "good", "failing": "bad"}
 REFRESH_MS = 500
 
@@ -85,7 +86,8 @@ class DestinationsDialog(DeskDialog):
         super().__init__(desk, "Webhook and MQTT", ABOUT, parent)
         self.pages = {name: DestinationPage(desk.gallery, name, self.say) for name in DESTINATIONS}
         self.tabs = tabbed("Destinations", self.pages, gap=16)
-        self.tabs.currentChanged.connect(self._turn_page)
+        self.tabs.currentChanged.connect(self.outcome.clear)
+        self.tabs.currentChanged.connect(self._show_states)
         answers: Answers = {"Close": self.reject, "Turn off…": self._turn_off, "Test": self._test, "Save": self._save}
         self.lay_out(self.tabs, answers, primary=["Save"])
         every(self, REFRESH_MS, self._show_states)
@@ -95,10 +97,6 @@ class DestinationsDialog(DeskDialog):
     @property
     def page(self) -> DestinationPage:
         return list(self.pages.values())[self.tabs.currentIndex()]
-
-    def _turn_page(self) -> None:
-        self.say("")
-        self._show_states()
 
     def _show_states(self) -> None:
         for index, page in enumerate(self.pages.values()):
@@ -126,7 +124,7 @@ class DestinationsDialog(DeskDialog):
 
     def _save(self) -> None:
         destination = self.page.destination()
-        self._store(partial(turn_on, self.gallery, self.page.name, destination), "Saved. Kiosks follow at once.")
+        self._store(partial(turn_on, self.gallery, self.page.name, destination), SAVED)
 
     def _turn_off(self) -> None:
         turn = partial(self._store, partial(turn_off, self.gallery, self.page.name), "Turned off.")

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QLayout, QLineEdit
 from core.kiosk.doors import editing
 from core.kiosk.doors.policy import RISKS, doors_of
 from core.kiosk.doors.rules import WEEKDAYS, Rule, typed_hours
-from ui.operator.custody.destinations import DestinationsDialog
+from ui.operator.custody.destinations import SAVED, DestinationsDialog
 from ui.operator.desk import Desk, DeskDialog
 from ui.operator.panels.log_table import LogTable
 from ui.operator.wording import short_day
@@ -39,7 +39,7 @@ class DoorsDialog(DeskDialog):
         answers = {"Webhook and MQTT…": lambda: DestinationsDialog(desk, self).open(), "Close": self.reject}
         self.lay_out(column(self.tabs, self.warnings, grow=self.tabs), answers)
         self.resize(860, 640)
-        self._read()
+        self.refresh()
 
     def _rules_page(self) -> QLayout:
         self.rules = LogTable[Rule]("Rules", RULE_WIDTHS_PX, lambda rule: rule.in_words)
@@ -83,7 +83,7 @@ class DoorsDialog(DeskDialog):
         under = row(self.first_day, PlainLabel("to", role="muted"), self.last_day, STRETCH, reopen, close)
         return column(self.closures, under, grow=self.closures, gap=12)
 
-    def _read(self) -> None:
+    def refresh(self) -> None:
         gallery = self.gallery
         self.run(lambda _: (editing.known_kiosks(gallery), editing.door_warnings(gallery)), self._show, self.say)
 
@@ -99,15 +99,8 @@ class DoorsDialog(DeskDialog):
         self.kiosk.setCurrentText(typed or EVERY_KIOSK)
         self.warnings.say("\n".join(warnings[:MAX_WARNINGS]), "warning")
 
-    def _save(self, work: Callable[[], None]) -> None:
-        def confirm(_: None) -> None:
-            self.say("Saved. Kiosks follow at once.", "good")
-            self._read()
-
-        self.change(lambda _: work(), confirm)
-
     def _ask(self, title: str, text: str, answer: str, work: Callable[[], None]) -> None:
-        self.confirm(title, text, answer, partial(self._save, work))
+        self.confirm(title, text, answer, partial(self.save, work, SAVED))
 
     def _add_rule(self) -> None:
         kiosk, groups = self.kiosk.currentText().strip(), self.groups.text().strip()
@@ -115,7 +108,7 @@ class DoorsDialog(DeskDialog):
         hours, who = typed_hours(self.hours.text()), (groups,) if groups else ()
         ticks = self.on_closed_days.isChecked(), self.desk_adds.isChecked()
         rule = Rule("" if kiosk == EVERY_KIOSK else kiosk, who, days, *hours, *ticks)
-        self._save(partial(editing.add_rule, self.gallery, rule))
+        self.save(partial(editing.add_rule, self.gallery, rule), SAVED)
 
     def _remove_rule(self) -> None:
         rule = self.rules.require_entry("Select the rule to remove.")
@@ -142,15 +135,15 @@ class DoorsDialog(DeskDialog):
             if accepted:
                 self._ask(f"Let a {proof} admit at {kiosk[0]}?", RISKS[proof], "Allow", save)
             else:
-                self._save(save)
+                self.save(save, SAVED)
 
     def _close_days(self) -> None:
         first, last = (date(*field.date().getDate()) for field in (self.first_day, self.last_day))
-        self._save(partial(editing.set_closed, self.gallery, first, last, closed=True))
+        self.save(partial(editing.set_closed, self.gallery, first, last, closed=True), SAVED)
 
     def _reopen(self) -> None:
         span = self.closures.require_entry("Select the days to open.")
-        self._save(partial(editing.set_closed, self.gallery, *span, closed=False))
+        self.save(partial(editing.set_closed, self.gallery, *span, closed=False), SAVED)
 
 
 def _kiosk_cells(kiosk: tuple[str, *tuple[bool, ...]]) -> list[str]:

@@ -1,16 +1,12 @@
-"""The Health dialog, and the background check that warns the desk of a failing kiosk."""
-
-from functools import partial
+"""The Health dialog: how each kiosk has done, and who keeps typing their number."""
 
 from PySide6.QtWidgets import QLayout, QWidget
 
-from core.kiosk.health.kiosks import MEANS, KioskDay, KioskState, kiosk_days, kiosk_states, retire_kiosk
-from core.kiosk.health.pulse import Pulse
+from core.kiosk.health.kiosks import MEANS, KioskDay, KioskState, kiosk_days, retire_kiosk
 from core.kiosk.health.report import Fallback, Health, first_day, read_health
-from ui.operator.desk import Action, Desk, DeskDialog
+from ui.operator.desk import Desk, DeskDialog
 from ui.operator.panels.log_table import LogTable
 from ui.operator.wording import short_day
-from ui.widgets.dialogs import Choice
 from ui.widgets.layout import STRETCH, column, row, tabbed
 from ui.widgets.text import PlainLabel
 
@@ -23,7 +19,6 @@ COUNTS = {means.capitalize(): means for means in MEANS} | {
 DAY_WIDTHS_PX = {"Day": 90, "Kiosk": 130, "Up": 120, **{title: 30 + 7 * len(title) for title in COUNTS}, "Faults": None}
 FALLBACKS = "Typing their number"
 MAX_LINES = 5
-BEAT_MS, WATCH_MS = 500, 10_000
 
 
 class HealthDialog(DeskDialog):
@@ -45,9 +40,9 @@ class HealthDialog(DeskDialog):
         self.lay_out(column(self.attention, self.summary, self.tabs, grow=self.tabs))
         self.resize(1160, 620)
         desk.directory.removed.connect(self._forget)
-        self._read()
+        self.refresh()
 
-    def _read(self) -> None:
+    def refresh(self) -> None:
         """Show the days first, since the rest has to read the visit log, which is slow."""
 
         def show_days(days: list[KioskDay]) -> None:
@@ -72,11 +67,11 @@ class HealthDialog(DeskDialog):
 
     def _forget(self) -> None:
         self.fallbacks.show_entries([], "Reading…")
-        self._read()
+        self.refresh()
 
     def _retire(self) -> None:
         kiosk = self.kiosks.require_entry("Select the kiosk that is off.")
-        self.change(lambda _: retire_kiosk(self.gallery, kiosk.name), lambda _: self._read(), "")
+        self.save(lambda: retire_kiosk(self.gallery, kiosk.name))
 
     def _capture(self) -> None:
         """Selects the member in the window, and adds a capture of them from the desk's camera."""
@@ -84,36 +79,6 @@ class HealthDialog(DeskDialog):
         self.accept()
         self.desk.window.people.table.chosen.emit(fallback.person.id)
         self.desk.window.person.captures.capture.click()
-
-
-class Monitoring(Action):
-    """Tells the kiosks that a desk is open, and the desk that a kiosk is silent or failing."""
-
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
-        self._pulse, self._is_open = Pulse(desk.gallery, None), False
-        self._failing: set[str] = set()  # the kiosks that had a problem at the last check
-        desk.every(BEAT_MS, self._record_open)
-        desk.every(WATCH_MS, self._check_kiosks)
-        desk.window.destroyed.connect(partial(self._pulse.save, stopped=True))
-        self._check_kiosks()
-
-    def _record_open(self) -> None:
-        """Record whether the desk is open. A window hidden by its own kiosk counts as closed, as it shows no calls."""
-        was_open, self._is_open = self._is_open, self.window.isVisible()
-        if was_open != self._is_open or (self._is_open and self._pulse.take_turn()):
-            self.jobs.run(lambda _: self._pulse.save(stopped=not self._is_open))
-
-    def _check_kiosks(self) -> None:
-        """Read the kiosks' states. Faults are ignored, since a database outage has its own notice."""
-        self.jobs.run(lambda _: kiosk_states(self.gallery), self._show_problems, failed=lambda _: None, key="kiosks")
-
-    def _show_problems(self, kiosks: list[KioskState]) -> None:
-        problems = {each.name: each.problem for each in kiosks if each.word in ("silent", "failing")}
-        details = Choice("Details…", lambda: HealthDialog(self.desk).open())
-        for name in sorted(self._failing | problems.keys()):
-            self.desk.notices.keep(f"kiosk {name}", problems.get(name, ""), details)
-        self._failing = set(problems)
 
 
 def _day_cells(each: KioskDay) -> list[str]:

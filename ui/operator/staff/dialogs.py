@@ -83,7 +83,7 @@ class StaffDialog(DeskDialog):
         self._staff = desk.gallery.staff
         self.table = LogTable("Staff", {"Name": None, "Role": 140}, _cells)
         actions = row(
-            self.add_button("Add…", lambda: NewAccountDialog(self, desk).open_then(self._list)),
+            self.add_button("Add…", lambda: NewAccountDialog(self, desk).open_then(self.refresh)),
             self.add_button("New passphrase…", self._set_passphrase),
             self.add_button("Change role", self._change_role),
             self.add_button("Remove…", self._remove),
@@ -92,26 +92,26 @@ class StaffDialog(DeskDialog):
         answers: Answers = {"Go without…": partial(_confirm_going_without, self), "Close": self.reject}
         self.lay_out(column(self.table, actions, grow=self.table), answers)
         self.resize(640, 460)
-        self._list()
+        self.refresh()
 
     @property
     def _selected(self) -> Account:
         return self.table.require_entry("Select someone first.")
 
-    def _list(self, *_: object) -> None:
+    def refresh(self, *_: object) -> None:
         self.say("")
         self.table.show_entries(self._staff.accounts, "Nobody.")
 
     def _set_passphrase(self) -> None:
-        ChangePassphraseDialog(self.desk, self._selected, self).open_then(self._list)
+        ChangePassphraseDialog(self.desk, self._selected, self).open_then(self.refresh)
 
     def _change_role(self) -> None:
         name, role = self._selected.name, Role.DESK if self._selected.is_manager else Role.MANAGER
-        self.change(lambda _: self._staff.set_role(name, role), self._list)
+        self.save(lambda: self._staff.set_role(name, role))
 
     def _remove(self) -> None:
         name, text = self._selected.name, "They can no longer sign in. The audit log keeps their name."
-        remove = partial(self.change, lambda _: self._staff.remove(name), self._list)
+        remove = partial(self.save, lambda: self._staff.remove(name))
         self.confirm(f"Remove {name}?", text, "Remove", remove)
 
 

@@ -1,6 +1,6 @@
 """The side panel: the selected person, their consent, and their views."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import datetime, time
 
 from PySide6.QtCore import Signal
@@ -52,10 +52,9 @@ class PersonPanel(Card):
         """Makes one of the panel's buttons act on whoever is shown."""
         button.clicked.connect(lambda: self.person and act(self.person))
 
-    def show_last_visit(self, visit: Visit | None) -> None:
-        self.last_visit.setText(
-            f"Checked {visit.direction} {day_and_time(visit.at)}" if visit else "No visit is logged"
-        )
+    def show_last_visit(self, visits: Sequence[Visit]) -> None:
+        text = f"Checked {visits[0].direction} {day_and_time(visits[0].at)}" if visits else "No visit is logged"
+        self.last_visit.setText(text)
 
     def show_person(self, person: Person | None) -> None:
         before, self.person = self.person, person
