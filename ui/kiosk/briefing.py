@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from PySide6.QtGui import QScreen
-from PySide6.QtWidgets import QComboBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from core.frame import Frame
 from core.gallery import Gallery
 from core.kiosk.costs import RunningCost
 from sensors.source import Source
-from ui.widgets.fields import NewSecret
+from ui.widgets.fields import NewSecret, drop_down
 from ui.widgets.layout import STRETCH, Card, column, form, icon_label, row
 from ui.widgets.task_dialog import TaskDialog
 from ui.widgets.text import PlainLabel
@@ -40,14 +40,13 @@ class Briefing(TaskDialog):
         super().__init__(parent, jobs, "Start the kiosk", HAS_PIN if gallery.pin.is_set else NO_PIN)
         self._gallery = gallery
         self.pin = None if gallery.pin.is_set else NewSecret.pin()
-        self.monitor = QComboBox(self)
-        self.monitor.setAccessibleName("Screen")
-        self.monitor.setVisible(bool(others))
+        self.monitor = drop_down("Screen", ())
         for other in others:
             size = other.size()
             self.monitor.addItem(f"{other.name()} ({size.width()} × {size.height()}), while the desk stays open", other)
         self.monitor.addItem("This one, in place of the desk", None)
-        lines = form(*([("Screen", self.monitor)] if others else []), *(self.pin.lines if self.pin else []))
+        lines = form(("Screen", self.monitor), *(self.pin.lines if self.pin else []))
+        lines.setRowVisible(self.monitor, bool(others))
         body = column(*map(_warning, costs), lines, STRETCH, gap=12)
         start = "Start anyway" if costs else "Start"
         self.lay_out(body, {"Cancel": self.reject, start: self._start}, primary=[start])

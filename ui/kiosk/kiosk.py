@@ -49,7 +49,7 @@ class Kiosk(QObject):
         monitor: QScreen,
         *,
         needs_depth: bool,
-        listener: Listener,
+        listener: Listener = lambda _: None,
         direction: Direction | None = None,
         name: str | None = None,
         beside_desk: bool = False,

@@ -243,16 +243,15 @@ class KioskScreen(QMainWindow):
         self.notice.setText(tr(NOTICE))
         for picture, choice in self.choices.items():
             choice.setText(tr(CHOICES[picture]))
-            choice.setAccessibleName(choice.text())
         for direction, way in self.directions.items():
             way.setText(tr(DIRECTIONS[direction]))
-            way.setAccessibleName(way.text())
         self.language.setText(f" {KIOSK_LANGUAGES[self._language]}")
         self.language.setAccessibleName(tr("Change the language"))
         self.lock.setAccessibleName(tr("Leave the kiosk screen"))
         self.mirror.setAccessibleName(tr("Camera picture"))
-        for part in self.banner, *self._pads:
-            part.retranslate()
+        self.banner.logo.setAccessibleName(tr("Logo"))
+        for pad in self._pads:
+            pad.retranslate()
 
     def _keep_in_front(self) -> None:
         """Undo a minimising. On X11, also keep the keyboard from the desktop's shortcuts, such as Alt+Tab."""

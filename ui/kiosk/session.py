@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
+from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
 from core.gallery import Gallery, MaintenanceThread
-from core.gallery.logs import Direction
 from core.kiosk.costs import RunningCost
-from core.kiosk.events import Listener
 from core.recognition.recogniser import Recogniser
 from sensors.source import Source
 from ui.kiosk.briefing import Briefing
@@ -30,30 +29,14 @@ def operator_agrees(gallery: Gallery, costs: Sequence[RunningCost]) -> bool:
 
 
 @contextmanager
-def open_kiosk(
-    gallery: Gallery,
-    source: Source,
-    *,
-    needs_depth: bool,
-    listener: Listener,
-    direction: Direction | None = None,
-    name: str | None = None,
-) -> Iterator[Kiosk]:
-    """Starts a kiosk that is ready to be shown, and joins its threads when the block ends."""
+def open_kiosk(gallery: Gallery, source: Source, **options: Any) -> Iterator[Kiosk]:
+    """Starts a `Kiosk` with these options, ready to be shown, and joins its threads when the block ends."""
     with ExitStack() as stack:
         recogniser = stack.enter_context(Recogniser(gallery))
         stack.enter_context(MaintenanceThread(gallery))
         feed = stack.enter_context(closing(LiveFeed(recogniser)))
         feed.play(source)
-        kiosk = Kiosk(
-            feed,
-            recogniser,
-            QApplication.primaryScreen(),
-            needs_depth=needs_depth,
-            listener=listener,
-            direction=direction,
-            name=name,
-        )
+        kiosk = Kiosk(feed, recogniser, QApplication.primaryScreen(), **options)
         yield stack.enter_context(closing(kiosk))
 
 

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from core.frame import Array, Frame
 from ui.widgets.pictures import SMOOTH, fitted, paint_chip
-from ui.widgets.theme import Colour, font
+from ui.widgets.theme import Colour
 
 CORNER_PX = 10
 
@@ -24,7 +24,7 @@ class Video:
 
     def __init__(self, *, mirrored: bool = False, cover: bool = False) -> None:
         self.frame: Frame | None = None
-        self.caption = self.placeholder = ""
+        self.caption = ""
         self.area, self._pixel_ratio = QRectF(), 1.0
         self._mirrored, self._cover = mirrored, cover
 
@@ -66,9 +66,7 @@ class Video:
     def paint(self, painter: QPainter) -> None:
         place, area = self.place(), self.area
         painter.fillRect(area, Colour.CARD.q())
-        if self.frame is None:
-            self._paint_placeholder(painter, place)
-        elif not place.isEmpty():
+        if self.frame is not None and not place.isEmpty():
             self._paint_frame(painter, self.frame, place)
             painter.setRenderHints(SMOOTH)
             self.paint_over(painter)
@@ -89,13 +87,6 @@ class Video:
         pixels = cv2.resize(cv2.flip(pixels, 1) if self._mirrored else pixels, size_px)
         painter.drawImage(place, QImage(pixels.data, *size_px, pixels.strides[0], QImage.Format.Format_RGB32))
 
-    def _paint_placeholder(self, painter: QPainter, place: QRectF) -> None:
-        painter.setRenderHints(SMOOTH)
-        painter.setPen(Colour.MUTED.q())
-        painter.setFont(font(13))
-        flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
-        painter.drawText(place.adjusted(24, 24, -24, -24), flags, self.placeholder)
-
 
 Shown = TypeVar("Shown", bound=Video)
 
@@ -110,11 +101,9 @@ class VideoView(QWidget, Generic[Shown]):
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
 
-    def show_frame(self, frame: Frame | None, placeholder: str = "") -> None:
-        """Show a frame without the drawing thread, or the placeholder text if there is no frame."""
-        if frame is not self.video.frame or placeholder != self.video.placeholder:
-            self.video.frame, self.video.placeholder, self._drawing = frame, placeholder, None
-            self.update()
+    def clear(self) -> None:
+        self.video.frame = self._drawing = None
+        self.update()
 
     def to_draw(self, frame: Frame) -> Shown:
         """Set the frame, and return a copy of the video for the drawing thread."""

@@ -75,13 +75,13 @@ def test_of_two_faces_the_one_that_is_clicked_is_enrolled(desk, camera, gallery)
     camera.frame = render(SimulatedScene((Actor(CAST[0], x_mm=-120), Actor(CAST[1], x_mm=120))))
     form.name.setText("Ada")
     until(lambda: "Click the one to enrol" in form.advice.text())
-    _, other = view.video.marks
-    QTest.mouseClick(view, Qt.MouseButton.LeftButton, pos=view.video.to_area(other.nose_tip_px)[0].toPoint())
-    until(lambda: view.video.marks[0].track_id == other.track_id)
+    _, other = view.video.tracks
+    QTest.mouseClick(view, Qt.MouseButton.LeftButton, pos=view.video.to_area(other.face.landmarks_px)[0].toPoint())
+    until(lambda: view.video.tracks[0].id == other.id)
     click(form.consent)
     click(form.capture)
     until(lambda: desk.window.matches.verdict.text() == "Ada")
-    assert [track.id for track in desk.feed.scene.tracks if track.verdict.person] == [other.track_id]
+    assert [track.id for track in desk.feed.scene.tracks if track.verdict.person] == [other.id]
 
 
 def test_a_double_click_on_capture_does_not_land_on_cancel(desk):

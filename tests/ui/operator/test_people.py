@@ -53,7 +53,7 @@ def test_an_erased_person_is_gone_from_every_widget_and_cache(desk, camera, gall
     assert views.current.tile is None
     assert window.person.captures.list.count() == 0
     assert not window.matches.ranking.candidates
-    assert MARKUP not in [marks.headline.text for marks in window.live.colour_view.video.marks]
+    assert MARKUP not in [track.verdict.name for track in window.live.colour_view.video.tracks]
 
 
 def test_what_another_process_changes_is_seen(desk):

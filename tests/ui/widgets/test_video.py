@@ -16,7 +16,7 @@ def test_a_point_of_the_frame_is_where_its_pixel_is_painted(gui, mirrored, cover
     colour[28:33, 58:63] = 255, 0, 0
     view = VideoView(Video(mirrored=mirrored, cover=cover))
     view.resize(300, 400)
-    view.show_frame(Frame.photograph(colour))
+    view.video.frame = Frame.photograph(colour)
     painted = view.grab().toImage()
     point = view.video.to_area(np.array([[60, 30]]))[0].toPoint()
     dispose(view)
@@ -38,7 +38,7 @@ def test_a_drawing_from_the_other_thread_is_shown_and_none_outlasts_the_picture(
     worker.draw([(view, order)])
     until(lambda: middle() == "#ff0000")
     worker.close()
-    view.show_frame(None)
+    view.clear()
     view.show_drawing(order.drawn())
     assert middle() == Colour.CARD
     dispose(view)

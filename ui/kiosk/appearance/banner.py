@@ -8,7 +8,6 @@ from PySide6.QtGui import QImage, QImageReader, QPixmap, QResizeEvent
 from PySide6.QtWidgets import QLabel, QWidget
 
 from core.errors import SidelongError
-from ui.kiosk.appearance.language import tr
 from ui.widgets.layout import row
 from ui.widgets.text import ElidedLabel, PlainLabel
 
@@ -49,9 +48,6 @@ class Banner(QWidget):
 
     def show_time(self) -> None:
         self.clock.setText(time.strftime("%H:%M"))
-
-    def retranslate(self) -> None:
-        self.logo.setAccessibleName(tr("Logo"))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit()

@@ -101,9 +101,8 @@ class Pad(QWidget):
         self._title.setText(tr(self._purpose.title))
         self.field.setAccessibleName(self._title.text())
         self.answer.say(tr(self._purpose.explanation))
-        for key, text in (self.cancel, tr("Cancel")), (self.enter, tr(self._purpose.action)):
-            key.setText(text)
-            key.setAccessibleName(text)
+        self.cancel.setText(tr("Cancel"))
+        self.enter.setText(tr(self._purpose.action))
         for (_, text), key in self.keys.items():
             key.setAccessibleName(tr(KEY_NAMES[text]) if text in KEY_NAMES else text)
             key.setText(key.accessibleName() if text == SPACE else text)

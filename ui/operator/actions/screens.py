@@ -80,14 +80,8 @@ class Screens(Action):
             return
         feed, beside_desk = self.desk.feed, other_monitor is not None
         feed.pause(False)
-        self.kiosk = Kiosk(
-            feed,
-            self.desk.recogniser,
-            other_monitor or self.window.screen(),
-            needs_depth=with_depth,
-            listener=lambda _: None,
-            beside_desk=beside_desk,
-        )
+        monitor = other_monitor or self.window.screen()
+        self.kiosk = Kiosk(feed, self.desk.recogniser, monitor, needs_depth=with_depth, beside_desk=beside_desk)
         if feed.scene is None:
             feed.play(feed.source)  # restart it, since a fault is reported only once and the kiosk missed it
         self.kiosk.unlocked.connect(self._leave_kiosk, Qt.ConnectionType.QueuedConnection)

@@ -6,7 +6,6 @@ from core.recognition.tracks import Scene
 from core.recognition.verdict import Outcome, Verdict
 from ui.operator.desk import Action, Desk
 from ui.operator.panels.camera.enrol import NO_PICTURE
-from ui.operator.panels.camera.marked_video import Marks
 
 WAITING = "Recognition starts when there is a picture."
 BEHIND = "Recognition has yet to catch up. The very first start takes a while."
@@ -44,15 +43,13 @@ class Watching(Action):
     def _show_scene(self, scene: Scene | None) -> None:
         window = self.window
         if scene is None or not window.isVisible():
-            window.live.show_marks([])
+            window.live.show_tracks([])
             window.matches.show_nothing(WAITING)
             window.enrol.show_guidance(NO_PICTURE)
             return
         status = self.desk.recogniser.status
         verdict = scene.subject.verdict if scene.subject else Verdict(Outcome.NO_FACE)
-        window.live.show_marks(
-            [Marks.of(track) for track in sorted(scene.tracks, key=lambda track: track is not scene.subject)]
-        )
+        window.live.show_tracks(sorted(scene.tracks, key=lambda track: track is not scene.subject))
         named = self.gallery.person(verdict.person.id) if verdict.person else None
         barred = standing(named) if named else ""
         window.matches.show_verdict(verdict, status.threshold, anyone_enrolled=status.people > 0, barred=barred)

@@ -1,6 +1,7 @@
 """The layout of the inspector's window."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt, Signal
@@ -31,7 +32,8 @@ class InspectorDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setAcceptDrops(True)
         self.name, self.stage, self.reasons = ElidedLabel(role="title"), Turntable(), ReasonsPanel()
-        self.styles, self.arrangements = self._choice(STYLES, self._restyle), self._choice(ARRANGEMENTS, self._arrange)
+        self.styles = self._choice(STYLES, self.stage.set_style)
+        self.arrangements = self._choice(ARRANGEMENTS, self.stage.arrange)
         self.overlays = {name: QCheckBox(name) for name in OVERLAYS}
         self.follow = QCheckBox("Match its pose")
         self.follow.setChecked(True)
@@ -48,8 +50,8 @@ class InspectorDialog(QDialog):
         self.ranking.setFixedHeight(HEADING_PX + 5 * ROW_PX)
         for box in *self.overlays.values(), self.follow, self.every_method:
             box.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # so that a click leaves the arrow keys with the head
-        for box in self.overlays.values():
-            box.toggled.connect(self._restyle)
+        for name, box in self.overlays.items():
+            box.toggled.connect(partial(self.stage.show_overlay, name))
         self.stage.turned_by_hand.connect(lambda: self.follow.setChecked(False))
 
         left, right = Card(), Card()
@@ -76,21 +78,11 @@ class InspectorDialog(QDialog):
         event.setDropAction(Qt.DropAction.CopyAction)  # after a move, the sender would delete the file
         event.accept()
 
-    def _choice(self, names: Iterable[str], changed: Callable[[], object]) -> dict[str, QPushButton]:
+    def _choice(self, names: Iterable[str], chosen: Callable[[str], object]) -> dict[str, QPushButton]:
         """An exclusive button group, with the first selected."""
-        group, buttons = QButtonGroup(self), {name: button(name, changed) for name in names}
+        group, buttons = QButtonGroup(self), {name: button(name, partial(chosen, name)) for name in names}
         for number, each in enumerate(buttons.values()):
             each.setCheckable(True)
             each.setChecked(number == 0)
             group.addButton(each)
         return buttons
-
-    def _restyle(self) -> None:
-        self.stage.set_style(_checked(self.styles)[0], _checked(self.overlays))
-
-    def _arrange(self) -> None:
-        self.stage.arrange(_checked(self.arrangements)[0])
-
-
-def _checked(buttons: dict[str, QPushButton] | dict[str, QCheckBox]) -> list[str]:
-    return [name for name, each in buttons.items() if each.isChecked()]

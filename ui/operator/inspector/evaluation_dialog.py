@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QImage
-from PySide6.QtWidgets import QCheckBox, QDialog, QLineEdit, QProgressBar
+from PySide6.QtWidgets import QCheckBox, QLineEdit
 
 from core.errors import SidelongError
 from core.evaluation.lineup import Case, CaseLineup, cases_in
@@ -21,7 +21,7 @@ from core.inspection.lineup import Member, Probe
 from core.matching.registry import Variant, runnable_methods
 from core.settings import PRESETS
 from sensors.samples import listed_samples
-from ui.operator.desk import Desk
+from ui.operator.desk import Desk, DeskDialog
 from ui.operator.inspector.inspector import Inspector
 from ui.operator.inspector.turntable import BACKGROUND
 from ui.operator.panels.log_table import ROW_PX, LogTable
@@ -31,6 +31,7 @@ from ui.widgets.dialogs import FOLDER, choose_path, file_kinds
 from ui.widgets.fields import drop_down
 from ui.widgets.layout import STRETCH, as_widget, button, column, row
 from ui.widgets.pictures import to_image
+from ui.widgets.task_dialog import Answers
 from ui.widgets.text import PlainLabel
 from ui.workers.jobs import Job
 
@@ -45,15 +46,12 @@ FIGURE_COLUMNS = {"Method": None} | {f"{each} (%)": 170 for each in FIGURES.valu
 CASE_COLUMNS = {"File": None, "Person": 160, "Mistake": 310, "First score": 90, "Own score": 90}
 
 
-class EvaluationDialog(QDialog):
+class EvaluationDialog(DeskDialog):
     """Runs an evaluation and lists its results. Its faces are kept in memory only, until the dialog closes."""
 
     def __init__(self, desk: Desk) -> None:
-        super().__init__(desk.window)
-        self._desk = desk
+        super().__init__(desk, "Evaluate a manifest", INTRODUCTION)
         self._run: Run | None = None
-        self.setWindowTitle("Sidelong evaluation")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.manifest, self.preset = QLineEdit(placeholderText="Manifest"), drop_down("Preset", PRESETS)
         self.manifest.setAccessibleName("Manifest")
         self.manifest.returnPressed.connect(self._start)
@@ -63,10 +61,6 @@ class EvaluationDialog(QDialog):
         self.experiments = QCheckBox("The papers’ experiments, for the report")
         choose_file = button("CSV…", partial(self._choose_manifest, file_kinds("Manifests", [".csv"])))
         choose_folder = button("Folder…", partial(self._choose_manifest, FOLDER))
-        self.start = button("Run", self._start, role="primary")
-        self.stop = button("Stop", partial(self._end, "Stopped.", "muted"))
-        self.save = button("Save report…", partial(choose_path, self, "Save in", self._save, FOLDER))
-        self.bar, self.news = QProgressBar(), PlainLabel(wrap=True)
         self.figures = LogTable("Figures", FIGURE_COLUMNS, _figure_cells)
         self.cases = LogTable("Mistakes", CASE_COLUMNS, _case_cells)
         self.cases.setTextElideMode(Qt.TextElideMode.ElideMiddle)
@@ -78,11 +72,12 @@ class EvaluationDialog(QDialog):
         source = row(self.manifest, choose_file, choose_folder, grow=self.manifest)
         options = row(*self.methods.values(), self.preset, STRETCH, self.experiments, gap=14)
         self._choices = as_widget(column(source, options))
-        heading = PlainLabel("Evaluate a manifest", role="title"), PlainLabel(INTRODUCTION, role="muted", wrap=True)
-        work = row(self.news, self.save, self.stop, self.start, grow=self.news)
         mistakes = PlainLabel("The chosen method’s worst mistakes. Click one to inspect it.", role="heading")
-        parts = *heading, self._choices, work, self.bar, self.figures, mistakes, self.cases
-        self.setLayout(column(*parts, grow=self.cases, gap=10, margin=22))
+        save = partial(choose_path, self, "Save in", self._save, FOLDER)
+        answers: Answers = {"Save report…": save, "Stop": partial(self._end, "Stopped.", "muted"), "Run": self._start}
+        body = column(self._choices, self.figures, mistakes, self.cases, grow=self.cases, gap=10)
+        self.lay_out(body, answers, primary=["Run"])
+        self.buttons["Run"].setDefault(False)  # Enter on a mistake opens it, and must not start another run
         self.resize(self.screen().availableSize().shrunkBy(FRAME).boundedTo(SIZE))
         self._show_running(False)
         self._show_results(None, [])
@@ -91,20 +86,20 @@ class EvaluationDialog(QDialog):
         choose_path(self, "Manifest", lambda path: self.manifest.setText(str(path)), kinds)
 
     def _do(self, work: Callable[[Job], Item], done: Callable[[Item], object]) -> None:
-        self._desk.jobs.run(work, done, failed=self._end, progress=self._show_progress, key=JOB)
+        self.jobs.run(work, done, failed=self._end, progress=self._show_step, key=JOB)
 
     def _end(self, message: str, tone: str = "bad") -> None:
-        self._desk.jobs.cancel(JOB)
+        self.jobs.cancel(JOB)
         self._show_running(False)
-        self.news.say(message, tone)
+        self.say(message, tone)
 
     def _drop_run(self) -> None:
-        self._desk.jobs.cancel(JOB)
+        self.jobs.cancel(JOB)
         self._run = None
         self._close_inspector()
 
     def _start(self) -> None:
-        false_match_rate = self._desk.gallery.settings.false_match_rate
+        false_match_rate = self.gallery.settings.false_match_rate
         manifest, preset = self.manifest.text().strip(), self.preset.currentText()
         methods = [name for name, box in self.methods.items() if box.isChecked()]
         experiments = self.experiments.isChecked()
@@ -129,7 +124,7 @@ class EvaluationDialog(QDialog):
         self._drop_run()
         self._show_results(None, [])
         self._show_running(True)
-        self._show_progress("Reading the manifest", 0, 0)
+        self._show_step("Reading the manifest", 0, 0)
         self._do(work, done)
 
     def _replay(self) -> None:
@@ -147,7 +142,7 @@ class EvaluationDialog(QDialog):
             return to_image(probe_picture(capture, PORTRAIT_CANVAS, BACKGROUND.rgb))
 
         self._close_inspector()
-        inspector = Inspector(self._desk, self, lineup, member, portrait)
+        inspector = Inspector(self.desk, self, lineup, member, portrait)
         inspector.dialog.freeze.hide()
         inspector.dialog.every_method.setChecked(True)
         inspector.hold(probe)
@@ -163,19 +158,18 @@ class EvaluationDialog(QDialog):
             self._do(lambda _: write(), lambda _: self._end(f"The report is {out / REPORT_FILE}", "good"))
 
     def _show_running(self, running: bool) -> None:
-        for each in self._choices, self.start:
+        for each in self._choices, self.buttons["Run"]:
             each.setEnabled(not running)
-        self.stop.setEnabled(running)
+        self.buttons["Stop"].setEnabled(running)
         self.bar.setVisible(running)
 
-    def _show_progress(self, label: str, done: int, total: int) -> None:
-        self.news.say(f"{label}: {done:,} of {total:,}" if total else f"{label}…", "muted")
-        self.bar.setMaximum(total)
-        self.bar.setValue(done)
+    def _show_step(self, label: str, done: int, total: int) -> None:
+        self.say(f"{label}: {done:,} of {total:,}" if total else f"{label}…", "muted")
+        self._show_progress(done, total)
 
     def _show_results(self, evaluation: Evaluation | None, cases: list[Case]) -> None:
         results = list(evaluation.methods.items()) if evaluation else []
-        self.save.setEnabled(evaluation is not None)
+        self.buttons["Save report…"].setEnabled(evaluation is not None)
         self.figures.setFixedHeight((max(len(results), 1) + 1) * ROW_PX + 6)
         self.figures.show_entries(results, "")
         self._all_cases = cases
@@ -185,7 +179,7 @@ class EvaluationDialog(QDialog):
             size = f"{counted(evaluation.people, 'person', 'people')}, {counted(evaluation.probes, 'probe')}."
             unused = [*evaluation.faults, *evaluation.refusals]
             remarks = [evaluation.depth_warning, *(f"{len(unused):,} not used, such as {each}" for each in unused[:1])]
-            self.news.say(" ".join([size, *filter(None, remarks)]), "warning" if any(remarks) else "")
+            self.say(" ".join([size, *filter(None, remarks)]), "warning" if any(remarks) else "")
 
     def _list_cases(self) -> None:
         chosen = self.figures.entry

@@ -1,6 +1,5 @@
 """The inspector's large view of a head, which can be turned, zoomed, panned and wiped against the probe."""
 
-from collections.abc import Collection
 from typing import Any
 
 import numpy as np
@@ -84,7 +83,7 @@ class Turntable(QWidget):
         self._head: WholeHead | None = None
         self._probe: Array | None = None
         self._style, self._arrangement = STYLES["Colour"], ARRANGEMENTS[0]
-        self._overlays: Collection[str] = ()
+        self._overlays = dict.fromkeys(OVERLAYS, False)  # by name, whether it is shown
         self.view, self.box = CaptionedView(), TurningBox(lockAspect=True, invertY=True, enableMenu=False)
         self.head_item, self.probe_item = (pyqtgraph.ImageItem(axisOrder="row-major") for _ in range(2))
         pen, hover = (pyqtgraph.mkPen(colour.q(), width=3) for colour in (Colour.ACCENT, Colour.TEXT))
@@ -120,8 +119,12 @@ class Turntable(QWidget):
         else:
             self._place_probe()
 
-    def set_style(self, name: str, overlays: Collection[str]) -> None:
-        self._style, self._overlays = STYLES[name], overlays
+    def set_style(self, name: str) -> None:
+        self._style = STYLES[name]
+        self._redraw.start()
+
+    def show_overlay(self, name: str, is_shown: bool) -> None:
+        self._overlays[name] = is_shown
         self._redraw.start()
 
     def arrange(self, arrangement: str) -> None:
@@ -154,7 +157,7 @@ class Turntable(QWidget):
             view = self._head.view(self._rotation, CANVAS, clay=self._style.clay)
             picture = self._style.paint(view, BACKGROUND.rgb)
             self.view.scale_mm = depth_span_mm(view) if self._style.has_scale else None
-            for name in self._overlays:
+            for name in filter(self._overlays.get, OVERLAYS):
                 OVERLAYS[name](picture, view, self._rotation)
             self.head_item.setImage(picture, autoLevels=False)
             shape = MEAN_PROFILE if self._head.estimated else "Shape measured"

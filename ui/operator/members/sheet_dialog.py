@@ -112,10 +112,9 @@ class SheetDialog(ImportDialog):
         def choose(chosen: int) -> None:
             self._preview(replace(self._sheet, statuses={**self._sheet.statuses, word.casefold(): bool(chosen)}))
 
-        box = QComboBox(placeholderText="Means…")
-        box.addItems(["Active", "Suspended"])
+        box = drop_down(f"Meaning of the status {word}", ["Active", "Suspended"])
+        box.setPlaceholderText("Means…")
         box.setCurrentIndex(self._sheet.statuses.get(word.casefold(), -1))
-        box.setAccessibleName(f"Meaning of the status {word}")
         box.activated.connect(choose)
         return box
 

@@ -37,7 +37,7 @@ def inspect(dialog, row, file):
 
 
 def test_a_false_match_and_a_miss_open_in_the_inspector_and_the_report_is_saved(desk, dialog, tmp_path):
-    click(dialog.start)
+    click(dialog.buttons["Run"])
     false, _missed = until(lambda: dialog.cases.log.entries)
     inspector = inspect(dialog, 0, "shot2")
     until(lambda: inspector.methods.columnCount() == 2)
@@ -48,11 +48,11 @@ def test_a_false_match_and_a_miss_open_in_the_inspector_and_the_report_is_saved(
     assert (inspector.name.text(), "No face was found" in inspector.diagnosis.text()) == ("Bea", True)
     assert inspector.stage.probe_item.image.std() > 5
 
-    click(dialog.save)
+    click(dialog.buttons["Save report…"])
     chooser = dialog.findChild(QFileDialog)
     chooser.filesSelected.emit([str(tmp_path)])
     chooser.close()
-    until(lambda: "The report is" in dialog.news.text())
+    until(lambda: "The report is" in dialog.outcome.text())
     assert len(list(tmp_path.glob("evaluation-*/*"))) == 3
     assert not desk.recogniser.status.people
 
@@ -60,12 +60,12 @@ def test_a_false_match_and_a_miss_open_in_the_inspector_and_the_report_is_saved(
 def test_it_shows_progress_stops_when_asked_and_names_a_bad_manifest(desk, dialog, monkeypatch):
     released, taken, capture_from = Event(), [], study.capture_from
     monkeypatch.setattr(study, "capture_from", lambda *it: (taken.append(released.wait(30)), capture_from(*it))[1])
-    click(dialog.start)
-    until(lambda: dialog.news.text() == "Enrolling: 0 of 2")
-    click(dialog.stop)
+    click(dialog.buttons["Run"])
+    until(lambda: dialog.outcome.text() == "Enrolling: 0 of 2")
+    click(dialog.buttons["Stop"])
     released.set()
     until(lambda: desk.jobs.idle)
-    assert (dialog.news.text(), len(taken), dialog.save.isEnabled()) == ("Stopped.", 1, False)
+    assert (dialog.outcome.text(), len(taken), dialog.buttons["Save report…"].isEnabled()) == ("Stopped.", 1, False)
     dialog.manifest.setText("absent.csv")
-    click(dialog.start)
-    until(lambda: "absent.csv" in dialog.news.text() and dialog.start.isEnabled())
+    click(dialog.buttons["Run"])
+    until(lambda: "absent.csv" in dialog.outcome.text() and dialog.buttons["Run"].isEnabled())

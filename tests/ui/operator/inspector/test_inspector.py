@@ -16,6 +16,7 @@ from tests.support.live import enrol_portrait
 from tests.support.window import all_text, click, drop, frame_of, until
 from ui.operator.inspector.dialog import InspectorDialog
 from ui.operator.panels.camera.matches import HEADING_PX, ROW_PX
+from ui.operator.wording import angle
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 
@@ -138,12 +139,14 @@ def test_why_shows_the_windows_own_pose_and_every_methods_ranking_until_someone_
     bea = enrol_portrait(desk.recogniser, CAST[1], "Bea")
     camera.frame = frame_of(CAST[4], -35)
     until(lambda: desk.window.matches.verdict.text() == "Unknown" and len(desk.window.matches.ranking.candidates) == 2)
-    in_window = desk.window.live.colour_view.video.marks[0].pose
+    in_window = desk.window.live.colour_view.video.tracks[0].face.pose
     click(desk.window.matches.why)
     dialog = desk.window.findChild(InspectorDialog)
     until(lambda: "from the nearest capture" in dialog.diagnosis.text() and dialog.stage.head_item.image is not None)
     assert "No name: the leader" in dialog.diagnosis.text()
-    assert dialog.stage.view.pose_text.startswith(in_window.partition("roll")[0])
+    assert dialog.stage.view.pose_text.startswith(
+        f"yaw {angle(in_window.yaw_deg)}   pitch {angle(in_window.pitch_deg)} "
+    )
     near_mm, far_mm = desk.window.live.depth_view.video.range_mm
     assert near_mm < desk.feed.scene.subject.face.nose_tip_mm[2] < near_mm + 40 < far_mm < near_mm + 150
 

@@ -8,7 +8,8 @@ from PySide6.QtGui import QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QStackedWidget, QWidget
 
 from core.frame import Frame
-from ui.operator.panels.camera.marked_video import LEGEND, DepthVideo, MarkedVideo, Marks
+from core.recognition.tracks import TrackedFace
+from ui.operator.panels.camera.marked_video import LEGEND, DepthVideo, MarkedVideo
 from ui.operator.panels.notices import Notices
 from ui.widgets.dialogs import Choice
 from ui.widgets.layout import GAP_PX, STRETCH, Card, as_widget, button, column, icon_label, row
@@ -76,7 +77,7 @@ class LivePanel(QWidget):
         self._pages.setCurrentIndex(1)
         order: list[object] = [(self.colour_view, self.colour_view.to_draw(frame))]
         if self.depth_view.isHidden() != (frame.depth_mm is None):
-            self.depth_view.show_frame(None)
+            self.depth_view.clear()
             self.depth_view.setHidden(frame.depth_mm is None)
             self._limit_height()
         if frame.depth_mm is not None:
@@ -84,13 +85,13 @@ class LivePanel(QWidget):
         if self.isVisible():
             self.drawing_wanted.emit(order)
 
-    def show_marks(self, marks: list[Marks]) -> None:
-        self.colour_view.video.show_marks(marks)
-        self.depth_view.video.show_marks(marks)
+    def show_tracks(self, tracks: Sequence[TrackedFace]) -> None:
+        self.colour_view.video.show_tracks(tracks)
+        self.depth_view.video.show_tracks(tracks)
 
     def show_outage(self, title: str, text: str) -> None:
-        self.colour_view.show_frame(None)
-        self.depth_view.show_frame(None)
+        self.colour_view.clear()
+        self.depth_view.clear()
         self.outage.title.setText(title)
         self.outage.text.setText(text)
         self._pages.setCurrentIndex(0)

@@ -1,7 +1,6 @@
 """Colour and depth, with what the pipeline has found drawn over them."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, Self
 
 import cv2
 import numpy as np
@@ -14,12 +13,12 @@ from core.head.face import Face
 from core.head.model import LANDMARKS_MM
 from core.inspection.display import live_span_mm
 from core.recognition.tracks import TrackedFace
-from ui.operator.wording import Headline, angle, headline_of
+from ui.operator.wording import angle, headline_of
 from ui.widgets.pictures import fill_rounded, paint_chip, paint_scale
 from ui.widgets.theme import Colour
 from ui.widgets.video import Video
 
-AXIS_MM = 45.0
+AXES_MM = 45.0 * np.array([[0, 0, 0], [1, 0, 0], [0, -1, 0], [0, 0, -2.4]])  # the centre, then the end of each axis
 AXIS_COLOURS = Colour.BAD, Colour.GOOD, Colour.ACCENT
 FAR_SIDE_HIDDEN_DEG = 55
 LEGEND = (
@@ -34,77 +33,56 @@ DEPTH_COLOURS = pyqtgraph.ColorMap(None, DEPTH_STOPS).getLookupTable(nPts=256, a
 DEPTH_COLOURS[0] = Colour.GROUND.rgb
 
 
-class Marks(NamedTuple):
-    """One face's overlay, in the frame's pixels."""
-
-    track_id: int
-    headline: Headline
-    pose: str
-    box_px: Array
-    landmarks_px: Array
-    nose_tip_px: Array
-    axes_px: Array  # the head centre, then the end of each axis
-    face: Face
-
-    @classmethod
-    def of(cls, track: TrackedFace) -> Self:
-        face, pose, project = track.face, track.face.pose, track.face.frame.intrinsics.project
-        in_sight = (LANDMARKS_MM[:, 0] * pose.yaw_deg < 0) | (abs(pose.yaw_deg) < FAR_SIDE_HIDDEN_DEG)
-        reach_mm = AXIS_MM * np.array([[0, 0, 0], [1, 0, 0], [0, -1, 0], [0, 0, -2.4]])
-        return cls(
-            track.id,
-            headline_of(track.verdict),
-            f"yaw {angle(pose.yaw_deg)}   pitch {angle(pose.pitch_deg)}   roll {angle(pose.roll_deg)}",
-            np.reshape(face.box_px, (2, 2)),
-            face.landmarks_px[in_sight],
-            project(face.nose_tip_mm[None]),
-            project(face.head_centre_mm + reach_mm @ pose.rotation.T),
-            face,
-        )
-
-
 class MarkedVideo(Video):
-    marks: Sequence[Marks] = ()
+    tracks: Sequence[TrackedFace] = ()
 
-    def show_marks(self, marks: list[Marks]) -> None:
-        """Set the overlays, the subject's first. They are drawn with the next frame, which saves a repaint."""
-        self.marks = marks
+    def show_tracks(self, tracks: Sequence[TrackedFace]) -> None:
+        """Set the faces to mark, the subject's first. They are drawn with the next frame, which saves a repaint."""
+        self.tracks = tracks
 
     def track_at(self, point: QPointF) -> int | None:
         """The id of the track whose box contains the point. Where boxes overlap, the smallest wins."""
-        boxes = {marks.track_id: self._box(marks) for marks in self.marks} if self.frame is not None else {}
+        boxes = {track.id: self._box(track.face) for track in self.tracks} if self.frame is not None else {}
         hit = [track_id for track_id, box in boxes.items() if box.contains(point)]
         return min(hit, key=lambda track_id: boxes[track_id].height(), default=None)
 
-    def _box(self, marks: Marks) -> QRectF:
-        return QRectF(*self.to_area(marks.box_px)).adjusted(-6, -6, 6, 6)
+    def _box(self, face: Face) -> QRectF:
+        return QRectF(*self.to_area(np.reshape(face.box_px, (2, 2)))).adjusted(-6, -6, 6, 6)
 
     def paint_over(self, painter: QPainter) -> None:
         inside = self.area.adjusted(8, 8, -8, -8)
-        for marks in reversed(self.marks):
-            box, is_subject = self._box(marks), marks is self.marks[0]
+        for track in reversed(self.tracks):
+            box, is_subject = self._box(track.face), track is self.tracks[0]
             painter.setBrush(Qt.BrushStyle.NoBrush)
             line = Qt.PenStyle.SolidLine if is_subject else Qt.PenStyle.DashLine
-            painter.setPen(QPen(marks.headline.colour.q(220), 2 if is_subject else 1, line))
+            painter.setPen(QPen(headline_of(track.verdict).colour.q(220), 2 if is_subject else 1, line))
             painter.drawRoundedRect(box, 8, 8)
-            centre, *ends = self.to_area(marks.axes_px)
-            for end, colour in zip(ends, AXIS_COLOURS, strict=True):
-                painter.setPen(QPen(colour.q(), 1.5, c=Qt.PenCapStyle.RoundCap))
-                painter.drawLine(centre, end)
-            painter.setPen(QPen(Colour.TEXT.q(), 1.2))
-            painter.drawEllipse(centre, 4, 4)
-            painter.setPen(QPen(Colour.INK.q(160), 0.8))
-            painter.setBrush(Colour.TEXT.q())
-            for point in self.to_area(marks.landmarks_px):
-                painter.drawEllipse(point, 2.0, 2.0)
-            painter.setBrush(Colour.WARNING.q())
-            painter.drawEllipse(self.to_area(marks.nose_tip_px)[0], 2.8, 2.8)
-            paint_chip(painter, box.bottomLeft() + QPointF(0, 5), *self.label(marks), inside.adjusted(0, 0, 0, -24))
-        if self.marks:
-            paint_chip(painter, inside.bottomLeft(), self.marks[0].pose, Colour.TEXT, inside)
+            self._paint_pose(painter, track.face)
+            paint_chip(painter, box.bottomLeft() + QPointF(0, 5), *self.label(track), inside.adjusted(0, 0, 0, -24))
+        if self.tracks:
+            pose = self.tracks[0].face.pose
+            text = f"yaw {angle(pose.yaw_deg)}   pitch {angle(pose.pitch_deg)}   roll {angle(pose.roll_deg)}"
+            paint_chip(painter, inside.bottomLeft(), text, Colour.TEXT, inside)
 
-    def label(self, marks: Marks) -> tuple[str, Colour]:
-        return marks.headline.text, marks.headline.colour
+    def _paint_pose(self, painter: QPainter, face: Face) -> None:
+        """Paint the head's centre and axes, the landmarks that are in sight, and the nose tip."""
+        pose, project = face.pose, face.frame.intrinsics.project
+        centre, *ends = self.to_area(project(face.head_centre_mm + AXES_MM @ pose.rotation.T))
+        for end, colour in zip(ends, AXIS_COLOURS, strict=True):
+            painter.setPen(QPen(colour.q(), 1.5, c=Qt.PenCapStyle.RoundCap))
+            painter.drawLine(centre, end)
+        painter.setPen(QPen(Colour.TEXT.q(), 1.2))
+        painter.drawEllipse(centre, 4, 4)
+        painter.setPen(QPen(Colour.INK.q(160), 0.8))
+        painter.setBrush(Colour.TEXT.q())
+        in_sight = (LANDMARKS_MM[:, 0] * pose.yaw_deg < 0) | (abs(pose.yaw_deg) < FAR_SIDE_HIDDEN_DEG)
+        for point in self.to_area(face.landmarks_px[in_sight]):
+            painter.drawEllipse(point, 2.0, 2.0)
+        painter.setBrush(Colour.WARNING.q())
+        painter.drawEllipse(self.to_area(project(face.nose_tip_mm[None]))[0], 2.8, 2.8)
+
+    def label(self, track: TrackedFace) -> tuple[str, Colour]:
+        return headline_of(track.verdict)[:2]
 
 
 class DepthVideo(MarkedVideo):
@@ -112,9 +90,9 @@ class DepthVideo(MarkedVideo):
 
     range_mm = ROOM_RANGE_MM
 
-    def show_marks(self, marks: list[Marks]) -> None:
-        super().show_marks(marks)
-        self.range_mm = live_span_mm(marks[0].face, self.range_mm) if marks else ROOM_RANGE_MM
+    def show_tracks(self, tracks: Sequence[TrackedFace]) -> None:
+        super().show_tracks(tracks)
+        self.range_mm = live_span_mm(tracks[0].face, self.range_mm) if tracks else ROOM_RANGE_MM
 
     def picture(self, frame: Frame, size_px: tuple[int, int]) -> Array:
         assert frame.depth_mm is not None
@@ -124,8 +102,8 @@ class DepthVideo(MarkedVideo):
         picture: Array = cv2.applyColorMap(levels * (depth_mm > 0), DEPTH_COLOURS)
         return picture
 
-    def label(self, marks: Marks) -> tuple[str, Colour]:
-        return f"{round(marks.face.nose_tip_mm[2], -1):.0f} mm", Colour.TEXT
+    def label(self, track: TrackedFace) -> tuple[str, Colour]:
+        return f"{round(track.face.nose_tip_mm[2], -1):.0f} mm", Colour.TEXT
 
     def paint_over(self, painter: QPainter) -> None:
         super().paint_over(painter)

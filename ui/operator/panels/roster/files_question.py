@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
-from core.gallery import MAX_NAME_CHARACTERS
 from ui.operator.panels.camera.enrol import notice_box
 from ui.widgets.dialogs import Choice, Question
+from ui.widgets.fields import text_field
 from ui.widgets.layout import as_widget, column
 
 
@@ -18,10 +18,7 @@ class FilesQuestion(Question):
     ) -> None:
         """`loose` is the number of pictures that are not in a person's folder."""
         one_each = QCheckBox("Each shows a different person, named after its file")
-        name = QLineEdit(
-            placeholderText="Name of the one person in them" if loose > 1 else "Their name",
-            maxLength=MAX_NAME_CHARACTERS,
-        )
+        name = text_field("Name", "Name of the one person in them" if loose > 1 else "Their name")
         attest, box = QCheckBox("I attest that everyone in these files has agreed to this notice"), notice_box(notice)
         box.setFixedHeight(130)
         body = as_widget(column(one_each, name, box, attest))
