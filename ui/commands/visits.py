@@ -142,12 +142,8 @@ def _hours_line(each: Hours) -> str:
     span, note = each.span, each.note
     if span.by is not Period.DAY:
         is_whole = (span.first, span.last) == span.by.around(span.first)
-        remarks = [
-            each.flagged and f"{each.flagged} flagged",
-            note,
-            not is_whole and f"only {span.first} to {span.last}",
-        ]
-        note = "; ".join(remark for remark in remarks if isinstance(remark, str) and remark)
+        flagged = f"{each.flagged} flagged" if each.flagged else ""
+        note = "; ".join(filter(None, [flagged, note, "" if is_whole else f"only {span.first} to {span.last}"]))
     line = f"{span.label}  {each.hours:6.2f} h  {_label(each.person):28}  {each.stays_in_words}"
     return f"{line}  ({note})" if note else line
 

@@ -254,7 +254,7 @@ class KioskScreen(QMainWindow):
             pad.retranslate()
 
     def _keep_in_front(self) -> None:
-        """Undo a minimising. On X11, also keep the keyboard from the desktop's shortcuts, such as Alt+Tab."""
+        """Restore the window if it was minimised. On X11, also grab the keyboard, which disables Alt+Tab."""
         self.banner.show_time()
         if not self.isVisible():
             return

@@ -43,7 +43,7 @@ class Withholding(QObject):
         if isinstance(dialog, QDialog) and not self._is_exempt(dialog):
             dialog.setAttribute(UNSEEN)
             self._dialogs[dialog] = True
-            # Even unseen, a modal dialog would keep the keyboard from the window.
+            # A modal dialog blocks the window's input even while it is off screen, so hide it too.
             QTimer.singleShot(0, dialog, lambda: self._hide(dialog) if dialog in self._dialogs else None)
         return False
 

@@ -57,7 +57,7 @@ class PathField(QLineEdit):
     """A path that is typed or chosen. Put `with_button` in the layout. `kinds` is as for `choose_path`."""
 
     def __init__(self, name: str, title: str, kinds: str = "", *, text: str = "", placeholder: str = "") -> None:
-        super().__init__(text, placeholderText=placeholder)
+        super().__init__(text, placeholderText=placeholder, clearButtonEnabled=bool(placeholder))
         self.setAccessibleName(name)
         choose = button("Choose…", lambda: choose_path(self.window(), title, self._show_path, kinds))
         self.with_button = row(self, choose)

@@ -28,7 +28,7 @@ def explain(error: BaseException) -> str:
     return f"Unexpected error ({type(error).__name__}: {error}). The log has the details."
 
 
-class Cancelled(Exception):  # noqa: N818 - a signal, as StopIteration is
+class Cancelled(Exception):  # noqa: N818 - not an error, like StopIteration
     """Raised inside a cancelled job, to stop it."""
 
 

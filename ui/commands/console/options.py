@@ -26,7 +26,7 @@ def _remember_gallery(context: click.Context, _option: click.Parameter, location
         context.meta[_GALLERY_KEY] = location
 
 
-# It passes no argument, so it means the same before and after a command's name.
+# Its value is kept in the context, not passed as an argument, so it may come before or after a command's name.
 gallery_option = click.option(
     "--gallery",
     metavar="FILE|URL",

@@ -26,11 +26,8 @@ def autostart(
     if switch == "off":
         _remove(this_desktop().autostart(invocation()))
         return
-    options = [
-        "--source",
-        storable_spec(source, chosen_gallery),
-        *([] if rotate is None else ["--rotate", str(rotate)]),
-    ]
+    options = ["--source", storable_spec(source, chosen_gallery)]
+    options += [] if rotate is None else ["--rotate", str(rotate)]
     options += [] if flip is None else ["--flip" if flip else "--no-flip"]
     options += ["--direction", direction] if direction else []
     options += ["--name", name] if name else []

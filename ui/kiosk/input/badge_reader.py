@@ -18,11 +18,11 @@ COMMAND_MODIFIERS = Qt.KeyboardModifier.AltModifier | Qt.KeyboardModifier.Contro
 
 
 class BadgeReader(QObject):
-    """Holds each key back until the next shows whether it began a scan. No key of a scan reaches any widget.
+    """Delays each key until the next shows whether it began a scan. No key of a scan reaches any widget.
 
-    It hears whichever of the program's windows has the keyboard, as a reader beside the kiosk cannot choose. In the
-    desk's windows a password manager types as fast, so there it leaves password fields alone, and takes only a
-    run of digits or what `is_ref` accepts. All else is passed on as it was typed.
+    It filters whichever of the program's windows has the focus, since a reader types into that one. In the desk's
+    windows a password manager types as fast as a reader, so there it ignores password fields, and counts only digits or
+    what `is_ref` accepts as a scan. All other keys are passed on as they were typed.
     """
 
     scanned = Signal(str)
@@ -37,7 +37,7 @@ class BadgeReader(QObject):
         self._pressed_ms = 0
         self._has_ended = self._is_passing_on = False
         self._timer = QTimer(self, singleShot=True)
-        self._timer.timeout.connect(self._let_go)
+        self._timer.timeout.connect(self._release_keys)
         application = QGuiApplication.instance()
         assert isinstance(application, QGuiApplication)
         application.focusWindowChanged.connect(self._listen_to)
@@ -50,7 +50,7 @@ class BadgeReader(QObject):
         assert isinstance(event, QKeyEvent)
         assert isinstance(watched, QWindow)
         if watched is not self._kiosk_window and _hides_its_text(watched.focusObject()):
-            self._let_go()
+            self._release_keys()
             return False
         if event.type() == QEvent.Type.KeyPress:
             self._press(watched, event)
@@ -65,11 +65,11 @@ class BadgeReader(QObject):
             window.installEventFilter(self)
 
     def _press(self, window: QWindow, key: QKeyEvent) -> None:
-        """Gaps are measured by the system's time stamps, so a busy kiosk takes no typing for a scan."""
+        """Handle a key press. Gaps come from its time stamp, so typing that queued up is not taken for a scan."""
         # A scan may stall halfway, and its second half alone could be someone else's number.
         goes_on = self._held and window is self._kiosk_window and self._number() and key.key() not in ENDINGS
         if key.isAutoRepeat() or abs(key.timestamp() - self._pressed_ms) > (UNFINISHED_MS if goes_on else MAX_GAP_MS):
-            self._let_go()
+            self._release_keys()
             self._burst, self._has_ended = [], False
         self._pressed_ms = key.timestamp()
         if self._has_ended:  # such as the second half of CR LF
@@ -82,7 +82,7 @@ class BadgeReader(QObject):
             self._held, self._has_ended = [], True
             self.scanned.emit(number)
         elif key.key() in ENDINGS and not is_at_kiosk:  # now, since a Tab may lead to a password field
-            self._let_go()
+            self._release_keys()
             self._burst = []
         else:
             self._timer.start(UNFINISHED_MS if number else MAX_GAP_MS)
@@ -95,7 +95,7 @@ class BadgeReader(QObject):
         texts = ((by_position and us_character(key)) or key.text() for key in self._burst if not _is_control(key))
         return "".join(texts).strip()
 
-    def _let_go(self) -> None:
+    def _release_keys(self) -> None:
         held, self._held = self._held, []
         if held and held[0][0] is self._kiosk_window and (number := self._number()):
             self.unfinished.emit(number)
@@ -112,10 +112,10 @@ def _hides_its_text(focused: QObject | None) -> bool:
 
 
 def _is_control(key: QKeyEvent) -> bool:
-    """Whether it is no character of the number: Enter, say, or Ctrl+B for the STX with which some readers begin."""
+    """Whether this is a control key, such as Enter, or the Ctrl+B (STX) with which some readers begin."""
     return not key.text().isprintable() or (not key.text() and bool(key.modifiers() & COMMAND_MODIFIERS))
 
 
 def _follows_the_layout(key: QKeyEvent) -> bool:
-    """Whether the key shows a reader that is set to the system's layout: on a French one, it holds Shift for digits."""
+    """Whether the reader evidently uses the system's layout, as when it holds Shift for digits on a French one."""
     return key.text().isdecimal() and key.text() != (us_character(key) or key.text())

@@ -20,14 +20,12 @@ class VisitsDialog(DeskDialog):
         self.lay_out(row(self.tabs, self.by_hand, grow=self.tabs, gap=16))
         self.resize((desk.window.size() * 0.8).expandedTo(QSize(1160, 620)))
         self.tabs.currentChanged.connect(self.refresh)
-        self.hours.table.selectionModel().selectionChanged.connect(self._offer_correction)
-        self.hours.table.activated.connect(lambda: self.by_hand.when.setFocus())
+        hours = self.hours.table
+        hours.selectionModel().selectionChanged.connect(lambda: self.by_hand.offer_correction(hours.entry))
+        hours.activated.connect(lambda: self.by_hand.when.setFocus())
         desk.forget_on_erasure(self.outcome, ANYONE)
         self.log.filter.search.setFocus()
         self.refresh()
 
     def refresh(self) -> None:
         (self.hours if self.tabs.currentWidget() is self.hours else self.log).read()
-
-    def _offer_correction(self) -> None:
-        self.by_hand.offer_correction(self.hours.table.entry)

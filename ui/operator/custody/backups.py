@@ -21,13 +21,11 @@ RISK = (
 
 
 def backup_folder_field(folder: str) -> PathField:
-    field = PathField("Backup folder", "Backup folder", FOLDER, text=folder, placeholder="No daily backup")
-    field.setClearButtonEnabled(True)
-    return field
+    return PathField("Backup folder", "Backup folder", FOLDER, text=folder, placeholder="No daily backup")
 
 
 class BackupsDialog(DeskDialog):
-    """Asks for a folder and a passphrase. Closing it leaves the question open."""
+    """Asks for a folder and a passphrase. If it is closed, the desk is asked again later."""
 
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk, "Keep a backup", ABOUT)

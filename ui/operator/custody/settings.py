@@ -132,7 +132,6 @@ class SettingsDialog(DeskDialog):
     def _kiosk_screen(self) -> QLayout:
         self.site_name = QLineEdit(self._settings.site_name, maxLength=MAX_SITE_NAME_CHARACTERS)
         self.logo = PathField("Logo", "Logo", LOGO_KINDS, text=self._settings.kiosk_logo, placeholder="None")
-        self.logo.setClearButtonEnabled(True)
         self.colour = ColourField(self._settings.kiosk_colour)
         self._read_texts(site_name=self.site_name, kiosk_logo=self.logo, kiosk_colour=self.colour)
         return form(

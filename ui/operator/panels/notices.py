@@ -12,14 +12,13 @@ from ui.widgets.theme import Colour
 MAX_SHOWN = 2  # older ones stay hidden, so that the live picture keeps its room
 MAX_CHARACTERS = 400
 ICONS = {"": ("info", Colour.ACCENT), "good": ("good", Colour.GOOD), "bad": ("warning", Colour.BAD)}
-PROGRESS_STEPS = 1000
 
 
 class Notice(Card):
     def __init__(self, text: str, tone: str, choices: Sequence[Choice], dismiss: Callable[[], None] | None) -> None:
         super().__init__("notice")
         self.label = PlainLabel(text if len(text) <= MAX_CHARACTERS else text[:MAX_CHARACTERS] + "…", wrap=True)
-        self.bar = QProgressBar(maximum=PROGRESS_STEPS)
+        self.bar = QProgressBar()
         self.bar.setFixedWidth(160)
         self.bar.hide()
         self.buttons = {choice.text: button(choice.text, choice.action, role=choice.role) for choice in choices}
@@ -67,9 +66,9 @@ class Notices(QWidget):
         self._add(subject, Notice(text, "", [Choice("Cancel", stop)], None))
         self.shown[subject].bar.show()
 
-    def advance(self, subject: str, done: float, total: float) -> None:
+    def advance(self, subject: str, done: int, total: int) -> None:
         if subject in self.shown and total:
-            self.shown[subject].bar.setValue(round(PROGRESS_STEPS * done / total))
+            self.shown[subject].bar.setValue(100 * done // total)
 
     def withdraw(self, subject: str) -> None:
         if notice := self.shown.pop(subject, None):

@@ -33,7 +33,7 @@ class _PassphraseDialog(DeskDialog):
 
 
 class FirstManagerDialog(_PassphraseDialog):
-    """Makes the first account. Closing it leaves the question open."""
+    """Makes the first account. If it is closed, a notice goes on asking for one."""
 
     def __init__(self, desk: Desk) -> None:
         text = f"With a manager, the window locks when it is left and the audit log says who did what. {ROLES}"

@@ -3,7 +3,7 @@
 from datetime import date, datetime
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QButtonGroup, QPushButton
+from PySide6.QtWidgets import QPushButton
 
 from core.attendance.today import Attendee, Today
 from ui.operator.panels.log_table import LogTable
@@ -24,6 +24,7 @@ class CountButton(QPushButton):
         label = ElidedLabel(caption, role="muted")
         self.setLayout(row(self.number, label, grow=label, gap=6, margin=(6, 0, 0, 2)))
         self.setCheckable(True)
+        self.setAutoExclusive(True)
         self.setProperty("role", "figure")
         self.setFixedHeight(42)
         self.setAccessibleName(caption)
@@ -40,9 +41,6 @@ class TodayPanel(Card):
         super().__init__()
         self.today: Today | None = None
         self.here, self.arrived = CountButton("here now"), CountButton("came today")
-        figures = QButtonGroup(self)
-        for figure in self.here, self.arrived:
-            figures.addButton(figure)
         self.here.setChecked(True)
         self.table, self.remark = LogTable("Here now", WIDTHS_PX, _cells), ElidedLabel(role="small")
         self.table.make_compact()
