@@ -37,6 +37,13 @@ def test_a_member_shows_their_last_visit_and_is_checked_in_with_a_click(desk, ga
     until(lambda: column_of(desk.window.latest.table, 0) == ["Bo"])
 
 
+@pytest.mark.parametrize(("width_px", "shows_kiosk"), [(1280, False), (1440, False), (1920, True)])
+def test_the_latest_visits_keep_room_for_names(desk, width_px, shows_kiosk):
+    desk.window.resize(width_px, 1000)
+    table = desk.window.latest.table
+    until(lambda: table.isVisible() and table.columnWidth(0) >= 100 and table.isColumnHidden(4) != shows_kiosk)
+
+
 def test_a_badge_number_is_given_in_the_details(desk, gallery):
     click(select(desk, ada := gallery.enrol("Ada", ref="1")).edit)
     dialog = shown(desk.window, DetailsDialog)

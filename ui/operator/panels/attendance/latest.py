@@ -1,5 +1,6 @@
 """The card that lists the latest visits at all kiosks. It is shown only in a tall window."""
 
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy
 
 from core.gallery import Visit
@@ -9,6 +10,8 @@ from ui.widgets.layout import Card, column
 from ui.widgets.text import PlainLabel
 
 WIDTHS_PX = {"Name": None, "When": 140, "Way": 44, "How": 86, "Kiosk": 96}
+DETAIL_COLUMNS = 3, 4
+DETAILS_FROM_PX = 490  # in a narrower card they would leave no room for the name
 
 
 class LatestPanel(Card):
@@ -18,6 +21,10 @@ class LatestPanel(Card):
         self.table.make_compact()
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)  # the window may always shrink
         self.setLayout(column(PlainLabel("Latest visits", role="heading"), self.table, grow=self.table, margin=10))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        for place in DETAIL_COLUMNS:
+            self.table.setColumnHidden(place, self.width() < DETAILS_FROM_PX)
 
 
 def _cells(visit: Visit) -> list[str]:
