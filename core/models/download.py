@@ -3,11 +3,9 @@
 import hashlib
 import os
 import time
-from collections.abc import Callable, Generator
-from contextlib import closing
+from collections.abc import Callable
 from http import HTTPStatus
 from pathlib import Path
-from queue import Empty, SimpleQueue
 from threading import Event, Thread
 from urllib.parse import urljoin
 from uuid import uuid4
@@ -21,26 +19,11 @@ NEXT_BYTES_WITHIN_S = 10.0
 RETRY_AFTER_S = 0.5, 2.0
 MAX_REDIRECTS = 10
 CANCEL_CHECK_S = 0.05
+TRANSIENT = {None, HTTPStatus.TOO_MANY_REQUESTS, *range(500, 600)}  # statuses worth a retry; None if there was none
 
 
 class DownloadCancelledError(SidelongError):
     """The user gave the download up."""
-
-
-class _RequestError(Exception):
-    """Why one request failed, with the HTTP status if there was an answer."""
-
-    def __init__(self, cause: str, status: int | None = None) -> None:
-        super().__init__(cause)
-        self.status = status
-
-    @property
-    def is_transient(self) -> bool:
-        return self.status in {None, HTTPStatus.TOO_MANY_REQUESTS, *range(500, 600)}
-
-
-# Content, empty at the start of each request; a fault; or None for the end.
-_Arrival = bytes | _RequestError | None
 
 
 def download_models(*, progress: Callable[[int, int], None] | None = None, cancel: Event | None = None) -> None:
@@ -64,93 +47,83 @@ def download_models(*, progress: Callable[[int, int], None] | None = None, cance
 
 
 def _fetched_with_retries(file: ModelFile, report: Callable[[int], None], cancel: Event) -> bytearray:
-    revision, pauses_s = file.revision, list(RETRY_AFTER_S)
-    while True:
-        content = bytearray()
-        try:
-            with closing(_received(file, revision, cancel)) as chunks:
-                for chunk in chunks:
-                    content += chunk
-                    if len(content) > file.size_bytes:
-                        break
-                    report(len(content))
-            return content
-        except _RequestError as error:
-            if error.status == HTTPStatus.NOT_FOUND and revision != "main":
-                revision = "main"  # A mirror may keep no history. The hash still decides.
-            elif error.is_transient and pauses_s:
-                cancel.wait(pauses_s.pop(0))
-            else:
-                raise _failure(file, str(error)) from None
-
-
-def _received(file: ModelFile, revision: str, cancel: Event) -> Generator[bytes, None, None]:
-    """The file's content, piece by piece.
-
-    A socket's timeout covers neither the name look-up nor the sum over a host's many addresses, and the hub library's
-    own download retries for minutes. So a thread makes the request, and this one keeps the time.
-    """
     from huggingface_hub import hf_hub_url
 
-    url = hf_hub_url(file.repository, file.name, revision=revision, endpoint=os.environ.get("HF_ENDPOINT") or None)
-    arrivals, abandoned = SimpleQueue[_Arrival](), Event()
+    revision, pauses_s = file.revision, list(RETRY_AFTER_S)
+    while True:
+        url = hf_hub_url(file.repository, file.name, revision=revision, endpoint=os.environ.get("HF_ENDPOINT") or None)
+        request = _Request(url, file.size_bytes)
+        if not (fault := request.perform(report, cancel)):
+            return request.content
+        if request.status == HTTPStatus.NOT_FOUND and revision != "main":
+            revision = "main"  # A mirror may keep no history. The hash still decides.
+        elif request.status in TRANSIENT and pauses_s:
+            cancel.wait(pauses_s.pop(0))
+        else:
+            raise _failure(file, fault)
 
-    def request() -> None:
+
+class _Request:
+    """One attempt at a file. A thread fills `content`, while the caller's thread keeps the time.
+
+    A socket's timeout covers neither the name look-up nor the sum over a host's many addresses, and the hub library's
+    own download retries for minutes.
+    """
+
+    def __init__(self, url: str, max_bytes: int) -> None:
+        self.content = bytearray()
+        self.status: int | None = None  # the HTTP status of a refusal
+        self._url, self._max_bytes, self._fault = url, max_bytes, ""
+        self._deadline_s = time.monotonic() + NEXT_BYTES_WITHIN_S  # for the client to load
+        self._abandoned = Event()
+
+    def perform(self, report: Callable[[int], None], cancel: Event) -> str:
+        """Makes the request, and reports the bytes received so far. Returns why it failed, or ""."""
+        thread = Thread(target=self._run, name="model download", daemon=True)
+        thread.start()
         try:
-            with closing(_requested(url)) as chunks:
-                for chunk in chunks:
-                    if abandoned.is_set():
-                        return
-                    arrivals.put(chunk)
-            arrivals.put(None)
-        except _RequestError as error:
-            arrivals.put(error)
+            while not cancel.is_set():
+                thread.join(CANCEL_CHECK_S)
+                has_ended = not thread.is_alive()
+                report(min(len(self.content), self._max_bytes))
+                if has_ended:
+                    return self._fault
+                if time.monotonic() > self._deadline_s:
+                    return "the hub is out of reach (no answer in time)"
+            raise DownloadCancelledError("The download was cancelled.")
+        finally:
+            self._abandoned.set()
+            thread.join(CANCEL_CHECK_S * 4)
+
+    def _run(self) -> None:
+        try:
+            self._fault = self._receive()
         except Exception as error:  # Handed to the thread that waits, whatever it is.
-            arrivals.put(_RequestError(f"the hub is out of reach ({str(error).rstrip('.') or type(error).__name__})"))
+            self._fault = f"the hub is out of reach ({str(error).rstrip('.') or type(error).__name__})"
 
-    thread = Thread(target=request, name="model download", daemon=True)
-    thread.start()
-    try:
-        within_s = NEXT_BYTES_WITHIN_S  # for the client to load
-        while (arrival := _next_arrival(arrivals, time.monotonic() + within_s, cancel)) is not None:
-            if isinstance(arrival, _RequestError):
-                raise arrival
-            within_s = NEXT_BYTES_WITHIN_S if arrival else ANSWER_WITHIN_S
-            if arrival:
-                yield arrival
-    finally:
-        abandoned.set()
-        thread.join(CANCEL_CHECK_S * 4)
+    def _receive(self) -> str:
+        """Follows redirects and reads the content. Returns why it failed, or ""."""
+        from huggingface_hub import get_session
 
-
-def _requested(url: str) -> Generator[bytes, None, None]:
-    """The content at an address, with an empty piece ahead of each request so that each is given its own time."""
-    from huggingface_hub import get_session
-
-    try:
-        client = get_session()
-    except ValueError:  # Its text would repeat the proxy's password.
-        raise _RequestError("the proxy's address must begin with http://, https:// or socks5://") from None
-    for _ in range(MAX_REDIRECTS):
-        yield b""
-        with client.stream("GET", url, timeout=NEXT_BYTES_WITHIN_S, follow_redirects=False) as response:
-            if response.is_success:
-                yield from response.iter_bytes()
-                return
-            if not response.has_redirect_location:
-                break
-            url = urljoin(url, response.headers["Location"])
-    raise _RequestError(f"the hub answered {response.status_code} {response.reason_phrase}", response.status_code)
-
-
-def _next_arrival(arrivals: SimpleQueue[_Arrival], deadline: float, cancel: Event) -> _Arrival:
-    while not cancel.is_set():
         try:
-            return arrivals.get(timeout=CANCEL_CHECK_S)
-        except Empty:
-            if time.monotonic() > deadline:
-                return _RequestError("the hub is out of reach (no answer in time)")
-    raise DownloadCancelledError("The download was cancelled.")
+            client = get_session()
+        except ValueError:  # Its text would repeat the proxy's password.
+            return "the proxy's address must begin with http://, https:// or socks5://"
+        for _ in range(MAX_REDIRECTS):
+            self._deadline_s = time.monotonic() + ANSWER_WITHIN_S
+            with client.stream("GET", self._url, timeout=NEXT_BYTES_WITHIN_S, follow_redirects=False) as response:
+                if response.is_success:
+                    for chunk in response.iter_bytes():
+                        self._deadline_s = time.monotonic() + NEXT_BYTES_WITHIN_S
+                        self.content += chunk
+                        if self._abandoned.is_set() or len(self.content) > self._max_bytes:
+                            break
+                    return ""
+                if not response.has_redirect_location or self._abandoned.is_set():
+                    break
+                self._url = urljoin(self._url, response.headers["Location"])
+        self.status = response.status_code
+        return f"the hub answered {response.status_code} {response.reason_phrase}"
 
 
 def _store(content: bytearray, path: Path) -> None:
