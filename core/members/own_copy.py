@@ -1,5 +1,6 @@
 """A person's own data, as a zip file that they can open without Sidelong."""
 
+import io
 import json
 import zipfile
 from dataclasses import asdict
@@ -16,7 +17,7 @@ from core.gallery import Gallery, Person, StorageError, clock
 from core.gallery.access import Permission, require
 from core.head.face import Face
 from core.members.record import iso_day, record_fields
-from core.runtime.outputs import output_file
+from core.runtime.outputs import write_output
 
 VISITS_ON_THE_PAGE = 50  # the CSV has them all
 
@@ -36,12 +37,14 @@ def write_own_copy(gallery: Gallery, person: Person, path: Path, *, replace: boo
         visit_count=len(visits),
         settings=gallery.settings,
     )
-    with output_file(path, replace=replace) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+    zipped = io.BytesIO()
+    with zipfile.ZipFile(zipped, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("index.html", page)
         archive.writestr("visits.csv", visits_csv(visits))
         for number, face in enumerate(captures, 1):
             for name, content in _files_of(face).items():
                 archive.writestr(f"pictures/{number}/{name}", content)
+    write_output(path, zipped.getvalue(), replace=replace)
     gallery.record_act("give copy", person.id)
 
 

@@ -3,14 +3,12 @@
 import os
 import re
 import sqlite3
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from pathlib import Path
-from typing import IO
 
 from core.errors import SidelongError
 from core.runtime import home
-from core.runtime.private_files import file_errors, make_private_folder, private_file, sqlite_uri
+from core.runtime.private_files import file_errors, sqlite_uri, write_private_file
 
 # Keys, daily backups, their list of erased people and model files, wherever they have been copied to.
 OWN_NAME = re.compile(
@@ -36,19 +34,10 @@ def check_output(path: Path, *, replace: bool = False) -> bool:
     return occupied
 
 
-@contextmanager
-def output_file(path: Path, *, replace: bool = False) -> Iterator[IO[bytes]]:
+def write_output(path: Path, content: bytes, *, replace: bool = False) -> None:
     """Writes a file that the user named: whole or not at all, for its owner alone. `replace` is their consent."""
     check_output(path, replace=replace)
-    target = Path(os.path.realpath(path))
-    make_private_folder(target.parent)
-    with private_file(target) as file:
-        yield file
-
-
-def write_output(path: Path, content: bytes, *, replace: bool = False) -> None:
-    with output_file(path, replace=replace) as file:
-        file.write(content)
+    write_private_file(Path(os.path.realpath(path)), content)
 
 
 def _is_own(target: Path) -> bool:
