@@ -48,14 +48,12 @@ class Register:
         if doors.accepts(self.name, proof) and not doors.refusal(person, self.name, self._gallery.clock.local_now()):
             self.events.tell("admit", person, by=proof)
 
-    def log(
-        self, who: Person | str, means: Means, *, direction: Direction | None = None, same_as: Visit | None = None
-    ) -> Reply:
+    def log(self, who: Person | str, means: Means, *, same_as: Visit | None = None) -> Reply:
         """Logs a member, or a guest by name. `same_as` is the visit since which they have stayed in view."""
         with self._lock:
             since = clock.now() - timedelta(seconds=repeat_gap_s(self._gallery))
             self._recent = {key: visit for key, visit in self._recent.items() if since <= visit.at <= clock.now()}
-            way, known = direction or self.direction, same_as or self._recent.get(_key(who))
+            way, known = self.direction, same_as or self._recent.get(_key(who))
             try:
                 visit, is_new = log_once(self._gallery, who, direction=way, means=means, kiosk=self.name, known=known)
             except SidelongError as error:
@@ -67,7 +65,7 @@ class Register:
         with suppress(StorageError):  # whoever was stuck here has found another way in, or has made room
             self._calls.withdraw(Reason.NOT_RECOGNISED, self.name)
         in_doubt = visit.guessed or visit.direction is Direction.BOTH
-        return self._receipt(visit, means, asks=in_doubt) if direction is None else Reply(Answer.LOGGED, visit)
+        return self._receipt(visit, means, asks=in_doubt)
 
     def ask_if_passing(self, person: Person) -> Reply:
         """Asks for a direction if they were in view at start-up, as they may not have moved since their last visit."""

@@ -9,7 +9,6 @@ from core.gallery.logs import kiosk_name
 from core.gallery.person import new_id
 from core.kiosk.delivery.destinations import DESTINATIONS
 from core.kiosk.delivery.message import FRESH_S, VISIT, Message
-from core.kiosk.delivery.prompt_sender import PromptSender
 from core.kiosk.delivery.route import Route
 from core.kiosk.delivery.visit_sender import VisitSender
 
@@ -26,7 +25,6 @@ class Delivery:
     def __init__(self, gallery: Gallery, *, reports: bool = True) -> None:
         self._lock = threading.Lock()
         self._routes = [Route(gallery, name, reports=reports) for name in DESTINATIONS]
-        self._prompt_senders = [PromptSender(route) for route in self._routes]
         self._visit_senders: dict[str, VisitSender] = {}
         self.follow_settings()
 
@@ -42,18 +40,18 @@ class Delivery:
         """Starts sending an event, from any thread. It waits for neither the network nor the disk."""
         self.follow_settings()
         if event.get(VISIT):  # it was queued when it was logged
-            for visit_sender in tuple(self._visit_senders.values()):
-                visit_sender.wake()
+            for sender in tuple(self._visit_senders.values()):
+                sender.wake()
         else:
             message = Message.at_once({"kiosk": kiosk_name(), **event, "event_id": new_id("e")})
-            for sender in self._prompt_senders:
-                sender.post(message)
+            for route in self._routes:
+                route.post(message)
 
     def close(self) -> None:
         """Lets pending events go out for up to `CLOSING_S`, and stops the senders."""
         deadline_s = time.monotonic() + CLOSING_S
-        for prompt_sender in self._prompt_senders:  # first, as the visit senders file their reports
-            prompt_sender.join(deadline_s)
+        for route in self._routes:  # first, as the visit senders file their reports
+            route.wait_for_posted(deadline_s)
         for sender in self._visit_senders.values():
             sender.finish()
         for sender in self._visit_senders.values():

@@ -81,7 +81,7 @@ def send_test(gallery: Gallery, name: str, destination: Destination) -> None:
     event = {"time": clock.now().astimezone().isoformat(timespec="milliseconds"), "event": TEST}
     event |= {"kiosk": kiosk_name(), "event_id": new_id("e")}
     try:
-        destination.send(Message.acknowledged(event))
+        destination.send(Message(event))
     except DeliveryError as error:
         problem = str(error)
         raise

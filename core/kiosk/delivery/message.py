@@ -19,18 +19,17 @@ class Message:
     """One attempt to deliver an event. A `perishable` one must not be stored or repeated anywhere on its way."""
 
     event: Mapping[str, object]
-    perishable: bool
-    lifetime_s: float
+    perishable: bool = False
     _made_s: tuple[float, float] = field(default_factory=lambda: (time.monotonic(), time.time()))
 
     @classmethod
     def at_once(cls, event: Mapping[str, object]) -> Self:
         expires = clock.moment(time.time() + FRESH_S).astimezone().isoformat(timespec="milliseconds")
-        return cls({**event, "expires": expires}, True, FRESH_S)
+        return cls({**event, "expires": expires}, perishable=True)
 
-    @classmethod
-    def acknowledged(cls, event: Mapping[str, object]) -> Self:
-        return cls(event, False, PATIENCE_S)
+    @property
+    def lifetime_s(self) -> float:
+        return FRESH_S if self.perishable else PATIENCE_S
 
     @property
     def id(self) -> str:

@@ -1,15 +1,20 @@
-"""What one destination's two senders share: its present settings, and how the last attempt went."""
+"""Sending to one destination: its present settings, the attempts under way, and how the last one went."""
 
 import logging
 import threading
+import time
+from contextlib import suppress
 
 from core.gallery import Gallery, StorageError
 from core.kiosk.delivery.destination import DeliveryError, GoneError
-from core.kiosk.delivery.destinations import configured
-from core.kiosk.delivery.message import Message
+from core.kiosk.delivery.destinations import DESTINATIONS, configured
+from core.kiosk.delivery.message import ALIVE, Message
 from core.kiosk.delivery.reports import Report, file_report, is_damaged, revision_of, withdraw_report
 
 log = logging.getLogger(__name__)
+
+MAX_WAITING = 100  # far more events than a kiosk emits before they expire
+TURN_S = 0.25  # a sound receiver answers sooner, and so gets events in order
 
 
 class Route:
@@ -20,6 +25,7 @@ class Route:
         self._latest: Report | None = None
         self._lost = 0
         self._gone_revision = ""
+        self._attempts: list[_Attempt] = []
 
     @property
     def revision(self) -> str:
@@ -34,6 +40,20 @@ class Route:
     @property
     def is_open(self) -> bool:
         return self.revision not in ("", self._gone_revision)
+
+    def post(self, message: Message) -> None:
+        """Tries a perishable message once, on a thread of its own. After `TURN_S` unanswered, the next may begin."""
+        if message.kind == ALIVE and not DESTINATIONS[self.name].shows_silence:
+            return
+        with self._lock:
+            self._attempts = [attempt for attempt in self._attempts if attempt.is_alive()]
+            if self.is_open and len(self._attempts) < MAX_WAITING:
+                self._attempts.append(_Attempt(self, message, self._attempts[-1] if self._attempts else None))
+                self._attempts[-1].start()
+
+    def wait_for_posted(self, deadline_s: float) -> None:
+        for attempt in self._attempts:
+            attempt.join(max(deadline_s - time.monotonic(), 0))
 
     def send(self, message: Message) -> None:
         """Makes one attempt to send, unless the person or visit has been removed. Raises `DeliveryError`."""
@@ -94,3 +114,19 @@ class Route:
         if file_report(self.gallery, self.name, latest._replace(lost=lost)):
             with self._lock:
                 self._lost -= lost
+
+
+class _Attempt(threading.Thread):
+    def __init__(self, route: Route, message: Message, before: "_Attempt | None") -> None:
+        super().__init__(name=f"{route.name} event", daemon=True)
+        self._route, self._message, self._before = route, message, before
+        self._begun = threading.Event()
+
+    def run(self) -> None:
+        if self._before is not None:
+            self._before._begun.wait()
+            self._before.join(TURN_S)
+            self._before = None
+        self._begun.set()
+        with suppress(DeliveryError):  # the route has noted it
+            self._route.send(self._message)

@@ -111,4 +111,4 @@ class VisitSender(threading.Thread):
                 raise RejectedError("Its person's record cannot be read.")
             event |= {"name": person.name, "ref": person.ref}
         if event is not None:
-            self._route.send(Message.acknowledged(event))
+            self._route.send(Message(event))

@@ -23,7 +23,7 @@ def hurried(monkeypatch):
     monkeypatch.setattr("core.kiosk.delivery.visit_sender.LONGEST_PAUSE_S", 0.1)
     monkeypatch.setattr("core.kiosk.delivery.visit_sender.CHECK_S", 0.02)
     monkeypatch.setattr("core.kiosk.delivery.message.FRESH_S", 30.0)
-    monkeypatch.setattr("core.kiosk.delivery.prompt_sender.TURN_S", 30.0)
+    monkeypatch.setattr("core.kiosk.delivery.route.TURN_S", 30.0)
     monkeypatch.setattr("core.kiosk.delivery.delivery.CLOSING_S", 60.0)
 
 

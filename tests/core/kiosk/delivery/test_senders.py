@@ -98,7 +98,7 @@ def test_what_format_2_left_in_its_outbox_and_backlog_is_logged_and_sent(gallery
 
 def test_a_match_passes_a_backlog_and_an_event_that_hangs(gallery, ada, hook, monkeypatch):
     leave_waiting(gallery, ada, hook, 3)
-    monkeypatch.setattr("core.kiosk.delivery.prompt_sender.TURN_S", 0.05)
+    monkeypatch.setattr("core.kiosk.delivery.route.TURN_S", 0.05)
     release = threading.Event()
     hook.answer = lambda event: (200, {}) if event["event"] == "match" or release.wait(60) else None
     with kiosk(gallery) as tell:
