@@ -1,7 +1,7 @@
 """What an operator can set. Settings are kept in the gallery, so its kiosks share them and its backups hold them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import PurePosixPath, PureWindowsPath
 from typing import Annotated, Any, Literal, Self, get_args
 
@@ -19,6 +19,7 @@ KIOSK_LANGUAGES = {"en": "English", "es": "Español", "fr": "Français", "de": "
 KIOSK_THEMES = {"dark": "Dark", "light": "Light"}
 MAX_SITE_NAME_CHARACTERS = 60  # what one line of the kiosk holds
 MAX_NOTICE_CHARACTERS = 20_000  # several pages, and still quick to store with each person
+DEFAULT_NOTICE = (RESOURCES / "consent-notice.txt").read_text(encoding="utf-8").strip()
 
 LOSSES = {
     "consent_grace_days": "the face of everyone whose consent expired over {} ago",
@@ -28,10 +29,6 @@ LOSSES = {
 
 def _one_of(names: Mapping[str, str]) -> Meta:
     return Meta(pattern=rf"\A({'|'.join(names)})\Z", description=f"one of: {', '.join(names)}")
-
-
-def _default_notice() -> str:
-    return (RESOURCES / "consent-notice.txt").read_text(encoding="utf-8").strip()
 
 
 @dataclass(frozen=True)
@@ -49,7 +46,7 @@ class Settings:
             max_length=MAX_NOTICE_CHARACTERS,
             description=f"a notice of 1 to {MAX_NOTICE_CHARACTERS:,} characters",
         ),
-    ] = field(default_factory=_default_notice)
+    ] = DEFAULT_NOTICE
     consent_term_days: Annotated[int, Meta(ge=1, le=3650)] = 365
     consent_grace_days: Annotated[int, Meta(ge=1, le=365)] = 30  # from expiry to purge
     visit_retention_days: Annotated[int, Meta(ge=1, le=3650)] = 90

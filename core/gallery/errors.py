@@ -18,13 +18,6 @@ class NoSuchPersonError(SidelongError):
         super().__init__(message)
 
 
-class NoGalleryError(SidelongError):
-    """There is no gallery at the location, and the caller did not ask to create one."""
-
-    def __init__(self, label: str) -> None:
-        super().__init__(f"There is no gallery at {label}. Check the spelling, or enrol or import someone to make one.")
-
-
 class OvertakenError(SidelongError):
     """Another writer stored someone of this name after the caller had looked for them."""
 

@@ -16,7 +16,7 @@ from core.errors import SidelongError, StorageError
 from core.gallery.access import audited_operator
 from core.gallery.clock import GalleryClock
 from core.gallery.decisions import Decision
-from core.gallery.errors import DamagedError, NoGalleryError, NoSuchPersonError, RefTakenError
+from core.gallery.errors import DamagedError, NoSuchPersonError, RefTakenError
 from core.gallery.person import MAX_NAME_CHARACTERS, Id, Person, UnixTime, new_id
 from core.gallery.storage import blocks, schema
 from core.gallery.storage.database import Database
@@ -25,6 +25,7 @@ from core.gallery.storage.vault import Vault, create_key, read_key, wrong_key
 from core.runtime.private_files import file_errors, make_private_folder
 
 KEY_CHECK = "\0key check"  # no ref can hold this text
+NO_GALLERY = "There is no gallery at {}. Check the spelling, or enrol or import someone to make one."
 
 
 class VisitRecord(TypedDict):
@@ -62,7 +63,7 @@ class Store:
         self._key_folder, self._state_folder = key_folder, state_folder
         if self._is_empty(database.table_names()):
             if not create:
-                raise NoGalleryError(database.location.label)
+                raise SidelongError(NO_GALLERY.format(database.location.label))
             lock = make_private_folder(state_folder) / "creating.lock"
             with file_errors("lock", lock), FileLock(lock):
                 self._create(vault)

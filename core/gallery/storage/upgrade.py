@@ -40,7 +40,11 @@ def upgrade(database: Database, vault: Vault) -> None:
 
 def _to_format_2(connection: Connection, vault: Vault) -> None:
     _rebuild_visits(connection, vault)
-    _seat_people(connection)
+    people = schema.people.c
+    connection.exec_driver_sql("DROP INDEX ix_people_sequence")
+    schema.people_by_sequence.create(connection)
+    numbered = select(people.id, func.row_number().over(order_by=(people.sequence, people.id)) - 1)
+    connection.execute(schema.seats.insert().from_select(["person_id", "number"], numbered))
 
 
 def _to_format_3(connection: Connection, vault: Vault) -> None:
@@ -59,14 +63,6 @@ def _pages(connection: Connection, source: FromClause) -> Iterator[Sequence[Row[
     while rows := connection.execute(page.where(source.c.id > last_id)).all():
         yield rows
         last_id = rows[-1].id
-
-
-def _seat_people(connection: Connection) -> None:
-    people = schema.people.c
-    connection.exec_driver_sql("DROP INDEX ix_people_sequence")
-    schema.people_by_sequence.create(connection)
-    numbered = select(people.id, func.row_number().over(order_by=(people.sequence, people.id)) - 1)
-    connection.execute(schema.seats.insert().from_select(["person_id", "number"], numbered))
 
 
 def _rebuild_visits(connection: Connection, vault: Vault) -> None:
