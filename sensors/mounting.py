@@ -6,13 +6,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple, Self, cast
+from typing import Any, NamedTuple, Self
 
 import cv2
 
 from core.frame import ROTATIONS, Frame
 from core.runtime import home
-from sensors.source import Recording, Source, SourceError
+from sensors.source import Source, SourceError
 
 # A check costs up to four face detections, and a camera that was seen to be upright seldom moves.
 CHECK_EVERY_S = 2.0
@@ -44,15 +44,10 @@ class Mounted:
     def __init__(self, source: Source, rotation: int | None = None, flip: bool | None = None) -> None:
         self._source, self._unsaved = source, (rotation, flip)
         self.mounting = Mounting(rotation or 0, bool(flip))
-        self.is_recording, self.has_depth = source.is_recording, source.has_depth
 
-    @property
-    def label(self) -> str:
-        return self._source.label
-
-    @property
-    def camera_id(self) -> str | None:
-        return self._source.camera_id
+    def __getattr__(self, name: str) -> Any:
+        """Everything but `open` and `read` is the source's own."""
+        return getattr(self._source, name)
 
     def open(self) -> None:
         self._source.open()
@@ -65,19 +60,9 @@ class Mounted:
                 _remember(camera_id, self.mounting)
             self._unsaved = None, None
 
-    @property
-    def frame_count(self) -> int:
-        return cast(Recording, self._source).frame_count
-
-    def seek(self, number: int) -> None:
-        cast(Recording, self._source).seek(number)
-
     def read(self) -> Frame | None:
         frame = self._source.read()
         return frame and self.mounting.apply(frame)
-
-    def close(self) -> None:
-        self._source.close()
 
 
 def _mounting_file(camera_id: str) -> Path:

@@ -119,19 +119,16 @@ def folders_in(folder: Path) -> list[Path]:
 
 def _as_on_disk(path: Path) -> Path:
     """Resolves a path ignoring letter case, as Windows and macOS do. Without one clear match, returns it unchanged."""
-    try:
-        if path.exists():
-            return path
-        found = Path()
-        for part in path.parts:
-            if (found / part).exists():
-                found /= part
-            elif len(spellings := listing(found).spellings.get(_folded(part), [])) == 1:
-                found /= spellings[0]
-            else:
-                return path
-    except (OSError, FileError):
+    if path.exists():
         return path
+    found = Path()
+    for part in path.parts:
+        if (found / part).exists():
+            found /= part
+        elif len(spellings := listing(found).spellings.get(_folded(part), [])) == 1:
+            found /= spellings[0]
+        else:
+            return path
     return found
 
 

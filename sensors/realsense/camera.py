@@ -29,12 +29,11 @@ def named(spec: str) -> "RealSenseCamera":
 class RealSenseCamera:
     is_recording, has_depth = False, True
 
-    def __init__(self, serial: str | None = None, *, context: Any = None) -> None:
-        """Without a serial number, any camera will do. `context` is an `rs.context` to look in."""
+    def __init__(self, serial: str | None = None) -> None:
+        """Without a serial number, any camera will do."""
         self.label = f"RealSense {serial}" if serial else "RealSense"
         self._wanted_serial = serial
         self._last_serial: str | None = None
-        self._context = context
         self._pipeline: Any = None
         self._empty_runs = 0  # times in a row that it started and gave no frame
         self._is_stuck = False
@@ -46,14 +45,13 @@ class RealSenseCamera:
     def open(self) -> None:
         self.close()
         try:
-            context = self._context or camera_context()
-            device = self._chosen_device(context)
+            device = self._chosen_device()
             self.label, self._last_serial = device.label, device.serial
             if self._is_stuck or self._empty_runs >= RESET_AFTER_EMPTY_RUNS:
                 self._is_stuck, self._empty_runs = False, 0
-                reset(context, device.serial)
+                reset(device.serial)
                 raise SourceError(f"{self.label} has stalled and is being reset. If this goes on, plug it in again.")
-            pipeline = load_sdk().pipeline(context)
+            pipeline = load_sdk().pipeline(camera_context())
             profile = pipeline.start(self._configuration(device, pipeline))
         except RuntimeError as error:
             raise explained(error, self.label) from error
@@ -85,8 +83,8 @@ class RealSenseCamera:
         if pipeline is not None:
             self._is_stuck = not stop_in_time(pipeline)
 
-    def _chosen_device(self, context: Any) -> Device:
-        devices, faults = discover(context)
+    def _chosen_device(self) -> Device:
+        devices, faults = discover()
         by_serial = {device.serial: device for device in devices}
         if device := by_serial.get(self._wanted_serial or self._last_serial or ""):
             return device

@@ -63,10 +63,10 @@ class Discovery(NamedTuple):
     """Why the SDK, or a camera that is plugged in, cannot be used."""
 
 
-def discover(context: Any = None) -> Discovery:
+def discover() -> Discovery:
     found = Discovery([], [])
     try:
-        listed = (context or camera_context()).query_devices()
+        listed = camera_context().query_devices()
     except SourceError as error:
         return Discovery([], [str(error)])
     except RuntimeError as error:
@@ -84,10 +84,10 @@ def discover(context: Any = None) -> Discovery:
     return found
 
 
-def reset(context: Any, serial: str) -> None:
+def reset(serial: str) -> None:
     """Restart a camera as replugging would. It leaves the bus for a few seconds."""
     key = load_sdk().camera_info.serial_number
-    for device in context.query_devices():
+    for device in camera_context().query_devices():
         if device.supports(key) and device.get_info(key) == serial:
             device.hardware_reset()
 

@@ -40,7 +40,8 @@ def example(kind, tmp_path, monkeypatch, gallery):
     match [*kind.words, *kind.suffixes][0]:
         case "realsense":
             bus = Bus()
-            monkeypatch.setattr(camera, "camera_context", lambda: bus.context)
+            for module in camera, devices:
+                monkeypatch.setattr(module, "camera_context", lambda: bus.context)
             with bus.plug(SoftwareCamera(**small)).running():
                 yield "realsense"
             bus.unplug_all()

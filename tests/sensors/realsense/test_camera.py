@@ -11,7 +11,7 @@ import pytest
 from core.frame import Frame
 from sensors import playback
 from sensors.playback import Outage, play
-from sensors.realsense import RealSenseCamera, camera, discover, sdk
+from sensors.realsense import RealSenseCamera, camera, devices, discover, sdk
 from sensors.realsense.devices import Device, Mode
 from sensors.realsense.sdk import explained
 from sensors.source import SourceError
@@ -25,13 +25,15 @@ def bus(monkeypatch):
     monkeypatch.setattr(camera, "SETTLING_FRAMES", 0)
     monkeypatch.setattr(camera, "MAX_FRAME_AGE_S", 60)
     bus = Bus()
+    for module in camera, devices:
+        monkeypatch.setattr(module, "camera_context", lambda: bus.context)
     yield bus
     bus.unplug_all()
 
 
 @pytest.fixture
 def source(bus):
-    with closing(RealSenseCamera(context=bus.context)) as source:
+    with closing(RealSenseCamera()) as source:
         yield source
 
 
@@ -116,17 +118,17 @@ def test_a_camera_without_a_usable_mode_is_refused(bus, source, colour, cause):
 
 def test_a_serial_number_picks_the_camera(bus):
     first, second = bus.plug(SoftwareCamera("101")), bus.plug(SoftwareCamera("202"))
-    assert {device.serial for device in discover(bus.context).devices} == {"101", "202"}
-    with closing(RealSenseCamera("202", context=bus.context)) as source:
+    assert {device.serial for device in discover().devices} == {"101", "202"}
+    with closing(RealSenseCamera("202")) as source:
         source.open()
         assert (first.streaming(), len(second.streaming())) == ([], 2)
     with pytest.raises(SourceError, match=r"303 is not plugged in.*202"):
-        RealSenseCamera("303", context=bus.context).open()
+        RealSenseCamera("303").open()
 
 
 def test_a_busy_camera_opens_once_it_is_free(bus, source):
     device = bus.plug(SoftwareCamera(**SMALL))
-    with closing(RealSenseCamera(context=bus.context)) as other:
+    with closing(RealSenseCamera()) as other:
         other.open()
         with pytest.raises(SourceError, match="in use by another program"):
             source.open()
@@ -214,8 +216,8 @@ def test_faults_that_need_hardware_are_told_apart_by_their_text(text, remedy):
 def test_without_the_sdk_there_is_a_reason_and_no_camera(monkeypatch):
     monkeypatch.setitem(sys.modules, "pyrealsense2", None)
     sdk.camera_context.cache_clear()
-    devices, [fault] = discover()
-    assert devices == []
+    found, [fault] = discover()
+    assert found == []
     assert "pyrealsense2" in fault
 
 
