@@ -38,7 +38,7 @@ class Settings:
     # Any name, since a newer Sidelong on the same gallery may know more methods. The recogniser falls back.
     method: Annotated[str, Meta(pattern=r"^\S.{0,199}$", description="a method's name")] = AUTOMATIC
     preset: Annotated[Preset, Meta(description=f"one of: {', '.join(PRESETS)}")] = "tuned"
-    false_match_rate: Annotated[float, Meta(ge=1e-8, le=0.1)] = 0.001  # accepted per attempt by a stranger
+    false_match_rate: Annotated[float, Meta(ge=1e-8, le=0.1)] = 0.001  # the share of strangers' attempts accepted
     consent_notice: Annotated[
         str,
         Meta(

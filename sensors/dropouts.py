@@ -7,7 +7,7 @@ import numpy as np
 
 from core.frame import Array, Frame
 
-LEAST_SHARE = 0.25  # of the last good frame's contrast or depth; no real change of scene loses as much in a frame
+LEAST_SHARE = 0.25  # a frame is bad below this share of the last good one's contrast or depth
 BRIDGED_S = 0.5  # bad frames are skipped for this long at most, since a name stays on screen meanwhile
 THUMBNAIL_SIZE = 16, 12  # Each of its pixels is a mean over enough samples to lose the noise.
 SAMPLED_SIZE = 160, 120

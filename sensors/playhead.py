@@ -26,7 +26,7 @@ class Playhead:
         self._recording, self._wanted = recording, Newest[int]()
         self._next_number, self._time_s = 0, 0.0
         self._frame: Frame | None = None
-        self._has_arrived = False  # at `number`, whether or not it could be read
+        self._has_arrived = False  # True once the frame at `number` has been reached, even if it was unreadable
 
     def go_to(self, number: int) -> None:
         """Pause on this frame, or on the nearest that there is."""

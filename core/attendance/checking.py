@@ -9,7 +9,7 @@ from core.gallery import Gallery, Person, StorageError, checked_name, clock
 from core.gallery.logs import Direction, Means, Visit, kiosk_name
 from core.gallery.roster import CLOCK_SKEW_S
 
-MIN_GAP_S = 5.0  # a track that breaks is no new visit, whatever the setting
+MIN_GAP_S = 5.0  # the least repeat gap, so that a broken track never counts as a new visit
 
 
 def repeat_gap_s(gallery: Gallery) -> float:
@@ -28,8 +28,8 @@ def log_once(
 ) -> tuple[Visit, bool]:
     """Logs a visit unless it repeats a recent one. Returns the visit and whether it is new.
 
-    One from before a restart, or from the desk, may be in the log already. Another kiosk logs a visit of its own.
-    `known` is a visit that this one would repeat. It stands unless the log has gone the other way since.
+    The log may already hold a visit from before a restart, or from the desk. One at another kiosk is no repeat.
+    `known` is a visit that this one would repeat. It is returned unless a later visit has the other direction.
     """
     kiosk, now, gap_s = kiosk or kiosk_name(), clock.now(), repeat_gap_s(gallery)
     earlier = [known] if known else []
@@ -57,7 +57,7 @@ def log_by_hand(gallery: Gallery, who: Person | str, direction: Direction, when:
     if at > now + timedelta(seconds=CLOCK_SKEW_S):
         raise SidelongError(f"{at.astimezone():%Y-%m-%d %H:%M} is in the future. For another day, give the day too.")
     for visit in _visits_near(gallery, who, at, within_s=0.001):
-        if visit.direction is not direction:  # their order would be anyone's guess
+        if visit.direction is not direction:  # two opposite visits at one time would have no order
             raise SidelongError(f"{visit.name} was checked {visit.direction} at that very time. Give another.")
         return visit, False
     return gallery.visits.record(who, direction=direction, means=Means.HAND, at=at), True

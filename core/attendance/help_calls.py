@@ -24,7 +24,7 @@ class Reason(StrEnum):
     NO_RULE = "no_rule"
     HOURS = "hours"
     CLOSED = "closed"
-    LOCKED_OUT = "locked_out"  # by too many tries
+    LOCKED_OUT = "locked_out"  # after too many tries
 
     @property
     def words(self) -> str:

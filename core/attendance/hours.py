@@ -16,7 +16,7 @@ from core.frame import Array
 from core.gallery import Gallery, Person
 from core.gallery.clock import DAY_S
 
-DAYS_AT_ONCE = 10  # the visits around them, which are read twice, are then a small share
+DAYS_AT_ONCE = 10  # days in one query; enough that the overlap with the next query is a small share
 
 
 class Span(NamedTuple):
@@ -133,7 +133,7 @@ def hours_by_period(
     numbers = {person.id: number for number, person in enumerate(people)}
     person_ids = numbers if text or group else None
     longest_s, now_s = gallery.settings.longest_stay_s, time.time()
-    reach_s = longest_s + REPEAT_S  # how far from a stay the visits lie that bear on it
+    reach_s = longest_s + REPEAT_S  # visits this far outside a period can affect its stays
     first, last = max(first or FIRST_DAY, FIRST_DAY), min(last or LAST_DAY, LAST_DAY)
     for spans in _span_batches(gallery, by, first, last, zone) if people else ():
         since_s, until_s = day_start(spans[-1].first, zone).timestamp(), day_end(spans[0].last, zone).timestamp()

@@ -4,7 +4,7 @@ from datetime import UTC, date, datetime, time, timedelta, tzinfo
 
 from core.errors import SidelongError
 
-FIRST_DAY, LAST_DAY = date(1971, 1, 1), date(3000, 1, 1)  # of the local times that every system can convert
+FIRST_DAY, LAST_DAY = date(1971, 1, 1), date(3000, 1, 1)  # every system can convert local times in this range
 ONE_DAY = timedelta(days=1)
 TIME_FORMS = "HH:MM for today, or YYYY-MM-DD HH:MM"
 

@@ -19,7 +19,7 @@ from core.gallery.logs import Direction, VisitColumns
 from core.gallery.roster import CLOCK_SKEW_S
 from core.runtime.tables import Cell
 
-DOUBT_S = DAY_S  # for so long after a check-out was due, a roll call still mentions the person
+DOUBT_S = DAY_S  # how long a roll call still lists someone whose check-out is overdue
 
 
 class Attendee(NamedTuple):

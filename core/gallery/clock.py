@@ -8,7 +8,7 @@ from typing import NamedTuple
 from core.settings import Settings
 
 DAY_S = 86_400.0
-LONGEST_STEP_DAYS = 7  # a holiday's shutdown is believed
+LONGEST_STEP_DAYS = 7  # long enough that a shutdown over a holiday is not taken for a wrong clock
 CATCH_UP_RATE = 2.0  # trusted seconds for each real one, after a leap: see `TrustedClock`
 
 

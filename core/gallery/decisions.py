@@ -29,8 +29,8 @@ class Decision(NamedTuple):
     person_id: Id
     action: Action
     time_s: UnixTime
-    kept_id: Id | None = None  # of a merge
-    dropped_captures: tuple[Id, ...] = ()  # of a merge
+    kept_id: Id | None = None  # for a merge: the record that was kept
+    dropped_captures: tuple[Id, ...] = ()  # for a merge: the captures that were not moved
     # Keyed digests of the ref and name, by which a sheet's row is known again. The key travels with them, as a
     # restored gallery has a new key of its own.
     digest_key: str = ""

@@ -53,8 +53,8 @@ from core.matching.protocol import Template
 from core.runtime import home
 from core.settings import Settings
 
-KEEP_TIME_EVERY_S = 900.0  # longer than maintenance's period, so a long-running program leaves it to that
-PEOPLE_AT_ONCE = 200  # in one write, so that no kiosk waits long for its turn
+KEEP_TIME_EVERY_S = 900.0  # longer than maintenance's period, so that maintenance usually keeps the time
+PEOPLE_AT_ONCE = 200  # people in one write, so that no kiosk waits long for its turn
 NO_TEMPLATES: Mapping[TemplateKind, Template] = {}
 
 
@@ -94,7 +94,7 @@ class Gallery(AbstractContextManager["Gallery"]):
         self.removals = 0  # how often this object has erased, merged or removed a face
         self._erasures = Erasures(store, self._roster)
         self._listeners: dict[object, Callable[[], None]] = {}
-        self._erasures_redone_at = 0  # the roster's `comparisons` when that was last done
+        self._erasures_redone_at = 0  # the roster's `comparisons` when erasures were last redone
         self._time_kept_s = 0.0
         self._redo_erasures_and_keep_time()
 

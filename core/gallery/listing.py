@@ -16,7 +16,7 @@ class Listing:
         self._everyone: dict[str, Person] | None = None  # a copy, made when it is asked for
         self._ids_by_key: dict[str, tuple[str, ...]] = {}
         self._revision = 0
-        self._revisions: dict[str, int] = {}  # of each id's last change, oldest first
+        self._revisions: dict[str, int] = {}  # the revision of each id's last change, oldest first
 
     @property
     def people(self) -> Mapping[str, Person]:

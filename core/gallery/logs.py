@@ -25,7 +25,7 @@ from core.gallery.storage.store import Store, Writer, audit_record
 
 PAGE_ROWS = 2500  # one query fills a list in the window
 SHORTEST_ID_PART = 8  # among 10,000 ids, this many digits almost never occur twice
-FEW_PEOPLE = 100  # sorting their visits takes about as long as passing over everyone else's
+FEW_PEOPLE = 100  # up to this many, finding visits by person is quicker than scanning by time
 VISITS = schema.visits.c
 
 
@@ -118,9 +118,9 @@ class VisitLog:
         at: datetime | None = None,
         replaces: Visit | None = None,
     ) -> Visit:
-        """Logs a visit of a person, or of a guest by name. It waits on this machine if the database is away.
+        """Logs a visit of a person, or of a guest by name. It is queued on this machine if the database is away.
 
-        One by hand is audited. One that `replaces` another takes its time too.
+        A visit by hand is audited. A visit that `replaces` another gets that one's time.
         """
         at = replaces.at if replaces else at or clock.now()
         record = self._new_record(who, at.timestamp(), direction, means, kiosk)

@@ -22,7 +22,7 @@ class Run(msgspec.Struct):
     kiosk: str | None  # the name that it was started under; None for a desk
     since_s: float
     until_s: float  # when it last reported
-    stopped: bool = False  # on purpose
+    stopped: bool = False  # True if it was stopped on purpose
     faults: list[Fault] = []
     counts: dict[str, int] = {}
 

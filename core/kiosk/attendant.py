@@ -21,10 +21,10 @@ from core.kiosk.reply import Answer, Reply
 from core.recognition.tracks import Scene
 
 REPLY_S = 3.5
-CHOICE_S = 1.75  # more, for each button that a reply offers
-STUCK_S = 2.0  # whoever only glances at the kiosk has moved on by then
+CHOICE_S = 1.75  # extra time for each button that a reply offers
+STUCK_S = 2.0  # the wait before the desk is called; someone who only glances has left by then
 STUCK = Stage.UNKNOWN, Stage.UNSURE, Stage.NOT_TURNED
-WAKING_S = 2.0  # a face that is found so soon after the first picture was there before it
+WAKING_S = 2.0  # a face found this soon after the first frame counts as in view at start-up
 
 # Runs work that may wait for the database, and passes its reply to a callback on the caller's thread.
 Background = Callable[[Callable[[], Any], Callable[[Reply], None] | None], object]
@@ -46,10 +46,10 @@ class Attendant:
         self._presence = Presence()
         self._limits = {means: RateLimit() for means in (Means.NUMBER, Means.BADGE, Means.GUEST, None)}
         self._named: tuple[str, int | None, Stage] | None = None
-        self._receipts: dict[str, Reply] = {}  # of those who are on a visit
+        self._receipts: dict[str, Reply] = {}  # by person id, for those who are on a visit
         self._is_typing = self._is_locked_out = self._is_stuck = False
         self._reply_ends_s = self._call_desk_s = self._awake_s = math.inf
-        self._there_at_start: set[int] = set()  # tracks
+        self._there_at_start: set[int] = set()  # the ids of tracks that were in view at start-up
 
     @property
     def receipt(self) -> Reply:

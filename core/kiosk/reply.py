@@ -22,7 +22,7 @@ class Reply(NamedTuple):
     answer: Answer = Answer.WORKING
     visit: Visit | None = None
     means: Means = Means.FACE
-    choices: tuple[Direction, ...] = ()  # what the visitor may change it to; both, if they are asked
+    choices: tuple[Direction, ...] = ()  # the directions offered to the visitor; both, if they are asked
     was_refused: bool = False
-    wait_s: float = 0.0  # until another try is allowed
-    cause: str = ""  # of a failure
+    wait_s: float = 0.0  # the wait until another try is allowed
+    cause: str = ""  # why it failed

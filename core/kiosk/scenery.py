@@ -12,8 +12,8 @@ from core.recognition.verdict import Outcome
 
 SAME_SPOT_MM = 6.0  # more than the detector's noise moves a print, and less than a standing person sways
 SAME_SIZE = 0.1
-STILL_S = 3.0  # then a face goes behind those that move
-SCENERY_S = 8.0  # then it is ignored; longer than a visitor waits for any answer
+STILL_S = 3.0  # a face that is still for this long ranks behind those that move
+SCENERY_S = 8.0  # a face that is still for this long is ignored; no visitor waits as long for an answer
 GAP_S = 1.0  # the detector may miss any face for so long
 HIDDEN_S = 600.0  # a poster is remembered for so long behind a queue
 

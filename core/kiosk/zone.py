@@ -13,7 +13,7 @@ from core.settings import Settings
 SLACK = 1.12  # whoever is being attended to may sway this far past the edge
 SAME_HEAD_MM = 120.0
 APPROACH = 1.5  # someone within this many times the zone's depth is invited in
-RING_RADIUS_MM = 165.0  # of the ring that the screen draws round a head
+RING_RADIUS_MM = 165.0  # the ring that the screen draws round a head
 # Without depth, the guide's radius as a share of the picture's shorter side, at the default depth of the zone.
 # It is the size that it has on a RealSense D435, so that the screen looks the same with any camera.
 GUIDE_SHARE, GUIDE_SHARE_AT_MM = 0.176, 1200.0

@@ -13,7 +13,7 @@ from av.video.stream import VideoStream
 
 # In other formats, such as Motion JPEG over HTTP, FFmpeg makes the time stamps up. Their time of arrival is used.
 TIMED_FORMATS = {"rtsp", "mpegts", "flv", "matroska", "mov"}
-MAX_DRIFT = 0.001  # of the camera's clock against ours: ten times that of a poor crystal
+MAX_DRIFT = 0.001  # the camera clock's drift against ours: ten times that of a poor crystal
 MICROSECONDS = 1_000_000
 
 

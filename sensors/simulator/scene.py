@@ -20,7 +20,7 @@ from sensors.simulator.stereo import capture
 
 _NECK_SHARE_OF_TURN = 0.4
 _PORTRAIT_DISTANCE_MM = 600.0
-_PORTRAIT_WIDTH_MM = 210.0  # of what a portrait shows, at the depth of the face
+_PORTRAIT_WIDTH_MM = 210.0  # the width that a portrait shows, at the depth of the face
 
 
 class Attack(Enum):

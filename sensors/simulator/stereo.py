@@ -19,7 +19,7 @@ DISPARITY_NOISE_PX = 0.08  # on a flat, textured target: 0.9 mm at 0.5 m and 5.4
 NEAREST_MM = 170.0
 
 _NOISE_BLOB_PX = 5.0
-_STEADY_SHARE = 0.3  # of the variance
+_STEADY_SHARE = 0.3  # the share of the noise's variance that is the same in every frame
 _COLOUR_NOISE = 1.6
 _MARGIN_PX = 128  # each frame takes its noise from another place in a field this much larger than itself
 

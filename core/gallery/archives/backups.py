@@ -120,7 +120,7 @@ def _back_up(gallery: Gallery, folder: Path, progress: Progress | None) -> Backu
         left_by_a_kill.unlink()
     serial, now, exported = backups[-1].serial + 1 if backups else 1, clock.now(), Exported()
     name = f"{prefix}{serial:05}-{now:{TIME_FORMAT}}"
-    # It counts as complete only once that is known, so that a kill in between errs towards keeping more.
+    # Named incomplete until it is known to be whole, so that after a kill the last complete backup is still kept.
     path = folder / f"{name}{INCOMPLETE}.sidelong"
     write_archive(path, key, gallery_records(gallery, exported, progress=progress))
     if not exported.problems:

@@ -29,7 +29,7 @@ from core.gallery.storage.store import Writer
 from core.head.face import Face
 from core.settings import Settings
 
-ROWS_PER_WRITE = 100  # of people and captures: about 15 MB, so that no kiosk waits long for its turn
+ROWS_PER_WRITE = 100  # rows of people and captures: about 15 MB, so that no kiosk waits long for its turn
 SITE_RECORD_NAMES = {"pin": "PIN", "destination mqtt": "MQTT", "destination webhook": "webhook", "doors": "door rules"}
 SITE_RECORD_NAMES |= {"exported_hours": "note of exported hours"}
 
@@ -184,7 +184,7 @@ class _PersonBatches:
         if writer.connection.scalar(select(schema.people.c.id).filter_by(id=person.id)) is not None:
             self._imported.present += 1
             return
-        if stored and stored.action == "erase" and decisions.lacks(stored):  # since the import began
+        if stored and stored.action == "erase" and decisions.lacks(stored):  # erased since the import began
             self._imported.erased.append(ErasedPerson(person, clock.moment(stored.time_s)))
             return
         holder = self._gallery.with_ref(person.ref) if person.ref else None

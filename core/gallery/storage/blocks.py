@@ -19,8 +19,8 @@ from core.gallery.storage.database import Database
 from core.gallery.storage.vault import Place, Vault, read_record
 
 PEOPLE_PER_BLOCK = 256  # a few hundred kilobytes, which hold up other writers only briefly
-MAX_TEMPLATE_BYTES = 12_000  # a brief `fused` template of twenty captures, and not its shape
-LEAST_WANTED_PER_BLOCK = 16  # for fewer people, their rows are less to read
+MAX_TEMPLATE_BYTES = 12_000  # fits a brief `fused` template of twenty captures, without its shape
+LEAST_WANTED_PER_BLOCK = 16  # with fewer wanted from each block, reading their rows is quicker
 RECORDS = "records"
 
 

@@ -16,8 +16,8 @@ from core.gallery.storage import schema
 from core.gallery.storage.database import insert_if_new
 from core.gallery.storage.store import Store, Writer
 
-DESTINATION = "destination "  # with its name, the site record of a destination's settings
-ADOPT_AFTER_S = 600.0  # then any machine may send it, as the one that queued it may be off
+DESTINATION = "destination "  # the prefix of the site record that holds a destination's settings
+ADOPT_AFTER_S = 600.0  # any machine may send an older event, as the one that queued it may be off
 MOST_AT_ONCE = 10_000  # ten busy days
 ROWS = schema.deliveries.c
 
@@ -39,7 +39,7 @@ def queue_visit(writer: Writer, record: dict[str, Any], *, removed: bool = False
         writer.connection.execute(schema.deliveries.delete().filter_by(event_id=record["id"]))
     destinations = select(schema.site.c.id).where(schema.site.c.id.startswith(DESTINATION))
     for name in writer.connection.scalars(destinations).all():
-        with suppress(DamagedError):  # damaged settings are not off: visits wait until they are set again
+        with suppress(DamagedError):  # with damaged settings, visits are queued until they are set again
             if writer.site_record(name) is None:
                 continue
         queue_event(writer, name.removeprefix(DESTINATION), event)

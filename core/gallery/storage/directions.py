@@ -10,9 +10,9 @@ from itertools import pairwise
 from typing import NamedTuple
 
 HOUR_S = 3600.0
-HISTORY_S = 21 * 24 * HOUR_S  # a rota of three shifts comes round in it
+HISTORY_S = 21 * 24 * HOUR_S  # covers a whole rota of three shifts
 SHORT_STAY_S = 10 * HOUR_S  # shorter than the rest between two working days
-FIRST_STAY_S = 12.5 * HOUR_S  # a twelve-hour day is believed without usual hours; such a night may be a rest
+FIRST_STAY_S = 12.5 * HOUR_S  # replaces SHORT_STAY_S until usual hours are known, to allow a twelve-hour day
 OVERTIME_S = 2.5 * HOUR_S
 OFFICE_DAY = 8.0, 18.0  # the hours that are assumed until there are usual ones
 NEAR_HOURS = 1.5

@@ -23,7 +23,7 @@ from core.head.geometry import HeadPose
 MAX_CAPTURE_BYTES = 2_000_000  # unpacked; the largest head region takes 1.2 MB
 NUMBER_KINDS = "biuf"
 THUMBNAIL_PX = 128
-THUMBNAIL_REACH = 0.72  # of the face's longer side, each way from its middle
+THUMBNAIL_REACH = 0.72  # half the thumbnail's side, as a share of the face's longer side
 
 
 def pack_arrays(arrays: Mapping[str, Array]) -> bytes:
@@ -40,7 +40,7 @@ def unpack_arrays(packed: bytes) -> dict[str, Array]:
     return {name: np.ndarray(shape, dtype, packed, offset).copy() for name, dtype, shape, offset in layout}
 
 
-@lru_cache(maxsize=8)  # a gallery's templates share a few, and reading one anew costs as much as the arrays
+@lru_cache(maxsize=8)  # templates share a few layouts, and parsing one costs as much as copying the arrays
 def _layout(listing: bytes) -> list[tuple[str, np.dtype[Any], tuple[int, ...], int]]:
     layout, offset = [], 4 + len(listing)
     for name, code, shape in msgspec.json.decode(listing, type=list[tuple[str, str, tuple[int, ...]]]):

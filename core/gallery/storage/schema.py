@@ -127,7 +127,7 @@ deliveries = Table(
     Column("sequence", BigInteger, nullable=False),
     Column("time_s", Double, nullable=False),
     Column("queued_s", Double, nullable=False),
-    Column("machine", Text, nullable=False),  # a digest of the name of the one that queued it
+    Column("machine", Text, nullable=False),  # a digest of the name of the machine that queued it
     Column("sealed", LargeBinary, nullable=False),
     Index("deliveries_by_person", "person_id"),
 )

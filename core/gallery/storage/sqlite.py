@@ -60,7 +60,7 @@ def new_file(file: Path) -> Iterator[Connection]:
             connection.exec_driver_sql("PRAGMA page_size = 4096")  # which the vault's padding counts on
             yield connection
         with file_errors("make the gallery", file):
-            for suffix in ("-journal", "-wal", "-shm"):  # of a gallery that was moved aside
+            for suffix in ("-journal", "-wal", "-shm"):  # left by a gallery that was moved aside
                 Path(f"{file}{suffix}").unlink(missing_ok=True)
         write_private_file(file.resolve(), memory.serialize())
     finally:

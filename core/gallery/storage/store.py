@@ -36,7 +36,7 @@ class VisitRecord(TypedDict):
     by_hand: NotRequired[bool]  # format 1, which has none of the fields below
     direction: NotRequired[Literal["in", "out"]]
     means: NotRequired[Literal["face", "badge", "number", "guest", "hand"]]
-    guessed: NotRequired[Literal[True]]  # the direction, by a two-way kiosk
+    guessed: NotRequired[Literal[True]]  # a two-way kiosk guessed the direction
     guest: NotRequired[Annotated[str, msgspec.Meta(max_length=MAX_NAME_CHARACTERS)]]  # a name, if there is no person
 
 

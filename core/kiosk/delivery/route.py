@@ -109,7 +109,7 @@ class Route:
             latest = Report.now(self.revision, "Visits had to be given up.")
         if latest is None or not self._reports or not self.revision or latest.revision != self.revision:
             return
-        if not self.is_open:  # whatever a test has found since
+        if not self.is_open:  # the receiver is gone, so this outranks any later test's report
             latest = Report.now(latest.revision, latest.problem)
         if file_report(self.gallery, self.name, latest._replace(lost=lost)):
             with self._lock:

@@ -21,9 +21,9 @@ from core.runtime.private_files import make_private_folder
 log = logging.getLogger(__name__)
 
 FIRST_PAUSE_S, LONGEST_PAUSE_S = 1.0, 60.0  # a receiver that is back has its visits within a minute
-REJECTIONS_PER_TURN = 3  # then a visit goes behind the others, so that it cannot block them
+REJECTIONS_PER_TURN = 3  # after this many rejections a visit goes behind the others, so as not to block them
 CHECK_S = 1.0
-LAST_SENDING_S = 1.0  # a closing program goes on for so long, and leaves the rest in the queue
+LAST_SENDING_S = 1.0  # how long a closing program goes on sending; the rest stays in the queue
 
 
 class VisitSender(threading.Thread):

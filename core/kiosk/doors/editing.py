@@ -18,7 +18,7 @@ from core.kiosk.doors.policy import DAMAGED, SITE_RECORD, Doors, doors_of, read_
 from core.kiosk.doors.rules import Rule
 from core.kiosk.health.pulse import REMEMBERED_S
 
-MAX_CLOSED_DAYS = 366  # at once; a longer span is a mistyped year
+MAX_CLOSED_DAYS = 366  # the longest closure; a longer one is likely a mistyped year
 MAX_KIOSK_CHARACTERS = 64  # as a host name
 LAST_RULE = "With no rule left, every member may enter at every kiosk, at any hour."
 RENAMING = "Its MQTT topic and the `kiosk` of its events change too, so change whatever follows them."

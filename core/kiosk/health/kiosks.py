@@ -27,7 +27,7 @@ MISHAPS = {
 
 class KioskState(NamedTuple):
     name: str
-    run: Run  # its latest
+    run: Run  # the kiosk's latest run
 
     @property
     def word(self) -> str:

@@ -13,7 +13,7 @@ from core.kiosk.doors.policy import DAMAGED, doors_of
 from core.kiosk.health.kiosks import KioskDay, KioskState, kiosk_days, kiosk_states
 
 DAYS = 8  # on a Monday, all of last week
-FALLBACKS = 3  # fewer may be a wet day or a new pair of glasses
+FALLBACKS = 3  # typed numbers before a member is listed; fewer may be due to rain or new glasses
 
 
 class Fallback(NamedTuple):
