@@ -19,17 +19,9 @@ class EndOfRecording(Exception):  # noqa: N818 - a signal, as StopIteration is
 class Source(Protocol):
     """A camera, a recording or the simulator. One thread opens, reads and closes it; it can be opened again."""
 
-    @property
-    def label(self) -> str:
-        """What to call it on screen."""
-
-    @property
-    def is_recording(self) -> bool:
-        """A recording gives frames as fast as they are read, and ends. Anything else keeps its own pace."""
-
-    @property
-    def has_depth(self) -> bool:
-        """Whether to expect depth, before there is a frame to tell."""
+    label: str  # what to call it on screen
+    is_recording: bool  # a recording gives frames as fast as they are read, and ends; anything else keeps its own pace
+    has_depth: bool  # whether to expect depth, before there is a frame to tell
 
     @property
     def camera_id(self) -> str | None:

@@ -22,10 +22,6 @@ CANCEL_CHECK_S = 0.05
 TRANSIENT = {None, HTTPStatus.TOO_MANY_REQUESTS, *range(500, 600)}  # statuses worth a retry; None if there was none
 
 
-class DownloadCancelledError(SidelongError):
-    """The user gave the download up."""
-
-
 def download_models(*, progress: Callable[[int, int], None] | None = None, cancel: Event | None = None) -> None:
     """Fetch whichever files are not whole, calling `progress(bytes so far, bytes in all)`.
 
@@ -90,7 +86,7 @@ class _Request:
                     return self._fault
                 if time.monotonic() > self._deadline_s:
                     return "the hub is out of reach (no answer in time)"
-            raise DownloadCancelledError("The download was cancelled.")
+            raise SidelongError("The download was cancelled.")
         finally:
             self._abandoned.set()
             thread.join(CANCEL_CHECK_S * 4)

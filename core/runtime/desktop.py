@@ -173,7 +173,6 @@ def uninstall(files: Files) -> list[Path]:
     present = [path for path in files if path.exists()]
     for path in present:
         path.unlink()
-    for path in present:
         if "Sidelong.app" in path.parts:  # or Finder would show an empty application
             with suppress(OSError):
                 os.removedirs(path.parent)

@@ -8,7 +8,7 @@ import pytest
 
 from core.errors import SidelongError
 from core.models import download as model_download
-from core.models.download import DownloadCancelledError, download_models
+from core.models.download import download_models
 from core.models.files import model_paths, models_folder
 from tests.support.hub import local_hub
 from tests.support.serving import serving
@@ -84,7 +84,7 @@ def test_other_content_is_thrown_away(hub, content):
 
 def test_cancelling_ends_a_download_that_has_stalled(hub):
     hub.fault, cancel = "stalls", threading.Event()
-    with pytest.raises(DownloadCancelledError):
+    with pytest.raises(SidelongError, match="cancelled"):
         download_models(progress=lambda *_: cancel.set(), cancel=cancel)
     assert not list(models_folder().iterdir())
 
