@@ -22,9 +22,12 @@ __all__ = ["CompiledGraph", "Graph", "load_network", "operations", "read_graph"]
 
 Graph: TypeAlias = openvino.Model
 
-# Left alone, some processors would round to 16 bits.
-SETTINGS = {"ENABLE_CPU_PINNING": False, "INFERENCE_PRECISION_HINT": "f32"}
-MAX_STREAMS = 4  # each is compiled apart, so more would slow the start
+SETTINGS = {
+    "INFERENCE_PRECISION_HINT": "f32",  # left alone, some processors would round to 16 bits
+    "INFERENCE_NUM_THREADS": 1,  # a frame's networks are too small to share out
+    "NUM_STREAMS": 1,
+    "ENABLE_CPU_PINNING": False,
+}
 
 
 def read_graph(path: Path, input_shape: tuple[int, ...]) -> Graph:
@@ -47,46 +50,50 @@ def load_network(
     path: Path,
     input_shape: tuple[int, ...],
     *,
-    concurrent: bool = False,
     edit: Callable[[Graph], None] = lambda _: None,
     edit_inputs: Sequence[Path] = (),
 ) -> "CompiledGraph":
     """The network in an ONNX file, ready to call. It is compiled once on each machine, and then read from the cache.
 
-    `edit` changes the graph first, and `edit_inputs` are the files that decide how. A call gets one thread, since a
-    frame's networks are too small to share out. Calls take turns unless `concurrent`, which pays only for a large
-    network: it moves them from core to core, and out of the processor's cache.
+    `edit` changes the graph first, and `edit_inputs` are the files that decide how.
     """
-    streams = min(os.cpu_count() or 1, MAX_STREAMS) if concurrent else 1
 
     def compile_afresh() -> bytes:
         edit(graph := read_graph(path, input_shape))
-        return bytes(CompiledGraph(graph).model.export_model().getvalue())
+        return bytes(_compiled(graph).export_model().getvalue())
 
     name = f"{path.stem}-{'x'.join(map(str, input_shape))}.network"
-    return CompiledGraph(cached(name, [path, Path(__file__), *edit_inputs, _machine()], compile_afresh), streams)
+    return CompiledGraph(cached(name, [path, Path(__file__), *edit_inputs, _machine()], compile_afresh))
 
 
 class CompiledGraph:
-    """A graph, or the export of a compiled one, that can be called from any thread, by `streams` of them at once."""
+    """A graph, or the export of a compiled one, that runs on whichever thread calls it.
 
-    def __init__(self, graph: Graph | bytes, streams: int = 1) -> None:
-        load = _core().import_model if isinstance(graph, bytes) else _core().compile_model
-        self.model = load(graph, "CPU", SETTINGS | {"NUM_STREAMS": streams, "INFERENCE_NUM_THREADS": streams})
+    Threads that call at once each get a copy. OpenVINO's own streams would move every call to another core, and out of
+    the processor's cache.
+    """
+
+    def __init__(self, graph: Graph | bytes) -> None:
+        self._graph = graph
         # Not one for each thread: Python 3.11 crashes if a request is freed with a QThread's local storage.
-        self._idle_requests: list[openvino.InferRequest] = []
+        self._idle_requests = [_compiled(graph).create_infer_request()]
 
     def __call__(self, tensor: Array) -> list[Array]:
         """Every output, in the graph's order."""
         try:
             request = self._idle_requests.pop()
         except IndexError:
-            request = self.model.create_infer_request()
+            request = _compiled(self._graph).create_infer_request()
         request.set_input_tensor(openvino.Tensor(tensor))
         request.infer()
         outputs = [output.data.copy() for output in request.output_tensors]
         self._idle_requests.append(request)
         return outputs
+
+
+def _compiled(graph: Graph | bytes) -> openvino.CompiledModel:
+    load = _core().import_model if isinstance(graph, bytes) else _core().compile_model
+    return load(graph, "CPU", SETTINGS)
 
 
 def _machine() -> str:

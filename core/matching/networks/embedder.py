@@ -22,9 +22,7 @@ class Embedder:
 
         inputs = [Path(file) for file in (quantisation.__file__, network.ranges) if file]
         self._network = network
-        self._graph = load_network(
-            Path(network.file), INPUT_SHAPE, concurrent=True, edit=to_integers, edit_inputs=inputs
-        )
+        self._graph = load_network(Path(network.file), INPUT_SHAPE, edit=to_integers, edit_inputs=inputs)
 
     def __call__(self, crop: Array) -> Array:
         """The embedding of an RGB crop, at the length that the network gives it."""
