@@ -8,6 +8,7 @@ import numpy as np
 from core.frame import Array
 from core.matching.fused.embedding import PROBE_CROPS, Crops, unit
 from core.matching.protocol import Example
+from core.runtime.parallel import in_parallel
 
 KNOT_YAWS_DEG = (0.0, 45.0, 75.0, 95.0)
 SIDE_YAW_DEG = 40.0  # about halfway between the two vectors that a person has
@@ -49,7 +50,7 @@ class Compensation(NamedTuple):
 
     @classmethod
     def fitted(cls, examples: Sequence[Example]) -> Self:
-        rows = [(number, *row) for number, example in enumerate(examples) for row in _embeddings_in(example)]
+        rows = [(number, *row) for number, own in enumerate(in_parallel(_embeddings_in, examples)) for row in own]
         people, embeddings, poses_deg = (np.array(column) for column in zip(*rows, strict=True))
         clean, terms = np.array([not example.artefact for example in examples])[people], _pose_terms(poses_deg)
 
