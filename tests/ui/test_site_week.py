@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QDialog
 from core.gallery import Membership, export_archive, go_without_backups, import_archive
 from core.gallery.access import NotAllowedError, Role, acting, acting_as
 from core.gallery.logs import Means
-from core.kiosk.delivery.destinations import turn_off
+from core.kiosk.delivery.destinations import configured, send_test, turn_off
 from core.kiosk.doors import editing
 from core.kiosk.doors.rules import Rule
 from core.recognition.verdict import Outcome
@@ -110,6 +110,7 @@ def be_refused(desk, path):
         lambda: gallery.staff.add("Eve", Role.MANAGER, PASSPHRASE),
         lambda: editing.add_rule(gallery, Rule()),
         lambda: turn_off(gallery, "mqtt"),
+        lambda: send_test(gallery, "mqtt", configured(gallery, "mqtt")),
     ):
         with pytest.raises(NotAllowedError):
             act()

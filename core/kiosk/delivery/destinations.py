@@ -77,6 +77,7 @@ def turn_off(gallery: Gallery, name: str) -> None:
 
 def send_test(gallery: Gallery, name: str, destination: Destination) -> None:
     """Sends a `test` event, which names nobody. With the saved settings, the outcome becomes this machine's report."""
+    require(Permission.DOORS)
     saved, revision, problem = configured(gallery, name), revision_of(gallery, name), ""
     event = {"time": clock.now().astimezone().isoformat(timespec="milliseconds"), "event": TEST}
     event |= {"kiosk": kiosk_name(), "event_id": new_id("e")}
