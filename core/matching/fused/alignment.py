@@ -28,8 +28,7 @@ REPORTED_OFFSETS_MM = {
     90: (5.5 + 0.8j, 17.1 - 0.8j, -1.3 + 2.5j, -4.2 + 0.3j, 3.6 - 0.3j),
 }
 PROFILE_SHIFT_PX = -3 + 1j  # measured on London: a profile is known best a little further back and lower
-# The share of a profile's tilt that is taken out. Measured on FRMDB and RAP3DF: more stretches the face by more than it
-# gains, and towards the front any does.
+# The share of a profile's tilt that is taken out. On FRMDB and RAP3DF, more lost by stretching the face.
 LEVELLING = 0.7
 POSE_STEP_DEG = 5  # so that the few grids can be kept
 GRID_SIDE, GRID_BLUR = 28, 1.5  # a smoother shape forgives a nose that is not the mean one
@@ -41,12 +40,13 @@ def keypoint_crop(colour: Array, keypoints_px: Array) -> Array:
     return square_crop(colour, 1 / step, -origin / step, SIDE_PX)
 
 
-def levelled_crop(colour: Array, placement: Placement, *, kept_yaw: float = 1.0) -> Array:
+def levelled_crop(colour: Array, placement: Placement, *, kept_yaw: float = 1.0, kept_tilt: float = 1.0) -> Array:
     """The face as a camera nearer its own height would see it, laid on the mean head. It always looks to the right.
 
-    The networks know few profiles from above or below. A `kept_yaw` under 1 also turns the face towards the front.
+    The networks know few profiles from above or below. A `kept_yaw` or `kept_tilt` under 1 also turns any face
+    towards the front.
     """
-    kept_tilt = 1 - LEVELLING * math.sin(math.radians(placement.yaw_deg)) ** 2
+    kept_tilt = min(kept_tilt, 1 - LEVELLING * math.sin(math.radians(placement.yaw_deg)) ** 2)
     wanted_deg = kept_yaw * abs(placement.yaw_deg), kept_tilt * placement.tilt_deg
     head_mm, px_per_mm = _grid_on_mean_head(*(POSE_STEP_DEG * round(each / POSE_STEP_DEG) for each in wanted_deg))
     seen_mm = from_afar(head_mm * (math.copysign(1, placement.yaw_deg), 1, 1), placement.yaw_deg, placement.tilt_deg)

@@ -18,7 +18,7 @@ from core.views.surface import surface_of
 
 # Measured on the profiles of CFP, FRMDB and London: further crops, and other rendered poses, add nothing.
 ENROLMENT_CROPS, PROBE_CROPS = 4, 3
-KEPT_YAW = 0.87  # in the second crop
+KEPT_YAW, KEPT_TILT = 0.87, 0.6  # in the second crop
 RENDERED_POSES_DEG = tuple(product((-65.0, 65.0), (-20.0, 20.0)))  # yaw and tilt
 
 
@@ -60,7 +60,7 @@ class PooledCrops:
 
 def _crops(colour: Array, placement: Placement, keypoints_px: Array | None) -> Iterator[Array]:
     yield levelled_crop(colour, placement)
-    yield cv2.flip(levelled_crop(colour, placement, kept_yaw=KEPT_YAW), 1)
+    yield cv2.flip(levelled_crop(colour, placement, kept_yaw=KEPT_YAW, kept_tilt=KEPT_TILT), 1)
     if keypoints_px is not None:
         yield (crop := keypoint_crop(colour, keypoints_px))
         yield cv2.flip(crop, 1)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from core.frame import Array
-from core.matching.fused.compensation import Compensation
+from core.matching.fused.compensation import SIDE_YAW_DEG, Compensation
 from core.matching.fused.crowding import crowding, rivalry
 from core.matching.fused.embedding import unit
 
@@ -40,9 +40,6 @@ class Similarity:
         self._members, self._compensation, self._size = members, compensation, len(members.vector)
         self._total, self._others = members.vector.sum(axis=0), np.float32(self._size - 1 + CENTRING_PRIOR)
         self._uncentred = CENTRING_PRIOR / self._others
-        pairs, summed = self._size * (self._size - 1), self._total @ self._total - self._size
-        mean_cosine = (summed + PRIOR_PAIRS * MAX_SITE_COSINE) / (pairs + PRIOR_PAIRS)
-        self._site_cosine = np.clip(mean_cosine, 0, MAX_SITE_COSINE)
         self._cohort = np.linspace(0, self._size - 1, min(self._size, COHORT)).round().astype(int)
         self._cohort_vectors = self._centred(self._cohort)
         self._crowding = np.full(self._size, np.nan, np.float32)
@@ -55,7 +52,9 @@ class Similarity:
     def z_scores(self, probe: Seen, shortlist: Array) -> Array:
         """For the members in these rows. An impostor's is about standard normal, whatever the site or picture."""
         rows = np.union1d(shortlist, self._cohort)
-        turned = np.clip((probe.yaw_deg - self._members.yaw_deg[rows]) / FULL_TURN_DEG, 0, 1)
+        gaps_deg = probe.yaw_deg - self._members.yaw_deg[rows]
+        # A member's side vector also holds their more frontal captures. Their front vector has none to hold.
+        turned = np.clip((gaps_deg if probe.yaw_deg > SIDE_YAW_DEG else np.abs(gaps_deg)) / FULL_TURN_DEG, 0, 1)
         z_scores = self._cosines(probe.vector, rows, turned) / self._compensation.spread
         in_cohort, listed = np.searchsorted(rows, self._cohort), np.searchsorted(rows, shortlist)
         probe_crowding = np.maximum(crowding(z_scores[in_cohort], skip=1), rivalry(z_scores, self._size))
@@ -74,8 +73,16 @@ class Similarity:
         members, probes = self._centred(rows), unit(probe - (1 - FADING * turned)[:, None] * self._means(rows))
         drawn = compensation.drawn_share(members) * compensation.drawn_share(probes)
         # Centring on a few people leaves in what any group might share, and some of what the site's own pairs show.
-        left_in = compensation.shared_traits(self._members.vector[rows], probe) + (1 - turned) * self._site_cosine
+        traits = compensation.shared_traits(self._members.vector[rows], probe)
+        left_in = traits + (1 - turned) * self._site_cosines(rows)
         cosines: Array = np.vecdot(members, probes) - drawn - self._uncentred * left_in
+        return cosines
+
+    def _site_cosines(self, rows: Array) -> Array:
+        """The mean cosine of the gallery's pairs. Two side views get no prior, as the calibration charges for them."""
+        prior = MAX_SITE_COSINE * np.interp(self._members.yaw_deg[rows], (0, 90), (1, 0))
+        pairs, summed = self._size * (self._size - 1), self._total @ self._total - self._size
+        cosines: Array = np.clip((summed + PRIOR_PAIRS * prior) / (pairs + PRIOR_PAIRS), 0, MAX_SITE_COSINE)
         return cosines
 
     def _crowding_of(self, rows: Array) -> Array:
