@@ -85,7 +85,7 @@ class CompiledGraph:
         except IndexError:
             request = _compiled(self._graph).create_infer_request()
         request.set_input_tensor(openvino.Tensor(tensor))
-        request.infer()
+        request.infer(share_outputs=True)
         outputs = [output.data.copy() for output in request.output_tensors]
         self._idle_requests.append(request)
         return outputs

@@ -16,7 +16,7 @@ from core.recognition.verdict import Candidate, Outcome, Verdict, decide
 
 AGREEING_OBSERVATIONS = 3  # a tenth of a second, so that one odd frame gives no name
 AGREEING_AFTER_A_SPOOF = 9  # a print that is waved about gets many tries at passing for a head
-CHANCE_S = 0.8  # a stranger's scores within this time say much the same, so they are one chance of a false match
+CHANCE_S = 0.6  # a stranger's scores within this time say much the same, so they are one chance of a false match
 MAX_OBSERVATION_GAP_S = 0.34  # a wrong name may last 0.5 s at most, which leaves 0.16 s to show the result
 # A face whose score is this near to a match is observed more often. One stranger in 30 is, at the default rate.
 NEAR_MISS, NEAR_MISS_GAP_S = 1.5, 0.07

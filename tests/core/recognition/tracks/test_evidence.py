@@ -105,7 +105,7 @@ def test_an_unknown_face_gets_an_early_observation_only_when_it_turns_towards_th
     assert [track.evidence.wants_observation(4 / 30, 1, yaw_deg) for yaw_deg in (80, 69, 60)] == [False, False, True]
 
 
-@pytest.mark.parametrize(("steady_frames", "most"), [(1, 1.2), (10, 2.2), (30, 1.2)])
+@pytest.mark.parametrize(("steady_frames", "most"), [(1, 1.2), (10, 1.5), (30, 1.2)])
 def test_many_frames_of_a_stranger_are_one_chance(steady_frames, most):
     """Scores are drawn anew every few frames, so a rule that judged each frame would name nearly everyone.
 
