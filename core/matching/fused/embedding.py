@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from core.frame import Array
-from core.head.face import Face, most_frontal
+from core.head.face import Face
 from core.head.pose.network import placement_near
 from core.head.pose.placement import Placement
 from core.matching.fused.alignment import keypoint_crop, levelled_crop, rendered_crop
@@ -66,10 +66,9 @@ def _crops(colour: Array, placement: Placement, keypoints_px: Array | None) -> I
         yield cv2.flip(crop, 1)
 
 
-def embeddings_of(embedder: Embedder, captures: Sequence[Face]) -> Template:
+def embeddings_of(embedder: Embedder, crops: Sequence[Crops], frontal: Face) -> Template:
     """A template's entries. They hold nothing that was calibrated, so a new calibration needs no rebuild."""
-    crops = [Crops(embedder, capture, is_stored=True) for capture in captures]
-    surface = surface_of(most_frontal(captures))
+    surface = surface_of(frontal)
     rendered = sum(embedder(rendered_crop(surface, *pose_deg)) for pose_deg in RENDERED_POSES_DEG)
     return {
         "embeddings": np.array([each.embedding(ENROLMENT_CROPS) for each in crops], np.float16),

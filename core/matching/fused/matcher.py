@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from core.errors import SidelongError
-from core.head.face import Face
+from core.head.face import Face, most_frontal
 from core.matching.calibration import OUTDATED
 from core.matching.fused.compensation import SIDE_YAW_DEG, Compensation
 from core.matching.fused.embedding import PROBE_CROPS, Crops, PooledCrops, embeddings_of
@@ -53,22 +53,21 @@ class FusedMatcher(Matcher):
         self._vectors = VectorTable(self._compensation)
         self._shapes: dict[str, Template | None] = {}  # of those who have one; None if it is to be fetched
         self._fetch: TemplateSource = lambda _: {}
-        self._observed: WeakKeyDictionary[Face, Crops] = WeakKeyDictionary()  # so that pooling embeds nothing twice
+        self._observed: WeakKeyDictionary[Face, Crops] = WeakKeyDictionary()  # so that no face is embedded twice
 
     @property
     def stamp(self) -> str:
         return stamp_of(TEMPLATE_VERSION, self._network.key, Path(self._network.ranges) if self._network.ranges else "")
 
     def describe(self, captures: Sequence[Face]) -> Template:
-        return {**embeddings_of(self._embedder, captures), **shape_of(captures)}
+        crops = [self._observed.get(face) or Crops(self._embedder, face, is_stored=True) for face in captures]
+        return {**embeddings_of(self._embedder, crops, most_frontal(captures)), **shape_of(captures)}
 
     def observe(self, face: Face) -> FusedProbe:
-        self._observed[face] = crops = Crops(self._embedder, face)
-        return FusedProbe(face, crops)
+        return FusedProbe(face, self._crops_of(face))
 
     def observe_together(self, faces: Sequence[Face]) -> FusedProbe:
-        frames = [self._observed.get(face) or Crops(self._embedder, face) for face in faces]
-        return FusedProbe(faces[-1], PooledCrops(frames))
+        return FusedProbe(faces[-1], PooledCrops([self._crops_of(face) for face in faces]))
 
     def update(self, added: Mapping[str, Template], removed: Iterable[str] = ()) -> None:
         removed = list(removed)
@@ -103,9 +102,14 @@ class FusedMatcher(Matcher):
 
     def is_indistinct(self, face: Face) -> bool:
         """Never for a side view, whose embedding's length varies too much to tell."""
-        crops = Crops(self._embedder, face)
+        crops = self._crops_of(face, is_stored=True)
         yaw_deg = crops.pose_deg[0]
         return bool(yaw_deg < SIDE_YAW_DEG and self._compensation.clarity(crops.embedding(1), yaw_deg) < MIN_CLARITY)
+
+    def _crops_of(self, face: Face, *, is_stored: bool = False) -> Crops:
+        if face not in self._observed:
+            self._observed[face] = Crops(self._embedder, face, is_stored=is_stored)
+        return self._observed[face]
 
     def _by_embedding(self, probe: FusedProbe, crops: int, *, is_provisional: bool) -> Likeness:
         people, z_scores, conditions = self._vectors.neighbours(probe.crops.embedding(crops), probe.crops.pose_deg)
