@@ -97,7 +97,7 @@ class Webcam:
         previous, self._previous = self._previous, bgr
         if previous is not None and np.array_equal(previous, bgr):
             return None
-        return frame_from_opencv(bgr, time_s=time.monotonic())
+        return frame_from_opencv(bgr, time_s=time.perf_counter())  # `monotonic` steps by 16 ms on Windows
 
     def close(self) -> None:
         self._held.close()

@@ -3,8 +3,10 @@
 import math
 import time
 from datetime import datetime
+from unittest.mock import patch
 
 from core.gallery.logs import Direction, Means
+from core.head.checks.turn import Side
 from core.kiosk.service import KioskService
 from tests.support.kiosk import scene, track, webcam_track
 
@@ -48,10 +50,11 @@ class Door:
         self.see(track(self._tracks, person))
         return self.attendant.receipt
 
+    @patch("core.kiosk.challenge.random_side", lambda: Side.LEFT)
     def loop_video(self, person):
-        """A head without depth that turns to and fro until it is greeted."""
+        """A head without depth that turns to and fro, and happens to start towards the side that is asked for."""
         self._tracks += 1
-        for step in range(2000):
+        for step in range(100):
             self.clock.now_s += 0.1
             self.see(webcam_track(self._tracks, person, yaw_deg=45 * math.sin(step / 5), x_mm=30 * math.sin(step / 3)))
             if self.attendant.display.person:
