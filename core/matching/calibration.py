@@ -56,9 +56,9 @@ class Calibration:
 def residuals_and_terms(likeness: Likeness, mean: Array, spread: float) -> tuple[Array, Array]:
     """How far each likeness stands above an impostor's, in spreads, and the terms that shape the tail of that.
 
-    A probe that resembles everybody, as a blurred one or a relative does, has a high level among the cohort, which is
-    everyone but the leader. Pictures from mixed sources scatter the cohort. How far either can be trusted depends on
-    the cohort's size.
+    A probe that resembles everybody, as at a site with one light and camera, has a high level among the cohort, which
+    is everyone but the leader. That is taken off in full. A low level, and the scatter that pictures from mixed sources
+    give, count only as far as the cohort's size can be trusted.
     """
     conditions = np.column_stack([np.ones(len(likeness.values)), likeness.conditions])
     residuals = (likeness.values - conditions @ mean) / spread
@@ -70,5 +70,5 @@ def residuals_and_terms(likeness: Likeness, mean: Array, spread: float) -> tuple
         scatter = float(np.sqrt(np.cov(residuals, aweights=weights, ddof=0)))
         size = weights.sum() ** 2 / np.square(weights).sum()
         trust = size / (size + HALF_COHORT)
-    cohort_terms = np.broadcast_to([level, level * trust, trust, trust**2, scatter * trust], (len(residuals), 5))
-    return residuals, np.hstack([conditions, cohort_terms])
+    cohort_terms = np.broadcast_to([min(level, 0) * trust, trust, trust**2, scatter * trust], (len(residuals), 4))
+    return residuals - max(level, 0), np.hstack([conditions, cohort_terms])

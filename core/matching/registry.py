@@ -53,7 +53,7 @@ METHODS = {
             fits_spoilt=False,
             fits_side_captures=False,
         ),
-        Method("cov+lbp", "Covariance + LBP", "core.matching.patches:make_matcher", trial_probes=320),
+        Method("cov+lbp", "Covariance + LBP", "core.matching.patches:make_matcher", trial_probes=320, caution=2.0),
         Method("lbp", "LBP", "core.matching.patches:make_matcher", evaluated_by_default=False),
         Method("cov", "Covariance", "core.matching.patches:make_matcher", evaluated_by_default=False),
         Method("p2ca", "P²CA", "core.matching.p2ca:make_matcher", trial_gallery=100, trial_probes=600),

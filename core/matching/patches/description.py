@@ -20,9 +20,8 @@ COVARIANCE_RIDGE = 0.1
 LBP_RADIUS_PX = 2  # as in Ahonen et al., whom the paper cites
 NOISE_SIGMA_PX = 0.8  # a photograph has sensor noise, which a stretched view lacks
 BLACK_LEVEL = 8.0  # added before the logarithm, so that noise in shadows stays small
-DETAIL_SIGMA_PX, LIGHTING_SIGMA_PX = 0.6, 4.0
-CONTRAST_FLOOR = 0.03
-FINE_SIGMA_PX, FINE_GREY_LEVELS = 1.5, 13.6
+LIGHTING_SIGMA_PX = 2.0  # anything coarser is mostly light, or what all faces share
+CONTRAST_FLOOR, GRADIENT_FLOOR = 0.02, 8.0  # so that noise on even skin is not raised to full strength
 REDNESS_SIGMA_PX, REDNESS_RADIUS_PX = 1.2, 3
 MIN_REDNESS_SPREAD = 0.02
 NORMALISED_GREY_LEVELS = 30.0  # a face's usual contrast, so that the features keep their scale beside x and y
@@ -62,10 +61,16 @@ class Description:
         return cv2.GaussianBlur(grey, (0, 0), NOISE_SIGMA_PX)
 
     @cached_property
-    def detail(self) -> Array:
-        """The finest band of `grey`, at about unit contrast. Coarser bands hold mostly what all faces share."""
-        band: Array = (self.grey - cv2.GaussianBlur(self.grey, (0, 0), FINE_SIGMA_PX)) * self.seen / FINE_GREY_LEVELS
-        return band
+    def inside(self) -> Array:
+        """The seen pixels whose neighbours were all seen too."""
+        return cv2.erode(self.seen.astype(np.uint8), np.ones((3, 3))) > 0
+
+    @cached_property
+    def directions(self) -> Array:
+        """Each inside pixel's gradient (x, y), scaled to about unit length unless the skin is even."""
+        across, down = cv2.Sobel(self.grey, -1, 1, 0), cv2.Sobel(self.grey, -1, 0, 1)
+        scales = self.inside / (cv2.magnitude(across, down) + GRADIENT_FLOOR)
+        return cv2.merge([across * scales, down * scales])
 
     @cached_property
     def histograms(self) -> Array:
@@ -103,8 +108,7 @@ _ENTROPY_OF_COUNT = np.append(0, -_SHARES * np.log(_SHARES))
 def _normalised(grey: Array, seen: Array) -> Array:
     """Detail over local contrast, which leaves out the light's level and slope, and makes no edge at the outline."""
     logarithm = np.log(grey + BLACK_LEVEL)
-    detail = smoothed_within(logarithm, seen, sigma_px=DETAIL_SIGMA_PX)
-    detail -= smoothed_within(logarithm, seen, sigma_px=LIGHTING_SIGMA_PX)
+    detail = logarithm - smoothed_within(logarithm, seen, sigma_px=LIGHTING_SIGMA_PX)
     contrast = np.sqrt(smoothed_within(detail**2, seen, sigma_px=2 * LIGHTING_SIGMA_PX) + CONTRAST_FLOOR**2)
     normalised: Array = NORMALISED_GREY_LEVELS * detail / contrast * seen
     return normalised

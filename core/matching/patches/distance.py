@@ -13,13 +13,13 @@ from core.views.alignment import PATCH_STEP_PX
 
 MIN_SHARED_PATCHES = 12
 KEPT_SHARE = 0.6  # of the patches, when tuned: the rest are those that a smile, a shadow or hair has changed
-# Three more factors for Eq. 6, each weighing about as much as one of the paper's descriptors.
+# Three more factors for Eq. 6, with weights measured on the public sets.
 LAMBDA_REDNESS = 16.0
-LAMBDA_CORRELATION = 0.27
+LAMBDA_DIRECTIONS = 0.09
 LAMBDA_SHAPE = 0.3
 STRANGERS_REDNESS = 57.0  # the mean distance between two people, measured on the public sets
 SHIFT_PX = 3
-SHIFT_PENALTY = 0.01
+SHIFT_PENALTY = 0.02
 SHAPE_TOLERANCE_MM = 2.0
 NEGLIGIBLE = 0.05
 
@@ -36,10 +36,10 @@ def face_distance(
     patches = patch_distances(probe, view, parameters)
     if not parameters.tuned:
         return float(patches.mean())
-    distance = np.sort(patches)[: int(np.ceil(KEPT_SHARE * len(patches)))].mean()
+    distance = _mean_of_least(patches)
     if parameters.uses_lbp and parameters.uses_covariance:
         distance += _redness_distance(probe, view) / LAMBDA_REDNESS
-        distance += np.log(max(1 - _correlation(probe, view), NEGLIGIBLE)) / LAMBDA_CORRELATION
+        distance += np.log(max(_direction_distance(probe, view), NEGLIGIBLE)) / LAMBDA_DIRECTIONS
         if shape is not None and (probe.seen & shape.seen).any():
             distance += np.log(max(_shape_distance(probe, shape), NEGLIGIBLE)) / LAMBDA_SHAPE
     return float(distance)
@@ -56,6 +56,10 @@ def patch_distances(probe: Description, view: Description, parameters: PatchPara
     return patches
 
 
+def _mean_of_least(distances: Array) -> float:
+    return float(np.sort(distances)[: int(np.ceil(KEPT_SHARE * len(distances)))].mean())
+
+
 def _redness_distance(probe: Description, view: Description) -> float:
     """The distance between the colour patterns. Two grey pictures would agree perfectly, so they count as strangers."""
     shared, one, other = probe.usable & view.usable, probe.redness_histograms, view.redness_histograms
@@ -70,29 +74,34 @@ def _shape_distance(probe: Description, view: Description) -> float:
     return float(np.log1p(np.square((gap_mm - np.median(gap_mm)) / SHAPE_TOLERANCE_MM)).mean())
 
 
-def _correlation(probe: Description, view: Description) -> float:
-    """The correlation of fine detail, whose places histograms forget. Each part of the face may shift a little."""
-    shifted = cv2.copyMakeBorder(view.detail, SHIFT_PX, SHIFT_PX, SHIFT_PX, SHIFT_PX, cv2.BORDER_CONSTANT)
-    products = _cell_products(probe.detail, shifted)
+def _direction_distance(probe: Description, view: Description) -> float:
+    """How far the gradients' directions disagree (Tzimiropoulos et al. 2012). Histograms forget where they lie.
+
+    Each cell of the face may shift a little, and the patches that agree best count.
+    """
+    shifted = cv2.copyMakeBorder(view.directions, SHIFT_PX, SHIFT_PX, SHIFT_PX, SHIFT_PX, cv2.BORDER_CONSTANT)
+    cosines = _cell_products(probe.directions, shifted)
     offsets = np.arange(-SHIFT_PX, SHIFT_PX + 1) ** 2
     penalties = SHIFT_PENALTY * (offsets[:, None] + offsets).ravel()
     # Neighbouring cells and the whole face vote on each cell's shift, or strangers would find a fit for every cell.
-    votes = cv2.blur(products, (3, 3), borderType=cv2.BORDER_REPLICATE) + products.mean(axis=(0, 1))
-    chosen = np.take_along_axis(products, (votes - penalties).argmax(axis=-1)[..., None], axis=-1)
-    both = probe.seen & view.seen
-    energy = np.linalg.norm(probe.detail[both]) * np.linalg.norm(view.detail[both])
-    return float(chosen.sum() * PATCH_STEP_PX**2 / max(float(energy), 1e-6))
+    votes = cv2.blur(cosines, (3, 3), borderType=cv2.BORDER_REPLICATE) + cosines.mean(axis=(0, 1))
+    chosen = np.take_along_axis(cosines, (votes - penalties).argmax(axis=-1)[..., None], axis=-1)[..., 0]
+    shown = cv2.resize((probe.inside & view.inside).astype(np.float32), chosen.shape, interpolation=cv2.INTER_AREA)
+    sums, shares = (cv2.blur(cells, (2, 2))[1:, 1:].ravel() for cells in (chosen, shown))  # a patch is 2x2 cells
+    shared = probe.usable & view.usable
+    return _mean_of_least(1 - sums[shared] / np.maximum(shares[shared], NEGLIGIBLE))
 
 
 @compiled
-def _cell_products(picture: Array, padded: Array) -> Array:
-    """The mean product over each cell of one step, for each shift: (cells, cells, shifts)."""
-    cells, span = len(picture) // PATCH_STEP_PX, 2 * SHIFT_PX + 1
+def _cell_products(vectors: Array, padded: Array) -> Array:
+    """The mean dot product over each cell of one step, for each shift: (cells, cells, shifts)."""
+    cells, span = len(vectors) // PATCH_STEP_PX, 2 * SHIFT_PX + 1
     products = np.zeros((cells, cells, span * span), np.float32)
-    for y in range(len(picture)):
-        for x in range(len(picture)):
-            value, cell = picture[y, x] / PATCH_STEP_PX**2, products[y // PATCH_STEP_PX, x // PATCH_STEP_PX]
+    for y in range(len(vectors)):
+        for x in range(len(vectors)):
+            first, second, cell = vectors[y, x, 0], vectors[y, x, 1], products[y // PATCH_STEP_PX, x // PATCH_STEP_PX]
             for down in range(span):
+                row = padded[y + down]
                 for across in range(span):
-                    cell[down * span + across] += value * padded[y + down, x + across]
-    return products
+                    cell[down * span + across] += first * row[x + across, 0] + second * row[x + across, 1]
+    return products / np.float32(PATCH_STEP_PX**2)

@@ -17,7 +17,7 @@ from core.matching.protocol import Likeness, Matcher, Statistics, Template
 from core.matching.registry import Variant
 from core.matching.stamps import stamp_of
 
-TEMPLATE_VERSION = 2
+TEMPLATE_VERSION = 3
 SHORTLISTS = (3, 18)  # the longer one is tried if the shorter has no decisive leader
 UNPACKED_CAPTURES = 64  # of 0.4 MB each
 

@@ -39,6 +39,13 @@ def test_new_strangers_pass_as_often_as_promised_at_any_size_and_condition(cells
     assert 0.005 < share_past(fitted(cells), 2, size, condition) < 0.02
 
 
+@pytest.mark.parametrize("size", [2, 5, 30])
+def test_strangers_gain_nothing_at_a_site_where_all_faces_are_more_alike(cells, size):
+    calibration, usual = fitted(cells), next(attempts(np.random.default_rng(2), size, 1))
+    alike, very_alike = (calibration.pair_scores_of(usual._replace(values=usual.values + gain)) for gain in (5, 20))
+    assert very_alike == pytest.approx(alike)
+
+
 def test_caution_lowers_the_rate(cells):
     assert share_past(fitted(cells, caution=4), 1, 3, 0.5) == pytest.approx(0.025, rel=0.4)
 

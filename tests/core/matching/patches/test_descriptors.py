@@ -14,6 +14,7 @@ from core.matching.patches.covariance import geodesic, logarithms, patch_covaria
 from core.matching.patches.description import COVARIANCE_RIDGE, Description
 from core.matching.patches.distance import face_distance
 from core.matching.patches.lbp import chi_square, lbp_histograms
+from core.matching.patches.parameters import parameters_for
 
 CORNERS = list(itertools.product(range(0, 51, 5), repeat=2))
 RING = [(-1, -1), (0, -1), (1, -1), (1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0)]
@@ -112,3 +113,15 @@ def test_the_distance_is_equation_6_over_the_patches_that_both_faces_show(seed):
 def test_a_flat_patch_has_a_finite_distance():
     flat, noisy = (patch_covariances(grey, ridge=COVARIANCE_RIDGE) for grey in (np.zeros((60, 60)), picture(0)))
     assert np.isfinite(geodesic(whiteners(flat), noisy)).all()
+
+
+@settings(max_examples=10)
+@given(seeds, st.integers(-2, 2), st.integers(-2, 2), st.floats(0.5, 1))
+def test_the_tuned_distance_forgives_a_small_shift_and_dimmer_light(seed, down, across, gain):
+    def described(grey):
+        return Description(np.dstack([grey] * 3).astype(np.uint8), np.ones((60, 60), np.float32), tuned)
+
+    tuned = parameters_for("cov+lbp", "tuned")
+    own, moved = described(picture(seed)), described(gain * np.roll(picture(seed), (down, across), (0, 1)))
+    # The paper's descriptors alone put only about 3 between these two.
+    assert face_distance(own, moved, tuned) < face_distance(own, described(picture(seed + 1)), tuned) - 15
