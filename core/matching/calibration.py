@@ -43,6 +43,17 @@ class Calibration:
     fitted_on: str
 
     def pair_scores_of(self, likeness: Likeness) -> Array:
+        """No better, once the cohort's size is taken off, than if each person were the only one enrolled.
+
+        A cohort from other cameras is no measure of the one member who was enrolled before this one.
+        """
+        pair_scores, people = self._against_cohort(likeness), likeness.cohort.sum()
+        if people > 1:
+            alone = self._against_cohort(likeness._replace(cohort=0 * likeness.cohort))
+            pair_scores = np.minimum(pair_scores, alone + np.log10(people))
+        return pair_scores
+
+    def _against_cohort(self, likeness: Likeness) -> Array:
         """Past the observed tail the line goes straight on, which is cautious: real tails bend away."""
         residuals, terms = residuals_and_terms(likeness, self.mean, self.spread)
         excesses = (residuals - terms @ self.onset) / np.exp(terms @ self.log_scale)

@@ -36,6 +36,8 @@ class Method:
     fits_side_captures: bool = True  # False if further captures give a stranger no better chance at a person
 
 
+PATCHES = "core.matching.patches:make_matcher"
+
 # The best first: the default is the first that can run.
 METHODS = {
     method.name: method
@@ -53,9 +55,9 @@ METHODS = {
             fits_spoilt=False,
             fits_side_captures=False,
         ),
-        Method("cov+lbp", "Covariance + LBP", "core.matching.patches:make_matcher", trial_probes=320, caution=2.0),
-        Method("lbp", "LBP", "core.matching.patches:make_matcher", evaluated_by_default=False),
-        Method("cov", "Covariance", "core.matching.patches:make_matcher", evaluated_by_default=False),
+        Method("cov+lbp", "Covariance + LBP", PATCHES, trial_probes=320, caution=2.0, lone_caution=6.0),
+        Method("lbp", "LBP", PATCHES, evaluated_by_default=False),
+        Method("cov", "Covariance", PATCHES, evaluated_by_default=False),
         Method("p2ca", "P²CA", "core.matching.p2ca:make_matcher", trial_gallery=100, trial_probes=600),
     )
 }

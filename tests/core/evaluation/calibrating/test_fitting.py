@@ -46,6 +46,15 @@ def test_strangers_gain_nothing_at_a_site_where_all_faces_are_more_alike(cells, 
     assert very_alike == pytest.approx(alike)
 
 
+def test_members_from_other_cameras_give_a_stranger_no_better_chance_at_the_one_from_this_camera(cells):
+    calibration, values = fitted(cells), np.append(7, np.linspace(-6, -4, 29))
+    among_others = Likeness(range(30), values, np.zeros((30, 1)), np.ones(30), values)
+    alone = Likeness([0], *(each[:1] for each in among_others[1:5]))
+    assert calibration.pair_scores_of(among_others)[0] - np.log10(30) == pytest.approx(
+        calibration.pair_scores_of(alone)[0]
+    )
+
+
 def test_caution_lowers_the_rate(cells):
     assert share_past(fitted(cells, caution=4), 1, 3, 0.5) == pytest.approx(0.025, rel=0.4)
 
