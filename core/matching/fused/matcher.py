@@ -28,7 +28,7 @@ SHAPE_WEIGHT = 0.25  # relative to the embedding's; measured on RAP3DF and simul
 CORRELATION = 0.25  # of an impostor's two z-scores, from the front, where it is highest
 SHAPE_SHORTLIST = 4  # each comparison of shapes costs about as much as an embedding
 PROFILE_DEG = 55.0  # past this yaw, one crop's embedding is seldom decisive
-LONE_LEAD = 1.5  # in z-scores; the shape seldom overturns a larger lead
+RIVALS = 2  # compared first in profile; not the leader alone, whose twin would then be passed over
 MIN_CLARITY = 0.85  # few ordinary portraits are below it, and most with a cap and sunglasses
 
 
@@ -82,20 +82,20 @@ class FusedMatcher(Matcher):
         self._fetch = source
 
     def compare(self, probe: FusedProbe) -> Iterator[Likeness]:
-        """From one crop; in profile, with a lone leader's shape; from all crops; with the shortlist's shapes."""
+        """From one crop; in profile, with the two leaders' shapes; from all crops; with the shortlist's shapes."""
         has_shape = probe.face.fitted_to_depth and bool(self._shapes)
         # The network knows profiles least, and the shape may yet raise one that it finds hopeless.
-        is_provisional = has_shape and bool(probe.crops.pose_deg[0] > PROFILE_DEG)
-        likeness = self._by_embedding(probe, 1, is_provisional=is_provisional)
-        yield likeness
-        if is_provisional and (leader := _lone_leader(likeness)) and leader in self._shapes:
-            # One shape says more of a profile than further crops do, and costs less.
-            yield from self._with_shapes(probe, likeness, {leader: 1.0})
-        likeness = self._by_embedding(probe, PROBE_CROPS, is_provisional=is_provisional)
-        yield likeness
+        is_profile = has_shape and bool(probe.crops.pose_deg[0] > PROFILE_DEG)
+        likeness = self._by_embedding(probe, 1)
+        yield likeness._replace(is_provisional=is_profile)
+        if is_profile:
+            yield from self._with_shapes(probe, likeness, dict.fromkeys(self._leaders(likeness)[:RIVALS], 1.0))
+        likeness = self._by_embedding(probe, PROBE_CROPS)
+        yield likeness._replace(is_provisional=is_profile)
         if has_shape:
-            likeness = likeness._replace(is_provisional=False)
-            yield from self._with_shapes(probe, likeness, self._shortlist(likeness))
+            order = self._leaders(likeness)
+            cohort = standing_for(len(order), SHAPE_SHORTLIST)
+            yield from self._with_shapes(probe, likeness, {order[at]: cohort[at] for at in np.flatnonzero(cohort)})
 
     def learn(self, examples: Sequence[Example]) -> Statistics:
         return Compensation.fitted(examples)._asdict()
@@ -111,21 +111,20 @@ class FusedMatcher(Matcher):
             self._observed[face] = Crops(self._embedder, face, is_stored=is_stored)
         return self._observed[face]
 
-    def _by_embedding(self, probe: FusedProbe, crops: int, *, is_provisional: bool) -> Likeness:
+    def _by_embedding(self, probe: FusedProbe, crops: int) -> Likeness:
         people, z_scores, conditions = self._vectors.neighbours(probe.crops.embedding(crops), probe.crops.pose_deg)
         views = np.full(len(people), nearest_view_yaw_deg(probe.face.pose.yaw_deg))
-        return Likeness(people, z_scores, conditions, np.zeros(len(people)), views, is_provisional)
+        return Likeness(people, z_scores, conditions, np.zeros(len(people)), views)
 
-    def _shortlist(self, likeness: Likeness) -> dict[str, float]:
-        """The leaders who have a shape and a few who stand for the rest, each with their weight in the cohort."""
+    def _leaders(self, likeness: Likeness) -> list[str]:
+        """Those who have a shape, the likeliest first."""
         order = [likeness.people[row] for row in np.argsort(-likeness.values).tolist()]
-        order = [person for person in order if person in self._shapes]
-        cohort = standing_for(len(order), SHAPE_SHORTLIST)
-        return {order[place]: cohort[place] for place in np.flatnonzero(cohort)}
+        return [person for person in order if person in self._shapes]
 
     def _with_shapes(self, probe: FusedProbe, likeness: Likeness, chosen: Mapping[str, float]) -> Iterator[Likeness]:
         """A weighted sum of the two z-scores for the chosen, scaled so that an impostor's keeps its spread.
 
+        `chosen` gives each one's weight in the cohort.
         Nothing if one of their shapes cannot be had, as the others would then be favoured over that person.
         """
         absent = [person for person in chosen if self._shapes[person] is None]
@@ -139,12 +138,6 @@ class FusedMatcher(Matcher):
         fused[rows] += SHAPE_WEIGHT * np.array(list(shapes.values()))
         fused[rows] /= np.sqrt(1 + SHAPE_WEIGHT**2 + 2 * CORRELATION * SHAPE_WEIGHT)
         yield likeness._replace(values=fused)
-
-
-def _lone_leader(likeness: Likeness) -> str | None:
-    """None if there is a rival, such as a twin, whose shape must be compared too."""
-    near = np.flatnonzero(likeness.values > likeness.values.max() - LONE_LEAD)
-    return likeness.people[near[0]] if len(near) == 1 else None
 
 
 def make_matcher(variant: Variant, statistics: Statistics) -> Matcher:

@@ -146,7 +146,7 @@ def test_fetched_shapes_give_the_same_scores_and_without_them_the_embeddings_dec
         assert [likeness.values.tolist() for likeness in scorer.matcher.compare(probe)] == expected
 
 
-def test_a_lone_leader_in_profile_gets_an_early_shape_and_twins_get_theirs_together(scorer, simulated):
+def test_in_profile_two_leaders_get_an_early_shape_so_that_a_twin_stays_level(scorer, simulated):
     templates = {person.name: scorer.matcher.describe([simulated(person)]) for person in CAST[:3]}
     scorer.update(templates)
     probe = simulated(CAST[0], -85, seed=1)
@@ -158,9 +158,12 @@ def test_a_lone_leader_in_profile_gets_an_early_shape_and_twins_get_theirs_toget
         observed.shape.compare = lambda person, *rest: compared.add(person) or compare(person, *rest)
         return [len(compared) for _ in scorer.matcher.compare(observed)]
 
-    assert with_shapes() == [0, 1, 1, 3]
+    assert with_shapes() == [0, 2, 2, 3]
     scorer.update({"twin": templates[CAST[0].name]})
-    assert with_shapes() == [0, 0, 4]
+    assert with_shapes() == [0, 2, 2, 4]
+    for likeness in scorer.matcher.compare(scorer.matcher.observe(probe)):
+        values = dict(zip(likeness.people, likeness.values, strict=True))
+        assert values["twin"] == pytest.approx(values[CAST[0].name], abs=1e-3)
 
 
 def test_noisy_frames_match_better_together_than_each_alone(models):
