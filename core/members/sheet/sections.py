@@ -12,10 +12,11 @@ _FORMER = "(former|ex|past|previous|old|lapsed|expired|cancell?ed|inactive|archi
 # Patterns of a cell's words, in lower case and without numbers.
 TOTAL = re.compile(
     rf"((grand |sub ?)?totals?|(head ?)?count|number|sum|average|(gesamt|zwischen)?summe|(ins)?gesamt)"
-    rf"( of)?( {_PEOPLE})?"
+    rf"( number)?( of)?( active| current| new| {_FORMER})?( {_PEOPLE})?"
 )
 FORMER_HEADING = re.compile(rf"{_FORMER}( {_PEOPLE}.*)?|{_PEOPLE}( .+)? {_FORMER}|leavers|alumni")
-OTHER_HEADING = re.compile(rf"(.+ )?{_PEOPLE}|active|current|new|page( of)?|(printed|exported|(last )?updated)( .+)?")
+OTHER_HEADING = re.compile(rf"(.+ )?{_PEOPLE}|active|current|new")
+PAGE_FOOTER = re.compile(r"page( of)?|(printed|exported|(last )?updated)( .+)?")
 WORD = re.compile(r"[^\W\d_]+")
 
 
@@ -37,6 +38,8 @@ def placings(header: Sequence[str], records: Sequence[TableRow]) -> Iterator[Pla
         is_banner = len(record.covered) > 1  # merged across three columns or more
         if TOTAL.fullmatch(words):
             yield Placing(f'"{text}" is taken for a total.')
+        elif len(filled) == 1 and PAGE_FOOTER.fullmatch(words):  # the section goes on, on the next page
+            yield Placing(f'"{text}" is taken for a heading.')
         elif len(filled) == 1 and (is_banner or FORMER_HEADING.fullmatch(words) or OTHER_HEADING.fullmatch(words)):
             former = text if FORMER_HEADING.fullmatch(words) else ""
             yield Placing(f'"{filled[0][:100]}" is taken for a heading.')

@@ -22,7 +22,7 @@ MAX_FILE_MB = 50
 MAX_LINES = 2_500_000  # empty ones included, of which a spreadsheet may save a million
 SEPARATORS = ",;\t|"
 ENCODINGS = ["utf_8", "utf_16"]  # A regional code page does not say which it is, and a guess would misspell names.
-SPELT_CONTROL = re.compile(r"_x00[01][0-9A-F]_")  # how Excel stores a carriage return or the like; exports keep it
+SPELT_CONTROL = re.compile(r"_x00[01][0-9A-Fa-f]_")  # how Excel stores a line break or the like; exports keep it
 NOT_MERGED: Mapping[int, str] = {}
 
 Rows = Iterable[tuple[int, list[str]]]
@@ -122,7 +122,7 @@ def _from_text(path: Path, content: bytes) -> Table:
 def _find_header(rows: Rows) -> _Header:
     best = _Header(_Score(), 0, [])
     with suppress(csv.Error):
-        for line, cells in islice(rows, MAX_TITLE_ROWS):
+        for line, cells in islice(_without_spelt_controls(rows), MAX_TITLE_ROWS):
             is_settled = best.score.has_names and best.score.understood > 2
             filled = [cell for cell in cells[:MAX_COLUMNS] if cell]
             understood = set(guess_meanings(filled)) - {Meaning.UNUSED}
@@ -136,11 +136,16 @@ def _find_header(rows: Rows) -> _Header:
 
 def _rows_below(path: Path, header: _Header, rows: Rows) -> Rows:
     headings, count = [cell.casefold() for cell in header.cells], 0
-    for line, cells in rows:
+    for line, cells in _without_spelt_controls(rows):
         if line > header.line and any(cells) and [cell.casefold() for cell in _trimmed(cells)] != headings:
             if (count := count + 1) > MAX_ROWS:
                 raise _too_long(path)
-            yield line, [SPELT_CONTROL.sub(" ", cell).strip() if "_x" in cell else cell for cell in cells]
+            yield line, cells
+
+
+def _without_spelt_controls(rows: Rows) -> Rows:
+    for line, cells in rows:
+        yield line, [SPELT_CONTROL.sub(" ", cell).strip() if "_x" in cell else cell for cell in cells]
 
 
 def _too_long(path: Path) -> FileError:

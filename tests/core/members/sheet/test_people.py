@@ -86,8 +86,21 @@ def test_no_column_is_spliced_between_the_first_and_the_last_name(tmp_path, head
 
 def test_only_headings_and_totals_are_skipped(tmp_path):
     names = ["Ann Wagstaff", "Count Basie", "Total Smith", "Cher", "Junior members", "Total: 4", "Page 1 of 2"]
+    names += ["Total active: 8", "Total number of members", "Total former members: 2"]
     people = people_in_text(tmp_path, "\n".join(["Name", *names]))
     assert [each.name for each in people if not each.skipped] == names[:4]
+
+
+@pytest.mark.parametrize("footer", ["Page 1 of 2", "Printed 03/01/2027"])
+def test_former_members_go_on_past_the_foot_of_a_page(tmp_path, footer):
+    people = people_in_text(tmp_path, f"Name\nFormer members\nAda\n{footer}\nBo\nNew members\nCy\n")
+    assert [each.name for each in people if not (each.skipped or each.fault)] == ["Cy"]
+
+
+@pytest.mark.parametrize("spelt", ["_x000D_", "_x000d_"])
+def test_a_spelt_line_break_is_a_space_in_a_cell_and_in_a_heading(tmp_path, spelt):
+    (ada,) = people_in_text(tmp_path, f"Full{spelt}name,End{spelt}date\nAda{spelt}Lind,2020-01-31\n")
+    assert (ada.name, ada.membership.until) == ("Ada Lind", date(2020, 1, 31))
 
 
 def test_a_total_is_skipped_beside_sums_of_money(tmp_path):
