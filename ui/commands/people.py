@@ -177,14 +177,16 @@ def import_people(file: Path, only: tuple[str, ...], with_erased: bool, yes: boo
     run = partial(import_archive, gallery, file, passphrase, salvage=salvage)
     with progress_bar("Importing") as progress:
         imported = run(only=only or None, progress=progress)
-    say(imported.summary)
+    try:
+        if with_erased and (chosen := _to_bring_back(imported.erased, ask=not yes and sys.stdin.isatty())):
+            with progress_bar("Bringing back") as progress:
+                imported.count_in(run(only=chosen, progress=progress), set(chosen))
+            for person in filter(None, map(gallery.person, chosen)):
+                say(f"Brought back {person.label}.")
+    finally:
+        say(imported.summary)
     if imported.erased and not with_erased:
         warn("To bring back people who were erased by mistake, add --with-erased, or name each with --only.")
-    elif chosen := _to_bring_back(imported.erased, ask=not yes and sys.stdin.isatty()):
-        with progress_bar("Bringing back") as progress:
-            imported.problems += run(only=chosen, progress=progress).problems
-        for person in filter(None, map(gallery.person, chosen)):
-            say(f"Brought back {person.label}.")
     remind_of_backups(gallery)
     exit_on_problems(list(dict.fromkeys(imported.problems)))
 

@@ -1,7 +1,7 @@
 """Bringing an archive into a gallery. Each person arrives whole, and an import that was stopped can be run again."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
@@ -51,6 +51,13 @@ class Imported:
     restored: list[str] = field(default_factory=list)  # the site's records, by name
     lacks_destinations: bool = False
     problems: list[str] = field(default_factory=list)
+
+    def count_in(self, later: "Imported", chosen_ids: Container[str]) -> None:
+        """Adds the result of a later import, which brought back some of the erased."""
+        self.added += later.added
+        self.erased = [each for each in self.erased if each.person.id not in chosen_ids]
+        self.redone += later.redone
+        self.problems += later.problems
 
     @property
     def summary(self) -> str:

@@ -126,7 +126,9 @@ def test_erasing_everyone_is_deliberate_and_can_be_undone_by_choice(local, backu
     assert names(local) == []
     run("people", "import", backup, "--only", "007")
     assert names(local) == ["Ada Lind"]
-    assert "Brought back Bob (ref 8)." in run("people", "import", backup, "--with-erased").stdout
+    said = run("people", "import", backup, "--with-erased").stdout
+    assert said.startswith("Brought back Bob (ref 8).\nImported: 1.")
+    assert "Left out" not in said
     assert state(local) == before
     assert [entry.action for entry in local.audit()].count("bring back") == 2
     assert local.former_people().find("Bob", "8") is None
