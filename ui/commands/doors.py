@@ -123,6 +123,7 @@ def accept(proof: str, switch: str, kiosk: str, yes: bool) -> None:
         confirm("Go on?", yes=yes)
     editing.set_accepted(gallery, kiosk, proof, accepted=switch == "on")
     say(f"A {proof} {'admits' if switch == 'on' else 'does not admit'} at {doors_of(gallery).name_of(kiosk)}.")
+    _warn(gallery)
 
 
 @doors.command()

@@ -21,7 +21,7 @@ from core.kiosk.health.pulse import REMEMBERED_S
 MAX_CLOSED_DAYS = 366  # the longest closure; a longer one is likely a mistyped year
 MAX_KIOSK_CHARACTERS = 64  # as a host name
 LAST_RULE = "With no rule left, every member may enter at every kiosk, at any hour."
-RENAMING = "Its MQTT topic and the `kiosk` of its events change too, so change whatever follows them."
+RENAMING = "Its MQTT topic and the name in its events change too, so change whatever follows them."
 
 
 def add_rule(gallery: Gallery, rule: Rule) -> None:
@@ -115,8 +115,9 @@ def door_warnings(gallery: Gallery) -> list[str]:
             warnings.append(f"No rule applies at {kiosk}, so nobody may enter there.")
     for rule in doors.rules:
         warnings += [f"Nobody is in the group {group}." for group in rule.groups if group.casefold() not in groups]
-        if rule.kiosk and not any(map(rule.applies_at, [*ran, doors.name_of(kiosk_name())])):
-            warnings.append(f"No kiosk has run under the name {rule.kiosk}.")
+    real = {"", *(name.casefold() for name in [*ran, doors.name_of(kiosk_name())])}
+    named = [*(rule.kiosk for rule in doors.rules), *(name for name, _ in doors.accepted)]
+    warnings += [f"No kiosk has run under the name {name}." for name in named if name.casefold() not in real]
     faceless = sum(each.may_enter and (each.expired or not each.has_face) for each in people)
     is_in_use = doors.rules or any(configured(gallery, name) for name in DESTINATIONS)
     if faceless and is_in_use and all(proof != "badge" for _, proof in doors.accepted):

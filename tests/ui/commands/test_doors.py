@@ -39,3 +39,11 @@ def test_health_exits_with_1_while_something_needs_attention(gallery):
     (report,) = json_lines("health", exits=1)
     assert (report["kiosks"][0]["state"], report["days"][0]["unknown"]) == ("failing", 1)
     assert "not recognised: 1" in run("health", "--retire", "Front").stdout
+
+
+def test_accepting_a_proof_at_a_mistyped_kiosk_is_noted(gallery):
+    gallery.enrol("Ada")
+    run("doors", "name", "Front door")
+    accept = "doors", "accept", "badge", "on", "--yes", "--kiosk"
+    assert "No kiosk" not in run(*accept, "front door").stderr
+    assert "No kiosk has run under the name Frnt door." in run(*accept, "Frnt door").stderr
