@@ -42,7 +42,7 @@ def at_address(spec: str) -> "IpCamera":
 def saved_in(spec: str, gallery: Callable[[], Gallery]) -> "IpCamera":
     if may_hold_password(name := spec.partition(":")[2].strip()):
         raise SourceError("After camera: comes the name of a saved camera. `sidelong cameras` lists them.")
-    return IpCamera(name, lambda: saved_camera(gallery(), name))
+    return IpCamera(f"Camera “{name}”", lambda: saved_camera(gallery(), name))
 
 
 class IpCamera:

@@ -70,7 +70,7 @@ def test_a_wrong_password_is_tried_seldom_and_a_corrected_one_at_once(door, monk
         source = door(camera.address, password="wrong")
         for second in range(1800):
             monkeypatch.setattr(ip_camera.time, "monotonic", lambda second=second: clock() + second)
-            with pytest.raises(SourceError, match="refused"):
+            with pytest.raises(SourceError, match=r"^Camera “Front door” refused"):
                 source.open()
         monkeypatch.setattr(ip_camera.time, "monotonic", clock)
         assert [password for *_, password in camera.requests if password] == ["wrong", "wrong"]
