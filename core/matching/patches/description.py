@@ -63,7 +63,7 @@ class Description:
     @cached_property
     def inside(self) -> Array:
         """The seen pixels whose neighbours were all seen too."""
-        return cv2.erode(self.seen.astype(np.uint8), np.ones((3, 3))) > 0
+        return cv2.erode(self.seen.astype(np.uint8), np.ones((3, 3))).astype(bool)
 
     @cached_property
     def directions(self) -> Array:
