@@ -40,7 +40,7 @@ class Planner:
 
     def plan(self, listed: Listed, match: Match, *, has_photo: bool) -> Plan:
         plan = Plan(person=match.same_person)
-        if plan.person is None and (reason := self._why_held(listed, match)):
+        if plan.person is None and (reason := self._why_held(listed, match, has_photo=has_photo)):
             plan.answers = tuple(Answer) if match.shared is Shared.REF else (Answer.SOMEONE_NEW,)
             if listed.answer not in plan.answers:
                 return replace(plan, is_held=True, errors=[reason])
@@ -62,7 +62,7 @@ class Planner:
                 plan.notes.append(f"{standing(after)}, so a kiosk sends them to the desk.")
         return plan
 
-    def _why_held(self, listed: Listed, match: Match) -> str:
+    def _why_held(self, listed: Listed, match: Match, *, has_photo: bool) -> str:
         if match.person and match.shared is Shared.REF:
             clash = f"Ref {listed.ref} is {match.person.name}, not {listed.name}."
             for namesake in self._gallery.called(listed.name):
@@ -73,7 +73,7 @@ class Planner:
         if self._listing.is_typed:
             return ""
         if (former := self._former.find(listed.name, listed.ref)) is None:
-            return self._why_misplaced(listed, match)
+            return self._why_misplaced(listed, match) or (self._why_renumbered(listed) if has_photo else "")
         kept = self._gallery.person(former.kept_id) if former.kept_id else None
         fate = f"merged into {kept.label}" if kept else "erased"
         whose = "This row's record" if former.same_name else f"The last record with ref {listed.ref}"
@@ -87,6 +87,16 @@ class Planner:
         if match.person and match.shared is Shared.FACE and not match.person.is_called(listed.name):
             for namesake in self._gallery.called(listed.name):
                 return f"The photo shows {match.person.label}, and {namesake.label} is here too. {SORTED_ALONE}"
+        return ""
+
+    def _why_renumbered(self, listed: Listed) -> str:
+        """The row has the name of someone whose face was removed, so it may be theirs under another ref."""
+        remedy = "Remove the row, unless this is someone new." if listed.ref else "Give the row a ref."
+        for namesake in self._gallery.called(listed.name):
+            if namesake.face_removed:
+                return f"{namesake.label} {FACE_REMOVED[namesake.face_removed]}. {remedy}"
+        if (former := self._former.find(listed.name, None)) and former.kept_id is None:
+            return f"Someone of this name was erased on {iso_day(former.at)}. {remedy}"
         return ""
 
     def _plan_change(self, plan: Plan, person: Person, listed: Listed) -> None:

@@ -48,6 +48,23 @@ def test_one_missed_or_doubled_visit_spoils_one_stay_and_is_flagged(gallery, ada
     assert sum(hours for hours, _ in report) >= 4 * length
 
 
+@pytest.mark.parametrize("day", [(8, 12, 13, 17), (7, 11, 16, 20)])
+@pytest.mark.parametrize("missed", [0, 2, 3])
+def test_a_missed_visit_spoils_one_half_of_a_day_with_a_break(gallery, ada, clock, day, missed):
+    hours = [24 * number + hour for number in range(6) for hour in day]
+    del hours[4 * len(day) + missed]
+    assert work(gallery, clock, ada, hours) == [*[(8, False)] * 4, (4, True), (8, False)]
+
+
+def test_a_return_from_a_break_whose_start_was_missed_is_asked_about(gallery, ada, clock):
+    work(gallery, clock, ada, [24 * day + hour for day in range(4) for hour in (8, 12, 13, 17)])
+    door = Door(gallery, clock)
+    for hour in 8, 13:
+        clock.set(FIRST_DAY + timedelta(7), hour)
+        receipt = door.face(ada)
+    assert receipt.choices == (IN, OUT)
+
+
 def test_a_rota_of_early_late_and_night_shifts_is_not_flagged(gallery, ada, clock):
     starts = [6, 6, 6, 14, 14, 14, 22, 22]
     hours = [24 * day + start + end for day, start in enumerate(starts) for end in (0, 8)]

@@ -131,12 +131,23 @@ def test_a_ref_that_the_desk_took_away_is_remembered(office):
     assert office.people() == [("Ada", "91", 1), ("Bo", "92", 1), ("Cy", "1", 0), ("Di", "2", 1)]
 
 
-@pytest.mark.parametrize("refs", [(None, "1"), ("1", None)])
-def test_a_withdrawn_face_stays_away_when_the_sheet_gains_or_loses_its_refs(office, refs):
+@pytest.mark.parametrize("remove", ["erase", "withdraw"])
+@pytest.mark.parametrize("refs", [(None, "1"), ("1", None), ("1", "2")])
+def test_a_removed_face_stays_away_when_the_sheet_gains_loses_or_changes_its_refs(office, refs, remove):
     office.run(("Ada", refs[0], "0"))
-    office.gallery.withdraw(office.gallery.find("Ada").id)
-    assert "has withdrawn" in office.run(("Ada", refs[1], "0"))[0].errors[0]
-    assert not any(person.has_face for person in office.gallery.people())
+    getattr(office.gallery, remove)(office.gallery.find("Ada").id)
+    before = office.people()
+    assert office.foretold(("Ada", refs[1], "0")) == ["held"]
+    assert office.people() == before
+
+
+@pytest.mark.parametrize("remove", ["erase", "withdraw"])
+def test_a_namesake_of_a_removed_face_is_enrolled_on_the_operators_word(office, remove):
+    office.run(("Ada", "1", "0"))
+    getattr(office.gallery, remove)(office.gallery.find("Ada").id)
+    assert office.foretold(("Ada", "2", "1"), answer=Answer.SOMEONE_NEW) == ["added"]
+    assert office.foretold(("Ada", "2", "1")) == ["unchanged"]
+    assert ("Ada", "2", 1) in office.people()
 
 
 @pytest.mark.parametrize("refs", [("1", "2"), (None, None)])

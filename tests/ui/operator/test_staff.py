@@ -66,6 +66,8 @@ def test_the_desk_is_refused_and_the_audit_log_names_the_manager(desk, gallery):
         desk.notices.withdraw("fault")
         click(button)
         assert "Only a manager" in desk.notices.shown["fault"].label.text()
+    click(window.header.screens["Kiosk"])
+    assert "A manager sets one" in desk.notices.shown["fault"].label.text()
     assert not [each for each in window.findChildren(QDialog) if each.isVisible()]
     click(window.findChild(Locking).lock_now)
     sign_in(desk, "Meg")

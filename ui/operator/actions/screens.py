@@ -8,7 +8,7 @@ from PySide6.QtGui import QScreen
 from PySide6.QtWidgets import QApplication
 
 from core.errors import SidelongError
-from core.gallery.access import Permission
+from core.gallery.access import Permission, may
 from core.kiosk.costs import costs_of
 from core.recognition.tracks import Scene
 from ui.kiosk.briefing import Briefing, has_depth
@@ -61,6 +61,9 @@ class Screens(Action):
 
     def _show_briefing(self) -> None:
         desk = self.desk
+        if not desk.gallery.pin.is_set and not may(Permission.SETTINGS):
+            desk.notices.fault("The kiosk has no PIN yet. A manager sets one by starting it once.")
+            return
         with_depth = has_depth(desk.feed.source, self.window.live.frame)
         try:
             costs = costs_of(has_models=desk.recogniser.status.has_models, has_depth=with_depth)

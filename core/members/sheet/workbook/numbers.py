@@ -31,6 +31,7 @@ def _whole_number_tokens(number_format: str) -> list[str]:
     """The format's section for positive numbers, or nothing if it does more than place digits and text."""
     tokens = FORMAT_TOKEN.findall(number_format.replace("General", "#"))
     tokens = tokens[: tokens.index(";")] if ";" in tokens else tokens
-    if any(token in ".,%E/" or token.startswith(("[<", "[>", "[=")) for token in tokens):
+    if any(token in ",%E/" or token.startswith(("[<", "[>", "[=")) for token in tokens):
         return []
+    tokens = tokens[: tokens.index(".")] if "." in tokens else tokens
     return [token for token in tokens if token[0] not in "[_*"]
