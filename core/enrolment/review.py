@@ -45,8 +45,8 @@ class Review(NamedTuple):
             return flaws or [INDISTINCT] * recogniser.is_indistinct(face)
 
         duplicates, lookalikes = {}, {}
-        for each in recogniser.rank(most_frontal(captures)):
-            if each.id != own_id and (other := recogniser.gallery.person(each.id)):
+        for each in recogniser.rank(most_frontal(captures), without=own_id):
+            if other := recogniser.gallery.person(each.id):
                 if each.score >= recogniser.status.threshold:
                     duplicates[other.id] = other.capture_ids
                 elif each.score >= LOOKALIKE_SCORE:

@@ -38,6 +38,16 @@ class Likeness(NamedTuple):
     view_yaws_deg: Array
     is_provisional: bool = False
 
+    def without(self, person_id: str) -> "Likeness":
+        if not person_id or person_id not in self.people:
+            return self
+        people = list(self.people)
+        row = people.index(person_id)
+        del people[row]
+        arrays = self.values, self.conditions, self.cohort, self.view_yaws_deg
+        values, conditions, cohort, view_yaws_deg = (np.delete(each, row, axis=0) for each in arrays)
+        return Likeness(people, values, conditions, cohort, view_yaws_deg, self.is_provisional)
+
 
 class Example(NamedTuple):
     """A person's template and probes, to learn from. `artefact` says what is wrong with the pictures, if anything."""

@@ -39,19 +39,25 @@ class Scorer:
         self._people -= removed
         self._people.update(added)
 
-    def rank(self, face: Face, *, limit: int, threshold: float = math.inf) -> list[Score]:
-        """The `limit` likeliest people, best first. Given the `threshold` for a name, a clear case takes less work."""
-        return self.rank_probe(self.matcher.observe(face), limit=limit, threshold=threshold) if self._people else []
+    def rank(self, face: Face, *, limit: int, threshold: float = math.inf, without: str = "") -> list[Score]:
+        """The `limit` likeliest people, best first. Given the `threshold` for a name, a clear case takes less work.
+
+        The person `without` is left out before scoring, so that a second record of theirs is not taken for the cohort.
+        """
+        if not self._people:
+            return []
+        return self.rank_probe(self.matcher.observe(face), limit=limit, threshold=threshold, without=without)
 
     def rank_together(self, faces: Sequence[Face], *, limit: int, threshold: float) -> list[Score]:
         """As `rank`, for several frames of one face. Empty if the method cannot combine them."""
         probe = self.matcher.observe_together(faces)
         return [] if probe is None else self.rank_probe(probe, limit=limit, threshold=threshold)
 
-    def rank_probe(self, probe: object, *, limit: int, threshold: float = math.inf) -> list[Score]:
+    def rank_probe(self, probe: object, *, limit: int, threshold: float = math.inf, without: str = "") -> list[Score]:
         """As `rank`, for a face that the method has observed already."""
         ranking: list[Score] = []
-        for likeness in self.matcher.compare(probe) if self._people else ():
+        for answer in self.matcher.compare(probe) if self._people else ():
+            likeness = answer.without(without)
             if not len(likeness.people):
                 continue
             values = self._scores(likeness)

@@ -77,9 +77,9 @@ class GalleryIndex:
     def is_calibrated(self) -> bool:
         return self._scorer.calibration is not None
 
-    def rank(self, face: Face, *, limit: int, threshold: float) -> list[Candidate]:
+    def rank(self, face: Face, *, limit: int, threshold: float, without: str = "") -> list[Candidate]:
         with self._matching:
-            scores = self._scorer.rank(face, limit=limit, threshold=threshold)
+            scores = self._scorer.rank(face, limit=limit, threshold=threshold, without=without)
         return self._candidates(scores)
 
     def rank_together(self, faces: Sequence[Face], *, limit: int, threshold: float) -> list[Candidate]:

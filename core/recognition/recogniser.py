@@ -144,8 +144,8 @@ class Recogniser:
     def follow(self, frame: Frame, previous: Face) -> Face | None:
         return self.finder.follow(frame, previous)
 
-    def rank(self, face: Face, *, limit: int = RANKING_LENGTH) -> list[Candidate]:
-        return self._index.rank(face, limit=limit, threshold=self.status.threshold)
+    def rank(self, face: Face, *, limit: int = RANKING_LENGTH, without: str = "") -> list[Candidate]:
+        return self._index.rank(face, limit=limit, threshold=self.status.threshold, without=without)
 
     def rank_together(self, faces: Sequence[Face]) -> list[Candidate]:
         """One ranking from several frames of one face. Empty if the method cannot combine them."""

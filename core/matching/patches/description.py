@@ -63,14 +63,14 @@ class Description:
     @cached_property
     def inside(self) -> Array:
         """The seen pixels whose neighbours were all seen too."""
-        return cv2.erode(self.seen.astype(np.uint8), np.ones((3, 3))).astype(bool)
+        return cv2.erode(self.seen.astype(np.uint8), np.ones((3, 3))) > 0
 
     @cached_property
     def directions(self) -> Array:
         """Each inside pixel's gradient (x, y), scaled to about unit length unless the skin is even."""
         across, down = cv2.Sobel(self.grey, -1, 1, 0), cv2.Sobel(self.grey, -1, 0, 1)
         scales = self.inside / (cv2.magnitude(across, down) + GRADIENT_FLOOR)
-        return cv2.merge([across * scales, down * scales])
+        return np.asarray(cv2.merge([across * scales, down * scales]))
 
     @cached_property
     def histograms(self) -> Array:
