@@ -1,6 +1,7 @@
 """A `.bag` or `.db3` file that the RealSense SDK recorded."""
 
 import os
+import threading
 import time
 from pathlib import Path
 from typing import Any
@@ -32,9 +33,12 @@ class RealSenseRecording:
             self._check_streams(profile.get_streams())
             playback = profile.get_device().as_playback()
             playback.set_real_time(False)  # Or a slow reader would lose frames.
+            playback.pause()  # Or it plays from the first sensor's start, and a busy machine loses the first frames.
             pipeline.start(config)
         except (RuntimeError, UnicodeDecodeError) as error:
             raise self._damaged(error) from error
+        # On a thread, as it can wait up to 10 s for the first frames to be read.
+        threading.Thread(target=playback.resume, name="RealSense playback").start()
         self._pipeline, self._playback, self._reader = pipeline, playback, FramesetReader()
         self._time_s: float | None = None
         self._timestamp_ms = 0.0
