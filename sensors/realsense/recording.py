@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from core.frame import Frame
+from core.runtime.quitting import finish_in_time
 from sensors.realsense.framesets import TO_RGB, FramesetReader
-from sensors.realsense.sdk import load_sdk, new_context, stop_in_time
+from sensors.realsense.sdk import STOP_WITHIN_S, load_sdk, new_context, stop_in_time
 from sensors.source import READ_WAIT_S, EndOfRecording, SourceError
 
 STUCK_AFTER_S = 10.0
@@ -38,7 +39,8 @@ class RealSenseRecording:
         except (RuntimeError, UnicodeDecodeError) as error:
             raise self._damaged(error) from error
         # On a thread, as it can wait up to 10 s for the first frames to be read.
-        threading.Thread(target=playback.resume, name="RealSense playback").start()
+        self._resuming = threading.Thread(target=playback.resume, name="RealSense playback")
+        self._resuming.start()
         self._pipeline, self._playback, self._reader = pipeline, playback, FramesetReader()
         self._time_s: float | None = None
         self._timestamp_ms = 0.0
@@ -77,7 +79,8 @@ class RealSenseRecording:
     def close(self) -> None:
         pipeline, self._pipeline, self._playback = self._pipeline, None, None
         if pipeline is not None:
-            stop_in_time(pipeline)
+            stop_in_time(pipeline)  # First, as `resume` may be waiting for frames that nobody will read.
+            finish_in_time(self._resuming.join, "a RealSense recording to resume", limit_s=STOP_WITHIN_S)
 
     def _advanced_clock(self, colour: Any) -> float:
         """Seconds since the first frame. A camera's own time stamps can wrap round or be corrected."""

@@ -1,3 +1,5 @@
+import threading
+
 import numpy as np
 import pytest
 
@@ -74,3 +76,40 @@ def test_a_frame_counter_that_starts_again_loses_nothing(tmp_path):
 
     camera.record(tmp_path / "a.db3", pairs())
     assert [frame.colour[0, 0, 0] for frame in frames_of(tmp_path / "a.db3")][-11:] == list(range(1, 12))
+
+
+@pytest.fixture
+def held_resume(monkeypatch):
+    """Keeps the thread that resumes playback alive until the event is set."""
+    playback, release = sdk_or_skip().playback, threading.Event()
+    resume = playback.resume
+    monkeypatch.setattr(playback, "resume", lambda self: (resume(self), release.wait(10)))
+    yield release
+    release.set()
+    for thread in threading.enumerate():
+        if "RealSense" in thread.name:
+            thread.join()
+
+
+def is_resuming():
+    return any(thread.name == "RealSense playback" for thread in threading.enumerate())
+
+
+def test_closing_waits_for_the_thread_that_resumes_playback(recording, held_resume):
+    source = source_named(str(recording))
+    source.open()
+    timer = threading.Timer(0.7, held_resume.set)
+    timer.start()
+    source.close()
+    was_left = is_resuming()
+    timer.join()
+    assert not was_left
+
+
+def test_closing_gives_up_on_a_resume_that_is_stuck(recording, held_resume, monkeypatch, caplog):
+    monkeypatch.setattr("sensors.realsense.recording.STOP_WITHIN_S", 0.1)
+    source = source_named(str(recording))
+    source.open()
+    source.close()
+    assert is_resuming()
+    assert "Gave up waiting for a RealSense recording to resume" in caplog.text
