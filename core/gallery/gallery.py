@@ -22,6 +22,7 @@ from core.gallery.clock import TrustedClock, longest_step_s
 from core.gallery.decisions import Decision, Decisions, FormerPeople
 from core.gallery.erasures import Erasures, new_decision
 from core.gallery.errors import DamagedError, NoSuchPersonError, OvertakenError, RefTakenError
+from core.gallery.listing import Listing
 from core.gallery.logs import AuditEntry, VisitLog, log_records
 from core.gallery.matchable import Matchable
 from core.gallery.person import (
@@ -262,7 +263,7 @@ class Gallery(AbstractContextManager["Gallery"]):
         been stored since, `OvertakenError` says to look again.
         """
         packed = {face: PackedCapture.of(face) for face in {face for new in newcomers for face in new.captures}}
-        people = []
+        added = Listing()  # the roster does not hold them until the write has ended
         with self._changing() as writer:
             unseen = [] if as_of is None else writer.people_changed_after(as_of)
             for new in newcomers:
@@ -276,14 +277,15 @@ class Gallery(AbstractContextManager["Gallery"]):
                 require_for_groups(groups, self.site.get("doors"))
                 membership = replace(new.membership, groups=groups, badge=badge)
                 person = Person(new_id("p"), name, ref, consent, clock.now(), tuple(captures), self.clock, membership)
-                self._check_badge(person)
+                _check_badge(person, self._roster)
+                _check_badge(person, added)
                 writer.add_person(person)
                 write_captures(writer, person.id, captures)
                 for kind, template in new.templates.items():
                     write_template(writer, person, kind, template)
                 writer.audit("enrol", person.id, "attested by the operator" if consent and consent.attested else "")
-                people.append(person)
-        return people
+                added.change({person.id: person})
+        return list(added.people.values())
 
     def add_captures(self, person_id: str, captures: Sequence[Face], consent: Consent | None = None) -> Person:
         """Adds captures to a person. `consent` is required and recorded only with their first face."""
@@ -335,7 +337,7 @@ class Gallery(AbstractContextManager["Gallery"]):
             if set(acts) - {"rename", "suspend"}:
                 require_for_groups(after.membership.groups, self.site.get("doors"))
             if after.badge_number != before.badge_number:
-                self._check_badge(after)
+                _check_badge(after, self._roster)
             writer.change_person(before.with_ref(after.ref), name=after.name, membership=after.membership)
             for act in acts:
                 writer.audit(act, person_id)
@@ -424,12 +426,6 @@ class Gallery(AbstractContextManager["Gallery"]):
             with suppress(StorageError):  # maintenance tries again, and reports it
                 self._erasures.update_lists()
 
-    def _check_badge(self, person: Person) -> None:
-        """Raises if someone else has this person's badge number. The database itself keeps refs unique."""
-        for holder in self._roster.with_badge(person.badge_number) if person.badge_number else ():
-            if holder.id != person.id and (holder.membership.badge or person.membership.badge):
-                raise RefTakenError(f"{person.badge_number!r} is already the badge number of {holder.label}.")
-
     def change_settings(self, **changes: Any) -> Settings:
         """Saves only the named settings, so that two operators do not undo each other's changes."""
         require(Permission.SETTINGS)
@@ -455,6 +451,13 @@ class Gallery(AbstractContextManager["Gallery"]):
         self._roster.refresh()
         for listener in tuple(self._listeners.values()):
             listener()
+
+
+def _check_badge(person: Person, others: Listing) -> None:
+    """Raises if one of the others has this person's badge number. The database itself keeps refs unique."""
+    for holder in others.with_badge(person.badge_number) if person.badge_number else ():
+        if holder.id != person.id and (holder.membership.badge or person.membership.badge):
+            raise RefTakenError(f"{person.badge_number!r} is already the badge number of {holder.label}.")
 
 
 def _required(consent: Consent | None, name: str) -> Consent:

@@ -255,3 +255,11 @@ def test_a_ref_that_is_taken_meanwhile_holds_up_nobody_else(office, monkeypatch)
 
     monkeypatch.setattr(office.gallery, "enrol_many", after_a_rival)
     assert outcomes(office.run(("Ada", "1"), ("Bo", "2"), ("Cy", "3"))) == ["added", "held", "added"]
+
+
+@pytest.mark.parametrize(("ref", "badge"), [("2", "77"), ("77", None)])
+def test_two_new_rows_cannot_share_a_badge_number(office, ref, badge):
+    results = office.run(("Ada", "1", None, Change(badge="77")), ("Bo", ref, None, Change(badge=badge)))
+    assert outcomes(results) == ["added", "refused"]
+    assert results[1].errors == ["'77' is already the badge number of Ada (ref 1)."]
+    assert office.gallery.with_badge("77").name == "Ada"
