@@ -4,7 +4,8 @@ import numpy as np
 
 from core.frame import Array
 from core.head.model import EYE_LEVEL_MM, MOUTH_LEVEL_MM
-from sensors.simulator.paint import bump, grain, ramp, tint
+from core.views.whole.blank import ramp
+from sensors.simulator.paint import bump, grain, tint
 from sensors.simulator.person import SimulatedPerson
 
 _EYE_CENTRE_MM = 31.5

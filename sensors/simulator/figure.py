@@ -9,10 +9,11 @@ import numpy as np
 from core.frame import Array
 from core.head.geometry import SKULL_CENTRE_MM
 from core.head.model import NECK_ELEVATION_DEG, direction, mean_head
+from core.views.whole.blank import ramp
 from sensors.simulator.complexion import paint_face
 from sensors.simulator.hair import hair_thickness_mm, loose_hair, paint_hair
 from sensors.simulator.mesh import Mesh
-from sensors.simulator.paint import bump, grain, ramp, tint
+from sensors.simulator.paint import bump, grain, tint
 from sensors.simulator.person import HairStyle, SimulatedPerson
 from sensors.simulator.shape import reshape
 

@@ -5,8 +5,9 @@ import numpy as np
 from core.frame import Array
 from core.head.geometry import SKULL_CENTRE_MM
 from core.head.model import bearing_deg, direction, mean_head
+from core.views.whole.blank import ramp
 from sensors.simulator.mesh import Mesh, ellipsoid
-from sensors.simulator.paint import bump, grain, ramp, tint
+from sensors.simulator.paint import bump, grain, tint
 from sensors.simulator.person import HairStyle, SimulatedPerson
 from sensors.simulator.shape import reshape
 

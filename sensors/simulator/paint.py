@@ -8,13 +8,6 @@ from core.frame import Array
 Colour = Array | tuple[float, float, float]
 
 
-def ramp(values: Array, start: Array | float, end: Array | float) -> Array:
-    """0 at `start`, rising smoothly to 1 at `end`, which may be the smaller."""
-    share = np.clip((values - start) / (end - start), 0, 1)
-    smooth: Array = share * share * (3 - 2 * share)
-    return smooth
-
-
 def bump(*offsets: Array) -> Array:
     """A Gaussian of offsets that are already divided by its widths."""
     height: Array = np.exp(-np.minimum(sum(offset * offset for offset in offsets), 30))

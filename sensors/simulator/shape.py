@@ -3,7 +3,8 @@
 import numpy as np
 
 from core.frame import Array
-from sensors.simulator.paint import bump, ramp
+from core.views.whole.blank import ramp
+from sensors.simulator.paint import bump
 from sensors.simulator.person import SimulatedPerson
 
 # A feature on the +x side, the reach of its influence, and the standard deviation of its shift, all in mm.

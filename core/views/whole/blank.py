@@ -35,7 +35,7 @@ _LONG_HAIRLINE_MM = (-92, -92, -86, -62, -38, -8, 22, 48, 62, 70, 74, 74)
 
 
 def ramp(values: Array | float, start: float, end: float) -> Array:
-    """A smooth step from 0 at `start` to 1 at `end`."""
+    """A smooth step from 0 at `start` to 1 at `end`, which may be the smaller."""
     share = np.clip((values - start) / (end - start), 0, 1)
     step: Array = share * share * (3 - 2 * share)
     return step
