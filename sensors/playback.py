@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Generator, Iterator
+from contextlib import closing
 from dataclasses import dataclass, replace
 from threading import Event
 
@@ -41,6 +42,15 @@ def play(
             yield from _camera(source, stop)
     finally:
         source.close()
+
+
+def frames_of(source: Source) -> Generator[Frame, None, None]:
+    """As `play`, but the first outage raises `SourceError`."""
+    with closing(play(source)) as events:
+        for event in events:
+            if isinstance(event, Outage):
+                raise SourceError(event.message)
+            yield event
 
 
 class _Timeline:

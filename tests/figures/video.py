@@ -13,9 +13,10 @@ import click
 
 from core.recognition.tracks import Tracker
 from sensors.files import read_frame
+from sensors.playback import frames_of
 from tests.support.live import recogniser_knowing
 from ui.benchmark.population import capture_of, enrol
-from ui.benchmark.real_inputs import frames_of, recording_at
+from ui.benchmark.real_inputs import recording_at
 
 OTHERS = 200
 MIN_WIDTH_PX = 40

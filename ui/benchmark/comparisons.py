@@ -18,6 +18,7 @@ from core.head.face import Face, most_frontal
 from core.models.files import ModelPaths
 from core.recognition.recogniser import Recogniser
 from sensors.files import read_frame
+from sensors.playback import frames_of
 from sensors.source import Source
 from ui.benchmark.live import (
     WARM_UP_FRAMES,
@@ -30,7 +31,7 @@ from ui.benchmark.live import (
 from ui.benchmark.peer import Peer, bgr
 from ui.benchmark.population import capture_of, enrol, fill_gallery
 from ui.benchmark.processes import cold_start, peak_mb
-from ui.benchmark.real_inputs import Photographs, frames_of
+from ui.benchmark.real_inputs import Photographs
 from ui.benchmark.simulation import CAST_SIZE, FIRST_STRANGER, Shot, crowd, portrait, stream, stream_length
 
 ENROLMENTS = 3

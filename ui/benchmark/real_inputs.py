@@ -1,16 +1,14 @@
 """A user's own recording or photographs, for the benchmark to run on."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from core.errors import SidelongError
 from core.evaluation.samples import Role
-from core.frame import Frame
 from sensors.catalogue import source_named
 from sensors.files import read_frame, read_manifest
-from sensors.playback import Outage, play
+from sensors.playback import frames_of
 from sensors.samples import ROLES
 from sensors.source import Source
 
@@ -31,14 +29,6 @@ def recording_at(spec: str) -> Source:
         raise SidelongError("The benchmark plays its frames twice, so --source must be a recording or a folder.")
     next(frames_of(source))  # a bad file is refused before anything has been measured
     return source
-
-
-def frames_of(recording: Source) -> Iterator[Frame]:
-    with closing(play(recording)) as events:
-        for event in events:
-            if isinstance(event, Outage):
-                raise SidelongError(event.message)
-            yield event
 
 
 def listed_photographs(path: Path) -> Photographs:

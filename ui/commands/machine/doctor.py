@@ -5,17 +5,17 @@ from collections.abc import Iterator
 from contextlib import closing
 from enum import StrEnum
 from importlib import metadata
+from itertools import islice
 
 import click
 import numpy as np
 
 from core.errors import SidelongError
-from core.frame import Frame
 from core.models.files import Condition, model_fault, model_status, models_folder
 from sensors.files.pictures import HEIC_REMEDY
-from sensors.playback import Outage, play
+from sensors.playback import frames_of
 from sensors.realsense import RealSenseCamera, discover
-from sensors.source import Source
+from sensors.source import Source, SourceError
 from sensors.webcam import webcams
 from ui.commands.console.terminal import say
 from ui.qt_libraries import has_display, require_qt
@@ -102,16 +102,12 @@ def _cameras() -> Iterator[Finding]:
 
 
 def _trial_run(camera: Source) -> Finding:
-    frames = list[Frame]()
-    with closing(play(camera)) as events:
-        for event in events:
-            if isinstance(event, Outage):
-                return Grade.FAULT, event.message
-            frames.append(event)
-            if len(frames) == TRIAL_FRAMES:
-                break
-    last = frames[-1]
-    rate = (TRIAL_FRAMES - 1) / (last.time_s - frames[0].time_s)
+    try:
+        with closing(frames_of(camera)) as frames:
+            first, *_, last = islice(frames, TRIAL_FRAMES)
+    except SourceError as error:
+        return Grade.FAULT, str(error)
+    rate = (TRIAL_FRAMES - 1) / (last.time_s - first.time_s)
     share = 0.0 if last.depth_mm is None else np.count_nonzero(last.depth_mm) / last.depth_mm.size
     size = f"{last.intrinsics.width}x{last.intrinsics.height}"
     summary = f"{camera.label}: {size} at {rate:.0f} frames a second, with depth in {share:.0%} of the picture."
