@@ -6,7 +6,7 @@ import io
 import os
 import sys
 from collections import UserDict
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import Any
 
 import click
@@ -55,9 +55,8 @@ COMMANDS = {
 
 class _LazyCommands(UserDict[str, Any]):
     def __getitem__(self, command: str) -> Any:
-        module, name = self.data[command].split(":")
         with collector_paused():
-            return getattr(import_module(module), name)
+            return resolve_name(self.data[command])
 
 
 class _Group(click.Group):

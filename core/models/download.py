@@ -22,7 +22,7 @@ CANCEL_CHECK_S = 0.05
 TRANSIENT = {None, HTTPStatus.TOO_MANY_REQUESTS, *range(500, 600)}  # statuses worth a retry; None if there was none
 
 
-def download_models(*, progress: Callable[[int, int], None] | None = None, cancel: Event | None = None) -> None:
+def download_models(*, progress: Callable[[int, int], None] = lambda *_: None, cancel: Event | None = None) -> None:
     """Fetch whichever files are not whole, calling `progress(bytes so far, bytes in all)`.
 
     A file takes its place only after its hash is checked. `HF_ENDPOINT` names a mirror.
@@ -31,8 +31,7 @@ def download_models(*, progress: Callable[[int, int], None] | None = None, cance
     total_bytes, done_bytes = sum(status.file.size_bytes for status in wanted), 0
 
     def report(file_bytes: int) -> None:
-        if progress:
-            progress(done_bytes + file_bytes, total_bytes)
+        progress(done_bytes + file_bytes, total_bytes)
 
     for file, path, _ in wanted:
         content = _fetched_with_retries(file, report, cancel or Event())

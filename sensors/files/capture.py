@@ -8,7 +8,7 @@ from core.frame import Array, Frame
 from core.runtime.inputs import FileError, opened
 from sensors.files import pictures
 from sensors.files.intrinsics import read_intrinsics
-from sensors.files.layout import Companions, companions
+from sensors.files.layout import companions
 
 # Depth cameras see faces between these distances. A scene that lies outside them has been given the wrong unit.
 NEAREST_SCENE_MM = 150
@@ -23,10 +23,6 @@ def read_frame(path: Path) -> Frame:
         others = companions(path)
     if others is None:
         return pictures.read_photograph(path)
-    return _read_capture(path, others)
-
-
-def _read_capture(path: Path, others: Companions) -> Frame:
     intrinsics, depth_unit_mm = read_intrinsics(others.intrinsics)
     colour, depth = pictures.read_colour(path), pictures.read_depth(others.depth)
     if depth.shape != colour.shape[:2]:

@@ -49,7 +49,7 @@ def save_camera(gallery: Gallery, connection: Connection, name: str | None = Non
 
 
 def remove_camera(gallery: Gallery, name: str) -> None:
-    saved_camera(gallery, name)
+    saved_camera(gallery, name)  # raises if there is none
     _change(gallery, name, None, "remove camera", name)
 
 
