@@ -75,14 +75,13 @@ class Metrics:
 
 def measure(attempts: Sequence[Attempt], gallery_size: int) -> Metrics:
     ranks = [(each.sample.person, each.whole.rank or np.inf) for each in attempts if each.whole]
-    groups = {label: figures(some) for label, some in _by_label(attempts, lambda attempt: attempt.sample.group).items()}
-    lightings = _by_label(attempts, lambda attempt: attempt.sample.lighting)
+    groups = _figures_by_label(attempts, lambda attempt: attempt.sample.group)
     return Metrics(
         overall=figures(attempts),
         by_yaw={label: figures(some) for label, some in by_yaw(attempts, lambda attempt: attempt.yaw_deg).items()},
         by_group=groups,
         worst_groups=worst_groups(groups),
-        by_lighting={label: figures(some) for label, some in lightings.items()},
+        by_lighting=_figures_by_label(attempts, lambda attempt: attempt.sample.lighting),
         cmc=[rate((person, rank <= top + 1) for person, rank in ranks) for top in range(min(RANKS, gallery_size))],
         det=det_curve([each.member for each in attempts if each.member], [a.stranger for a in attempts if a.stranger]),
         promises=promises(attempts),
@@ -140,16 +139,13 @@ def det_curve(members: Sequence[Answer], strangers: Sequence[Answer]) -> list[De
     return [DetPoint(*point) for point in np.column_stack([thresholds, false, missed]).round(4).tolist()]
 
 
-def by_yaw(items: Iterable[Item], yaw_deg: Callable[[Item], float | None]) -> dict[str, list[Item]]:
+def by_yaw(items: Sequence[Item], yaw_deg: Callable[[Item], float | None]) -> dict[str, list[Item]]:
     """Groups items by yaw, in order: by the set's own labels if they are few, or else by the nearest of nine poses."""
-    pairs = [(yaw_deg(item), item) for item in items]
-    angles = {angle for angle, _ in pairs if angle is not None}
+    angles = {angle for angle in map(yaw_deg, items) if angle is not None}
     are_labels = len(angles) <= MAX_YAW_LABELS and all(float(angle).is_integer() for angle in angles)
-    classes = grouped(pairs, lambda pair: np.inf if pair[0] is None else pair[0] if are_labels else pose_class(pair[0]))
-    return {
-        NO_YAW if angle == np.inf else str(int(angle)): [item for _, item in classes[angle]]
-        for angle in sorted(classes)
-    }
+    classes = {angle: angle if are_labels else pose_class(angle) for angle in angles}
+    groups = grouped(items, lambda item: np.inf if (angle := yaw_deg(item)) is None else classes[angle])
+    return {NO_YAW if angle == np.inf else str(int(angle)): groups[angle] for angle in sorted(groups)}
 
 
 def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
@@ -159,10 +155,11 @@ def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list
     return dict(groups)
 
 
-def _by_label(attempts: Sequence[Attempt], label: Callable[[Attempt], str]) -> dict[str, list[Attempt]]:
-    """Groups attempts by a label. Empty if there is only one label, or more than `MAX_GROUPS`."""
+def _figures_by_label(attempts: Sequence[Attempt], label: Callable[[Attempt], str]) -> dict[str, Figures]:
+    """The figures for each label's attempts. Empty if there is only one label, or more than `MAX_GROUPS`."""
     groups = grouped(attempts, label)
-    return {name or "unlabelled": groups[name] for name in sorted(groups)} if 1 < len(groups) <= MAX_GROUPS else {}
+    names = sorted(groups) if 1 < len(groups) <= MAX_GROUPS else []
+    return {name or "unlabelled": figures(groups[name]) for name in names}
 
 
 def _count_above(ascending: Array, thresholds: Array) -> Array:

@@ -41,16 +41,15 @@ def mistakes_in(attempts: Sequence[Attempt], *, faces: bool) -> dict[str, Mistak
             missed.append((each.sample, "member", each.member))
     misnamed.sort(key=lambda found: -(found[2].score or 0))
     missed.sort(key=lambda found: (found[2].own_score is not None, found[2].own_score))
-    return {
-        kind: Mistakes(
-            [
-                Mistake(sample, gallery, answer, _cause(sample, answer), _thumbnail(sample) if faces else "")
-                for sample, gallery, answer in some[:MAX_LISTED]
-            ],
-            len(some),
-        )
-        for kind, some in {"Falsely matched": misnamed, "Missed": missed}.items()
-    }
+    return {"Falsely matched": _listed(misnamed, faces), "Missed": _listed(missed, faces)}
+
+
+def _listed(found: Sequence[tuple[Sample, str, Answer]], faces: bool) -> Mistakes:
+    listed = [
+        Mistake(sample, gallery, answer, _cause(sample, answer), _thumbnail(sample) if faces else "")
+        for sample, gallery, answer in found[:MAX_LISTED]
+    ]
+    return Mistakes(listed, len(found))
 
 
 def _cause(sample: Sample, answer: Answer) -> str:

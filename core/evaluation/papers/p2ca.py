@@ -73,10 +73,9 @@ def p2ca_experiments(study: Study, progress: Progress) -> list[ResultTable]:
         for count in progress(EIGENVECTORS, label="P²CA: eigenvectors")
     }
     results = {row: runs[setup.parameters.eigenvectors][row] for row, (setup, _) in schemes.items()}
-    if fitting:
-        results[FITTED] = paper.recognise(tested, paper.fit_table(fitting))
     note = "All rows but the tuned preset's use the paper's settings."
     if fitting:
+        results[FITTED] = paper.recognise(tested, paper.fit_table(fitting))
         note += f" The first {len(fitting)} people fit a table and are left out."
     experiments = [
         ResultTable(
