@@ -64,7 +64,7 @@ def _secrets(name: str, values: Mapping[str, str]) -> dict[str, str]:
         elif field.secret and (not field.needs or values.get(field.needs)):
             question = field.label + (" (Enter keeps the saved one)" if values.get(field.name) else "")
             refusal = f"Nothing was changed. Type the {field.label.lower()}, or set {variable}."
-            if answer := ask_secret(question, otherwise=refusal, default=""):
+            if answer := ask_secret(question, variable, otherwise=refusal, default=""):
                 secrets[field.name] = answer
     return secrets
 

@@ -11,11 +11,10 @@ from core.gallery.logs import kiosk_name
 from core.kiosk.doors import editing
 from core.kiosk.doors.policy import RISKS, doors_of
 from core.kiosk.doors.rules import WEEKDAYS, Rule, typed_days, typed_hours
-from ui.commands.console.options import GalleryGroup, chosen_gallery, json_option
+from ui.commands.console.options import DAY, GalleryGroup, chosen_gallery, json_option
 from ui.commands.console.prompts import confirm
 from ui.commands.console.terminal import say, say_json, warn
 
-DAY = click.DateTime(["%Y-%m-%d"])
 kiosk_option = click.option("--kiosk", default=kiosk_name, metavar="NAME", help="Default: this machine's.")
 kiosk_name_option = click.option(
     "--name",

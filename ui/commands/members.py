@@ -9,7 +9,7 @@ import click
 
 from core.gallery import Gallery, Membership, Person
 from core.members.changes import Change, change_people
-from ui.commands.console.options import GalleryCommand, chosen_gallery, replace_option
+from ui.commands.console.options import FILE, GalleryCommand, chosen_gallery, replace_option
 from ui.commands.console.prompts import confirm, confirm_replacing
 from ui.commands.console.terminal import say, warn
 
@@ -82,7 +82,7 @@ def merge(keep: str, other: str, yes: bool) -> None:
 
 @click.command(cls=GalleryCommand)
 @click.argument("who")
-@click.option("--out", metavar="FILE.zip", required=True, type=click.Path(dir_okay=False, path_type=Path))
+@click.option("--out", metavar="FILE.zip", required=True, type=FILE)
 @replace_option
 def copy(who: str, out: Path, yes: bool) -> None:
     """Write someone's own data for them: a page, their pictures and their visits. It is not encrypted."""

@@ -19,7 +19,7 @@ from core.members.erasing import WITHDRAWAL, erasure_warning, needs_count_typed
 from core.members.filters import Filter, Reasons
 from core.members.record import consent_end, record_fields, standing
 from ui.commands import members
-from ui.commands.console.options import GalleryGroup, chosen_gallery, json_option, replace_option
+from ui.commands.console.options import FILE, GalleryGroup, chosen_gallery, json_option, replace_option
 from ui.commands.console.prompts import ask_passphrase, confirm, confirm_replacing
 from ui.commands.console.terminal import exit_on_problems, printable, progress_bar, say, say_json, stamp, warn
 from ui.commands.custody import remind_of_backups
@@ -141,7 +141,7 @@ def withdraw(who: tuple[str, ...], yes: bool) -> None:
 
 
 @people.command("export")
-@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@click.argument("file", type=FILE)
 @click.option("--only", metavar="WHO", help="One person and their visits.")
 @replace_option
 def export_people(file: Path, only: str | None, yes: bool) -> None:
@@ -162,7 +162,7 @@ def export_people(file: Path, only: str | None, yes: bool) -> None:
 
 
 @people.command("import")
-@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@click.argument("file", type=FILE)
 @click.option("--only", metavar="WHO", multiple=True, help="Only this person, even if erased. May be repeated.")
 @click.option("--with-erased", is_flag=True, help="Also bring back the erased. In a terminal, it asks which.")
 @click.option("--yes", is_flag=True, help="With --with-erased, bring back all of them without asking.")

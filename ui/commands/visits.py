@@ -16,12 +16,9 @@ from core.attendance.today import export_roll_call, read_today
 from core.gallery import Gallery, Person, clock
 from core.gallery.logs import Direction, Visit
 from core.kiosk.delivery.delivery import send_waiting
-from ui.commands.console.options import GalleryGroup, chosen_gallery, json_option, replace_option
+from ui.commands.console.options import DAY, FILE, GalleryGroup, chosen_gallery, json_option, replace_option
 from ui.commands.console.prompts import confirm, confirm_replacing
 from ui.commands.console.terminal import say, say_json, stamp, warn
-
-DAY = click.DateTime(["%Y-%m-%d"])
-FILE = click.Path(dir_okay=False, path_type=Path)
 
 
 @click.group(cls=GalleryGroup, invoke_without_command=True)

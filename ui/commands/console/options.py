@@ -1,6 +1,7 @@
 """The options that several commands share."""
 
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -11,6 +12,8 @@ from core.settings import PRESETS
 if TYPE_CHECKING:
     from core.gallery import Gallery
 
+DAY = click.DateTime(["%Y-%m-%d"])
+FILE = click.Path(dir_okay=False, path_type=Path)
 _GALLERY_KEY = "sidelong.gallery"
 _METHOD = click.Choice(list(METHODS), case_sensitive=False)
 

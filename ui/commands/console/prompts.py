@@ -15,8 +15,10 @@ PASSPHRASE_VARIABLE = "SIDELONG_PASSPHRASE"
 UNCHANGED = "Nothing was changed. Pass --yes to go on without being asked."
 
 
-def ask_secret(question: str, *, otherwise: str, **options: Any) -> str:
-    """`click.prompt` with hidden input. `otherwise` is the error if there is nobody to answer."""
+def ask_secret(question: str, variable: str, *, otherwise: str, **options: Any) -> str:
+    """Reads an environment variable, or else prompts with hidden input. Raises `otherwise` if nobody answers."""
+    if secret := os.environ.get(variable):
+        return secret
     try:
         return str(click.prompt(question, hide_input=True, show_default=False, err=True, **options))
     except click.Abort:
@@ -25,7 +27,7 @@ def ask_secret(question: str, *, otherwise: str, **options: Any) -> str:
 
 def ask_passphrase(*, new: bool, variable: str = PASSPHRASE_VARIABLE) -> str:
     refusal = f"No passphrase was given. Type it, or set {variable}."
-    return os.environ.get(variable) or ask_secret("Passphrase", otherwise=refusal, confirmation_prompt=new)
+    return ask_secret("Passphrase", variable, otherwise=refusal, confirmation_prompt=new)
 
 
 def confirm(question: str, *, yes: bool, otherwise: str = UNCHANGED) -> None:

@@ -1,6 +1,5 @@
 """`sidelong cameras`: the IP cameras that the gallery keeps."""
 
-import os
 from pathlib import Path
 
 import click
@@ -52,7 +51,8 @@ def add(name: str, address: str, authority: Path | None, trust_certificate: bool
     parsed, gallery = Address(address), chosen_gallery()
     fingerprint = present_fingerprint(parsed) if trust_certificate else ""
     trusted = read_authority(authority) if authority else ""
-    password = _password() if parsed.takes_password else ""
+    refusal = f"Nothing was saved. Type the password, or set {PASSWORD_VARIABLE}."
+    password = ask_secret("Password", PASSWORD_VARIABLE, otherwise=refusal) if parsed.takes_password else ""
     source = save_camera(gallery, Connection(parsed.text, password, trusted, fingerprint), name)
     if fingerprint:
         say(
@@ -67,8 +67,3 @@ def remove(name: str) -> None:
     """Forget a camera and its password."""
     remove_camera(chosen_gallery(), name.removeprefix(f"{WORD}:"))
     say("The camera is removed.")
-
-
-def _password() -> str:
-    refusal = f"Nothing was saved. Type the password, or set {PASSWORD_VARIABLE}."
-    return os.environ.get(PASSWORD_VARIABLE) or ask_secret("Password", otherwise=refusal)
