@@ -163,5 +163,4 @@ def _figures_by_label(attempts: Sequence[Attempt], label: Callable[[Attempt], st
 
 
 def _count_above(ascending: Array, thresholds: Array) -> Array:
-    counts: Array = len(ascending) - np.searchsorted(ascending, thresholds, side="right")
-    return counts
+    return len(ascending) - np.searchsorted(ascending, thresholds, side="right")

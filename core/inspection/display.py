@@ -27,8 +27,7 @@ HIDDEN_MM = 12.0  # a landmark this far behind the surface is on the other side 
 
 def colour_scale(colour_map: int) -> Array:
     """One of OpenCV's colour maps as a column of 256 RGB pixels, from bright to dark."""
-    scale: Array = cv2.applyColorMap(np.arange(255, -1, -1, dtype=np.uint8)[:, None], colour_map)[..., ::-1].copy()
-    return scale
+    return cv2.applyColorMap(np.arange(255, -1, -1, dtype=np.uint8)[:, None], colour_map)[..., ::-1].copy()
 
 
 DEPTH_SCALE = colour_scale(cv2.COLORMAP_VIRIDIS)

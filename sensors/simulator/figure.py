@@ -85,8 +85,7 @@ def _daylight() -> Array:
 def _under_jaw(points_mm: Array) -> Array:
     """The chin's shadow, which falls alike on head and neck so as to hide their seam."""
     _, y, z = np.moveaxis(points_mm, -1, 0)
-    light: Array = 1 - 0.27 * bump((y + 0.5 * (z - 80) - 88) / 30) * ramp(z, 40, 80) * ramp(z, 165, 100)
-    return light
+    return 1 - 0.27 * bump((y + 0.5 * (z - 80) - 88) / 30) * ramp(z, 40, 80) * ramp(z, 165, 100)
 
 
 def _head(person: SimulatedPerson) -> Mesh:

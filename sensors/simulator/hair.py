@@ -52,8 +52,7 @@ def hair_thickness_mm(mean_mm: Array, person: SimulatedPerson) -> Array:
         0.07 * grain(rng, on_top.shape, 2.5, 3) if style is HairStyle.CURLY else 0.06 * grain(rng, on_top.shape, 20, 5)
     )
     lumps *= ramp(mean_mm[..., 1], -140, -125) * ramp(np.abs(bearing_deg(mean_mm)[0]), 180, 170)
-    thickness: Array = full_mm * on_top * (1 + lumps) * ramp(above_hairline_mm(mean_mm, person), -2, 4 + full_mm)
-    return thickness
+    return full_mm * on_top * (1 + lumps) * ramp(above_hairline_mm(mean_mm, person), -2, 4 + full_mm)
 
 
 def paint_hair(picture: Array, mean_mm: Array, person: SimulatedPerson) -> None:
@@ -82,8 +81,7 @@ def _strands(shape: tuple[int, ...], person: SimulatedPerson) -> Array:
         sheen = 0.13 * grain(rng, shape, 2, 2) + 0.1 * grain(rng, shape, 4, 6)
     else:
         sheen = 0.11 * grain(rng, shape, 50, 1.6) + 0.09 * grain(rng, shape, 90, 7)
-    colour: Array = traits.hair.astype(np.float32) + (0.8 * traits.hair + 22).astype(np.float32) * sheen[..., None]
-    return colour
+    return traits.hair.astype(np.float32) + (0.8 * traits.hair + 22).astype(np.float32) * sheen[..., None]
 
 
 def _curtain(hem_mm: float, person: SimulatedPerson) -> Array:

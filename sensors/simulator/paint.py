@@ -10,8 +10,7 @@ Colour = Array | tuple[float, float, float]
 
 def bump(*offsets: Array) -> Array:
     """A Gaussian of offsets that are already divided by its widths."""
-    height: Array = np.exp(-np.minimum(sum(offset * offset for offset in offsets), 30))
-    return height
+    return np.exp(-np.minimum(sum(offset * offset for offset in offsets), 30))
 
 
 def tint(picture: Array, colour: Colour, opacity: Array) -> None:

@@ -104,8 +104,7 @@ class Blank:
         radius_mm = radius_mm.astype(np.float32)
         radius_mm[[0, -1]] = radius_mm[[0, -1]].mean(axis=1, keepdims=True)
         radius_mm[:, -1] = radius_mm[:, 0]
-        points_mm: Array = SKULL_CENTRE_MM.astype(np.float32) + radius_mm[..., None] * self.rays
-        return points_mm
+        return SKULL_CENTRE_MM.astype(np.float32) + radius_mm[..., None] * self.rays
 
     def place_of(self, head_mm: Array) -> tuple[Array, Array]:
         """The fractional row and column of the ray through each point."""
@@ -132,8 +131,7 @@ def draw_grid(
 
 
 def _towards_cut(rays: Array) -> Array:
-    share: Array = rays[..., 1] + _CUT_SLOPE * rays[..., 2]
-    return share
+    return rays[..., 1] + _CUT_SLOPE * rays[..., 2]
 
 
 def _radius_mm(azimuth_deg: Array, elevation_deg: Array) -> Array:

@@ -54,8 +54,7 @@ class HeadView(View):
 
     @property
     def seen(self) -> Array:
-        seen: Array = self.seen_share > 127
-        return seen
+        return self.seen_share > 127
 
 
 @dataclass(frozen=True, eq=False)

@@ -36,8 +36,7 @@ def palette_of(sighting: Sighting) -> Palette:
     base, colour = blank(), sighting.frame.colour
 
     def colours(points_mm: Array, where: Array, margin_mm: float = 0) -> Array:
-        found: Array = sighting.sample(colour, points_mm)[where & (sighting.inside_mm(points_mm) > margin_mm)]
-        return found
+        return sighting.sample(colour, points_mm)[where & (sighting.inside_mm(points_mm) > margin_mm)]
 
     facing = sighting.facing(base.points_mm, base.normals)
     cheeks = colours(base.points_mm, base.cheeks & (facing > 0.3))
@@ -118,8 +117,7 @@ def _plausible(colour: Array, clarity: Array, facing: Array, palette: Palette) -
     nearby += (palette.skin - nearby) * base.neck[..., None]
     may_be_hair = np.maximum(ramp(blurred(base.short_hair, 4), 0.1, 0.4), palette.long_hair * base.sides)
     odd = np.minimum(_unlike(colour, nearby), np.maximum(_unlike(colour, palette.hair), 1 - may_be_hair))
-    plausible: Array = 1 - ramp(blurred(slant * odd, 2), 0.1, 0.5)
-    return plausible
+    return 1 - ramp(blurred(slant * odd, 2), 0.1, 0.5)
 
 
 def _unlike(colours: Array, usual: Array) -> Array:
@@ -146,8 +144,7 @@ def _stitched(pictures: Sequence[Array], clarity: Array, merit: Array) -> Array:
     for picture, clear, slow_share, quick_share in zip(pictures, clarity, slow, quick, strict=True):
         detail += picture * _enlarged(quick_share)[..., None]
         lighting += _spread(_shrunk(picture), clear, SEAM_SIGMA / 2, 1e-4) * (slow_share - quick_share)[..., None]
-    stitched: Array = detail + _enlarged(lighting)
-    return stitched
+    return detail + _enlarged(lighting)
 
 
 def _filling(colour: Array, pictured: Array, palette: Palette) -> Array:
@@ -175,8 +172,7 @@ def _filling(colour: Array, pictured: Array, palette: Palette) -> Array:
 
 def _spread(values: Array, weights: Array, sigma: float, slack: float) -> Array:
     """A weighted local mean, which falls to 0 where the weights are well under `slack`."""
-    mean: Array = blurred(values * weights[..., None], sigma) / (blurred(weights, sigma) + slack)[..., None]
-    return mean
+    return blurred(values * weights[..., None], sigma) / (blurred(weights, sigma) + slack)[..., None]
 
 
 def _enlarged(values: Array) -> Array:

@@ -68,8 +68,7 @@ class GalleryGroup(GalleryCommand, click.Group):
 
 def gallery_location() -> str | None:
     """The value of `--gallery`, if it was given."""
-    location: str | None = click.get_current_context().meta.get(_GALLERY_KEY)
-    return location
+    return click.get_current_context().meta.get(_GALLERY_KEY)
 
 
 def chosen_gallery(*, create: bool = False) -> "Gallery":
