@@ -86,7 +86,7 @@ def source_named(
 
 
 def storable_spec(spec: str, gallery: Callable[[], Gallery]) -> str:
-    """The value as a file may keep it: valid, the same from any folder, and without a secret.
+    """Makes a `--source` value safe to store: valid, the same from any folder, and without a secret.
 
     Any part of an address may be a secret, so the address is saved in the gallery, and its name there is returned.
     """

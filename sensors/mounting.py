@@ -39,19 +39,19 @@ class Mounting(NamedTuple):
 
 
 class Mounted:
-    """A source with its frames turned and flipped. Both are remembered for a camera; None keeps what was."""
+    """A source with its frames turned and flipped. Both are saved for each camera; None uses the saved value."""
 
     def __init__(self, source: Source, rotation: int | None = None, flip: bool | None = None) -> None:
         self._source, self._unsaved = source, (rotation, flip)
         self.mounting = Mounting(rotation or 0, bool(flip))
 
     def __getattr__(self, name: str) -> Any:
-        """Everything but `open` and `read` is the source's own."""
+        """Delegates everything but `open` and `read` to the source."""
         return getattr(self._source, name)
 
     def open(self) -> None:
         self._source.open()
-        if camera_id := self._source.camera_id:  # Only now is it known which camera "any camera" is.
+        if camera_id := self._source.camera_id:  # A camera's id is known only once it is open.
             before, (rotation, flip) = _remembered(camera_id), self._unsaved
             self.mounting = Mounting(
                 before.rotation if rotation is None else rotation, before.flip if flip is None else flip
@@ -92,7 +92,7 @@ def mounting_of(source: Source | None) -> Mounting:
 
 
 class Sideways(NamedTuple):
-    """What to tell someone whose source is not upright."""
+    """The warning for a source that is not upright, and the rotation that corrects it."""
 
     turn: int  # degrees clockwise that the frames still need
     rotation: int  # the source's rotation that would give them

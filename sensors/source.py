@@ -1,4 +1,4 @@
-"""What the application asks of a source of frames."""
+"""The protocol that every source of frames meets, and its errors."""
 
 from typing import Protocol
 

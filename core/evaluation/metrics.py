@@ -1,4 +1,4 @@
-"""From one method's attempts to its figures and curves."""
+"""Computes one method's rates and curves from its attempts."""
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
@@ -16,7 +16,7 @@ from core.matching.p2ca.lookup import pose_class
 Item = TypeVar("Item")
 Key = TypeVar("Key", bound=Hashable)
 
-MAX_YAW_LABELS = 19  # every 10°; any more are measurements, which are put in classes
+MAX_YAW_LABELS = 19  # one every 10°; more distinct angles than that are taken for measurements, and binned
 MAX_GROUPS = 50
 MAX_DET_POINTS = 200
 PROMISED_RATES = (0.1, 0.01, 0.001, 0.0001)
@@ -30,7 +30,7 @@ class Figures:
     probes: int  # of members and strangers together
     rank1: Rate | None  # with everyone enrolled, the right person heads the ranking
     named: Rate | None  # with half enrolled, one of them gets their own name
-    missed: Rate | None  # or does not
+    missed: Rate | None  # with half enrolled, one of them does not
     false: Rate | None  # a stranger gets a name
     wrong: Rate | None  # in either gallery, an enrolled person gets another's name
 

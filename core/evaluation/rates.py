@@ -11,7 +11,7 @@ DRAWS = 2000
 
 @dataclass(frozen=True)
 class Rate:
-    """`count` out of `of`, from so many `people`. The rest is in per cent."""
+    """A share with its interval, in per cent: `count` out of `of` tries, made by this many `people`."""
 
     percent: float
     low: float

@@ -36,7 +36,7 @@ class Evaluation:
 
     title: str
     simulated: bool
-    has_strangers: bool  # the set's own, so that it was not run in halves
+    has_strangers: bool  # True if the set lists its own strangers; otherwise each half was tried against the other
     has_models: bool
     false_match_rate: float
     people: int

@@ -1,4 +1,4 @@
-"""What an evaluation runs on."""
+"""The labelled pictures that an evaluation runs on."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field

@@ -1,4 +1,4 @@
-"""Why a face is like an enrolled person, or is not, as the two papers' methods see it.
+"""Explains a match or a miss, using the two papers' methods.
 
 Both can point at places on the face, which a network cannot, so they give the explanation whichever method decides.
 """

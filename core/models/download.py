@@ -23,9 +23,9 @@ TRANSIENT = {None, HTTPStatus.TOO_MANY_REQUESTS, *range(500, 600)}  # statuses w
 
 
 def download_models(*, progress: Callable[[int, int], None] = lambda *_: None, cancel: Event | None = None) -> None:
-    """Fetch whichever files are not whole, calling `progress(bytes so far, bytes in all)`.
+    """Fetch the files that are missing or damaged, calling `progress(bytes so far, bytes in all)`.
 
-    A file takes its place only after its hash is checked. `HF_ENDPOINT` names a mirror.
+    A file is stored only after its hash is checked. `HF_ENDPOINT` names a mirror.
     """
     wanted = [status for status in model_status() if status.condition is not Condition.READY]
     total_bytes, done_bytes = sum(status.file.size_bytes for status in wanted), 0
@@ -59,7 +59,7 @@ def _fetched_with_retries(file: ModelFile, report: Callable[[int], None], cancel
 
 
 class _Request:
-    """One attempt at a file. A thread fills `content`, while the caller's thread keeps the time.
+    """One attempt at a file. A thread fills `content`, while the caller's thread enforces the deadline.
 
     A socket's timeout covers neither the name look-up nor the sum over a host's many addresses, and the hub library's
     own download retries for minutes.

@@ -1,4 +1,4 @@
-"""The two model files: what they are, where they lie, and whether they are whole."""
+"""Lists the two model files, finds them, and checks them against their hashes."""
 
 import hashlib
 import os
@@ -79,7 +79,7 @@ def model_status() -> list[ModelStatus]:
 
 
 def model_paths() -> ModelPaths | None:
-    """Both files, if both are whole."""
+    """The paths of both files, or None if either is missing or damaged."""
     statuses = model_status()
     if all(status.condition is Condition.READY for status in statuses):
         return ModelPaths(*(status.path for status in statuses))

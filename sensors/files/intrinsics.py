@@ -1,4 +1,4 @@
-"""The camera's description beside RGB-D captures: our own form of `intrinsics.json`, or Open3D's."""
+"""Reads the `intrinsics.json` beside RGB-D captures, in our own format or Open3D's."""
 
 import json
 import math

@@ -15,7 +15,7 @@ MAX_NAME_CHARACTERS = 60
 
 @dataclass(frozen=True)
 class Connection:
-    """All that it takes to reach one camera."""
+    """One camera's address, password and trusted certificate."""
 
     address: str = field(repr=False)
     password: str = field(default="", repr=False)
@@ -24,7 +24,7 @@ class Connection:
 
 
 def saved_cameras(gallery: Gallery) -> dict[str, Connection]:
-    """By name. Answers from memory."""
+    """The saved cameras by name, from the gallery's copy in memory."""
     return {name: Connection(**record) for name, record in (gallery.site.get(SITE_RECORD) or {}).items()}
 
 

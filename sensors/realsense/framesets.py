@@ -1,4 +1,4 @@
-"""From the SDK's framesets to our frames."""
+"""Converts the SDK's framesets to frames."""
 
 from typing import Any
 

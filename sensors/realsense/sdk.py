@@ -1,4 +1,4 @@
-"""Loading pyrealsense2, and putting its errors into an operator's words."""
+"""Loading pyrealsense2, and translating its errors into messages for the operator."""
 
 from contextlib import suppress
 from functools import cache

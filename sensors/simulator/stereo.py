@@ -1,4 +1,4 @@
-"""What a RealSense D435 makes of a perfect picture: correlated depth noise, shadows, holes and colour noise.
+"""Adds a RealSense D435's faults to a perfect picture: correlated depth noise, shadows, holes and colour noise.
 
 A stereo camera errs by a steady fraction of a pixel of disparity, so its depth noise is z² s / (f b). Part of the
 noise stays put from frame to frame, as the projector's pattern does, and averaging does not remove it.

@@ -25,7 +25,7 @@ PLACEHOLDER = re.compile(r"\{(\w+):?(.*)\}(.*)")
 class Feature(NamedTuple):
     """`work` is a command line, in which `{method}` or `{method:key=value,…}` stands for what `Inputs.method` makes.
 
-    What only the window does is a function, which times itself. `size` counts the small input's `unit`.
+    For a feature with no command, it is a function that times itself. `size` counts the small input's `unit`.
     """
 
     name: str
@@ -40,7 +40,7 @@ def _click(inputs: Inputs) -> Cost:
     with closing(Recogniser(inputs.gallery)) as recogniser:
         recogniser.refresh()
         click_ms = partial(enrolment_ms, recogniser, CAST_SIZE)
-        click_ms()  # the window has long been running
+        click_ms()  # a warm-up, since a real click comes long after the start
         return Cost(click_ms(time.perf_counter) / 1000, click_ms(time.process_time) / 1000)
 
 

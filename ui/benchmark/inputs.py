@@ -48,7 +48,7 @@ class Inputs:
         self.gallery: Gallery | None = None  # the last one that was made
 
     def out(self) -> Path:
-        """A path that nothing is at yet."""
+        """A fresh path for a command's output."""
         return Path(mkdtemp(dir=self._folder)) / "out"
 
     def portraits(self, height: str = "480") -> Path:

@@ -33,7 +33,7 @@ class Peer:
         return next(self.identify_each(picture), None)
 
     def identify_each(self, picture: Array) -> Iterator[int]:
-        """The same for every face, the surest first. Each is worked out when it is asked for."""
+        """Lazily yields the best row for each face, the most confident detection first."""
         return (int((self._gallery @ embedding).argmax()) for embedding in self._embeddings(picture))
 
     def identify_file(self, file: Path) -> int | None:
@@ -58,5 +58,5 @@ def bgr(frame: Frame) -> Array:
 
 
 def identify_from_cold(detector: str, embedder: str, file: str) -> None:
-    """All that the peer must do in a new process to identify one picture."""
+    """Loads the peer and identifies one picture, to time its start in a new process."""
     Peer(ModelPaths(Path(detector), Path(embedder)), [], people=1).identify_file(Path(file))

@@ -1,4 +1,4 @@
-"""What a whole process costs: its time and its memory."""
+"""Measures the time and memory of a child process."""
 
 import os
 import subprocess

@@ -1,4 +1,4 @@
-"""`sidelong health`: whether the site has worked."""
+"""`sidelong health`: each kiosk's uptime, visits and faults."""
 
 import click
 

@@ -1,4 +1,4 @@
-"""What the commands that recognise share: a recogniser that is ready, and the lines for its verdicts."""
+"""Prepares a recogniser for a command, and prints its verdicts as text or JSON."""
 
 from contextlib import closing
 from typing import Any
