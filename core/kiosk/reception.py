@@ -67,7 +67,7 @@ class Reception:
     def __init__(self, gallery: Gallery) -> None:
         self._gallery = gallery
         self.display = Display()
-        self._challenge, self._scenery = Challenge(), Scenery()
+        self.challenge, self._scenery = Challenge(), Scenery()
         self._was_named = False
         self._noticed_s = self._attended_s = -math.inf
         self._unnamed_since_s = self._track_since_s = 0.0
@@ -75,10 +75,6 @@ class Reception:
     @property
     def zone(self) -> Zone:
         return Zone.of(self._gallery.settings, self.display.face)
-
-    @property
-    def seems_mirrored(self) -> bool:
-        return self._challenge.seems_mirrored
 
     def accepts(self, face: Face) -> bool:
         """Whether the tracker may compare this face with the gallery: it is in the zone, and no poster."""
@@ -110,7 +106,7 @@ class Reception:
 
     def _attend_to_nobody(self, display: Display) -> None:
         self.display, self._was_named = display, False
-        self._challenge.interrupt()
+        self.challenge.interrupt()
 
     def _rank(self, track: TrackedFace) -> tuple[bool, bool, float]:
         """A sort key: the nearest first, but faces that may be posters last, and among those the unnamed last."""
@@ -132,7 +128,7 @@ class Reception:
         display = Display(Stage.CHECKING, track.id, track.face, others=others)
         if person is not None:
             return self._with_a_name(display, track, person, now_s)
-        self._challenge.interrupt()
+        self.challenge.interrupt()
         stage, hint = self._without_a_name(track, now_s)
         prompt = self.display.prompt
         if stage is Stage.CHECKING and prompt and not prompt.retry_in_s and now_s - prompt.asked_s < TIME_TO_TURN_S:
@@ -146,9 +142,9 @@ class Reception:
             return replace(greeting, live_by="depth" if track.verdict.live else None)
         if not self._gallery.settings.kiosk_asks_for_turn:
             return greeting
-        if prompt := self._challenge.follow(track, person.id, now_s):
+        if prompt := self.challenge.follow(track, person.id, now_s):
             return replace(display, stage=Stage.NOT_TURNED if prompt.retry_in_s else Stage.TURN, prompt=prompt)
-        if self._challenge.has_passed(track, person.id):
+        if self.challenge.has_passed(track, person.id):
             return replace(greeting, live_by="turn")
         return replace(display, hint=TURNED_HINT)
 

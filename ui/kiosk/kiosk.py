@@ -170,7 +170,7 @@ class Kiosk(QObject):
         outage, settings = self._gallery.outage, self._gallery.settings
         self.screen.follow_settings(settings)
         self.screen.mirror.video.zone = Zone.of(settings)
-        note = MIRRORED if self.attendant.reception.seems_mirrored else ""
+        note = MIRRORED if self.attendant.reception.challenge.seems_mirrored else ""
         self.screen.note.say(tr("Offline: visits are kept and sent later") if outage else note, "warning")
 
     def _try_pin(self, pin: str) -> None:

@@ -1,6 +1,5 @@
 """A manager's changes to the doors, for the window and the commands alike. Each is audited."""
 
-import time
 from collections.abc import Callable
 from datetime import date, timedelta
 from itertools import groupby
@@ -16,7 +15,7 @@ from core.gallery.person import checked_groups
 from core.kiosk.delivery.destinations import DESTINATIONS, configured
 from core.kiosk.doors.policy import DAMAGED, SITE_RECORD, Doors, doors_of, read_doors
 from core.kiosk.doors.rules import Rule
-from core.kiosk.health.pulse import REMEMBERED_S
+from core.kiosk.health.kiosks import kiosk_states
 
 MAX_CLOSED_DAYS = 366  # the longest closure; a longer one is likely a mistyped year
 MAX_KIOSK_CHARACTERS = 64  # as a host name
@@ -94,7 +93,7 @@ def known_kiosks(gallery: Gallery) -> list[str]:
     """Lists this kiosk, those that have run lately and those that the rules name. This queries the database."""
     doors = doors_of(gallery)
     named = [*(rule.kiosk for rule in doors.rules), *(name for name, _ in doors.accepted), *doors.renamed.values()]
-    names = filter(None, [*named, doors.name_of(kiosk_name()), *_kiosks_that_ran(gallery)])
+    names = filter(None, [*named, doors.name_of(kiosk_name()), *(state.name for state in kiosk_states(gallery))])
     return sorted({name.casefold(): name for name in names}.values(), key=str.casefold)
 
 
@@ -108,7 +107,8 @@ def closed_spans(doors: Doors) -> list[tuple[date, date]]:
 def door_warnings(gallery: Gallery) -> list[str]:
     """Lists settings that shut people out, perhaps by mistake. This queries the database."""
     doors, people = doors_of(gallery), gallery.everyone.values()
-    ran, groups = _kiosks_that_ran(gallery), {group.casefold() for each in people for group in each.membership.groups}
+    ran = [state.name for state in kiosk_states(gallery)]
+    groups = {group.casefold() for each in people for group in each.membership.groups}
     warnings = [DAMAGED] * doors.is_damaged
     for kiosk in ran if doors.rules else ():
         if not any(rule.applies_at(kiosk) for rule in doors.rules):
@@ -123,11 +123,6 @@ def door_warnings(gallery: Gallery) -> list[str]:
     if faceless and is_in_use and all(proof != "badge" for _, proof in doors.accepted):
         warnings.append(f"Members without a face: {faceless:,}. No door opens for them until a kiosk accepts badges.")
     return list(dict.fromkeys(warnings))
-
-
-def _kiosks_that_ran(gallery: Gallery) -> list[str]:
-    doors, runs = doors_of(gallery), gallery.pulses.since(time.time() - REMEMBERED_S)
-    return sorted({doors.name_of(run.kiosk) for run in runs if run.kiosk})
 
 
 def _change(gallery: Gallery, action: str, detail: str, change: Callable[[Doors], Doors]) -> None:

@@ -66,7 +66,7 @@ def test_visitors_who_keep_turning_the_other_way_suggest_a_mirrored_camera(door,
     suggested = []
     for number, turn in enumerate([RIGHT, RIGHT, RIGHT, LEFT], 1):
         door.see(enrol_noise(gallery, f"Visitor {number}"), turn, track_id=number)
-        suggested.append(door.reception.seems_mirrored)
+        suggested.append(door.reception.challenge.seems_mirrored)
     assert suggested == [False, False, True, False]
 
 
