@@ -56,7 +56,6 @@ from core.settings import Settings
 
 KEEP_TIME_EVERY_S = 900.0  # longer than maintenance's period, so that maintenance usually keeps the time
 PEOPLE_AT_ONCE = 200  # people in one write, so that no kiosk waits long for its turn
-NO_TEMPLATES: Mapping[TemplateKind, Template] = {}
 
 
 class Newcomer(NamedTuple):
@@ -66,7 +65,7 @@ class Newcomer(NamedTuple):
     captures: Sequence[Face] = ()
     consent: Consent | None = None
     ref: str | None = None
-    templates: Mapping[TemplateKind, Template] = NO_TEMPLATES
+    templates: Mapping[TemplateKind, Template] = {}  # made beforehand, so that no kiosk has to make them
     membership: Membership = Membership()
 
 
@@ -249,11 +248,10 @@ class Gallery(AbstractContextManager["Gallery"]):
         consent: Consent | None = None,
         *,
         ref: str | None = None,
-        templates: Mapping[TemplateKind, Template] = NO_TEMPLATES,
         membership: Membership | None = None,
     ) -> Person:
-        """Stores a new person, with any `templates` that were made, so that no kiosk has to make them again."""
-        newcomer = Newcomer(name, captures, consent, ref, templates, membership or Membership())
+        """Stores one new person, without templates."""
+        newcomer = Newcomer(name, captures, consent, ref, membership=membership or Membership())
         return self.enrol_many([newcomer])[0]
 
     def enrol_many(self, newcomers: Sequence[Newcomer], *, as_of: int | None = None) -> list[Person]:

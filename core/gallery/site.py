@@ -20,7 +20,7 @@ class SiteRecords:
     def get(self, name: str) -> Any:
         return self._roster.site.get(name)
 
-    def starting_with(self, prefix: str | tuple[str, ...]) -> dict[str, Any]:
+    def starting_with(self, prefix: str) -> dict[str, Any]:
         return {name: value for name, value in self._roster.site.items() if name.startswith(prefix)}
 
     def is_damaged(self, name: str) -> bool:

@@ -77,11 +77,9 @@ class Templates:
         query = select(columns.person_id, columns.sealed).filter_by(method=kind.method, stamp=kind.stamp)
         rows = self._store.database.rows_among(query, columns.person_id, list(wanted), batch=LARGEST_BATCH)
         for person_id, sealed in rows:
-            try:
+            with suppress(DamagedError):
                 packed = self._store.vault.open(sealed, _place(wanted[person_id], kind))
-            except DamagedError:
-                continue
-            yield wanted[person_id], unpack_arrays(packed)
+                yield wanted[person_id], unpack_arrays(packed)
 
 
 def write_template(writer: Writer, person: Person, kind: TemplateKind, template: Template) -> None:

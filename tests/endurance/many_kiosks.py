@@ -22,7 +22,7 @@ import psutil
 from sqlalchemy import Engine, column, event, func, select, table
 
 from core.attendance.checking import log_once
-from core.gallery import Consent, Gallery, open_gallery
+from core.gallery import Consent, Gallery, Newcomer, open_gallery
 from core.gallery.storage import schema
 from core.matching.scorer import Scorer
 from core.recognition import recogniser as following
@@ -83,7 +83,8 @@ def work_the_desk(desk: Gallery, face, templates, leavers: list, duration_s: flo
             desk.erase(person_id := leavers.pop().id)
             asked_s[person_id, False] = now_s
         else:
-            asked_s[desk.enrol("Newcomer", [face], Consent.given(desk.settings), templates=templates).id, True] = now_s
+            newcomer = Newcomer("Newcomer", [face], Consent.given(desk.settings), templates=templates)
+            asked_s[desk.enrol_many([newcomer])[0].id, True] = now_s
         time.sleep(CHANGE_EVERY_S * chance.uniform(0.8, 1.2))
     return asked_s
 

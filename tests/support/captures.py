@@ -3,7 +3,7 @@
 import numpy as np
 
 from core.frame import Frame, Intrinsics
-from core.gallery import Consent
+from core.gallery import Consent, Newcomer
 from core.head.face import Face
 from core.head.geometry import HeadPose, turn
 from core.views.rendering import PORTRAIT, render
@@ -21,7 +21,8 @@ def noise_capture(seed=0, *, side_px=48, depth=True):
 
 
 def enrol_noise(gallery, name="Ada", *, seeds=(0,), **options):
-    return gallery.enrol(name, [noise_capture(seed) for seed in seeds], Consent.given(gallery.settings), **options)
+    faces = [noise_capture(seed) for seed in seeds]
+    return gallery.enrol_many([Newcomer(name, faces, Consent.given(gallery.settings), **options)])[0]
 
 
 def aligned_face(face, canvas=PORTRAIT):

@@ -18,7 +18,7 @@ import click
 import numpy as np
 
 from core.frame import Frame
-from core.gallery import Consent, Gallery, Membership, TemplateKind, export_archive, open_gallery
+from core.gallery import Consent, Gallery, Membership, Newcomer, TemplateKind, export_archive, open_gallery
 from core.gallery.logs import Direction, Means
 from core.head.face import Face
 from sensors.simulator import still
@@ -53,7 +53,7 @@ def _fill(gallery: Gallery) -> None:
     consent = Consent.given(gallery.settings)
     faces = [Face(*still(seed, yaw_deg, distance_mm=1200), True) for seed, yaw_deg in [(0, 0), (0, 45), (1, 0), (2, 0)]]
     templates = {TEMPLATE_KIND: {"values": np.arange(6, dtype=np.float32).reshape(2, 3)}}
-    first = gallery.enrol("Simulated Zoë", faces[:2], consent, ref="007", templates=templates)
+    (first,) = gallery.enrol_many([Newcomer("Simulated Zoë", faces[:2], consent, "007", templates)])
     scene = faces[2].frame
     photograph = Face(Frame(scene.colour, None, scene.intrinsics), faces[2].pose, False, faces[2].landmarks_px[:5], 0.9)
     expired = replace(consent, notice="Signed on paper", attested=True, expires_at=consent.given_at)

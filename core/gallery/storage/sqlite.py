@@ -7,7 +7,7 @@ next. It also keeps clear of the write-ahead log's reset bug, by which SQLite up
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from sqlalchemy import Connection, Engine, NullPool, create_engine
@@ -54,8 +54,7 @@ def file_engine(file: Path, *, durable: bool) -> Engine:
 @contextmanager
 def new_file(file: Path) -> Iterator[Connection]:
     """Builds a database in memory and then writes it atomically, so that no half-made gallery can exist."""
-    memory = sqlite3.connect(":memory:")
-    try:
+    with closing(sqlite3.connect(":memory:")) as memory:
         with create_engine("sqlite://", creator=lambda: memory).begin() as connection:
             connection.exec_driver_sql("PRAGMA page_size = 4096")  # which the vault's padding counts on
             yield connection
@@ -63,8 +62,6 @@ def new_file(file: Path) -> Iterator[Connection]:
             for suffix in ("-journal", "-wal", "-shm"):  # left by a gallery that was moved aside
                 Path(f"{file}{suffix}").unlink(missing_ok=True)
         write_private_file(file.resolve(), memory.serialize())
-    finally:
-        memory.close()
 
 
 def explained(error: BaseException | None, file: Path) -> StorageError:

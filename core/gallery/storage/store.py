@@ -103,14 +103,9 @@ class Store:
         self.vault: Vault = vault  # first: once the id is set, another thread may write with it
         self.gallery_id: str = gallery_id
         self.database.leave_write_ahead_log()
-        self._is_outdated = version < schema.FORMAT_VERSION
-        with suppress(StorageError):  # one that cannot be written is still read, and a write says what is wrong
-            self._upgrade()
-
-    def _upgrade(self) -> None:
-        if self._is_outdated:
-            upgrade(self.database, self.vault)
-            self._is_outdated = False
+        if version < schema.FORMAT_VERSION:
+            with suppress(StorageError):  # one that cannot be written is still read, and a write says what is wrong
+                upgrade(self.database, vault)
 
     def _is_empty(self, tables: list[str]) -> bool:
         if tables and schema.header.name not in tables:
@@ -141,7 +136,8 @@ class Store:
     @contextmanager
     def writing(self) -> Iterator["Writer"]:
         """An exclusive write transaction: atomic, and on the disk when it ends."""
-        self._upgrade()
+        if self.database.upgrade_fault:
+            upgrade(self.database, self.vault)
         header = schema.header.c
         ours = (header.format_version == schema.FORMAT_VERSION) & (header.gallery_id == self.gallery_id)
         step = schema.header.update().where(ours).values(sequence=header.sequence + 1)

@@ -35,9 +35,8 @@ def described(gallery, kind=TEMPLATE_KIND):
 
 def test_a_person_survives_a_restart_whole(gallery, location):
     faces = [noise_capture(1), noise_capture(2, depth=False)]
-    person = gallery.enrol(
-        "李雷", faces, Consent.given(gallery.settings), ref="007", templates={TEMPLATE_KIND: TEMPLATE}
-    )
+    newcomer = Newcomer("李雷", faces, Consent.given(gallery.settings), "007", {TEMPLATE_KIND: TEMPLATE})
+    (person,) = gallery.enrol_many([newcomer])
     with open_gallery(location) as reopened:
         assert reopened.people() == [person]
         for stored, face in zip(reopened.captures(person).values(), faces, strict=True):
