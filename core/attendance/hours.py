@@ -3,8 +3,6 @@
 import time
 from collections.abc import Collection, Iterator, Sequence
 from datetime import date, datetime, tzinfo
-from itertools import groupby
-from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -106,11 +104,10 @@ class PeriodHours:
         stays = self._stays
         if only_flagged:
             stays = stays.where(np.isin(stays.who, stays.who[self._is_flagged]))
-        guesses = groupby(stays.where(stays.is_guess).each(), itemgetter(0))
-        guessed = {who: [stay.out_s or 0.0 for _, stay in theirs] for who, theirs in guesses}
-        for who, theirs in groupby(stays.each(), itemgetter(0)):
-            their_stays = [stay for _, stay in theirs]
-            yield Hours(self.span, self._people[who], their_stays, who in self._here, guessed.get(who, ()))
+        guesses = stays.where(stays.is_guess).by_person()
+        guessed = {who: [stay.out_s or 0.0 for stay in theirs] for who, theirs in guesses}
+        for who, theirs in stays.by_person():
+            yield Hours(self.span, self._people[who], theirs, who in self._here, guessed.get(who, ()))
 
 
 def hours_by_period(

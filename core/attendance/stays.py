@@ -1,8 +1,9 @@
 """Pairing check-ins with check-outs: the one rule behind who is here and everyone's hours."""
 
-import math
 from collections.abc import Iterator, Mapping
-from itertools import repeat
+from itertools import groupby, repeat
+from math import isnan
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -40,9 +41,12 @@ class Stays(NamedTuple):
     def where(self, chosen: Array) -> "Stays":
         return Stays(*(column[chosen] for column in self))
 
-    def each(self) -> Iterator[tuple[int, Stay]]:
-        for who, in_s, out_s in zip(self.who.tolist(), self.in_s.tolist(), self.out_s.tolist(), strict=True):
-            yield who, Stay(None if math.isnan(in_s) else in_s, None if math.isnan(out_s) else out_s)
+    def by_person(self) -> Iterator[tuple[int, list[Stay]]]:
+        """Yields each person's number with their stays."""
+        rows = zip(self.who.tolist(), self.in_s.tolist(), self.out_s.tolist(), strict=True)
+        for who, theirs in groupby(rows, itemgetter(0)):
+            stays = [Stay(None if isnan(in_s) else in_s, None if isnan(out_s) else out_s) for _, in_s, out_s in theirs]
+            yield who, stays
 
 
 def pair_up(visits: VisitColumns, numbers: Mapping[str, int], longest_stay_s: float) -> Stays:

@@ -3,8 +3,6 @@
 import time
 from collections.abc import Iterator, Mapping
 from datetime import datetime
-from itertools import groupby
-from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -95,5 +93,5 @@ def _everyones_stays(gallery: Gallery, since_s: float, until_s: float) -> Iterat
     for visits, by_key in zip((members, guests), known, strict=True):
         numbers, everyone = {key: number for number, key in enumerate(by_key)}, list(by_key.values())
         stays = pair_up(visits, numbers, gallery.settings.longest_stay_s)
-        for number, theirs in groupby(stays.each(), itemgetter(0)):
-            yield everyone[number], [stay for _, stay in theirs]
+        for number, theirs in stays.by_person():
+            yield everyone[number], theirs
