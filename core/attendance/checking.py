@@ -13,7 +13,7 @@ MIN_GAP_S = 5.0  # the least repeat gap, so that a broken track never counts as 
 
 
 def repeat_gap_s(gallery: Gallery) -> float:
-    """The time within which someone who comes back is on the same visit."""
+    """Seconds within which a second check-in counts as a repeat of the first."""
     return max(gallery.settings.visit_gap_s, MIN_GAP_S)
 
 

@@ -11,7 +11,7 @@ from core.gallery.logs import kiosk_name
 from core.gallery.person import new_id
 
 SITE_RECORD = "help_calls"
-LAPSE_S = 30 * 60  # nobody waits longer, and an unstaffed desk does not open to last night's calls
+LAPSE_S = 30 * 60  # a call expires after this, so that a desk that opens is not shown last night's
 
 Record = dict[str, Any]
 

@@ -1,4 +1,4 @@
-"""What is amiss with an enrolment: poor captures, or a face that is, or looks like, someone else's.
+"""Reviews an enrolment for poor captures, and for a face that matches or resembles someone else's.
 
 A review is made when captures are stored and is kept as a template is, so listing the weak and the likely duplicates
 compares no faces. Like a template, it goes when the person's captures change.
@@ -68,7 +68,7 @@ class Reviews:
 
     def __init__(self, recogniser: Recogniser) -> None:
         self._recogniser, self._gallery = recogniser, recogniser.gallery
-        self._held: dict[str, tuple[tuple[str, ...], Review | None]] = {}  # with the captures that each is of
+        self._held: dict[str, tuple[tuple[str, ...], Review | None]] = {}  # by id: capture ids, and their review
         self._lock = threading.Lock()
 
     def load(self, everyone: Sequence[Person]) -> tuple[dict[str, Review], list[Person]]:

@@ -50,7 +50,7 @@ class GalleryClock:
     """The time by which consent expires: the system's, but never earlier than the gallery's trusted time."""
 
     def __init__(self) -> None:
-        self.trusted_s, self._lead_s = 0.0, -math.inf  # `_lead_s` is trusted time less monotonic time
+        self.trusted_s, self._lead_s = 0.0, -math.inf  # `_lead_s` is trusted time minus monotonic time
 
     def follow(self, trusted_s: float) -> None:
         if trusted_s != self.trusted_s:
@@ -60,9 +60,9 @@ class GalleryClock:
         return moment(max(time.time(), time.monotonic() + self._lead_s))
 
     def local_now(self) -> datetime:
-        """The site's time, for memberships and opening hours. A clock that is corrected is believed at once.
+        """The local time for memberships and opening hours. It follows the system clock, even backwards.
 
-        Only one that is a leap behind, as after a flat battery, gives way to the trusted time.
+        Trusted time is used only if that clock is over `LONGEST_STEP_DAYS` behind, as after a flat battery.
         """
         is_far_behind = self.now().timestamp() - time.time() > LONGEST_STEP_DAYS * DAY_S
         return (self.now() if is_far_behind else now()).astimezone()

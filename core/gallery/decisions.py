@@ -20,7 +20,7 @@ DIGEST_CHARACTERS = 16  # 64 bits: among a million people, no two are likely to 
 
 
 class Decision(NamedTuple):
-    """What became of someone's record or face. Of two about the same subject, the later one counts.
+    """One erasure, merge or face removal. Of two with the same person and `subject`, the later one counts.
 
     A withdrawal takes any face that was consented to up to `time_s`. A lapse's time is that of the agreement that
     ran out, so it spares a consent that was renewed elsewhere.
@@ -31,7 +31,7 @@ class Decision(NamedTuple):
     time_s: UnixTime
     kept_id: Id | None = None  # for a merge: the record that was kept
     dropped_captures: tuple[Id, ...] = ()  # for a merge: the captures that were not moved
-    # Keyed digests of the ref and name, by which a sheet's row is known again. The key travels with them, as a
+    # Keyed digests of the ref and name, which identify a sheet's row as theirs. The key is stored with them, as a
     # restored gallery has a new key of its own.
     digest_key: str = ""
     digests: tuple[str, ...] = ()

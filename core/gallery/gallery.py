@@ -1,4 +1,4 @@
-"""The gallery as the rest of the program sees it."""
+"""`Gallery`, the interface through which the rest of the program reads and changes stored people."""
 
 import math
 import time
@@ -70,9 +70,9 @@ class Newcomer(NamedTuple):
 
 
 class Gallery(AbstractContextManager["Gallery"]):
-    """The people, with their captures, logs and settings, for any thread and beside other processes.
+    """The people, with their captures, logs and settings. Safe to use from several threads and processes.
 
-    A change is whole, audited and on the disk when it returns.
+    A change is atomic, audited and on the disk when it returns.
     The properties and `person` answer from memory, as of the last change, `refresh` or `people`.
     The attributes with an underscore are private to this package: its archives and retention use them too.
     """
@@ -91,7 +91,7 @@ class Gallery(AbstractContextManager["Gallery"]):
         attempts = Attempts(store.state_folder, self.record_act)
         self.pin = Pin(self.site, attempts, self._refresh_unless_away)
         self.staff = Staff(self.site, attempts, self._refresh_unless_away)
-        self.removals = 0  # how often this object has erased, merged or removed a face
+        self.removals = 0  # counts the erasures, merges and face removals made through this object
         self._erasures = Erasures(store, self._roster)
         self._listeners: dict[object, Callable[[], None]] = {}
         self._erasures_redone_at = 0  # the roster's `comparisons` when erasures were last redone

@@ -137,7 +137,7 @@ class Membership:
 class Person:
     """Someone who is enrolled. `capture_ids` are oldest first; a template is good while they stay the same.
 
-    Someone without a face has no captures and no `consent`, which is to face recognition alone.
+    `consent` covers only face recognition, so someone without captures has none.
     """
 
     id: str

@@ -20,7 +20,7 @@ from core.settings import Settings
 
 log = logging.getLogger(__name__)
 
-CLOCK_SKEW_S = 60.0  # what the clocks of one site's machines may differ by
+CLOCK_SKEW_S = 60.0  # the most that the clocks of one site's machines may differ
 
 
 class _Header(NamedTuple):

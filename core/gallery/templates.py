@@ -21,7 +21,7 @@ _DELETE = schema.templates.delete().filter_by(person_id=bindparam("person_id"), 
 
 
 class TemplateKind(NamedTuple):
-    """A method and its version `stamp`. A person has one template a method; another stamp counts as missing."""
+    """A method and its version `stamp`. A person has one template per method; an old stamp counts as missing."""
 
     method: str
     stamp: str

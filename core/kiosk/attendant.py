@@ -53,7 +53,7 @@ class Attendant:
 
     @property
     def receipt(self) -> Reply:
-        """What became of the visit of the person who is being attended to."""
+        """The result of logging the visit of the person who is being attended to."""
         return self._receipts.get(self._named[0] if self._named else "", Reply())
 
     @property

@@ -1,4 +1,4 @@
-"""What a kiosk gives up without the model files or without depth."""
+"""Warnings about running a kiosk without the model files or without depth."""
 
 from typing import NamedTuple
 

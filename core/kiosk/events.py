@@ -1,4 +1,4 @@
-"""What a kiosk tells a door or an attendance system. Nothing in it describes a stranger."""
+"""The events that a kiosk emits for doors and attendance systems. None describes a stranger."""
 
 from collections.abc import Callable, Mapping
 

@@ -1,4 +1,4 @@
-"""Whom the kiosk attends to, and what it has to tell them."""
+"""Picks the face that the kiosk attends to, and decides what the screen shows."""
 
 import math
 from dataclasses import dataclass, replace
@@ -41,7 +41,7 @@ SENT_TO_DESK = frozenset({Stage.UNKNOWN, Stage.UNSURE, Stage.SPOOF, Stage.REFUSE
 
 @dataclass(frozen=True)
 class Display:
-    """All that the screen may know: no ranking, and of the gallery only the `person` who is being greeted.
+    """The state that the screen shows. It holds no ranking, and names only the `person` who is being greeted.
 
     `track_id` and `face` are set while someone is being attended to. `others` are there to be hidden.
     `approaching` is the nearest face outside the zone, while nobody is inside. `live_by` says what showed the person

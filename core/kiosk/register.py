@@ -1,4 +1,4 @@
-"""What a kiosk writes down and tells: visits by face, number or name, and calls to the desk."""
+"""Logs a kiosk's visits, emits their events and calls the desk."""
 
 import threading
 import time

@@ -1,4 +1,4 @@
-"""What became of something that a visitor did at the kiosk."""
+"""The result of a visitor's action at the kiosk."""
 
 from enum import Enum, auto
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""A whole kiosk but for its camera and screen."""
+"""Assembles the parts of a kiosk that need no camera or screen."""
 
 import math
 import time

@@ -1,4 +1,4 @@
-"""Decides what a row may do. What a person asked for, or the desk decided, outranks a sheet."""
+"""Decides what a sheet's row may change. It cannot undo an erasure, a withdrawal or the desk's suspension."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field, replace

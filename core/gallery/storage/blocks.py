@@ -1,8 +1,8 @@
 """Copies of many people's records or templates under one seal, so that a large gallery starts with few, long reads.
 
 A row is padded to a page and lies among its person's captures, so reading everyone's rows means a seek for each. The
-rows stay the truth. The write that changes or erases someone deletes their block, and whoever is in no block is read
-from their rows until it is packed again.
+blocks are only a cache. The write that changes or erases someone deletes their block, and whoever is in no block is
+read from their rows until it is packed again.
 """
 
 from collections import defaultdict

@@ -1,6 +1,6 @@
 """The last stage of the outbox: visits and their removals, which wait in the database for each destination.
 
-A row is written in the same transaction as its visit, so neither is stored without the other. It goes with its person.
+A row is written in the same transaction as its visit, so neither is stored without the other. Erasure deletes it.
 """
 
 import socket

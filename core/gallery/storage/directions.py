@@ -1,6 +1,6 @@
 """Infers whether a visit to a two-way kiosk is a check-in or a check-out.
 
-Alternating alone would turn every later day into a night after one missed visit. So a stay is held against the
+Simply alternating would invert every later direction after one missed visit. So a stay is compared with the
 person's usual hours and breaks, and one that does not fit them is taken for a missed visit or marked as a guess.
 """
 

@@ -14,7 +14,7 @@ from core.gallery.storage.vault import Vault
 
 FORMAT_VERSION = 3
 GUESSED_OUT = "out?"  # in `visits.direction`: a check-out that a two-way kiosk guessed, and nobody confirmed
-SITE_MARK = "mark"  # the row of `site` that is sealed anew with any other, so that a poll need look at no more
+SITE_MARK = "mark"  # a row of `site` that changes whenever another does, so that a poll reads only this one
 
 TABLES = MetaData()
 

@@ -1,4 +1,4 @@
-"""A database joined to its key: opening or making one, and the transaction in which everything is written."""
+"""Opens or creates a gallery's database with its key, and provides the write transaction."""
 
 import secrets
 import time
@@ -52,8 +52,8 @@ class AuditRecord(TypedDict):
 class Store:
     """Opens or makes a gallery, and writes to it. A gallery that cannot be opened is left as it is.
 
-    A key is made only together with a new gallery; `vault` stands in for one that is to have no file. Key and state
-    files are named for the gallery's id, so those of two galleries never take each other's place.
+    A key file is made only with a new gallery, and not if `vault` supplies a key in memory. Key and state files are
+    named after the gallery's id, so those of two galleries never collide.
     """
 
     def __init__(

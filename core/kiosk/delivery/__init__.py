@@ -1,1 +1,1 @@
-"""Sending a kiosk's events to doors and other systems: visits until they arrive, all else at once or never."""
+"""Sends a kiosk's events to other systems. Visits are retried until they arrive; other events are tried once."""

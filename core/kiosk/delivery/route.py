@@ -14,7 +14,7 @@ from core.kiosk.delivery.reports import Report, file_report, is_damaged, revisio
 log = logging.getLogger(__name__)
 
 MAX_WAITING = 100  # far more events than a kiosk emits before they expire
-TURN_S = 0.25  # a sound receiver answers sooner, and so gets events in order
+TURN_S = 0.25  # the wait for the previous event; a healthy receiver answers sooner, and so gets events in order
 
 
 class Route:

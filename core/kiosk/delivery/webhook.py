@@ -61,7 +61,7 @@ class Webhook(Destination):
     @contextmanager
     def connect(self, message: Message) -> Iterator[Callable[[], None]]:
         if message.may_open_a_door:
-            # The system of a stalled receiver still takes a request, which is then read whenever the receiver wakes.
+            # Check first that the receiver answers. A stalled one would buffer the event, and open the door late.
             with self._connection(message) as connection:
                 self._request(connection, message, "OPTIONS", None, {})
         with self._connection(message) as connection:
