@@ -46,7 +46,8 @@ def test_a_missing_end_is_never_guessed(visits, stays):
     whose = [who for who in ("abe", "ada", "bo", "erased") for _ in ways]
     is_in = np.tile(np.array(ways) == "in", 4)
     logged = VisitColumns(whose, np.tile(np.array(hours, float) * HOUR_S, 4), is_in, np.zeros_like(is_in))
-    found = list(pair_up(logged, {"abe": 0, "ada": 1, "bo": 2}, 16 * HOUR_S).each())
+    paired = pair_up(logged, {"abe": 0, "ada": 1, "bo": 2}, 16 * HOUR_S)
+    found = [(who, stay) for who, theirs in paired.by_person() for stay in theirs]
     assert found == [(who, tuple(end and end * HOUR_S for end in stay)) for who in range(3) for stay in stays]
 
 
