@@ -43,22 +43,16 @@ class OperatorWindow(QMainWindow):
 
         self._beside_matches = column(self.enrol, self.today, grow=self.today)
         beside = as_widget(self._beside_matches)
-        stacked = column(self.matches, self.latest)
-        stacked.setStretchFactor(self.matches, 3)  # enough for the whole ranking
-        stacked.setStretchFactor(self.latest, 2)
-        verdicts = as_widget(stacked)
+        # Three fifths of the height are enough for the whole ranking.
+        verdicts = as_widget(column(self.matches, self.latest, grow={self.matches: 3, self.latest: 2}))
         self.latest.hide()
         pair = row(verdicts, beside)
         for half in verdicts, beside:
             half.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
             half.setMinimumWidth(300)
         self.enrol.changed.connect(self._arrange)
-        self._centre = column(self.notices, self.live, pair)
-        self._centre.setStretchFactor(self.live, 100)
-        self._centre.setStretchFactor(pair, 1)
-        body = row(self.people, self._centre, self.person, margin=10)
-        body.setStretchFactor(self._centre, 2)
-        body.setStretchFactor(self.person, 1)
+        self._centre = column(self.notices, self.live, pair, grow={self.live: 100, pair: 1})
+        body = row(self.people, self._centre, self.person, grow={self._centre: 2, self.person: 1}, margin=10)
         self.sign_in = SignInPanel()
         self._beside_sign_in = row(self.sign_in, margin=10)
         self._unlocked = as_widget(column(self.header, body, grow=body, gap=0))

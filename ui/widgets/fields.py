@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from PySide6.QtCore import QDate, Qt
 from PySide6.QtGui import QTextCharFormat
-from PySide6.QtWidgets import QComboBox, QDateEdit, QLineEdit
+from PySide6.QtWidgets import QComboBox, QDateEdit, QLineEdit, QPlainTextEdit
 
 from core.errors import SidelongError
 from core.gallery import MAX_NAME_CHARACTERS
@@ -16,10 +16,12 @@ from ui.widgets.dialogs import choose_path
 from ui.widgets.layout import button, row
 from ui.widgets.theme import icon
 
+NO_LIMIT = 32767  # Qt's default length of a line of text
 
-def text_field(name: str, placeholder: str = "", text: str = "") -> QLineEdit:
-    """A line of text no longer than a person's name may be."""
-    field = QLineEdit(text, placeholderText=placeholder, maxLength=MAX_NAME_CHARACTERS)
+
+def text_field(name: str, placeholder: str = "", text: str = "", *, limit: int = MAX_NAME_CHARACTERS) -> QLineEdit:
+    """A line of at most `limit` characters: by default, as many as a person's name may have."""
+    field = QLineEdit(text, placeholderText=placeholder, maxLength=limit)
     field.setAccessibleName(name)
     return field
 
@@ -50,6 +52,14 @@ def drop_down(name: str, options: Mapping[Any, str] | Iterable[str], chosen: obj
         box.addItem(options[value] if isinstance(options, Mapping) else value, value)
     if chosen is not None:
         box.setCurrentIndex(box.findData(chosen))
+    return box
+
+
+def notice_box(text: str = "", *, least_px: tuple[int, int] = (0, 0)) -> QPlainTextEdit:
+    box = QPlainTextEdit(text, readOnly=True)
+    box.setMinimumSize(*least_px)
+    box.setProperty("role", "notice")
+    box.setAccessibleName("Consent notice")
     return box
 
 

@@ -20,30 +20,32 @@ from ui.widgets.theme import Colour, icon
 GAP_PX = 8
 STRETCH = None
 Item = QWidget | QLayout | None
+Grow = Item | Mapping[Item, int]
 Margin = int | tuple[int, int, int, int]  # on all sides, or left, top, right and bottom
 FormLine = tuple[str, QWidget | QLayout] | str
 
 
-def row(*items: Item, grow: Item = None, gap: int = GAP_PX, margin: Margin = 0) -> QBoxLayout:
-    """A horizontal layout. Spare room goes to `grow`, or to each `STRETCH`."""
+def row(*items: Item, grow: Grow = None, gap: int = GAP_PX, margin: Margin = 0) -> QBoxLayout:
+    """A horizontal layout. Spare room goes to each `STRETCH` and to `grow`: an item, or several with their weights."""
     return _box(QBoxLayout.Direction.LeftToRight, items, grow, gap, margin)
 
 
-def column(*items: Item, grow: Item = None, gap: int = GAP_PX, margin: Margin = 0) -> QBoxLayout:
+def column(*items: Item, grow: Grow = None, gap: int = GAP_PX, margin: Margin = 0) -> QBoxLayout:
     return _box(QBoxLayout.Direction.TopToBottom, items, grow, gap, margin)
 
 
-def _box(direction: QBoxLayout.Direction, items: tuple[Item, ...], grow: Item, gap: int, margin: Margin) -> QBoxLayout:
+def _box(direction: QBoxLayout.Direction, items: tuple[Item, ...], grow: Grow, gap: int, margin: Margin) -> QBoxLayout:
     box = QBoxLayout(direction)
     box.setSpacing(gap)
     box.setContentsMargins(*([margin] * 4 if isinstance(margin, int) else margin))
+    weights = grow if isinstance(grow, Mapping) else {grow: 1}
     for item in items:
         if item is None:
             box.addStretch(1)
         elif isinstance(item, QLayout):
-            box.addLayout(item, int(item is grow))
+            box.addLayout(item, weights.get(item, 0))
         else:
-            box.addWidget(item, int(item is grow))
+            box.addWidget(item, weights.get(item, 0))
     return box
 
 

@@ -17,8 +17,8 @@ from ui.operator.desk import Action, Desk
 from ui.operator.members.filtering import Filtering
 from ui.operator.members.record import DetailsDialog, record_view
 from ui.operator.members.selection import Selection
-from ui.operator.panels.camera.enrol import notice_box
 from ui.widgets.dialogs import Choice, choose_new_file
+from ui.widgets.fields import notice_box
 
 
 class Editing(Action):

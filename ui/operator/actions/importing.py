@@ -21,10 +21,10 @@ from ui.operator.actions.storing import Storing
 from ui.operator.desk import ANYONE, Action, Desk
 from ui.operator.members.import_dialog import ImportDialog
 from ui.operator.members.sheet_dialog import SheetDialog
-from ui.operator.panels.camera.enrol import notice_box
 from ui.operator.panels.roster.files_question import FilesQuestion
 from ui.operator.wording import counted, first_few
 from ui.widgets.dialogs import FOLDER, choose_paths, file_kinds
+from ui.widgets.fields import notice_box
 from ui.workers.steps import Abandon, Step
 
 NAMES_SHOWN = 4

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from datetime import date
 from functools import partial
 
-from PySide6.QtWidgets import QCheckBox, QComboBox, QLayout, QLineEdit
+from PySide6.QtWidgets import QCheckBox, QComboBox, QLayout
 
 from core.kiosk.doors import editing
 from core.kiosk.doors.policy import RISKS, doors_of
@@ -13,7 +13,7 @@ from ui.operator.custody.destinations import SAVED, DestinationsDialog
 from ui.operator.desk import Desk, DeskDialog
 from ui.operator.panels.log_table import LogTable
 from ui.operator.wording import short_day
-from ui.widgets.fields import day_field
+from ui.widgets.fields import NO_LIMIT, day_field, text_field
 from ui.widgets.layout import STRETCH, column, form, row, tabbed
 from ui.widgets.text import PlainLabel
 
@@ -44,14 +44,13 @@ class DoorsDialog(DeskDialog):
     def _rules_page(self) -> QLayout:
         self.rules = LogTable[Rule]("Rules", RULE_WIDTHS_PX, lambda rule: rule.in_words)
         self.kiosk = QComboBox(editable=True)
-        self.groups = QLineEdit(placeholderText="Every member. Or such as: Staff, Cleaners")
+        self.groups = text_field("Groups", "Every member. Or such as: Staff, Cleaners", limit=NO_LIMIT)
         self.desk_adds = QCheckBox("The desk may add people to them")
         self.days = [QCheckBox(name[:3]) for name in WEEKDAYS]
         for box in self.days:
             box.setChecked(True)
-        self.hours, self.on_closed_days = QLineEdit("00:00-24:00"), QCheckBox("Even on closed days")
-        self.hours.setAccessibleName("Hours")
-        self.groups.setAccessibleName("Groups")
+        self.hours = text_field("Hours", text="00:00-24:00", limit=NO_LIMIT)
+        self.on_closed_days = QCheckBox("Even on closed days")
         add = self.add_button("Add rule", self._add_rule, role="primary")
         remove = self.add_button("Remove rule", self._remove_rule)
         lines = form(
@@ -64,8 +63,7 @@ class DoorsDialog(DeskDialog):
 
     def _kiosks_page(self) -> QLayout:
         self.kiosks = LogTable("Kiosks", {"Kiosk": None} | dict.fromkeys(PROOFS.values(), 170), _kiosk_cells)
-        self.name = QLineEdit(maxLength=editing.MAX_KIOSK_CHARACTERS)
-        self.name.setAccessibleName("Kiosk’s name")
+        self.name = text_field("Kiosk’s name", limit=editing.MAX_KIOSK_CHARACTERS)
         self.proofs = {proof: QCheckBox(text) for proof, text in PROOFS.items()}
         for proof, box in self.proofs.items():
             box.clicked.connect(partial(self._ask_to_accept, proof))

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QImage
-from PySide6.QtWidgets import QCheckBox, QLineEdit
+from PySide6.QtWidgets import QCheckBox
 
 from core.errors import SidelongError
 from core.evaluation.lineup import Case, CaseLineup, cases_in
@@ -28,7 +28,7 @@ from ui.operator.panels.log_table import ROW_PX, LogTable
 from ui.operator.window import FRAME
 from ui.operator.wording import METHOD_NAMES, counted
 from ui.widgets.dialogs import FOLDER, choose_path, file_kinds
-from ui.widgets.fields import drop_down
+from ui.widgets.fields import NO_LIMIT, drop_down, text_field
 from ui.widgets.layout import STRETCH, as_widget, button, column, row
 from ui.widgets.pictures import to_image
 from ui.widgets.task_dialog import Answers
@@ -52,8 +52,7 @@ class EvaluationDialog(DeskDialog):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk, "Evaluate a manifest", INTRODUCTION)
         self._run: Run | None = None
-        self.manifest, self.preset = QLineEdit(placeholderText="Manifest"), drop_down("Preset", PRESETS)
-        self.manifest.setAccessibleName("Manifest")
+        self.manifest, self.preset = text_field("Manifest", "Manifest", limit=NO_LIMIT), drop_down("Preset", PRESETS)
         self.manifest.returnPressed.connect(self._start)
         self.methods = {each.name: QCheckBox(each.title) for each in runnable_methods()}
         for each in runnable_methods():

@@ -8,9 +8,8 @@ from core.gallery import Membership, Person
 from core.members.changes import Change, change_people
 from core.members.record import record_fields
 from ui.operator.desk import ANYONE, Desk, DeskDialog
-from ui.operator.panels.camera.enrol import notice_box
 from ui.operator.panels.last_day import LastDay
-from ui.widgets.fields import text_field
+from ui.widgets.fields import notice_box, text_field
 from ui.widgets.layout import as_widget, column, form
 from ui.widgets.text import PlainLabel
 

@@ -16,10 +16,9 @@ from core.members.sheet.columns import Meaning
 from core.members.sheet.people import MemberSheet
 from ui.operator.desk import Desk
 from ui.operator.members.import_dialog import ANSWERS, ImportDialog
-from ui.operator.panels.camera.enrol import notice_box
 from ui.operator.wording import counted
 from ui.widgets.dialogs import FOLDER, Question, choose_path
-from ui.widgets.fields import drop_down
+from ui.widgets.fields import drop_down, notice_box
 from ui.widgets.layout import STRETCH, as_widget, button, column, row
 from ui.widgets.text import ElidedLabel, PlainLabel
 from ui.workers.jobs import Job

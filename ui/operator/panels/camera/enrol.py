@@ -2,27 +2,19 @@
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QPlainTextEdit, QProgressBar, QSizePolicy
+from PySide6.QtWidgets import QCheckBox, QProgressBar, QSizePolicy
 
 from core.recognition.tracks import Guidance
 from ui.operator.panels.camera.sweep_gauge import SweepGauge
 from ui.operator.panels.last_day import LastDay
 from ui.widgets.dialogs import Choice, Question
-from ui.widgets.fields import text_field
+from ui.widgets.fields import NO_LIMIT, notice_box, text_field
 from ui.widgets.layout import STRETCH, Card, as_widget, button, column, row
 from ui.widgets.text import CENTRE, PlainLabel
 
 CAPTURE_KEY, ENROL_KEY = "F5", "Ctrl+N"
 REF_PX = 80
 NO_PICTURE = Guidance(False, "Waiting for a face to capture.")
-
-
-def notice_box(text: str = "", *, least_px: tuple[int, int] = (0, 0)) -> QPlainTextEdit:
-    box = QPlainTextEdit(text, readOnly=True)
-    box.setMinimumSize(*least_px)
-    box.setProperty("role", "notice")
-    box.setAccessibleName("Consent notice")
-    return box
 
 
 class EnrolPanel(Card):
@@ -40,8 +32,8 @@ class EnrolPanel(Card):
         self.name = text_field("Name of the person to enrol", "Name")
         self.ref = text_field("Ref, optional", "Ref")
         self.ref.setFixedWidth(REF_PX)
-        self.groups, self.last_day = QLineEdit(placeholderText="Groups"), LastDay(None)
-        self.groups.setAccessibleName("Groups, with commas between them, optional")
+        self.groups = text_field("Groups, with commas between them, optional", "Groups", limit=NO_LIMIT)
+        self.last_day = LastDay(None)
         self.notice = notice_box(least_px=(0, 40))
         self.notice.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
         self.consent = QCheckBox("They read it and agree")
@@ -65,9 +57,7 @@ class EnrolPanel(Card):
         self.cancel, self.finish = button("Cancel"), button("Finish")
         endings = row(STRETCH, self.cancel, self.finish, STRETCH)
         # Cancel is placed away from where Capture was, or the second half of a double click would press it.
-        under_way = column(STRETCH, self.step, self.gauge, self.bar, endings, STRETCH, gap=12)
-        under_way.setStretchFactor(self.gauge, 100)
-
+        under_way = column(STRETCH, self.step, self.gauge, self.bar, endings, STRETCH, grow={self.gauge: 100}, gap=12)
         self._under_way = as_widget(under_way)
         self._under_way.hide()
         self.setLayout(column(self._form, self._under_way, margin=10))

@@ -4,9 +4,8 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from ui.operator.panels.camera.enrol import notice_box
 from ui.widgets.dialogs import Choice, Question
-from ui.widgets.fields import text_field
+from ui.widgets.fields import notice_box, text_field
 from ui.widgets.layout import as_widget, column
 
 
