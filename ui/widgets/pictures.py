@@ -12,6 +12,7 @@ from core.frame import Array
 from ui.widgets.theme import Colour, font
 
 SMOOTH = QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
+CENTRED, RIGHT = Qt.AlignmentFlag.AlignHCenter, Qt.AlignmentFlag.AlignRight
 ONE_CENTRED_LINE = int(Qt.AlignmentFlag.AlignVCenter) | int(Qt.TextFlag.TextSingleLine)
 
 
@@ -79,7 +80,7 @@ def paint_scale(painter: QPainter, bar: QRectF, colours: Array, labels: Sequence
     """Paint a colour bar, with the labels spread evenly down its left side."""
     painter.drawImage(bar, to_image(colours))
     for y, text in zip(np.linspace(bar.top(), bar.bottom(), len(labels)), labels, strict=True):
-        paint_text(painter, QRectF(bar.left() - 64, y - 8, 60, 16), text, size_px=11, align=Qt.AlignmentFlag.AlignRight)
+        paint_text(painter, QRectF(bar.left() - 64, y - 8, 60, 16), text, size_px=11, align=RIGHT)
 
 
 class PictureView(QWidget):

@@ -4,18 +4,17 @@ import math
 from datetime import date
 from typing import NamedTuple
 
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from core.attendance.periods import Period
 from ui.operator.wording import short_day
-from ui.widgets.pictures import SMOOTH, paint_text
+from ui.widgets.pictures import CENTRED, RIGHT, SMOOTH, paint_text
 from ui.widgets.theme import Colour
 
 HEIGHT_PX, LINE_PX, SCALE_PX = 140, 18, 56
 LABEL_PX, WIDEST_BAR_PX = 76, 56
-CENTRED, RIGHT = Qt.AlignmentFlag.AlignHCenter, Qt.AlignmentFlag.AlignRight
 
 
 class Total(NamedTuple):

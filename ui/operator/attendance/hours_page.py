@@ -81,7 +81,8 @@ class HoursPage(QWidget):
 
     def _report(self) -> HoursReport:
         gallery, by, text = self._dialog.gallery, Period(self.by.currentData()), self.filter.search.text()
-        return HoursReport(gallery, *self.filter.days, by, text, self.filter.group, self.only_flagged.isChecked())
+        group = self.filter.groups.currentData()
+        return HoursReport(gallery, *self.filter.days, by, text, group, self.only_flagged.isChecked())
 
     def _add_period(self, total: Total, rows: list[Hours]) -> None:
         self.chart.add(total)

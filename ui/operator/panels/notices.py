@@ -1,6 +1,7 @@
 """The strip of notices above the feed: offers, progress and faults."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from PySide6.QtWidgets import QProgressBar, QWidget
 
@@ -40,11 +41,13 @@ class Notices(QWidget):
         self.setLayout(self._column)
         self.hide()
 
-    def tell(self, subject: str, text: str, *choices: Choice, tone: str = "") -> None:
+    def tell(self, subject: str, text: str, *choices: Choice, tone: str = "", can_dismiss: bool = True) -> None:
         """Show a notice in place of the subject's last. With no text, only remove that."""
         self.withdraw(subject)
         if text:
-            self._add(subject, Notice(text, tone, choices, lambda: self.withdraw(subject)))
+            self.shown[subject] = Notice(text, tone, choices, partial(self.withdraw, subject) if can_dismiss else None)
+            self._column.addWidget(self.shown[subject])
+            self._arrange()
 
     def keep(self, subject: str, text: str, *choices: Choice, tone: str = "bad") -> None:
         """As `tell`, for a problem that is polled. A dismissed notice stays away until its text changes."""
@@ -62,8 +65,7 @@ class Notices(QWidget):
             self.withdraw(subject)
             cancel()
 
-        self.withdraw(subject)
-        self._add(subject, Notice(text, "", [Choice("Cancel", stop)], None))
+        self.tell(subject, text, Choice("Cancel", stop), can_dismiss=False)
         self.shown[subject].bar.show()
 
     def advance(self, subject: str, done: int, total: int) -> None:
@@ -75,11 +77,6 @@ class Notices(QWidget):
             notice.hide()
             notice.deleteLater()
             self._arrange()
-
-    def _add(self, subject: str, notice: Notice) -> None:
-        self.shown[subject] = notice
-        self._column.addWidget(notice)
-        self._arrange()
 
     def _arrange(self) -> None:
         for age, notice in enumerate(reversed(self.shown.values())):

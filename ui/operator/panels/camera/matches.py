@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QPointF, QRectF, Signal
 from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QLabel, QWidget
 
@@ -10,7 +10,7 @@ from core.inspection.diagnosis import score_text
 from core.recognition.verdict import Candidate, Outcome, Verdict
 from ui.operator.wording import Headline, angle, headline_of
 from ui.widgets.layout import Card, button, column, row
-from ui.widgets.pictures import SMOOTH, fill_rounded, paint_picture, paint_text
+from ui.widgets.pictures import RIGHT, SMOOTH, fill_rounded, paint_picture, paint_text
 from ui.widgets.text import TOP, ElidedLabel, PlainLabel
 from ui.widgets.theme import Colour, icon
 
@@ -18,7 +18,6 @@ Portraits = Callable[[str], QImage | None]
 
 HEADING_PX, ROW_PX = 20, 38
 THRESHOLD_SHARE = 0.4  # of a bar's length
-RIGHT = Qt.AlignmentFlag.AlignRight
 EXPLANATIONS = {
     Outcome.MATCH: "Recognised, and live by depth.",
     Outcome.UNKNOWN: "Nobody enrolled matches well enough.",

@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
-from ui.widgets.pictures import SMOOTH, paint_text
+from ui.widgets.pictures import CENTRED, SMOOTH, paint_text
 from ui.widgets.theme import Colour
 
 STROKE_PX = 11
@@ -50,4 +50,4 @@ class SweepGauge(QWidget):
                 painter.drawLine(centre, centre + pointing * (radius - STROKE_PX))
             count = f"{sum(self.kept.values())} of {len(self.kept)} angles"
             below = QRectF(0, centre.y() + 4, self.width(), 16)
-            paint_text(painter, below, count, Colour.MUTED, size_px=11, align=Qt.AlignmentFlag.AlignHCenter)
+            paint_text(painter, below, count, Colour.MUTED, size_px=11, align=CENTRED)

@@ -26,7 +26,7 @@ from core.members.record import standing
 from ui.operator.panels.camera.matches import Portraits
 from ui.operator.wording import day, initials
 from ui.widgets.fields import search_field
-from ui.widgets.pictures import SMOOTH, fill_rounded, paint_picture, paint_text
+from ui.widgets.pictures import CENTRED, SMOOTH, fill_rounded, paint_picture, paint_text
 from ui.widgets.text import plain_tooltip
 from ui.widgets.theme import Colour
 
@@ -85,7 +85,7 @@ class PersonRow(QStyledItemDelegate):
         square = QRectF(area.left() + 5, area.top() + 5, 36, 36)
         paint_picture(painter, square, self._portraits(person.id) if person.has_face else None)
         if not person.has_face:
-            paint_text(painter, square, initials(person.name), Colour.MUTED, align=Qt.AlignmentFlag.AlignHCenter)
+            paint_text(painter, square, initials(person.name), Colour.MUTED, align=CENTRED)
         line = QRectF(area.left() + 50, area.top() + 5, area.width() - 54, 19)
         paint_text(painter, line, person.name)
         remark = self._model.remark(person)

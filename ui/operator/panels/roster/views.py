@@ -13,7 +13,7 @@ from core.views.rendering import VIEW_YAWS_DEG, View, nearest_view_yaw_deg
 from core.views.whole.head import MEAN_PROFILE
 from ui.operator.wording import angle
 from ui.widgets.layout import button, column, row
-from ui.widgets.pictures import SMOOTH, fitted, paint_chip, paint_picture, paint_text, to_image
+from ui.widgets.pictures import CENTRED, SMOOTH, fitted, paint_chip, paint_picture, paint_text, to_image
 from ui.widgets.text import ElidedLabel
 from ui.widgets.theme import Colour
 
@@ -70,8 +70,7 @@ class ViewStrip(QAbstractSlider):
                 if is_major:
                     _paint_whole(painter, QRectF(x - width / 2 + 1, 0, width - 2, ruler_top), tile.thumbnail)
                     below = QRectF(x - width / 2, STRIP_PX - LABEL_PX, width, LABEL_PX)
-                    centred = Qt.AlignmentFlag.AlignHCenter
-                    paint_text(painter, below, angle(tile.yaw_deg), Colour.MUTED, size_px=11, align=centred)
+                    paint_text(painter, below, angle(tile.yaw_deg), Colour.MUTED, size_px=11, align=CENTRED)
                 colour = Colour.ACCENT if number == self.matched else ORIGIN_COLOURS[tile.origin]
                 stands_out = number == self.matched or tile.origin == "real"
                 painter.setPen(QPen(colour.q(), 3 if stands_out else 1.2))
