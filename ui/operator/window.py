@@ -54,9 +54,12 @@ class OperatorWindow(QMainWindow):
         self._centre = column(self.notices, self.live, pair, grow={self.live: 100, pair: 1})
         body = row(self.people, self._centre, self.person, grow={self._centre: 2, self.person: 1}, margin=10)
         self.sign_in = SignInPanel()
-        self._beside_sign_in = row(self.sign_in, margin=10)
+        self.locked_notices = Notices()  # anyone may read these, so they must hold no personal data
+        self._beside_sign_in = row(self.sign_in)
         self._unlocked = as_widget(column(self.header, body, grow=body, gap=0))
-        self._locked = as_widget(self._beside_sign_in)
+        self._locked = as_widget(
+            column(self.locked_notices, self._beside_sign_in, grow=self._beside_sign_in, margin=10)
+        )
         pages = column(self._unlocked, self._locked)
         self.setCentralWidget(as_widget(column(self.help, pages, grow=pages, gap=0)))
         self._locked.hide()
@@ -67,7 +70,7 @@ class OperatorWindow(QMainWindow):
         QShortcut(QKeySequence.StandardKey.Find, self).activated.connect(self.people.search.setFocus)
 
     def show_locked(self, locked: bool) -> None:
-        """Lock or unlock the window. Locked, it shows only the calls for help, who is here and the roll call."""
+        """A locked window shows only calls for help, silent kiosks, who is here and the roll call."""
         if locked != self._locked.isHidden():
             return
         (self._beside_sign_in if locked else self._beside_matches).addWidget(self.today, 1)

@@ -1,14 +1,18 @@
+import time
+
 import pytest
 from PySide6.QtCore import QSettings, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog
 
 from core.gallery.access import NOBODY, Role, acting, acting_as
+from core.gallery.pulses import Fault, Run
 from sensors.simulator import CAST
 from tests.support.captures import enrol_noise
 from tests.support.dialogs import column_of, open_dialog, shown, type_twice
 from tests.support.live import enrol_portrait
 from tests.support.window import SteeredCamera, click, frame_of, question_in, until
+from ui.operator.actions.reporting import Reporting
 from ui.operator.actions.sources import Sources
 from ui.operator.inspector.dialog import InspectorDialog
 from ui.operator.staff.dialogs import ChangePassphraseDialog, NewAccountDialog, StaffDialog
@@ -55,6 +59,21 @@ def test_it_starts_locked_and_shows_only_who_is_here(desk):
     assert (acting.get(), window.sign_in.passphrase.text()) == (NOBODY, "")
     sign_in(desk, "Dan")
     assert all(each.isVisible() for each in (window.people, window.today))
+
+
+def test_a_locked_window_tells_of_a_silent_kiosk_but_not_of_a_fault(desk, gallery):
+    now_s, notices = time.time(), desk.window.locked_notices
+    door = Run("r1", "Door", now_s - 900, now_s - 600)
+    gallery.pulses.save([door, Run("r2", "Gate", now_s - 900, now_s, faults=[Fault("About Ada", now_s)])])
+    desk.window.findChild(Reporting)._check_kiosks()
+    until(lambda: "kiosk Gate" in desk.notices.shown)
+    (notice,) = notices.shown.values()
+    assert (acting.get(), notice.isVisible(), notice.buttons) == (NOBODY, True, {})
+    assert notice.label.text().startswith("The kiosk Door has been silent since")
+    door.until_s = time.time()
+    gallery.pulses.save([door])
+    desk.window.findChild(Reporting)._check_kiosks()
+    until(lambda: not notices.isVisible())
 
 
 def test_the_desk_is_refused_and_the_audit_log_names_the_manager(desk, gallery):

@@ -87,7 +87,10 @@ class Reporting(Action):
 
     def _show_kiosks(self, kiosks: list[KioskState]) -> None:
         problems = {each.name: each.problem for each in kiosks if each.word in ("silent", "failing")}
+        # A locked window leaves out the failing ones, since a fault's message may hold any text.
+        silent = {each.name: each.problem for each in kiosks if each.word == "silent"}
         details = Choice("Details…", lambda: HealthDialog(self.desk).open())
         for name in sorted(self._failing | problems.keys()):
             self.desk.notices.keep(f"kiosk {name}", problems.get(name, ""), details)
+            self.window.locked_notices.keep(f"kiosk {name}", silent.get(name, ""))
         self._failing = set(problems)
