@@ -75,8 +75,9 @@ class OperatorWindow(QMainWindow):
             return
         (self._beside_sign_in if locked else self._beside_matches).addWidget(self.today, 1)
         self.today.check_out.setEnabled(not locked)
-        self._unlocked.setVisible(not locked)
-        self._locked.setVisible(locked)
+        # Hide first: if both pages showed for a moment, the window would grow to hold them, and stay so.
+        (self._unlocked if locked else self._locked).hide()
+        (self._locked if locked else self._unlocked).show()
         self._arrange()
         self.setAcceptDrops(not locked)
         if locked:

@@ -61,6 +61,14 @@ def test_it_starts_locked_and_shows_only_who_is_here(desk):
     assert all(each.isVisible() for each in (window.people, window.today))
 
 
+def test_signing_in_and_locking_keep_the_size_of_the_window(desk):
+    size = desk.window.size()
+    sign_in(desk, "Dan")
+    assert desk.window.size() == size
+    desk.window.findChild(Locking).lock()
+    assert desk.window.size() == size
+
+
 def test_a_locked_window_tells_of_a_silent_kiosk_but_not_of_a_fault(desk, gallery):
     now_s, notices = time.time(), desk.window.locked_notices
     door = Run("r1", "Door", now_s - 900, now_s - 600)
