@@ -98,7 +98,7 @@ class Settings:
     @classmethod
     def from_record(cls, record: Mapping[str, Any]) -> Self:
         """Reads stored settings, ignoring names and values that only a later release knows."""
-        choices = {"preset": PRESETS, "kiosk_language": KIOSK_LANGUAGES, "kiosk_theme": KIOSK_THEMES}
+        choices = {"preset": PRESETS, "kiosk_language": list(KIOSK_LANGUAGES), "kiosk_theme": list(KIOSK_THEMES)}
         known = {name: value for name, value in record.items() if name not in choices or value in choices[name]}
         return cls(**{name: known[name] for name in cls.__annotations__ if name in known})
 

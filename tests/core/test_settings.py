@@ -24,3 +24,4 @@ def test_a_value_out_of_bounds_is_refused(change, complaint):
 
 def test_a_stored_record_may_have_fewer_or_more_settings():
     assert Settings.from_record({"preset": "paper", "from_a_later_release": 1}) == Settings(preset="paper")
+    assert Settings.from_record({"kiosk_language": ["en", "fr"]}) == Settings()
