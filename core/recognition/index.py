@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
-from itertools import count, islice
+from itertools import chain, count, islice, takewhile
 from typing import NamedTuple
 
 from core.gallery import DamagedError, Gallery, NoSuchPersonError, Person, StorageError, TemplateKind
@@ -14,6 +14,7 @@ from core.matching.protocol import Template, in_brief
 from core.matching.scorer import Score, Scorer
 from core.recognition.verdict import Candidate
 from core.runtime.garbage import collector_paused
+from core.runtime.parallel import in_parallel
 
 LOAD_BATCH_BYTES, MAX_LOAD_BATCH = 32_000_000, 2000
 # 100 MB of `fused` shapes. A larger gallery leaves them in the database, and reads the leaders' when asked.
@@ -123,11 +124,9 @@ class GalleryIndex:
             queue = [self._to_build[each] for each in newest if each in self._to_build]
         described: list[tuple[Person, Template | None]] = []
         deadline = time.monotonic() + BUILD_BATCH_S
+        in_time = chain(queue[:1], takewhile(lambda _: time.monotonic() < deadline, queue[1:]))
         try:
-            for person in queue:
-                described.append((person, self._template_of(person)))
-                if time.monotonic() > deadline:
-                    break
+            described.extend(in_parallel(lambda person: (person, self._template_of(person)), in_time))
             if usable := [(person, template) for person, template in described if template is not None]:
                 self._gallery.templates.save(self.kind, usable)
         except StorageError as error:
