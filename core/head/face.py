@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
+import cv2
 import numpy as np
 
 from core.frame import Array, Box, Frame
@@ -33,7 +34,16 @@ class Face:
     confidence: float = 1.0
 
     def to_pixels(self, head_mm: Array) -> Array:
-        return self.frame.intrinsics.project(self.pose.to_camera(head_mm))
+        pixels = cv2.perspectiveTransform(np.asarray(head_mm, float).reshape(1, -1, 3), self._camera_matrix)
+        return pixels.reshape(*head_mm.shape[:-1], 2)
+
+    @cached_property
+    def _camera_matrix(self) -> Array:
+        """From head coordinates to pixels, as one projective 3x4 matrix."""
+        lens, pose = self.frame.intrinsics, self.pose
+        pinhole = np.array([[lens.fx, 0, lens.cx], [0, lens.fy, lens.cy], [0, 0, 1]])
+        matrix: Array = pinhole @ np.column_stack([pose.scale * pose.rotation, pose.translation_mm])
+        return matrix
 
     @property
     def landmarks_px(self) -> Array:

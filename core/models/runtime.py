@@ -85,8 +85,7 @@ class CompiledGraph:
         except IndexError:
             request = _compiled(self._graph).create_infer_request()
         request.set_input_tensor(openvino.Tensor(tensor))
-        request.infer(share_outputs=True)
-        outputs = [output.data.copy() for output in request.output_tensors]
+        outputs = list(request.infer().to_tuple())
         self._idle_requests.append(request)
         return outputs
 

@@ -51,9 +51,8 @@ class Appearance:
     def of(cls, face: Face) -> Self:
         points_mm, normals, is_face = face_grid()
         frame, lens = face.frame, face.frame.intrinsics
-        camera_mm = face.pose.to_camera(points_mm)
         facing = is_face & (normals @ face.pose.apparent_rotation[2] < -MIN_FACING)
-        pixels = lens.project(camera_mm).astype(np.float32)
+        pixels = face.to_pixels(points_mm).astype(np.float32)
         x, y = pixels[..., 0], pixels[..., 1]
         seen = facing & (x >= 0) & (y >= 0) & (x <= lens.width - 1) & (y <= lens.height - 1)
 

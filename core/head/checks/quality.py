@@ -4,6 +4,7 @@ There are two standards. A face below the first is not named at all; a live capt
 """
 
 from enum import Enum
+from functools import cache
 from typing import NamedTuple, Self
 from weakref import WeakKeyDictionary
 
@@ -18,6 +19,7 @@ SHARPNESS_PX_PER_MM = 0.5
 # From wholly poor to not at all. Of the public sets' real pictures, 97% lie above the second of each.
 POOR_SHARPNESS, POOR_LIGHT = (0.35, 0.58), (30.0, 90.0)
 MIN_SKIN_REDNESS = 0.08  # the logarithm of red over the next channel; any skin in white light has more
+UPPER_FACE_SHARES = np.linspace(0.2, 0.95, 6)  # quantiles of its colours, of which some are skin
 
 
 class Flaw(Enum):
@@ -60,12 +62,12 @@ class Quality(NamedTuple):
     @classmethod
     def _measure(cls, face: Face) -> Self:
         appearance = Appearance.of(face)
-        skin = appearance.colour[appearance.seen] if appearance.seen.any() else np.zeros((1, 3))
+        skin = _channels_at(appearance, appearance.seen) if appearance.seen.any() else np.zeros((3, 1))
         return cls(
             in_frame=float(appearance.seen.sum() / max(appearance.facing.sum(), 1)),
             px_per_mm=face.px_per_mm,
-            brightness=float(_quantiles(skin.max(axis=1), 0.9)),
-            washed_out=float(np.mean(skin.min(axis=1) >= 250)),
+            brightness=float(_quantiles(skin.max(axis=0), 0.9)),
+            washed_out=float(np.mean(skin.min(axis=0) >= 250)),
             yaw_deg=face.pose.yaw_deg,
             pitch_deg=face.pose.pitch_deg,
             sharpness=_sharpness(face),
@@ -127,12 +129,10 @@ def _curvature(grey: Array, down: int, across: int) -> float:
 
 def _is_covered(appearance: Appearance) -> bool:
     """A mask gives the nose and the mouth one colour that the skin by the eyes lacks. A beard spares the nose."""
-    x, y, _ = np.moveaxis(face_grid().points_mm, -1, 0)
-    regions = (y > -62) & (y < -14), (np.abs(x) < 30) & (np.abs(y) < 10), (np.abs(x) < 45) & (y > 18) & (y < 65)
-    samples = [appearance.colour[appearance.seen & region] for region in regions]
-    if min(map(len, samples)) < 8:
+    samples = [_channels_at(appearance, appearance.seen & region) for region in _eyes_nose_and_mouth()]
+    if min(each.shape[1] for each in samples) < 8:
         return False
-    upper = np.log(_quantiles(samples[0], np.linspace(0.2, 0.95, 6)) + 10)
+    upper = np.log(_quantiles(samples[0], UPPER_FACE_SHARES).T + 10)
     nose, mouth = (np.log(_quantiles(colours, 0.5) + 10) for colours in samples[1:])
     # Under a cap's peak or behind dark glasses, it is the upper face that differs, and the lower one is skin.
     if nose[0] - nose[1:].max() > MIN_SKIN_REDNESS:
@@ -140,9 +140,21 @@ def _is_covered(appearance: Appearance) -> bool:
     return bool(min(_colour_gap(nose, upper), _colour_gap(mouth, upper)) > 1 and _colour_gap(nose, mouth[None]) < 1)
 
 
+@cache
+def _eyes_nose_and_mouth() -> tuple[Array, Array, Array]:
+    x, y, _ = np.moveaxis(face_grid().points_mm, -1, 0)
+    return (y > -62) & (y < -14), (np.abs(x) < 30) & (np.abs(y) < 10), (np.abs(x) < 45) & (y > 18) & (y < 65)
+
+
+def _channels_at(appearance: Appearance, places: Array) -> Array:
+    """A row for each channel, which NumPy reduces and sorts several times as fast as a column."""
+    return appearance.colour.reshape(-1, 3).T.compress(places.ravel(), axis=1)
+
+
 def _quantiles(values: Array, shares: Array | float) -> Array:
-    """Along the first axis, by nearest rank. NumPy's own takes ten times as long on so few."""
-    quantiles: Array = np.sort(values, axis=0)[np.rint(shares * (len(values) - 1)).astype(int)].astype(float)
+    """Along the last axis, by nearest rank. NumPy's own takes ten times as long on so few."""
+    ranks = np.rint(shares * (values.shape[-1] - 1)).astype(int)
+    quantiles: Array = np.sort(values, kind="stable")[..., ranks].astype(float)  # a radix sort, for bytes
     return quantiles
 
 

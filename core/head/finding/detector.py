@@ -51,7 +51,7 @@ class FaceDetector:
         quicker, and a picture that shows none is searched more closely.
         """
         searches = self._searches(frame, main_only=main_only)
-        return next(filter(None, (self._faces_among(frame, found, known) for found in searches)), [])
+        return next(filter(None, (self._faces_among(frame, found, known, main_only) for found in searches)), [])
 
     def follow(self, frame: Frame, previous: Face) -> Face | None:
         """The face that is where `previous` was, or near it."""
@@ -83,20 +83,27 @@ class FaceDetector:
         framed = cv2.copyMakeBorder(colour, margin, margin, margin, margin, cv2.BORDER_CONSTANT)
         return [each.moved(step, -step * margin * (1 + 1j)) for each in self._network(framed)]
 
-    def _faces_among(self, frame: Frame, detections: list[Detection], known: Sequence[Face]) -> list[Face]:
+    def _faces_among(
+        self, frame: Frame, detections: list[Detection], known: Sequence[Face], main_only: bool
+    ) -> list[Face]:
         taken, faces = [_box_of(face) for face in known], []
         for found in detections[:MAX_CANDIDATES]:
-            face = None if any(found.overlaps(other) for other in taken) else self._examine(frame, found)
+            face = None if any(found.overlaps(other) for other in taken) else self._examine(frame, found, main_only)
             if face and not any(_box_of(face).overlaps(other) for other in taken):
                 taken.append(_box_of(face))
                 faces.append(face)
         return faces
 
-    def _examine(self, frame: Frame, found: Detection) -> Face | None:
-        """Poses a candidate. Its keypoints come from a close-up, so they do not depend on the search's scale."""
+    def _examine(self, frame: Frame, found: Detection, main_only: bool) -> Face | None:
+        """Poses a candidate. A close-up confirms it, and gives keypoints that do not depend on the search's scale.
+
+        A sure face in a picture of one is identified as well without it.
+        """
         guess = Placement(found.middle, found.height / BOX_HEIGHT_MM, 0, 0)
         if (face := _upright_face(frame, placement_near(frame.colour, guess, any_way_up=True))) is None:
             return None
+        if main_only and found.confidence >= SURE_CONFIDENCE:
+            return _seen_as(face, found)
         closer = self._close_up(frame, _box_of(face), Placement.of(face).px_per_mm) or found
         return _seen_as(face, closer) if max(closer.confidence, found.confidence) >= MIN_CONFIDENCE else None
 

@@ -4,6 +4,7 @@ import cmath
 import math
 from typing import NamedTuple, Self
 
+import cv2
 import numpy as np
 
 from core.frame import Array, Intrinsics
@@ -60,5 +61,6 @@ def facing(yaw_deg: float, tilt_deg: float) -> Array:
 
 def from_afar(head_mm: Array, yaw_deg: float, tilt_deg: float) -> Array:
     """Points (..., 3) of a head without lean, in millimetres from its middle: rightward, downward and away."""
-    seen_mm: Array = (head_mm - MIDDLE_MM) @ facing(yaw_deg, tilt_deg).T
-    return seen_mm
+    rotation = facing(yaw_deg, tilt_deg)
+    matrix = np.column_stack([rotation, -rotation @ MIDDLE_MM])
+    return cv2.transform(head_mm.reshape(1, -1, 3), matrix).reshape(head_mm.shape)

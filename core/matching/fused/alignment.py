@@ -1,7 +1,7 @@
 """Real and rendered faces, framed as the networks saw faces in training. Positions are complex numbers, x + iy."""
 
 import math
-from functools import cache
+from functools import cache, lru_cache
 from inspect import getfile
 from pathlib import Path
 
@@ -57,8 +57,9 @@ def levelled_crop(colour: Array, placement: Placement, *, kept_yaw: float = 1.0,
 def rendered_crop(surface: Surface, yaw_deg: float, tilt_deg: float) -> Array:
     px_per_mm, middle_px = _framing(yaw_deg, tilt_deg)
     seen_mm = from_afar(surface.points_mm, yaw_deg, tilt_deg)
-    places_px = as_points(middle_px + px_per_mm * as_complex(seen_mm))
-    return surface.draw(np.dstack([places_px, VIEW_DISTANCE_MM + seen_mm[..., 2]]), SIDE_PX, SIDE_PX)[0]
+    across, down = px_per_mm.real, px_per_mm.imag
+    onto_crop = [[across, -down, 0, middle_px.real], [down, across, 0, middle_px.imag], [0, 0, 1, VIEW_DISTANCE_MM]]
+    return surface.draw(cv2.transform(seen_mm, np.array(onto_crop)), SIDE_PX, SIDE_PX)[0]
 
 
 @cache
@@ -88,6 +89,7 @@ def smooth_depth(cells: Array, depths_mm: Array, side: int) -> Array:
     return cv2.GaussianBlur(filled_mm, (0, 0), GRID_BLUR)
 
 
+@lru_cache(maxsize=8)  # the rendered poses are asked for again and again
 def _framing(yaw_deg: float, tilt_deg: float) -> tuple[complex, complex]:
     """The crop's pixels per millimetre, and where the head's middle falls in it."""
     if yaw_deg < 0:

@@ -17,10 +17,8 @@ PRIOR_PICTURES = 5.0  # a mean is drawn towards 0 as if by this many, for a set 
 # Measured on people left out of the fit: more or less of either loses profiles.
 WHITENING = 0.5
 TRAITS = 8
-REAL_REACH, DRAWN_REACH = (
-    0.2,
-    0.4,
-)  # few real faces reach past the first along `drawn`, and most simulated ones the second
+# Few real faces reach past the first along `drawn`, and most simulated ones the second.
+REAL_REACH, DRAWN_REACH = 0.2, 0.4
 
 
 class Compensation(NamedTuple):
@@ -83,15 +81,16 @@ class Compensation(NamedTuple):
     def rendered_identities(self, embeddings: Array) -> Array:
         return unit((embeddings - self.rendered_mean) @ self.whitening)
 
-    def drawn_share(self, identities: Array) -> Array:
-        """How far each vector reaches along `drawn`, and 0 for a real face. The network sees drawn faces clearly."""
-        shares: Array = np.interp(identities @ self.drawn, (REAL_REACH, DRAWN_REACH, 1), (0, DRAWN_REACH, 1))
-        return shares
+    def along_traits(self, identity: Array) -> Array:
+        """The part of a vector that lies along the traits, and that two people of one kind would share."""
+        part: Array = self.traits.T @ (self.traits @ identity)
+        return part
 
-    def shared_traits(self, identities: Array, other: Array) -> Array:
-        """The part of each cosine with `other` that lies along the traits, and that two of one kind would share."""
-        shared: Array = identities @ self.traits.T @ (self.traits @ other)
-        return shared
+
+def drawn_share(reaches: Array) -> Array:
+    """From unit vectors' products with `drawn`: 0 for a real face. The network sees drawn faces clearly."""
+    shares: Array = np.interp(reaches, (REAL_REACH, DRAWN_REACH, 1), (0, DRAWN_REACH, 1))
+    return shares
 
 
 def _embeddings_in(example: Example) -> list[tuple[Array, Array]]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from core.frame import Array
-from core.matching.fused.compensation import SIDE_YAW_DEG, Compensation
+from core.matching.fused.compensation import SIDE_YAW_DEG, Compensation, drawn_share
 from core.matching.fused.crowding import crowding, rivalry
 from core.matching.fused.embedding import unit
 
@@ -39,15 +39,10 @@ class Similarity:
     def __init__(self, members: Seen, compensation: Compensation) -> None:
         self._members, self._compensation, self._size = members, compensation, len(members.vector)
         self._total, self._others = members.vector.sum(axis=0), np.float32(self._size - 1 + CENTRING_PRIOR)
-        self._uncentred = CENTRING_PRIOR / self._others
+        self.mean, self._uncentred = self._total / self._others, CENTRING_PRIOR / self._others
         self._cohort = np.linspace(0, self._size - 1, min(self._size, COHORT)).round().astype(int)
         self._cohort_vectors = self._centred(self._cohort)
         self._crowding = np.full(self._size, np.nan, np.float32)
-
-    @property
-    def mean(self) -> Array:
-        mean: Array = self._total / self._others
-        return mean
 
     def z_scores(self, probe: Seen, shortlist: Array) -> Array:
         """For the members in these rows. An impostor's is about standard normal, whatever the site or picture."""
@@ -68,14 +63,25 @@ class Similarity:
         return np.column_stack(np.broadcast_arrays(both_turned, uncentred, 4 * uncentred * (1 - uncentred)))
 
     def _cosines(self, probe: Array, rows: Array, turned: Array) -> Array:
-        """About the mean of everyone else, which takes out the site's light, camera and kind of people."""
-        compensation = self._compensation
-        members, probes = self._centred(rows), unit(probe - (1 - FADING * turned)[:, None] * self._means(rows))
-        drawn = compensation.drawn_share(members) * compensation.drawn_share(probes)
+        """About the mean of everyone else, which takes out the site's light, camera and kind of people.
+
+        A member v and the probe p become v - m and p - km, where m is the others' mean and k fades with the turn.
+        These are worked out from products with v alone, as making both for every row took a tenth of a photograph.
+        """
+        compensation, mean, own_share = self._compensation, self.mean, 1 / self._others
+        fixed = np.array([probe, mean, compensation.drawn, compensation.along_traits(probe)], np.float32)
+        (v_p, v_mean, v_drawn, traits), (of_p, of_mean) = fixed @ self._members.vector[rows].T, fixed[:2] @ fixed[:3].T
+        m_p, m_drawn = of_mean[0] - own_share * v_p, of_mean[2] - own_share * v_drawn
+        m_v = v_mean - own_share
+        m_m, kept = of_mean[1] - own_share * (v_mean + m_v), 1 - FADING * turned
+        member_lengths, probe_lengths = np.sqrt(1 - 2 * m_v + m_m), np.sqrt(1 - 2 * kept * m_p + kept**2 * m_m)
+        centred = (v_p - m_p - kept * (m_v - m_m)) / (member_lengths * probe_lengths)
+        drawn = drawn_share((v_drawn - m_drawn) / member_lengths) * drawn_share(
+            (of_p[2] - kept * m_drawn) / probe_lengths
+        )
         # Centring on a few people leaves in what any group might share, and some of what the site's own pairs show.
-        traits = compensation.shared_traits(self._members.vector[rows], probe)
         left_in = traits + (1 - turned) * self._site_cosines(rows)
-        cosines: Array = np.vecdot(members, probes) - drawn - self._uncentred * left_in
+        cosines: Array = centred - drawn - self._uncentred * left_in
         return cosines
 
     def _site_cosines(self, rows: Array) -> Array:
@@ -94,13 +100,9 @@ class Similarity:
         known: Array = self._crowding[rows]
         return known
 
-    def _means(self, rows: Array) -> Array:
-        """For each of these members, the mean of the others."""
-        means: Array = (self._total - self._members.vector[rows]) / self._others
-        return means
-
     def _centred(self, rows: Array) -> Array:
-        return unit(self._members.vector[rows] - self._means(rows))
+        """Each of these members less the mean of the others."""
+        return unit(self._members.vector[rows] * (1 + 1 / self._others) - self.mean)
 
 
 def _clarity_cost(probe: Array, members: Array) -> Array:

@@ -3,6 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from core.frame import Frame, Intrinsics
+from core.head.face import Face
 from core.head.geometry import SKULL_CENTRE_MM, HeadPose, turn
 from core.head.model import LANDMARKS_MM, bearing_deg, mean_head
 
@@ -32,3 +34,11 @@ def test_the_mean_head_has_its_nose_at_the_origin_and_its_landmarks_on_the_skin(
     radii_mm = np.linalg.norm(LANDMARKS_MM - SKULL_CENTRE_MM, axis=1)
     np.testing.assert_allclose(head.radius_mm(*bearing_deg(LANDMARKS_MM)), radii_mm, atol=4)
     assert (np.sum(head.normals * (head.points_mm - SKULL_CENTRE_MM), axis=-1) > 0).all()
+
+
+@given(places, angles, st.floats(0.8, 1.2))
+def test_a_face_projects_points_as_its_pose_and_lens_do_in_turn(centre_mm, degrees, scale):
+    lens, pose = Intrinsics(64, 48, 600, 590, 30, 25), HeadPose.from_angles(centre_mm, *degrees, scale)
+    face = Face(Frame(np.zeros((48, 64, 3), np.uint8), None, lens), pose)
+    for points_mm in LANDMARKS_MM, LANDMARKS_MM[0], mean_head().points_mm[:3, :5]:
+        np.testing.assert_allclose(face.to_pixels(points_mm), lens.project(pose.to_camera(points_mm)), atol=1e-6)
