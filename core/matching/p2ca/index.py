@@ -25,18 +25,13 @@ STRETCH_CENTRE_ROW = 45
 ENERGY_FLOOR = 0.2 * FULL_SCALE**2  # per column
 PEOPLE_IN_CACHE = 128  # their features are read once for each offset
 
-# What all faces have in common says nothing about whose face this is, so part of the average is taken off both sides.
-# A few people's average is themselves, so the part starts from nothing and is half grown with this many others.
-AVERAGE_SHARE = 0.6
-AVERAGE_HALF_GROWN = 4
-
 
 class Slide(NamedTuple):
-    """A picture against everyone. `clarity` (people) is that of each texture, in the columns that the picture shows."""
+    """A picture against everyone. `columns` are those of a texture that face the camera at the picture's pose."""
 
     offsets: Array
     distances: Array  # (people, offsets)
-    clarity: Array
+    columns: slice
 
 
 class TextureIndex:
@@ -74,40 +69,33 @@ class TextureIndex:
         """Slide the picture's cropped columns along everyone's texture, in the order of `textures`."""
         gallery, levels = self._features, picture.levels[:, slice(*crop)]
         facing = offset_at(picture.yaw_deg)
-        clarity = self._clarity[:, facing + crop[0] : facing + crop[1]].mean(axis=1)
+        columns = slice(facing + crop[0], facing + crop[1])
         if not self.parameters.strips:
             # Measured against the picture's own contrast, so that a blank picture is near to nobody.
             features, floor = self._space.project(levels), ENERGY_FLOOR * levels.shape[1]
             distances = (sliding_distances(gallery, features) + floor) / (levels.var() * levels.size + floor)
-            return Slide(np.arange(distances.shape[1]), distances, clarity)
-        start, stop = picture.offset + crop[0], picture.offset + crop[1]
-        placements = levels.T @ self._placed_vectors - self._space.project(self._common[:, start:stop] * (levels != 0))
+            return Slide(np.arange(distances.shape[1]), distances, columns)
+        start, placements = picture.offset + crop[0], levels.T @ self._placed_vectors
         correlations = np.concatenate(
             [
                 strip_correlations(some, placements, self._margin + start + OFFSETS, ENERGY_FLOOR)
                 for some in np.array_split(gallery, 1 + len(gallery) // PEOPLE_IN_CACHE)
             ]
         )
-        return Slide(start + OFFSETS, 2 - 2 * correlations, clarity)
+        return Slide(start + OFFSETS, 2 - 2 * correlations, columns)
 
     def compare_whole(self, texture: Texture) -> Array:
         """Section 2.2's direct match, for a probe that has a whole texture of its own: a distance for each person."""
         gallery = self._features[:, self._margin : self._margin + COLUMNS]
-        return sliding_distances(gallery, self._features_of(texture))[:, 0]
+        return sliding_distances(gallery, self._space.project(texture.levels))[:, 0]
 
     def _reproject(self) -> None:
-        others = max(len(self.textures) - 1, 0) if self.parameters.strips else 0
-        self._common = (AVERAGE_SHARE * others / (others + AVERAGE_HALF_GROWN) * self._space.average).astype(np.float32)
         self._average = self._space.project(self._space.average[None])
         self._placed_vectors = _placements() @ self._space.vectors
-        self._clarity = np.array([texture.clarity for texture in self.textures.values()])
         shape = len(self.textures), COLUMNS + 2 * self._margin, self.parameters.eigenvectors
         self._features = np.zeros(shape, np.float32)
         for features, texture in zip(self._features, self.textures.values(), strict=True):
-            features[self._margin : self._margin + COLUMNS] = self._features_of(texture)
-
-    def _features_of(self, texture: Texture) -> Array:
-        return self._space.project(texture.levels - self._common * (texture.levels != 0))
+            features[self._margin : self._margin + COLUMNS] = self._space.project(texture.levels)
 
 
 @cache

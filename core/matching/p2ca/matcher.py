@@ -12,10 +12,11 @@ from core.matching.p2ca.index import TextureIndex
 from core.matching.p2ca.lookup import TABLES
 from core.matching.p2ca.parameters import PRESETS
 from core.matching.p2ca.pictures import Picture, Texture, as_grey, picture_of, texture_of
-from core.matching.protocol import Likeness, Matcher, Statistics, Template
+from core.matching.p2ca.plainness import column_sums, plainness
+from core.matching.protocol import Example, Likeness, Matcher, Statistics, Template
 from core.matching.registry import Variant
 from core.matching.stamps import stamp_of
-from core.views.cylinder import ROWS
+from core.views.cylinder import COLUMNS, ROWS
 
 TEMPLATE_VERSION = 2
 CLARITY_RANGE = 1 / 3  # about what side captures add to the clarity under a profile
@@ -42,8 +43,11 @@ class P2caProbe(NamedTuple):
 class P2caMatcher(Matcher):
     """Fig. 4 of the paper: estimate the pose, crop by the look-up table, and slide what is left along each texture."""
 
-    def __init__(self, preset: str = "tuned") -> None:
+    def __init__(self, preset: str = "tuned", average: Array | None = None) -> None:
+        """`average` is the mean texture of the people whom the calibration was fitted on."""
         self._index, self._table = TextureIndex(PRESETS[preset]), TABLES[preset]
+        self._average = np.zeros((ROWS, COLUMNS), np.float32) if average is None else average.astype(np.float32)
+        self._columns: dict[str, Array] = {}  # each texture's clarity, and its `column_sums` below that
 
     @property
     def stamp(self) -> str:
@@ -53,21 +57,34 @@ class P2caMatcher(Matcher):
         return texture_of(captures, self._index.parameters)._asdict()
 
     def update(self, added: Mapping[str, Template], removed: Iterable[str] = ()) -> None:
-        self._index.update({person_id: Texture(**template) for person_id, template in added.items()}, removed)
+        removed, textures = list(removed), {person_id: Texture(**template) for person_id, template in added.items()}
+        self._index.update(textures, removed)
+        for person_id in removed:
+            self._columns.pop(person_id, None)
+        for person_id, (levels, clarity) in textures.items():
+            self._columns[person_id] = np.vstack([clarity, column_sums(levels, self._average)])
 
     def observe(self, face: Face) -> P2caProbe:
         return P2caProbe(picture_of(face, self._index.parameters), Quality.of(face).poorness)
 
     def compare(self, probe: P2caProbe) -> Iterator[Likeness]:
         pose_deg, people = self._index.pose_deg(probe.picture), list(self._index.textures)
-        slide, every = self._index.compare(probe.picture, self._table[pose_deg]), np.ones(len(people))
+        crop, every = self._table[pose_deg], np.ones(len(people))
+        slide = self._index.compare(probe.picture, crop)
+        columns = np.array([self._columns[person][:, slide.columns] for person in people])
+        clarity = columns[:, 0].mean(axis=1)
+        own_sums = column_sums(probe.picture.levels[:, slice(*crop)], self._average[:, slide.columns])
         # Any two faces are more alike from the front than two cheeks are. A texture with real side views is nearer to
         # every profile, and stands out if the others have none. A face space made from few people fits anyone loosely.
-        advantage = np.maximum(slide.clarity - slide.clarity.mean(), 0) / CLARITY_RANGE
+        advantage = np.maximum(clarity - clarity.mean(), 0) / CLARITY_RANGE
         shared = np.outer(every, [abs(pose_deg) / 90, 1 / np.sqrt(len(people)), probe.poorness])
-        conditions = np.column_stack([shared, slide.clarity, advantage])
+        conditions = np.column_stack([shared, clarity, advantage, *plainness(own_sums, columns[:, 1:])])
         # The logarithm, since distances crowd together near 0, where the true matches are.
         yield Likeness(people, -np.log(slide.distances.min(axis=1)), conditions, every, pose_deg * every)
+
+    def learn(self, examples: Sequence[Example]) -> Statistics:
+        textures = [each.template["levels"] for each in examples if each.template and not each.artefact]
+        return {"average": np.rint(np.mean(textures, axis=0)).astype(np.int8)}
 
     def explain(self, face: Face, person_id: str) -> Explanation | None:
         """Where the face fits one person's texture; None if they are not enrolled. Never call it during `update`."""
@@ -92,5 +109,5 @@ class P2caMatcher(Matcher):
         )
 
 
-def make_matcher(variant: Variant, _statistics: Statistics) -> Matcher:
-    return P2caMatcher(variant.preset)
+def make_matcher(variant: Variant, statistics: Statistics) -> Matcher:
+    return P2caMatcher(variant.preset, statistics.get("average"))

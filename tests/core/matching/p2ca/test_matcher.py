@@ -77,7 +77,7 @@ def test_nothing_is_left_of_someone_who_is_erased(preset):
     assert scorer.matcher.explain(probe(1, 0), "1") is None
     scorer.update({}, ["0", "2"])
     assert scorer.rank(probe(1, 0), limit=5) == []
-    assert pickle.dumps(scorer.matcher) == pickle.dumps(P2caMatcher(preset))
+    assert pickle.dumps(scorer.matcher) == pickle.dumps(knowing([], preset=preset).matcher)
 
 
 def test_the_explanation_shows_the_window_moving_against_the_yaw():
