@@ -13,6 +13,7 @@ from core.views.alignment import PATCH_STEP_PX
 
 MIN_SHARED_PATCHES = 12
 KEPT_SHARE = 0.6  # of the patches, when tuned: the rest are those that a smile, a shadow or hair has changed
+KEPT_SURFACE_SHARE = 0.8  # the rest is what an open mouth or hair has moved
 # Three more factors for Eq. 6, with weights measured on the public sets.
 LAMBDA_REDNESS = 16.0
 LAMBDA_DIRECTIONS = 0.09
@@ -56,8 +57,8 @@ def patch_distances(probe: Description, view: Description, parameters: PatchPara
     return patches
 
 
-def _mean_of_least(distances: Array) -> float:
-    return float(np.sort(distances)[: int(np.ceil(KEPT_SHARE * len(distances)))].mean())
+def _mean_of_least(distances: Array, share: float = KEPT_SHARE) -> float:
+    return float(np.sort(distances)[: int(np.ceil(share * len(distances)))].mean())
 
 
 def _redness_distance(probe: Description, view: Description) -> float:
@@ -71,7 +72,7 @@ def _redness_distance(probe: Description, view: Description) -> float:
 def _shape_distance(probe: Description, view: Description) -> float:
     """A robust measure of the gap between the two surfaces, at their true sizes."""
     gap_mm = (probe.depth_mm - view.depth_mm)[probe.seen & view.seen]
-    return float(np.log1p(np.square((gap_mm - np.median(gap_mm)) / SHAPE_TOLERANCE_MM)).mean())
+    return _mean_of_least(np.log1p(np.square((gap_mm - np.median(gap_mm)) / SHAPE_TOLERANCE_MM)), KEPT_SURFACE_SHARE)
 
 
 def _direction_distance(probe: Description, view: Description) -> float:

@@ -52,11 +52,14 @@ class RegisteredProbe(PatchProbe):
     def _compare(self, capture: StoredCapture) -> Comparison:
         pose, surface, parameters = self.face.pose, capture.surface, self.parameters
         rotation, own = self._turned_towards(capture)
-        shape = None
+        vertices, shape = parameters.canvas.project(surface.points_mm, rotation), None
         if self.shares_depth_with(capture):
             points_mm = capture.rigid_surface.laid_on(self._depth, replace(pose, scale=capture.scale), onto=pose)
-            shape = Description.drawn(surface, parameters.canvas.project(points_mm, rotation), parameters)
-        vertices, nudge = parameters.canvas.project(surface.points_mm, rotation), np.eye(3, 4)  # depth stays as it is
+            laid_on = parameters.canvas.project(points_mm, rotation)
+            shape = Description.drawn(surface, laid_on, parameters)
+            # The mean head fits a flat face badly, and the person's own surface fits coarse depth badly.
+            vertices = (vertices + laid_on) / 2
+        nudge = np.eye(3, 4)  # depth stays as it is
         nudge[:2, [0, 1, 3]] = nudge_onto(own, Description.drawn(surface, vertices, parameters))
         view = Description.drawn(surface, cv2.transform(vertices, nudge), parameters)
         distance = face_distance(own, view, parameters, shape=shape)
