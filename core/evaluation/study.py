@@ -88,8 +88,17 @@ def begin_study(sample_set: SampleSet, finder: FaceFinder, progress: Progress) -
             offered[sample.person].append(sample)
     study = Study(sample_set.title, sample_set.simulated, sorted(offered))
     spent: set[Sample] = set()
-    for person in progress(study.people, label="Enrolling"):
-        spent.update(_take_captures(study, person, offered[person], finder))
+
+    def study_of(person: str) -> tuple[Study, list[Sample]]:
+        own = Study(study.title, study.simulated, [person])
+        return own, _take_captures(own, person, offered[person], finder)
+
+    studies = in_parallel(study_of, study.people)
+    for _, (own, used) in zip(progress(study.people, label="Enrolling"), studies, strict=True):
+        study.captures |= own.captures
+        study.faults |= own.faults
+        study.refusals += own.refusals
+        spent.update(used)
     study.to_probe = [sample for sample in sample_set.samples if sample not in spent]
     return study
 

@@ -55,13 +55,18 @@ class Calibration:
 
     def _against_cohort(self, likeness: Likeness) -> Array:
         """Past the observed tail the line goes straight on, which is cautious: real tails bend away."""
-        residuals, terms = residuals_and_terms(likeness, self.mean, self.spread)
-        excesses = (residuals - terms @ self.onset) / np.exp(terms @ self.log_scale)
+        excesses = scaled_excesses(*residuals_and_terms(likeness, self.mean, self.spread), self.onset, self.log_scale)
         known, scores = self.excesses, self.pair_scores
         below = np.minimum(excesses - known[0], 0) * (scores[1] - scores[0]) / (known[1] - known[0])
         above = np.maximum(excesses - known[-1], 0) * (scores[-1] - scores[-3]) / (known[-1] - known[-3])
         pair_scores: Array = np.interp(excesses, known, scores) + below + above
         return pair_scores
+
+
+def scaled_excesses(residuals: Array, terms: Array, onset: Array, log_scale: Array) -> Array:
+    """How far each residual stands above the tail's onset, in the tail's scale."""
+    excesses: Array = (residuals - terms @ onset) / np.exp(terms @ log_scale)
+    return excesses
 
 
 def residuals_and_terms(likeness: Likeness, mean: Array, spread: float) -> tuple[Array, Array]:

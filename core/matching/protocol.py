@@ -73,6 +73,10 @@ class Matcher(Protocol):
     def observe(self, face: Face) -> Any:
         """The method's own form of a probe, which can be compared with any number of galleries."""
 
+    def observe_in_full(self, face: Face) -> Any:
+        """As `observe`, for keeping thousands: it does now the work that lets it drop the picture."""
+        return self.observe(face)
+
     def observe_together(self, faces: Sequence[Face]) -> Any | None:
         """One probe from several frames of one face, the newest last. None if the method cannot combine them."""
         return None

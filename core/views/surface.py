@@ -64,7 +64,7 @@ def surface_of(face: Face, *, px_per_mm: float = SURFACE_PX_PER_MM, smoothing_mm
     """
     frame = face.frame.cropped(Box.about(face.to_pixels(SURFACE_CENTRE_MM), SURFACE_RADIUS_MM * face.px_per_mm))
     px_per_mm = min(px_per_mm, face.px_per_mm)
-    frame = _with_unmapped_colour_filled(frame).shrunk(px_per_mm / face.px_per_mm)
+    frame = with_unmapped_colour_filled(frame).shrunk(px_per_mm / face.px_per_mm)
     if face.fitted_to_depth:
         depth_mm = _measured_depth(frame, float(face.pose.to_camera(SURFACE_CENTRE_MM)[2]), px_per_mm)
         if smoothing_mm:
@@ -76,7 +76,7 @@ def surface_of(face: Face, *, px_per_mm: float = SURFACE_PX_PER_MM, smoothing_mm
     return Surface(points_mm, frame.colour, seen, MAX_SLOPE / px_per_mm, estimated=not face.fitted_to_depth)
 
 
-def _with_unmapped_colour_filled(frame: Frame) -> Frame:
+def with_unmapped_colour_filled(frame: Frame) -> Frame:
     """Fill in pure black pixels, which registering colour to depth leaves where the colour camera could not see."""
     if frame.depth_mm is None:
         return frame

@@ -20,17 +20,14 @@ from core.evaluation.calibrating.populations import Population, populations_of
 from core.evaluation.calibrating.trials import calibration_from, describe
 from core.evaluation.metrics import grouped
 from core.evaluation.rates import rate
-from core.evaluation.study import begin_study
-from core.head.finding.finder import FaceFinder
 from core.matching.calibration import threshold_for
 from core.matching.registry import Variant
 from core.matching.scorer import Scorer
-from core.models.files import model_paths
 from core.recognition.judgement import judge_face
 from core.recognition.verdict import Candidate, Outcome, decide
 from core.settings import Settings
 from sensors.samples import listed_samples
-from ui.commands.calibrate import simulated_study
+from ui.commands.calibrate import found_study, simulated_people
 from ui.commands.console.terminal import logged_progress
 
 FITTED = "cfp", "lfw", "frmdb", "london", "pointing04", "rap3df"
@@ -70,10 +67,7 @@ def fold_of(person):
 
 
 def study_of(manifest):
-    finder = FaceFinder.using(model_paths())
-    study = begin_study(listed_samples(manifest), finder, logged_progress)
-    list(study.find_probes(finder, logged_progress, keep=len(study.to_probe)))
-    return study
+    return found_study(listed_samples(manifest))
 
 
 def crowd_of(study, population, described):
@@ -93,7 +87,7 @@ def crowd_of(study, population, described):
 def unfitted_crowd(variant, manifest):
     study = study_of(manifest)
     population = Population("", study.captures, [(sample.person, face) for sample, face in study.probes if face])
-    return crowd_of(study, population, describe(variant, population))
+    return crowd_of(study, population, describe(variant, population, logged_progress))
 
 
 def gather(variant, studies):
@@ -102,7 +96,7 @@ def gather(variant, studies):
     method = variant.method
     doubled = replace(method, trial_gallery=2 * method.trial_gallery, trial_probes=2 * method.trial_probes)
     populations = [each.drawn_for(doubled) for each in populations_of(studies, method)]
-    described = [describe(variant, each) for each in logged_progress(populations, label="Describing")]
+    described = [describe(variant, each, logged_progress) for each in populations]
     return described, dict(zip(FITTED, map(crowd_of, studies, populations, described), strict=False))
 
 
@@ -216,7 +210,7 @@ def print_figures(variant, described, crowds, extras, attempts):
 @click.option("--attempts", default=ATTEMPTS, help="For each set and size of gallery.")
 def main(data, manifests, methods, attempts):
     studies = [study_of(data / name / ("by-sex.csv" if name == "lfw" else "single.csv")) for name in FITTED]
-    studies.append(simulated_study(FaceFinder.using(model_paths())))
+    studies.append(found_study(simulated_people()))
     for variant in map(Variant.named, methods):
         described, crowds = gather(variant, studies)
         crowds[NEVER_FITTED] = unfitted_crowd(variant, data / NEVER_FITTED / "single.csv")

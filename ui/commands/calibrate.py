@@ -1,5 +1,7 @@
 """`sidelong calibrate`."""
 
+from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 
 import click
@@ -49,8 +51,10 @@ def calibrate(manifests: tuple[Path, ...], methods: tuple[str, ...], out: Path |
     files = [(out or site_folder()) / file_name(variant.key) for variant in variants]
     if out is not None:
         confirm_replacing(*files, yes=yes)
-    studies = _studies([listed_samples(manifest) for manifest in manifests])
+    sample_sets, warn_once = [listed_samples(manifest) for manifest in manifests], cache(warn)
+    _check(sample_sets)
     for variant, file in zip(variants, files, strict=True):
+        studies = (found_study(each, warn_once) for each in (*sample_sets, simulated_people()))
         calibration = fit(variant, studies, logged_progress)
         if out is None:
             write_private_file(file, packed_calibration(calibration))
@@ -60,29 +64,26 @@ def calibrate(manifests: tuple[Path, ...], methods: tuple[str, ...], out: Path |
         say(f"  Pairs of strangers were observed down to 1 in {10 ** calibration.pair_scores[-1]:,.0f}.")
 
 
-def _studies(sample_sets: list[SampleSet]) -> list[Study]:
-    """Finds the faces in each sample set, and adds simulated people so that the demo is calibrated too."""
+def _check(sample_sets: list[SampleSet]) -> None:
+    """Refuses what cannot give a calibration, before the long part."""
     samples = [sample for each in sample_sets for sample in each.samples]
     if faults := [fault for each in sample_sets for fault in each.faults]:
         raise SidelongError("\n".join([*faults[:20], "A calibration is only as good as its labels. Mend these rows."]))
     people = {sample.person for sample in samples if sample.role in (Role.ENROL, Role.EITHER)}
-    require_enough(len(people), len(samples) - len(people))  # before the long part, and again after it
+    require_enough(len(people), len(samples) - len(people))
 
+
+def simulated_people() -> SampleSet:
+    """Every calibration is fitted on these too, so that the demo is calibrated."""
+    return simulated_samples(SIMULATED_SEEDS, five_views=False, lightings=[Lighting.NATURAL])
+
+
+def found_study(sample_set: SampleSet, report: Callable[[str], None] = warn) -> Study:
+    """The faces in a sample set. `report` hears of each picture that was not used."""
     finder = FaceFinder.using(model_paths())
-    studies = [_study(each, finder) for each in sample_sets]
-    found = sum(probe.face is not None for study in studies for probe in study.probes)
-    require_enough(len({person for study in studies for person in study.captures}), found)
-    return [*studies, simulated_study(finder)]
-
-
-def simulated_study(finder: FaceFinder) -> Study:
-    return _study(simulated_samples(SIMULATED_SEEDS, five_views=False, lightings=[Lighting.NATURAL]), finder)
-
-
-def _study(sample_set: SampleSet, finder: FaceFinder) -> Study:
     study = begin_study(sample_set, finder, logged_progress)
     for _ in study.find_probes(finder, logged_progress, keep=MAX_PROBES):
         pass
     for message in *study.faults.values(), *study.refusals:
-        warn(f"Not used: {message}")
+        report(f"Not used: {message}")
     return study

@@ -1,6 +1,6 @@
 """The statistics of the fit: from impostors' likenesses to a `Calibration`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +9,7 @@ from scipy.special import expit
 
 from core.errors import SidelongError
 from core.frame import Array
-from core.matching.calibration import Calibration, residuals_and_terms
+from core.matching.calibration import Calibration, residuals_and_terms, scaled_excesses
 from core.matching.protocol import Likeness, Statistics
 
 TAIL_SHARE = 0.02  # of impostor pairs: rare enough to be the tail, and common enough to show every condition's effect
@@ -36,33 +36,37 @@ def fit_calibration(
     sizes = np.array([sum(len(each.values) for each in cell.likenesses) for cell in cells], int)
     if sizes.sum() < MIN_TAIL_PAIRS / TAIL_SHARE:
         raise SidelongError(f"Only {sizes.sum():,} pairs of faces could be compared, which is too few to calibrate on.")
-    likenesses = [each for cell in cells for each in cell.likenesses]
-    rng, starts = np.random.default_rng(0), np.cumsum(sizes) - sizes
-    drawn = [start + rng.permutation(size)[:PAIRS_PER_CELL] for start, size in zip(starts, sizes, strict=True)]
-    sample, counts = np.concatenate(drawn), [len(rows) for rows in drawn]
+    rng = np.random.default_rng(0)
+    drawn = [rng.permutation(size)[:PAIRS_PER_CELL] for size in sizes]
+    counts = [len(rows) for rows in drawn]
     weights = np.repeat([cell.weight for cell in cells], counts) / np.repeat(counts, counts)
     weights /= weights.sum()
 
-    values = np.concatenate([each.values for each in likenesses])[sample]
-    conditions = np.column_stack(
-        [np.ones(len(sample)), np.concatenate([each.conditions for each in likenesses])[sample]]
-    )
+    def sample_of(table_of: Callable[[Likeness], Array]) -> Array:
+        """The rows of the drawn pairs. A cell at a time, as all pairs together take several times the memory."""
+        tables = (np.concatenate([table_of(each) for each in cell.likenesses]) for cell in cells)
+        return np.concatenate([table[rows] for table, rows in zip(tables, drawn, strict=True)])
+
+    values = sample_of(lambda each: each.values)
+    conditions = np.column_stack([np.ones(len(values)), sample_of(lambda each: each.conditions)])
     weighted = conditions.T * weights
     mean = np.linalg.solve(weighted @ conditions + RIDGE * np.eye(len(weighted)), weighted @ values)
     spread = float(np.sqrt(weights @ (values - conditions @ mean) ** 2))
     if not spread > 1e-9:
         raise SidelongError("Every pair of faces came out equally alike, so there is nothing to calibrate.")
 
-    parts = (residuals_and_terms(each, mean, spread) for each in likenesses)
-    residuals, terms = map(np.concatenate, zip(*parts, strict=True))
+    table = sample_of(lambda each: np.column_stack(residuals_and_terms(each, mean, spread)))
+    residuals, terms = table[:, 0], table[:, 1:]
     shares = TAIL_SHARE / np.repeat([cell.caution for cell in cells], counts)
-    onset = _quantile_regression(terms[sample], residuals[sample], weights, shares)
+    onset = _quantile_regression(terms, residuals, weights, shares)
     excesses = residuals - terms @ onset
-    in_tail = excesses[sample] > 0
-    log_scale = _exponential_regression(terms[sample][in_tail], excesses[sample][in_tail], weights[in_tail])
+    in_tail = excesses > 0
+    log_scale = _exponential_regression(terms[in_tail], excesses[in_tail], weights[in_tail])
 
-    pair_scores = np.array([*BODY_SCORES, *np.arange(0.5, np.log10(len(excesses) / MIN_TAIL_PAIRS), 0.5)])
-    observed = np.quantile(excesses / np.exp(terms @ log_scale), 1 - 10**-pair_scores)
+    pair_scores = np.array([*BODY_SCORES, *np.arange(0.5, np.log10(sizes.sum() / MIN_TAIL_PAIRS), 0.5)])
+    parts = (residuals_and_terms(each, mean, spread) for cell in cells for each in cell.likenesses)
+    scaled = np.concatenate([scaled_excesses(*part, onset, log_scale) for part in parts])
+    observed = np.quantile(scaled, 1 - 10**-pair_scores)
     # Caution is for the tail, where names are given. An ordinary impostor stays an ordinary one.
     cautious = pair_scores - np.log10(caution) * np.minimum(pair_scores, 1)
     return Calibration(mean, spread, onset, log_scale, observed, cautious, statistics, fitted_on)

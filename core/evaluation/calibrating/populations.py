@@ -1,7 +1,6 @@
 """The people whom a calibration is fitted on: the sets as they are, and harder cases that are made from them."""
 
-from collections.abc import Sequence
-from itertools import chain, islice, zip_longest
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -52,39 +51,53 @@ def require_enough(people: int, probes: int) -> None:
         )
 
 
-def populations_of(studies: Sequence[Study], method: Method) -> list[Population]:
-    """The studies' own, then the same people enrolled from the side and, if needed, blurred, dark and masked."""
-    given = [
-        Population(
-            study.title,
-            study.captures,
-            [(sample.person, face) for sample, face in study.probes if face],
-            DRAWN if study.simulated else "",
-        )
-        for study in studies
-    ]
-    real = [population for population in given if not population.artefact]
-    people, rng = _faces_of_a_few(real), np.random.default_rng(0)
-    derived = [_population("enrolled from the side", _faces_of_a_few(real, profile_first=True))]
+def populations_of(studies: Iterable[Study], method: Method) -> Iterator[Population]:
+    """The studies' own, then the same people enrolled from the side and, if needed, blurred, dark and masked.
+
+    Only a few faces of a study are kept once the next is asked for, so memory does not grow with their number.
+    """
+    rng, frontal, sideways, people, probes = np.random.default_rng(0), _Few(), _Few(), set[str](), 0
+    for study in studies:
+        found = [(sample.person, face) for sample, face in study.probes if face]
+        population = Population(study.title, study.captures, found, DRAWN if study.simulated else "")
+        if not study.simulated:
+            people, probes = people | study.captures.keys(), probes + len(found)
+            sideways.add(_faces_by_person(population, rng, profile_first=True))
+            frontal.add(_faces_by_person(population, rng) if method.fits_spoilt else [])
+        yield population
+    require_enough(len(people), probes)
+    yield _population("enrolled from the side", sideways.faces)
     for how in DEGRADATIONS if method.fits_spoilt else ():
-        spoilt = {person: [degraded(face, how, rng) for face in faces] for person, faces in people.items()}
-        derived.append(_population(how, spoilt, artefact=how))
-    return [*given, *derived]
+        spoilt = {person: [degraded(face, how, rng) for face in faces] for person, faces in frontal.faces.items()}
+        yield _population(how, spoilt, artefact=how)
 
 
-def _faces_of_a_few(populations: Sequence[Population], *, profile_first: bool = False) -> dict[str, list[Face]]:
-    """Some people from each population in turn, each with a face to enrol and a few probes."""
-    rng, queues = np.random.default_rng(0), []
-    for population in populations:
-        probes, queue = grouped(population.probes, lambda probe: probe[0]), []
-        for person in sorted(population.captures.keys() & probes.keys()):
-            faces = [population.captures[person][0], *(face for _, face in probes[person])]
-            faces[1:] = [faces[place] for place in 1 + rng.permutation(len(faces) - 1)]
-            starts = (face for face in faces if not profile_first or abs(face.pose.yaw_deg) > PROFILE_DEG)
-            if (first := next(starts, None)) is not None:
-                queue.append((person, [first, *[face for face in faces if face is not first][:DERIVED_PROBES_EACH]]))
-        queues.append(queue)
-    return dict(islice(filter(None, chain.from_iterable(zip_longest(*queues))), DERIVED_PEOPLE))
+class _Few:
+    """`DERIVED_PEOPLE` people, taken from each set in turn."""
+
+    def __init__(self) -> None:
+        self._ranked: list[tuple[int, str, list[Face]]] = []
+
+    def add(self, people: Iterable[tuple[str, list[Face]]]) -> None:
+        self._ranked += [(rank, person, faces) for rank, (person, faces) in enumerate(people)]
+        self._ranked = sorted(self._ranked, key=lambda each: each[0])[:DERIVED_PEOPLE]
+
+    @property
+    def faces(self) -> dict[str, list[Face]]:
+        return {person: faces for _, person, faces in self._ranked}
+
+
+def _faces_by_person(
+    population: Population, rng: np.random.Generator, *, profile_first: bool = False
+) -> Iterator[tuple[str, list[Face]]]:
+    """Each person with a face to enrol, followed by a few probes."""
+    probes = grouped(population.probes, lambda probe: probe[0])
+    for person in sorted(population.captures.keys() & probes.keys()):
+        faces = [population.captures[person][0], *(face for _, face in probes[person])]
+        faces[1:] = [faces[place] for place in 1 + rng.permutation(len(faces) - 1)]
+        starts = (face for face in faces if not profile_first or abs(face.pose.yaw_deg) > PROFILE_DEG)
+        if (first := next(starts, None)) is not None:
+            yield person, [first, *[face for face in faces if face is not first][:DERIVED_PROBES_EACH]]
 
 
 def _population(title: str, faces: dict[str, list[Face]], *, artefact: str = "") -> Population:

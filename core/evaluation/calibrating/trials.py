@@ -2,7 +2,7 @@
 
 import zlib
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -47,14 +47,14 @@ class Described(NamedTuple):
         ]
 
 
-def calibrate(variant: Variant, studies: Sequence[Study], progress: Progress) -> Calibration:
-    populations = populations_of(studies, variant.method)
-    drawn = [each.drawn_for(variant.method) for each in populations]
-    everyone = [describe(variant, each) for each in progress(drawn, label=f"Describing for {variant.label}")]
-    real = [population for population in populations if not population.artefact]
-    people = {person for each in real for person in (*each.captures, *(person for person, _ in each.probes))}
-    fitted_on = f"{len(people):,} people of {', '.join(each.title for each in real if each.is_given)}"
-    return calibration_from(variant, everyone, progress, fitted_on=fitted_on)
+def calibrate(variant: Variant, studies: Iterable[Study], progress: Progress) -> Calibration:
+    everyone, people, titles = [], set[str](), []
+    for population in populations_of(studies, variant.method):
+        everyone.append(describe(variant, population.drawn_for(variant.method), progress))
+        if population.is_given and not population.artefact:
+            people.update(population.captures, (person for person, _ in population.probes))
+            titles.append(population.title)
+    return calibration_from(variant, everyone, progress, fitted_on=f"{len(people):,} people of {', '.join(titles)}")
 
 
 def calibration_from(
@@ -62,19 +62,23 @@ def calibration_from(
 ) -> Calibration:
     """Each half of the people comes, as strangers, to a matcher that has learnt only from the other."""
     plain = variant.matcher({})
-    cells: list[Impostors] = []
-    for which in progress((0, 1), label=f"Comparing strangers by {variant.label}"):
+
+    def cells_of(which: int) -> list[Impostors]:
         matcher = variant.matcher(plain.learn([one for each in everyone for one in each.half(1 - which).examples()]))
-        for described in everyone:
-            cells += _impostors(variant, matcher, described._replace(probes=described.half(which).probes))
+        visited = [each._replace(probes=each.half(which).probes) for each in everyone]
+        return [cell for described in visited for cell in _impostors(variant, matcher, described)]
+
+    halves = in_parallel(cells_of, (0, 1))
+    cells = [cell for _ in progress((0, 1), label=f"Comparing strangers by {variant.label}") for cell in next(halves)]
     statistics = plain.learn([one for each in everyone for one in each.examples()])
     return fit_calibration(cells, caution=variant.method.caution, statistics=statistics, fitted_on=fitted_on)
 
 
-def describe(variant: Variant, population: Population) -> Described:
-    matcher = variant.matcher({})
+def describe(variant: Variant, population: Population, progress: Progress) -> Described:
+    matcher, label = variant.matcher({}), f"Describing for {variant.label}"
     templates = dict(zip(population.captures, in_parallel(matcher.describe, population.captures.values()), strict=True))
-    probes = list(in_parallel(lambda probe: (probe[0], matcher.observe(probe[1])), population.probes))
+    observed = in_parallel(matcher.observe_in_full, (face for _, face in population.probes))
+    probes = [(person, next(observed)) for person, _ in progress(population.probes, label=label)]
     return Described(templates, probes, population.artefact, population.is_given)
 
 

@@ -14,7 +14,7 @@ from core.head.pose.placement import Placement
 from core.matching.fused.alignment import keypoint_crop, levelled_crop, rendered_crop
 from core.matching.networks.embedder import Embedder
 from core.matching.protocol import Template
-from core.views.surface import surface_of
+from core.views.surface import surface_of, with_unmapped_colour_filled
 
 # Measured on the profiles of CFP, FRMDB and London: further crops, and other rendered poses, add nothing.
 ENROLMENT_CROPS, PROBE_CROPS = 4, 3
@@ -28,7 +28,7 @@ class Crops:
     def __init__(self, embedder: Embedder, face: Face, *, is_stored: bool = False) -> None:
         # Cut as a stored capture is, or the two would differ by what lies beyond a profile.
         face = face.head_region(max_px=math.inf)
-        colour, placement = face.frame.colour, Placement.of(face)
+        colour, placement = with_unmapped_colour_filled(face.frame).colour, Placement.of(face)
         # The crops need the pose network's pose. Depth gives another, and so may the version that stored a capture.
         if face.fitted_to_depth or is_stored:
             placement = placement_near(colour, placement) or placement
@@ -43,6 +43,11 @@ class Crops:
             self._sums.append(self._embedder(crop) + (self._sums[-1] if self._sums else 0))
         sums = self._sums[:count]
         return sums[-1] / len(sums)
+
+    def finish(self, count: int) -> None:
+        """Embeds so many crops, and lets go of the picture."""
+        self.embedding(count)
+        self._waiting = iter(())
 
 
 class PooledCrops:
@@ -78,5 +83,5 @@ def embeddings_of(embedder: Embedder, crops: Sequence[Crops], frontal: Face) -> 
 
 
 def unit(vectors: Array) -> Array:
-    units: Array = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
+    units: Array = vectors / np.sqrt(np.vecdot(vectors, vectors) + 1e-18)[..., None]
     return units

@@ -23,7 +23,7 @@ from core.matching.registry import Variant
 from core.matching.stamps import stamp_of
 from core.views.rendering import nearest_view_yaw_deg
 
-TEMPLATE_VERSION = 2
+TEMPLATE_VERSION = 3
 SHAPE_WEIGHT = 0.25  # relative to the embedding's; measured on RAP3DF and simulated people
 CORRELATION = 0.25  # of an impostor's two z-scores, from the front, where it is highest
 SHAPE_SHORTLIST = 4  # each comparison of shapes costs about as much as an embedding
@@ -33,12 +33,16 @@ MIN_CLARITY = 0.85  # few ordinary portraits are below it, and most with a cap a
 
 
 class FusedProbe:
+    """It keeps the face only if that has a shape to compare."""
+
     def __init__(self, face: Face, crops: Crops | PooledCrops) -> None:
-        self.face, self.crops = face, crops
+        self.crops, self.view_yaw_deg = crops, nearest_view_yaw_deg(face.pose.yaw_deg)
+        self.shaped_face = face if face.fitted_to_depth else None
 
     @cached_property
     def shape(self) -> RegisteredProbe:
-        return RegisteredProbe(self.face, PARAMETERS)
+        assert self.shaped_face is not None
+        return RegisteredProbe(self.shaped_face, PARAMETERS)
 
 
 class FusedMatcher(Matcher):
@@ -66,6 +70,11 @@ class FusedMatcher(Matcher):
     def observe(self, face: Face) -> FusedProbe:
         return FusedProbe(face, self._crops_of(face))
 
+    def observe_in_full(self, face: Face) -> FusedProbe:
+        crops = Crops(self._embedder, face)
+        crops.finish(PROBE_CROPS)
+        return FusedProbe(face, crops)
+
     def observe_together(self, faces: Sequence[Face]) -> FusedProbe:
         return FusedProbe(faces[-1], PooledCrops([self._crops_of(face) for face in faces]))
 
@@ -83,7 +92,7 @@ class FusedMatcher(Matcher):
 
     def compare(self, probe: FusedProbe) -> Iterator[Likeness]:
         """From one crop; in profile, with the two leaders' shapes; from all crops; with the shortlist's shapes."""
-        has_shape = probe.face.fitted_to_depth and bool(self._shapes)
+        has_shape = probe.shaped_face is not None and bool(self._shapes)
         # The network knows profiles least, and the shape may yet raise one that it finds hopeless.
         is_profile = has_shape and bool(probe.crops.pose_deg[0] > PROFILE_DEG)
         likeness = self._by_embedding(probe, 1)
@@ -113,7 +122,7 @@ class FusedMatcher(Matcher):
 
     def _by_embedding(self, probe: FusedProbe, crops: int) -> Likeness:
         people, z_scores, conditions = self._vectors.neighbours(probe.crops.embedding(crops), probe.crops.pose_deg)
-        views = np.full(len(people), nearest_view_yaw_deg(probe.face.pose.yaw_deg))
+        views = np.full(len(people), probe.view_yaw_deg)
         return Likeness(people, z_scores, conditions, np.zeros(len(people)), views)
 
     def _leaders(self, likeness: Likeness) -> list[str]:

@@ -1,3 +1,4 @@
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -176,3 +177,21 @@ def test_noisy_frames_match_better_together_than_each_alone(models):
         assert recogniser.rank_together(faces[:1] * 3)[0].score == pytest.approx(alone[0].score, abs=1e-3)
     assert together.name == person.name
     assert together.score > np.mean([each.score for each in alone])
+
+
+def test_pixels_that_a_depth_camera_left_black_cost_little(scorer, simulated):
+    clean = simulated(CAST[0], 20, seed=1)
+    kept = np.random.default_rng(0).random((*clean.frame.colour.shape[:2], 1)) > 0.1
+    speckled = replace(clean, frame=replace(clean.frame, colour=clean.frame.colour * kept))
+    one, other = (scorer.matcher.observe(face).crops.embedding(1) for face in (clean, speckled))
+    assert one @ other > 0.97 * np.linalg.norm(one) * np.linalg.norm(other)
+
+
+def test_a_photograph_observed_in_full_ranks_the_same_and_keeps_no_picture(scorer, london):
+    scorer.update({person: scorer.matcher.describe([london(f"{person}_03")]) for person in PEOPLE})
+    face = london("002_10")
+    expected, probe = scorer.rank(face, limit=4), scorer.matcher.observe_in_full(face)
+    picture = weakref.ref(face.frame.colour)
+    del face
+    assert picture() is None
+    assert scorer.rank_probe(probe, limit=4) == expected
