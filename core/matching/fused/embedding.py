@@ -20,6 +20,7 @@ from core.views.surface import surface_of, with_unmapped_colour_filled
 ENROLMENT_CROPS, PROBE_CROPS = 4, 3
 KEPT_YAW, KEPT_TILT = 0.87, 0.6  # in the second crop
 RENDERED_POSES_DEG = tuple(product((-65.0, 65.0), (-20.0, 20.0)))  # yaw and tilt
+MAX_GREY_TINT = 1.0  # the mean gap between red and green, in levels, that a video codec may leave in a grey picture
 
 
 class Crops:
@@ -36,6 +37,8 @@ class Crops:
         self._sums: list[Array] = []
         # Mirror images are pooled, so left and right are one.
         self.pose_deg = np.array([abs(placement.yaw_deg), placement.tilt_deg])
+        red, green, _ = cv2.split(colour[::8, ::8])
+        self.is_grey = cv2.norm(red, green, cv2.NORM_L1) < MAX_GREY_TINT * red.size
 
     def embedding(self, count: int) -> Array:
         """The mean of the first `count` crops' embeddings. Its length tells how clearly the network saw the face."""
@@ -55,6 +58,7 @@ class PooledCrops:
 
     def __init__(self, frames: Sequence[Crops]) -> None:
         self._frames, self.pose_deg = frames, np.mean([each.pose_deg for each in frames], axis=0)
+        self.is_grey = frames[-1].is_grey
 
     def embedding(self, count: int) -> Array:
         """At the frames' mean length, since frames that differ were not seen less clearly."""

@@ -120,8 +120,9 @@ class FusedMatcher(Matcher):
             self._observed[face] = Crops(self._embedder, face, is_stored=is_stored)
         return self._observed[face]
 
-    def _by_embedding(self, probe: FusedProbe, crops: int) -> Likeness:
-        people, z_scores, conditions = self._vectors.neighbours(probe.crops.embedding(crops), probe.crops.pose_deg)
+    def _by_embedding(self, probe: FusedProbe, count: int) -> Likeness:
+        embedding, pose_deg = probe.crops.embedding(count), probe.crops.pose_deg
+        people, z_scores, conditions = self._vectors.neighbours(embedding, pose_deg, is_grey=probe.crops.is_grey)
         views = np.full(len(people), probe.view_yaw_deg)
         return Likeness(people, z_scores, conditions, np.zeros(len(people)), views)
 

@@ -15,7 +15,8 @@ from core.matching.fused.embedding import unit
 
 COHORT = 512  # a larger gallery is stood for by an even sample of this many
 CENTRING_PRIOR = 4.0  # the gallery's mean is drawn towards 0 as if this many more people stood there
-MAX_SITE_COSINE = 0.15  # about that of people before one infrared camera; more would come from twins
+# How alike one site's people can be, in colour and in grey or infrared. More would come from twins.
+MAX_SITE_COSINE, MAX_GREY_SITE_COSINE = 0.15, 0.27
 PRIOR_PAIRS = 3.0  # a site counts as that alike until it has more pairs than this to show otherwise
 FULL_TURN_DEG = 75.0
 FADING = 0.4  # the share of what two frontal faces have in common that is gone when one makes a full turn
@@ -26,11 +27,12 @@ CROWDING_POWERS = (1.0, 0.45)
 
 
 class Seen(NamedTuple):
-    """One face or many: the compensated unit vector, the size of the yaw, and the clarity."""
+    """One face or many: the compensated unit vector, the size of the yaw, the clarity, and any lack of colour."""
 
     vector: Array
     yaw_deg: Array
     clarity: Array
+    is_grey: bool = False
 
 
 class Similarity:
@@ -50,7 +52,7 @@ class Similarity:
         gaps_deg = probe.yaw_deg - self._members.yaw_deg[rows]
         # A member's side vector also holds their more frontal captures. Their front vector has none to hold.
         turned = np.clip((gaps_deg if probe.yaw_deg > SIDE_YAW_DEG else np.abs(gaps_deg)) / FULL_TURN_DEG, 0, 1)
-        z_scores = self._cosines(probe.vector, rows, turned) / self._compensation.spread
+        z_scores = self._cosines(probe, rows, turned) / self._compensation.spread
         in_cohort, listed = np.searchsorted(rows, self._cohort), np.searchsorted(rows, shortlist)
         probe_crowding = np.maximum(crowding(z_scores[in_cohort], skip=1), rivalry(z_scores, self._size))
         scales = (probe_crowding * self._crowding_of(shortlist)) ** np.interp(turned[listed], (0, 1), CROWDING_POWERS)
@@ -62,33 +64,32 @@ class Similarity:
         both_turned, uncentred = np.minimum(self._members.yaw_deg[shortlist], probe.yaw_deg) / 90, self._uncentred
         return np.column_stack(np.broadcast_arrays(both_turned, uncentred, 4 * uncentred * (1 - uncentred)))
 
-    def _cosines(self, probe: Array, rows: Array, turned: Array) -> Array:
+    def _cosines(self, probe: Seen, rows: Array, turned: Array) -> Array:
         """About the mean of everyone else, which takes out the site's light, camera and kind of people.
 
         A member v and the probe p become v - m and p - km, where m is the others' mean and k fades with the turn.
-        These are worked out from products with v alone, as making both for every row took a tenth of a photograph.
+        Making both for every row is slow, so only their dot products are worked out: `m_p` is m · p, and so on.
         """
-        compensation, mean, own_share = self._compensation, self.mean, 1 / self._others
-        fixed = np.array([probe, mean, compensation.drawn, compensation.along_traits(probe)], np.float32)
-        (v_p, v_mean, v_drawn, traits), (of_p, of_mean) = fixed @ self._members.vector[rows].T, fixed[:2] @ fixed[:3].T
-        m_p, m_drawn = of_mean[0] - own_share * v_p, of_mean[2] - own_share * v_drawn
-        m_v = v_mean - own_share
-        m_m, kept = of_mean[1] - own_share * (v_mean + m_v), 1 - FADING * turned
-        member_lengths, probe_lengths = np.sqrt(1 - 2 * m_v + m_m), np.sqrt(1 - 2 * kept * m_p + kept**2 * m_m)
-        centred = (v_p - m_p - kept * (m_v - m_m)) / (member_lengths * probe_lengths)
-        drawn = drawn_share((v_drawn - m_drawn) / member_lengths) * drawn_share(
-            (of_p[2] - kept * m_drawn) / probe_lengths
-        )
+        p, mean, drawn, own_share = probe.vector, self.mean, self._compensation.drawn, 1 / self._others
+        fixed = np.array([p, mean, drawn, self._compensation.along_traits(p)], np.float32)
+        v_p, v_mean, v_drawn, shared_traits = fixed @ self._members.vector[rows].T
+        m_p, m_drawn, m_v = mean @ p - own_share * v_p, mean @ drawn - own_share * v_drawn, v_mean - own_share
+        m_m, k = mean @ mean - own_share * (v_mean + m_v), 1 - FADING * turned
+        member_lengths, probe_lengths = np.sqrt(1 - 2 * m_v + m_m), np.sqrt(1 - 2 * k * m_p + k**2 * m_m)
+        centred = (v_p - m_p - k * (m_v - m_m)) / (member_lengths * probe_lengths)
+        both_drawn = drawn_share((v_drawn - m_drawn) / member_lengths)
+        both_drawn *= drawn_share((p @ drawn - k * m_drawn) / probe_lengths)
         # Centring on a few people leaves in what any group might share, and some of what the site's own pairs show.
-        left_in = traits + (1 - turned) * self._site_cosines(rows)
-        cosines: Array = centred - drawn - self._uncentred * left_in
+        left_in = shared_traits + (1 - turned) * self._site_cosines(probe, rows)
+        cosines: Array = centred - both_drawn - self._uncentred * left_in
         return cosines
 
-    def _site_cosines(self, rows: Array) -> Array:
+    def _site_cosines(self, probe: Seen, rows: Array) -> Array:
         """The mean cosine of the gallery's pairs. Two side views get no prior, as the calibration charges for them."""
-        prior = MAX_SITE_COSINE * np.interp(self._members.yaw_deg[rows], (0, 90), (1, 0))
+        most = MAX_GREY_SITE_COSINE if probe.is_grey else MAX_SITE_COSINE
+        prior = most * np.interp(self._members.yaw_deg[rows], (0, 90), (1, 0))
         pairs, summed = self._size * (self._size - 1), self._total @ self._total - self._size
-        cosines: Array = np.clip((summed + PRIOR_PAIRS * prior) / (pairs + PRIOR_PAIRS), 0, MAX_SITE_COSINE)
+        cosines: Array = np.clip((summed + PRIOR_PAIRS * prior) / (pairs + PRIOR_PAIRS), 0, most)
         return cosines
 
     def _crowding_of(self, rows: Array) -> Array:

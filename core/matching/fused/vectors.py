@@ -57,17 +57,15 @@ class VectorTable:
         self._rows.update(zip(added, range(first, end), strict=True))
         self._people += added
 
-    def neighbours(self, embedding: Array, pose_deg: Array) -> Neighbours:
+    def neighbours(self, embedding: Array, pose_deg: Array, *, is_grey: bool = False) -> Neighbours:
         compensation, yaw_deg, size = self._compensation, np.minimum(pose_deg[0], 90), len(self._people)
         side = int(yaw_deg > SIDE_YAW_DEG)
         if side not in self._similarities:
-            members = Seen(self._vectors[side, :size], *self._facts[side, :size].T)
+            members = Seen(self._vectors[side, :size], self._facts[side, :size, 0], self._facts[side, :size, 1])
             self._similarities[side] = Similarity(members, compensation)
         vector = compensation.identities(embedding, pose_deg).astype(np.float32)
-        probe, similarity = (
-            Seen(vector, yaw_deg, compensation.clarity(embedding, pose_deg[0])),
-            self._similarities[side],
-        )
+        probe = Seen(vector, yaw_deg, compensation.clarity(embedding, pose_deg[0]), is_grey)
+        similarity = self._similarities[side]
         rows = self._shortlist(side, vector - similarity.mean)
         people = [self._people[row] for row in rows.tolist()]
         return Neighbours(people, similarity.z_scores(probe, rows), similarity.conditions(probe, rows))

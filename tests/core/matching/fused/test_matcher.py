@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from core.errors import SidelongError
+from core.evaluation.samples import Role
 from core.gallery.storage.packing import pack_arrays, unpack_arrays
 from core.head.checks.quality import TO_NAME, Quality
 from core.head.face import Face
@@ -17,6 +18,7 @@ from core.matching.protocol import in_brief
 from core.matching.registry import Variant
 from core.models.files import model_paths
 from sensors.files import read_frame
+from sensors.samples import listed_samples
 from sensors.simulator import CAST, still
 from tests.support.live import recogniser_knowing
 
@@ -195,3 +197,17 @@ def test_a_photograph_observed_in_full_ranks_the_same_and_keeps_no_picture(score
     del face
     assert picture() is None
     assert scorer.rank_probe(probe, limit=4) == expected
+
+
+def test_the_first_person_before_an_infrared_camera_is_named_and_few_strangers_are(scorer, finder, shared):
+    samples = listed_samples(shared / "data/infrared/single.csv").samples
+    portraits = {each.person: finder.find_main(each.load()) for each in samples if each.role is Role.ENROL}
+    probed = [each for each in samples if each.role is Role.PROBE][::3]
+    probes = [(each.person, scorer.matcher.observe(finder.find_main(each.load()))) for each in probed]
+    named = {True: [], False: []}
+    for member, portrait in portraits.items():
+        scorer.update({member: scorer.matcher.describe([portrait])}, portraits)
+        for person, probe in probes:
+            named[person == member].append(scorer.rank_probe(probe, limit=1, threshold=THRESHOLD)[0].value > THRESHOLD)
+    assert np.mean(named[True]) > 0.9
+    assert np.mean(named[False]) < 0.01
