@@ -17,7 +17,8 @@ from core.gallery import DamagedError, NoSuchPersonError, Person, TemplateKind
 from core.head.checks.quality import TO_ENROL_SIDE, Quality
 from core.head.face import Face, most_frontal
 from core.matching.protocol import Template
-from core.recognition.recogniser import Recogniser
+from core.recognition.recogniser import RANKING_LENGTH, Recogniser
+from core.recognition.verdict import Candidate
 
 REVIEW = TemplateKind("review", "2")
 GOOD_ENOUGH = TO_ENROL_SIDE._replace(yaw_deg=CLEAR_VIEW.yaw_deg)  # what enrolment passes without a note
@@ -45,7 +46,7 @@ class Review(NamedTuple):
             return flaws or [INDISTINCT] * recogniser.is_indistinct(face)
 
         duplicates, lookalikes = {}, {}
-        for each in recogniser.rank(most_frontal(captures), without=own_id):
+        for each in _ranking(recogniser, most_frontal(captures), own_id):
             if other := recogniser.gallery.person(each.id):
                 if each.score >= recogniser.status.threshold:
                     duplicates[other.id] = other.capture_ids
@@ -61,6 +62,15 @@ class Review(NamedTuple):
     @property
     def template(self) -> Template:
         return {"json": np.frombuffer(msgspec.json.encode(self), np.uint8)}
+
+
+def _ranking(recogniser: Recogniser, face: Face, own_id: str) -> list[Candidate]:
+    """Among a few, two records of one person are each other's cohort and hide each other. So one is set aside."""
+    ranking = recogniser.rank(face, without=own_id)
+    if own_id or not 1 < len(ranking) < RANKING_LENGTH or ranking[0].score >= recogniser.status.threshold:
+        return ranking
+    others = recogniser.rank(face, without=ranking[0].id)
+    return others if others and others[0].score >= recogniser.status.threshold else ranking
 
 
 class Reviews:

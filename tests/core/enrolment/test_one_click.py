@@ -46,8 +46,9 @@ def test_one_click_enrols_a_stranger_who_is_then_named_and_familiar():
         assert (recogniser.status.ready, recogniser.status.people) == (True, 2)
 
 
-def test_a_twin_is_familiar_though_no_verdict_would_name_them():
-    with recogniser_knowing(A, B, A) as recogniser:
+@pytest.mark.parametrize("enrolled", [(A, A), (A, B, A)])
+def test_a_twin_is_familiar_though_no_verdict_would_name_them(enrolled):
+    with recogniser_knowing(*enrolled) as recogniser:
         duplicates = Review.of(recogniser, [portrait(A)]).duplicates
         assert {recogniser.gallery.person(each).name for each in duplicates} == {A.name}
 
