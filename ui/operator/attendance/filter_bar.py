@@ -55,6 +55,10 @@ class FilterBar(QWidget):
             edited.connect(self._take_edit)
 
     @property
+    def group(self) -> str:
+        return str(self.groups.currentData())
+
+    @property
     def days(self) -> tuple[date | None, date | None]:
         """The first and the last day, or None where there is no limit."""
         if self.period.currentText() == CHOSEN_DAYS:

@@ -81,8 +81,7 @@ class HoursPage(QWidget):
 
     def _report(self) -> HoursReport:
         gallery, by, text = self._dialog.gallery, Period(self.by.currentData()), self.filter.search.text()
-        group = self.filter.groups.currentData()
-        return HoursReport(gallery, *self.filter.days, by, text, group, self.only_flagged.isChecked())
+        return HoursReport(gallery, *self.filter.days, by, text, self.filter.group, self.only_flagged.isChecked())
 
     def _add_period(self, total: Total, rows: list[Hours]) -> None:
         self.chart.add(total)

@@ -48,7 +48,7 @@ class LogPage(QWidget):
 
     def _search(self) -> Callable[[], Iterator[Visit]]:
         since, until = period(*self.filter.days)
-        text, group = self.filter.search.text(), self.filter.groups.currentData()
+        text, group = self.filter.search.text(), self.filter.group
         return partial(self._log.search, since=since, until=until, text=text, group=group)
 
     def _show_fault(self, message: str) -> None:
