@@ -63,7 +63,8 @@ def populations_of(studies: Iterable[Study], method: Method) -> Iterator[Populat
         if not study.simulated:
             people, probes = people | study.captures.keys(), probes + len(found)
             sideways.add(_faces_by_person(population, rng, profile_first=True))
-            frontal.add(_faces_by_person(population, rng) if method.fits_spoilt else [])
+            if method.fits_spoilt:
+                frontal.add(_faces_by_person(population, rng))
         yield population
     require_enough(len(people), probes)
     yield _population("enrolled from the side", sideways.faces)
