@@ -196,6 +196,7 @@ def test_a_photograph_observed_in_full_ranks_the_same_and_keeps_no_picture(score
     picture = weakref.ref(face.frame.colour)
     del face
     assert picture() is None
+    assert np.array_equal(probe.crops.embedding(4), probe.crops.embedding(3))  # its own copy is gone too
     assert scorer.rank_probe(probe, limit=4) == expected
 
 

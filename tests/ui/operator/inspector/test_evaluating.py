@@ -58,15 +58,15 @@ def test_a_false_match_and_a_miss_open_in_the_inspector_and_the_report_is_saved(
 
 
 def test_it_shows_progress_stops_when_asked_and_names_a_bad_manifest(desk, dialog, monkeypatch):
-    released, probed, capture_from = Event(), [], study.capture_from
-    monkeypatch.setattr(study, "capture_from", lambda *it: (released.wait(30), capture_from(*it))[1])
-    monkeypatch.setattr(study.Study, "find_probes", lambda *it, **_: probed.append(it))
+    released, taken, capture_from = Event(), [], study.capture_from
+    monkeypatch.setattr(study, "capture_from", lambda *it: (taken.append(released.wait(30)), capture_from(*it))[1])
+    monkeypatch.setattr(study, "in_parallel", map)  # or the second person is begun before the stop
     click(dialog.buttons["Run"])
     until(lambda: dialog.outcome.text() == "Enrolling: 0 of 2")
     click(dialog.buttons["Stop"])
     released.set()
     until(lambda: desk.jobs.idle)
-    assert (dialog.outcome.text(), probed, dialog.buttons["Save report…"].isEnabled()) == ("Stopped.", [], False)
+    assert (dialog.outcome.text(), len(taken), dialog.buttons["Save report…"].isEnabled()) == ("Stopped.", 1, False)
     dialog.manifest.setText("absent.csv")
     click(dialog.buttons["Run"])
     until(lambda: "absent.csv" in dialog.outcome.text() and dialog.buttons["Run"].isEnabled())
