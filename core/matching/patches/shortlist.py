@@ -8,7 +8,7 @@ from core.frame import Array
 from core.head.geometry import turn
 from core.matching.patches.covariance import logarithms
 from core.matching.patches.description import Description
-from core.matching.patches.distance import MIN_SHARED_PATCHES
+from core.matching.patches.distance import KEPT_SHARE, MIN_SHARED_PATCHES
 from core.matching.patches.parameters import parameters_for
 from core.matching.patches.registered import TURNED_BACK
 from core.matching.patches.template import nearest_capture
@@ -55,13 +55,16 @@ def _sketch(surface: Surface, yaw_deg: float) -> Array:
 
 @compiled
 def _sketch_distance(one: Array, other: Array) -> float:
-    """The mean squared distance over the patches that both show."""
-    total = shared = 0
+    """The mean squared distance over the patches that agree best, of those that both show."""
+    distances, shared = np.empty(len(one), np.int32), 0
     for patch in range(len(one)):
         if one[patch, 0] and other[patch, 0]:
             squares = np.int32(0)
             for index in range(one.shape[1]):
                 gap = np.int16(one[patch, index]) - np.int16(other[patch, index])
                 squares = np.int32(squares + np.int32(gap) * np.int32(gap))
-            total, shared = total + int(squares), shared + 1
-    return total / shared if shared >= MIN_SHARED_PATCHES else FAR
+            distances[shared], shared = squares, shared + 1
+    if shared < MIN_SHARED_PATCHES:
+        return FAR
+    kept = int(KEPT_SHARE * shared)
+    return float(np.partition(distances[:shared], kept)[:kept].mean())
