@@ -43,7 +43,7 @@ def generated_templates(models: Sequence[Template]) -> Iterator[Template]:
     while True:
         for model in models:
             shuffled = {key: model[key] for key in ("embeddings", "rendered") if key in model}
-            order = random.permutation(len(shuffled.get("rendered", ())))
+            order = random.permutation(shuffled["rendered"].shape[-1] if shuffled else 0)
             yield {**model, **{key: each[..., order] for key, each in shuffled.items()}}
 
 

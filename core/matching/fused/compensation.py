@@ -11,8 +11,9 @@ from core.matching.protocol import Example
 from core.runtime.parallel import in_parallel
 
 KNOT_YAWS_DEG = (0.0, 45.0, 75.0, 95.0)
-SIDE_YAW_DEG = 40.0  # about halfway between the two vectors that a person has
-USUAL_TILT_DEG = 20.0
+SIDE_YAW_DEG = 40.0  # about halfway between a person's front and side vectors
+USUAL_TILT_DEG, STEEP_TILT_DEG = 20.0, 45.0
+LEVELLED_YAWS_DEG = 30.0, 60.0  # over these, `levelled_crop` comes to take most of a tilt out
 PRIOR_PICTURES = 5.0  # a mean is drawn towards 0 as if by this many, for a set that lacks a pose
 # Measured on people left out of the fit: more or less of either loses profiles.
 WHITENING = 0.5
@@ -25,9 +26,10 @@ class Compensation(NamedTuple):
     """Statistics over many people; nobody's own embedding is among them.
 
     A pose is the size of the yaw, and the tilt. `pose_means` are the mean unit embeddings at `KNOT_YAWS_DEG`, followed
-    by what a tilt adds to a side view's. `lengths` are the mean lengths at those yaws, and `rendered_mean` is the mean
-    of rendered side views. `whitening` damps the directions in which one person's pictures differ. `traits` are the
-    directions in which whole groups of people agree, and `drawn` the one in which all simulated faces do.
+    by what a tilt adds to a side view's. `lengths` are the mean lengths at those yaws, followed by what a steep tilt
+    takes off. `rendered_mean` has the mean of each kind of rendering. `whitening` damps the directions in which one
+    person's pictures differ. `traits` are the directions in which whole groups of people agree, and `drawn` the one in
+    which all simulated faces do.
     `spread` is the standard deviation of two people's cosine.
     """
 
@@ -42,7 +44,7 @@ class Compensation(NamedTuple):
     @classmethod
     def neutral(cls, length: int) -> Self:
         """For a network that has no calibration yet. No embedding counts as short."""
-        means, lengths = np.zeros((len(KNOT_YAWS_DEG) + 1, length)), np.full(len(KNOT_YAWS_DEG), 1e-3)
+        means, lengths = np.zeros((len(KNOT_YAWS_DEG) + 1, length)), np.append(np.full(len(KNOT_YAWS_DEG), 1e-3), 0)
         zero = np.zeros(length)
         return cls(means, lengths, zero, np.eye(length), np.zeros((0, length)), zero, np.array(length**-0.5))
 
@@ -73,9 +75,9 @@ class Compensation(NamedTuple):
         """Unit vectors (..., length) with less in them that is not the person's own."""
         return unit((unit(embeddings) - _pose_terms(poses_deg) @ self.pose_means) @ self.whitening)
 
-    def clarity(self, embeddings: Array, yaws_deg: Array) -> Array:
-        """Each embedding's length over the usual one at its yaw. A covered or degraded face gives a short one."""
-        clarities: Array = np.linalg.norm(embeddings, axis=-1) / np.interp(yaws_deg, KNOT_YAWS_DEG, self.lengths)
+    def clarity(self, embeddings: Array, poses_deg: Array) -> Array:
+        """Each embedding's length over the usual one in its pose. A covered or degraded face gives a short one."""
+        clarities: Array = np.linalg.norm(embeddings, axis=-1) / (_length_terms(poses_deg) @ self.lengths)
         return clarities
 
     def rendered_identities(self, embeddings: Array) -> Array:
@@ -93,6 +95,13 @@ def drawn_share(reaches: Array) -> Array:
     return shares
 
 
+def steepness(poses_deg: Array) -> Array:
+    """From 0 for a portrait's tilt to 1 for a raised or bowed head. A side view has none, as its crop is levelled."""
+    tilted = np.interp(np.abs(poses_deg[..., 1]), (USUAL_TILT_DEG, STEEP_TILT_DEG), (0, 1))
+    shares: Array = tilted * np.interp(poses_deg[..., 0], LEVELLED_YAWS_DEG, (1, 0))
+    return shares
+
+
 def _embeddings_in(example: Example) -> list[tuple[Array, Array]]:
     probes = [(unit(probe.crops.embedding(PROBE_CROPS)), probe.crops.pose_deg) for probe in example.probes]
     if example.template is None:
@@ -107,14 +116,22 @@ def _pose_terms(poses_deg: Array) -> Array:
     return np.stack([*shares, (1 - shares[0]) * poses_deg[..., 1] / USUAL_TILT_DEG], axis=-1, dtype=np.float32)
 
 
+def _length_terms(poses_deg: Array) -> Array:
+    """Each knot's share in a yaw, and then the tilt's steepness."""
+    terms = _pose_terms(poses_deg)
+    terms[..., -1] = steepness(poses_deg)
+    return terms
+
+
 def _ridge_regression(terms: Array, values: Array) -> Array:
     return np.linalg.solve(terms.T @ terms + PRIOR_PICTURES * np.eye(terms.shape[1]), terms.T @ values)
 
 
 def _usual_lengths(faces: Sequence[Crops]) -> Array:
     lengths = np.linalg.norm([each.embedding(PROBE_CROPS) for each in faces], axis=1)
-    shares = _pose_terms(np.array([each.pose_deg for each in faces]))[:, :-1]
-    usual: Array = lengths.mean() + _ridge_regression(shares, lengths - lengths.mean())
+    terms = _length_terms(np.array([each.pose_deg for each in faces]))
+    usual = _ridge_regression(terms, lengths - lengths.mean())
+    usual[:-1] += lengths.mean()
     return usual
 
 

@@ -1,8 +1,8 @@
-"""The network's embeddings of a face: from a few crops of its picture, and from renderings of its side."""
+"""The network's embeddings of a face: from a few crops of its picture, and from renderings of other poses."""
 
 import math
 from collections.abc import Iterator, Sequence
-from itertools import islice, product
+from itertools import islice
 
 import cv2
 import numpy as np
@@ -16,10 +16,11 @@ from core.matching.networks.embedder import Embedder
 from core.matching.protocol import Template
 from core.views.surface import surface_of, with_unmapped_colour_filled
 
-# Measured on the profiles of CFP, FRMDB and London: further crops, and other rendered poses, add nothing.
+# Measured on the profiles of CFP, FRMDB and London: further crops add nothing.
 ENROLMENT_CROPS, PROBE_CROPS = 4, 3
 KEPT_YAW, KEPT_TILT = 0.87, 0.6  # in the second crop
-RENDERED_POSES_DEG = tuple(product((-65.0, 65.0), (-20.0, 20.0)))  # yaw and tilt
+# The yaws and tilts that stand in for a side view, and for a raised or bowed head.
+RENDERED_POSES_DEG = ((-65.0, 20.0), (65.0, -20.0)), ((0.0, -40.0), (0.0, 40.0))
 MAX_GREY_TINT = 1.0  # the mean gap between red and green, in levels, that a video codec may leave in a grey picture
 
 
@@ -78,11 +79,11 @@ def _crops(colour: Array, placement: Placement, keypoints_px: Array | None) -> I
 def embeddings_of(embedder: Embedder, crops: Sequence[Crops], frontal: Face) -> Template:
     """A template's entries. They hold nothing that was calibrated, so a new calibration needs no rebuild."""
     surface = surface_of(frontal)
-    rendered = sum(embedder(rendered_crop(surface, *pose_deg)) for pose_deg in RENDERED_POSES_DEG)
+    rendered = [sum(embedder(rendered_crop(surface, *pose)) for pose in poses) for poses in RENDERED_POSES_DEG]
     return {
         "embeddings": np.array([each.embedding(ENROLMENT_CROPS) for each in crops], np.float16),
         "poses": np.array([each.pose_deg for each in crops], np.float16),
-        "rendered": unit(np.asarray(rendered)).astype(np.float16),
+        "rendered": unit(np.array(rendered)).astype(np.float16),
     }
 
 

@@ -23,7 +23,7 @@ from core.matching.registry import Variant
 from core.matching.stamps import stamp_of
 from core.views.rendering import nearest_view_yaw_deg
 
-TEMPLATE_VERSION = 3
+TEMPLATE_VERSION = 4
 SHAPE_WEIGHT = 0.25  # relative to the embedding's; measured on RAP3DF and simulated people
 CORRELATION = 0.25  # of an impostor's two z-scores, from the front, where it is highest
 SHAPE_SHORTLIST = 4  # each comparison of shapes costs about as much as an embedding
@@ -112,8 +112,8 @@ class FusedMatcher(Matcher):
     def is_indistinct(self, face: Face) -> bool:
         """Never for a side view, whose embedding's length varies too much to tell."""
         crops = self._crops_of(face, is_stored=True)
-        yaw_deg = crops.pose_deg[0]
-        return bool(yaw_deg < SIDE_YAW_DEG and self._compensation.clarity(crops.embedding(1), yaw_deg) < MIN_CLARITY)
+        clarity = self._compensation.clarity(crops.embedding(1), crops.pose_deg)
+        return bool(crops.pose_deg[0] < SIDE_YAW_DEG and clarity < MIN_CLARITY)
 
     def _crops_of(self, face: Face, *, is_stored: bool = False) -> Crops:
         if face not in self._observed:

@@ -27,16 +27,17 @@ CROWDING_POWERS = (1.0, 0.45)
 
 
 class Seen(NamedTuple):
-    """One face or many: the compensated unit vector, the size of the yaw, the clarity, and any lack of colour."""
+    """One face or many: the compensated unit vector, the size of the yaw, the clarity, and the tilt's steepness."""
 
     vector: Array
     yaw_deg: Array
     clarity: Array
+    steepness: Array
     is_grey: bool = False
 
 
 class Similarity:
-    """The gallery from one side. All that it derives is kept in memory only, until the gallery next changes."""
+    """The gallery in one kind of view. All that it derives is kept in memory only, until the gallery next changes."""
 
     def __init__(self, members: Seen, compensation: Compensation) -> None:
         self._members, self._compensation, self._size = members, compensation, len(members.vector)
@@ -52,6 +53,7 @@ class Similarity:
         gaps_deg = probe.yaw_deg - self._members.yaw_deg[rows]
         # A member's side vector also holds their more frontal captures. Their front vector has none to hold.
         turned = np.clip((gaps_deg if probe.yaw_deg > SIDE_YAW_DEG else np.abs(gaps_deg)) / FULL_TURN_DEG, 0, 1)
+        turned = np.maximum(turned, probe.steepness - self._members.steepness[rows])  # a steep tilt hides as much
         z_scores = self._cosines(probe, rows, turned) / self._compensation.spread
         in_cohort, listed = np.searchsorted(rows, self._cohort), np.searchsorted(rows, shortlist)
         probe_crowding = np.maximum(crowding(z_scores[in_cohort], skip=1), rivalry(z_scores, self._size))

@@ -1,4 +1,4 @@
-"""Everyone's vectors in one matrix for the front and one for the side, and the search among them."""
+"""Everyone's vectors in a matrix for each kind of view, and the search among them."""
 
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
@@ -6,16 +6,17 @@ from typing import NamedTuple
 import numpy as np
 
 from core.frame import Array
-from core.matching.fused.compensation import SIDE_YAW_DEG, Compensation
+from core.matching.fused.compensation import SIDE_YAW_DEG, Compensation, steepness
 from core.matching.fused.embedding import unit
 from core.matching.fused.similarity import COHORT, Seen, Similarity
 from core.matching.protocol import Template
 from core.runtime.jit import compiled
 
-# The first three lines were measured on people left out of the fit, who did no better with half or twice as much.
-VIEW_YAWS_DEG = np.array([0.0, 75.0])  # of the two vectors
+FRONT, SIDE, STEEP = range(3)  # a person's vectors: the last is for a raised or bowed head
+# The next three lines were measured on people left out of the fit, who did no better with half or twice as much.
+VIEW_YAWS_DEG = np.array([0.0, 75.0, 0.0])
 POSE_SPREAD_DEG, FAR_CAPTURE_WEIGHT = 40.0, 0.25  # how a capture's weight in a vector falls with its distance
-RENDERED_WEIGHT = 0.3  # of the rendered views in the side vector, where no capture is near
+SIDE_RENDERED_WEIGHT, STEEP_RENDERED_WEIGHT = 0.3, 0.5  # the first where no capture is near
 # Past `COHORT` people only the most alike are worked out in full, so that it costs one matrix product. That product
 # reads a copy in bytes, as its cost is that of reading memory. The rounding moves a cosine by about 0.002.
 SHORTLIST, BYTE_SCALE = 64, 127
@@ -39,8 +40,8 @@ class VectorTable:
         self._rows: dict[str, int] = {}
         self._vectors = np.zeros((len(VIEW_YAWS_DEG), 0, len(compensation.whitening)), np.float32)
         self._bytes = self._vectors.astype(np.int8)
-        # For each vector, the yaw of the nearest capture and the captures' mean clarity.
-        self._facts = np.zeros((len(VIEW_YAWS_DEG), 0, 2), np.float32)
+        # For each vector, the yaw of the nearest capture, and the captures' mean clarity and steepness.
+        self._facts = np.zeros((len(VIEW_YAWS_DEG), 0, 3), np.float32)
         self._similarities: dict[int, Similarity] = {}
 
     def update(self, added: Mapping[str, Template], removed: Iterable[str] = ()) -> None:
@@ -59,14 +60,15 @@ class VectorTable:
 
     def neighbours(self, embedding: Array, pose_deg: Array, *, is_grey: bool = False) -> Neighbours:
         compensation, yaw_deg, size = self._compensation, np.minimum(pose_deg[0], 90), len(self._people)
-        side = int(yaw_deg > SIDE_YAW_DEG)
-        if side not in self._similarities:
-            members = Seen(self._vectors[side, :size], self._facts[side, :size, 0], self._facts[side, :size, 1])
-            self._similarities[side] = Similarity(members, compensation)
+        steep = steepness(pose_deg)
+        view = SIDE if yaw_deg > SIDE_YAW_DEG else STEEP if steep else FRONT
+        if view not in self._similarities:
+            members = Seen(self._vectors[view, :size], *self._facts[view, :size].T)
+            self._similarities[view] = Similarity(members, compensation)
         vector = compensation.identities(embedding, pose_deg).astype(np.float32)
-        probe = Seen(vector, yaw_deg, compensation.clarity(embedding, pose_deg[0]), is_grey)
-        similarity = self._similarities[side]
-        rows = self._shortlist(side, vector - similarity.mean)
+        probe = Seen(vector, yaw_deg, compensation.clarity(embedding, pose_deg), steep, is_grey)
+        similarity = self._similarities[view]
+        rows = self._shortlist(view, vector - similarity.mean)
         people = [self._people[row] for row in rows.tolist()]
         return Neighbours(people, similarity.z_scores(probe, rows), similarity.conditions(probe, rows))
 
@@ -74,33 +76,35 @@ class VectorTable:
     def _tables(self) -> tuple[Array, Array, Array]:
         return self._vectors, self._bytes, self._facts
 
-    def _shortlist(self, side: int, direction: Array) -> Array:
+    def _shortlist(self, view: int, direction: Array) -> Array:
         """The rows of the vectors that reach furthest in a direction; all of them in a small gallery."""
         size = len(self._people)
         if size <= COHORT:
             return np.arange(size)
         if size > BYTES_FROM:
-            return np.argpartition(_products(self._bytes[side, :size], -direction), SHORTLIST)[:SHORTLIST]
-        return np.argpartition(self._vectors[side, :size] @ -direction, SHORTLIST)[:SHORTLIST]
+            return np.argpartition(_products(self._bytes[view, :size], -direction), SHORTLIST)[:SHORTLIST]
+        return np.argpartition(self._vectors[view, :size] @ -direction, SHORTLIST)[:SHORTLIST]
 
     def _blends(self, templates: list[Template]) -> tuple[Array, Array]:
-        """More captures make a person's two vectors truer and add no more, so they give a stranger no extra chances."""
+        """More captures make a person's vectors truer and add no more, so they give a stranger no extra chances."""
         embeddings, poses_deg = (
             np.concatenate([each[key] for each in templates], dtype=np.float32) for key in ("embeddings", "poses")
         )
         starts, yaws_deg = np.cumsum([0, *(len(each["poses"]) for each in templates[:-1])]), poses_deg[:, 0]
         weights = FAR_CAPTURE_WEIGHT + np.exp(-0.5 * ((yaws_deg - VIEW_YAWS_DEG[:, None]) / POSE_SPREAD_DEG) ** 2)
-        clarities = self._compensation.clarity(embeddings, yaws_deg)
+        clarities = self._compensation.clarity(embeddings, poses_deg)
         weights = (weights * clarities).astype(np.float32)  # so that a good capture outweighs an earlier, poor one
         identities = self._compensation.identities(embeddings, poses_deg)
         vectors = unit(np.add.reduceat(weights[..., None] * identities, starts, axis=1))
-        clarity = np.add.reduceat(weights * clarities, starts, axis=1) / np.add.reduceat(weights, starts, axis=1)
+        totals = np.add.reduceat(weights, starts, axis=1)
+        means = [np.add.reduceat(weights * each, starts, axis=1) / totals for each in (clarities, steepness(poses_deg))]
 
-        nearest_deg = np.array([np.minimum.reduceat(yaws_deg, starts), np.maximum.reduceat(yaws_deg, starts)])
-        unseen = np.clip(1 - nearest_deg[1] / VIEW_YAWS_DEG[1], 0, 1)[:, None]
+        least_deg, most_deg = np.minimum.reduceat(yaws_deg, starts), np.maximum.reduceat(yaws_deg, starts)
+        unseen = np.clip(1 - most_deg / VIEW_YAWS_DEG[SIDE], 0, 1)[:, None]
         rendered = self._compensation.rendered_identities(np.array([each["rendered"] for each in templates]))
-        vectors[1] = unit(vectors[1] + RENDERED_WEIGHT * unseen * rendered)
-        return vectors, np.stack([nearest_deg, clarity], axis=-1)
+        vectors[SIDE] = unit(vectors[SIDE] + SIDE_RENDERED_WEIGHT * unseen * rendered[:, 0])
+        vectors[STEEP] = unit(vectors[STEEP] + STEEP_RENDERED_WEIGHT * rendered[:, 1])
+        return vectors, np.stack([np.array([least_deg, most_deg, least_deg]), *means], axis=-1)
 
     def _remove(self, person_id: str) -> None:
         row, last = self._rows.pop(person_id), self._people.pop()

@@ -14,7 +14,7 @@ from core.matching.registry import METHODS
 
 LENGTH = 64
 FRONTAL = np.zeros(2)
-NEUTRAL = Compensation.neutral(LENGTH)._replace(lengths=np.ones(4))
+NEUTRAL = Compensation.neutral(LENGTH)._replace(lengths=np.array([1, 1, 1, 1, 0]))
 
 
 def embedding(seed):
@@ -24,7 +24,7 @@ def embedding(seed):
 def template(*embeddings, yaws=(0,), rendered=None):
     rendered = np.zeros(LENGTH) if rendered is None else rendered
     poses = np.array([(yaw, 0.0) for yaw in yaws])
-    return {"embeddings": np.array(embeddings), "poses": poses, "rendered": rendered}
+    return {"embeddings": np.array(embeddings), "poses": poses, "rendered": np.broadcast_to(rendered, (2, LENGTH))}
 
 
 def table_of(templates):
@@ -33,14 +33,14 @@ def table_of(templates):
     return table
 
 
-def z_scores_of(table, probe, yaw_deg=0):
-    near = table.neighbours(probe, np.array([yaw_deg, 0]))
+def z_scores_of(table, probe, yaw_deg=0, tilt_deg=0):
+    near = table.neighbours(probe, np.array([yaw_deg, tilt_deg]))
     return dict(zip(near.people, near.z_scores, strict=True))
 
 
-def cosines_of(table, probe, yaw_deg=0):
+def cosines_of(table, probe, yaw_deg=0, tilt_deg=0):
     with mock.patch.multiple(similarity, CROWDING_POWERS=(0, 0), MAX_SITE_COSINE=0):
-        return {person: z * NEUTRAL.spread for person, z in z_scores_of(table, probe, yaw_deg).items()}
+        return {person: z * NEUTRAL.spread for person, z in z_scores_of(table, probe, yaw_deg, tilt_deg).items()}
 
 
 @given(st.integers(1, 12), st.sampled_from([0, 80]))
@@ -76,6 +76,15 @@ def test_each_side_leans_on_the_nearest_capture_and_on_rendered_views_only_witho
     assert 0 < cosine(alone, rendered, 85) < cosine(alone, front, 85)
     assert cosine(both, side, 85) > cosine(both, front, 85) > cosine(both, rendered, 85) == 0
     assert cosine(both, front, 0) > cosine(both, side, 0)
+
+
+@pytest.mark.parametrize("tilt_deg", [-40, 40])
+def test_a_steep_probe_meets_the_tilted_renderings_and_a_level_one_the_capture_alone(tilt_deg):
+    front, side, tilted = np.eye(LENGTH)[:3]
+    table = table_of({"": template(front, rendered=[side, tilted])})
+    assert 0 < cosines_of(table, tilted, 0, tilt_deg)[""] < cosines_of(table, front, 0, tilt_deg)[""]
+    assert cosines_of(table, side, 0, tilt_deg)[""] == pytest.approx(0, abs=1e-6)
+    assert cosines_of(table, tilted, 0, tilt_deg / 4)[""] == pytest.approx(0, abs=1e-6)
 
 
 def test_a_shared_trait_is_no_likeness_in_a_gallery_of_one_and_counts_among_many():
