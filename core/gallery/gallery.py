@@ -21,7 +21,7 @@ from core.gallery.captures import PackedCapture, check_capture_count, read_captu
 from core.gallery.clock import TrustedClock, longest_step_s
 from core.gallery.decisions import Decision, Decisions, FormerPeople
 from core.gallery.erasures import Erasures, new_decision
-from core.gallery.errors import DamagedError, NoSuchPersonError, OvertakenError, RefTakenError
+from core.gallery.errors import DamagedError, NoSuchPersonError, OvertakenError
 from core.gallery.listing import Listing
 from core.gallery.logs import AuditEntry, VisitLog, log_records
 from core.gallery.matchable import Matchable
@@ -275,8 +275,8 @@ class Gallery(AbstractContextManager["Gallery"]):
                 require_for_groups(groups, self.site.get("doors"))
                 membership = replace(new.membership, groups=groups, badge=badge)
                 person = Person(new_id("p"), name, ref, consent, clock.now(), tuple(captures), self.clock, membership)
-                _check_badge(person, self._roster)
-                _check_badge(person, added)
+                self._roster.check_badge(person)
+                added.check_badge(person)
                 writer.add_person(person)
                 write_captures(writer, person.id, captures)
                 for kind, template in new.templates.items():
@@ -335,7 +335,7 @@ class Gallery(AbstractContextManager["Gallery"]):
             if set(acts) - {"rename", "suspend"}:
                 require_for_groups(after.membership.groups, self.site.get("doors"))
             if after.badge_number != before.badge_number:
-                _check_badge(after, self._roster)
+                self._roster.check_badge(after)
             writer.change_person(before.with_ref(after.ref), name=after.name, membership=after.membership)
             for act in acts:
                 writer.audit(act, person_id)
@@ -449,13 +449,6 @@ class Gallery(AbstractContextManager["Gallery"]):
         self._roster.refresh()
         for listener in tuple(self._listeners.values()):
             listener()
-
-
-def _check_badge(person: Person, others: Listing) -> None:
-    """Raises if one of the others has this person's badge number. The database itself keeps refs unique."""
-    for holder in others.with_badge(person.badge_number) if person.badge_number else ():
-        if holder.id != person.id and (holder.membership.badge or person.membership.badge):
-            raise RefTakenError(f"{person.badge_number!r} is already the badge number of {holder.label}.")
 
 
 def _required(consent: Consent | None, name: str) -> Consent:

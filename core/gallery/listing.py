@@ -4,6 +4,7 @@ import threading
 from collections.abc import Mapping
 from itertools import takewhile
 
+from core.gallery.errors import RefTakenError
 from core.gallery.person import Person
 
 
@@ -42,6 +43,12 @@ class Listing:
         """Everyone whose badge has this number. Someone who was given no badge number has their ref as one."""
         by_ref = self.with_ref(number)
         return self._find("badge", number) + ([by_ref] if by_ref and not by_ref.membership.badge else [])
+
+    def check_badge(self, person: Person) -> None:
+        """Raises if someone else has this person's badge number. The database itself keeps refs unique."""
+        for holder in self.with_badge(person.badge_number) if person.badge_number else ():
+            if holder.id != person.id and (holder.membership.badge or person.membership.badge):
+                raise RefTakenError(f"{person.badge_number!r} is already the badge number of {holder.label}.")
 
     def changed_since(self, revision: int) -> tuple[int, dict[str, Person | None]]:
         """The current revision, and the people changed after `revision`, oldest change first. 0 gives everyone."""

@@ -16,10 +16,11 @@ from core.enrolment.people import described
 from core.enrolment.review import REVIEW
 from core.enrolment.same_person import shows
 from core.errors import SidelongError
-from core.gallery import Consent, Membership, Newcomer, OvertakenError, Person, StorageError, checked_name
+from core.gallery import Consent, Membership, Newcomer, OvertakenError, Person, StorageError, checked_name, clock
 from core.gallery.access import Permission, require
 from core.gallery.errors import RefTakenError
-from core.gallery.person import checked_ref
+from core.gallery.listing import Listing
+from core.gallery.person import checked_ref, new_id
 from core.members.account import Result, RowOutcome
 from core.members.changes import Change, change_people
 from core.members.listing import Listed, MemberList
@@ -50,10 +51,12 @@ class MemberImport:
     def preview(self) -> list[Result]:
         """Predicts the results of `run` without opening a photo, by assuming that each shows the right person."""
         results = [Result.of(listed) for listed in self._listing.people]
+        foreseen = Listing()
+        foreseen.change(self._gallery.everyone)
         for result in results:
             with _recording_errors(result):
                 if not result.listed.skipped:
-                    self._preview_row(result)
+                    self._preview_row(result, foreseen)
         _note_repeats(results)
         return results
 
@@ -76,7 +79,8 @@ class MemberImport:
                             self._store(result, captures, newcomer, consent)
                     yield result
 
-    def _preview_row(self, result: Result) -> None:
+    def _preview_row(self, result: Result, foreseen: Listing) -> None:
+        """`foreseen` holds everyone as the rows so far would leave them."""
         result.listed = listed = _checked(result.listed)
         files = [] if listed.declined else listed.files
         missing = [file for file in files if not os.path.isfile(file)]  # noqa: PTH113 - never raises
@@ -86,6 +90,8 @@ class MemberImport:
             return
         match = self._identities.foresee(listed.name, listed.ref, has_photo=has_photo)
         plan = self._planner.plan(listed, match, has_photo=has_photo)
+        if not plan.is_held:
+            _apply(foreseen, plan, listed)
         if match.person and match.shared is Shared.NAME_AND_FACE:
             plan.notes.append(f"{match.person.label} is enrolled. With another face, this row becomes a new person.")
         gets_face = plan.takes_photo and not (plan.person and plan.person.has_face)
@@ -119,10 +125,10 @@ class MemberImport:
     def _add_together(self, faceless: list[_Prepared]) -> None:
         """Stores all newcomers with a new name and ref in one write, which is ten times quicker than one each."""
         as_of, names = self._gallery.sequence(), Counter(each.result.listed.name.casefold() for each in faceless)
-        new = []
+        new, refs = [], Counter(each.result.listed.ref.casefold() for each in faceless if each.result.listed.ref)
         for result, _, newcomer in faceless:
             with suppress(SidelongError):  # it is raised again, and reported, when the row is stored alone
-                if newcomer and names[newcomer.name.casefold()] == 1:
+                if newcomer and names[newcomer.name.casefold()] == 1 and refs[(newcomer.ref or "").casefold()] <= 1:
                     match = self._identities.who_is(newcomer.name, newcomer.ref, [])
                     if match.shared is Shared.NOTHING:
                         plan = self._planner.plan(result.listed, match, has_photo=False)
@@ -201,6 +207,17 @@ def _checked(listed: Listed) -> Listed:
         raise SidelongError(listed.fault)
     listed.membership.membership(Membership())  # refuses a bad group before anything is stored
     return replace(listed, name=checked_name(listed.name), ref=checked_ref(listed.ref))
+
+
+def _apply(people: Listing, plan: Plan, listed: Listed) -> None:
+    """Makes the plan's change to refs and badge numbers, or raises if a number is taken."""
+    if plan.leaver:
+        people.change({plan.leaver.id: plan.leaver.with_ref(None)})
+    before = plan.person or Person(new_id("p"), listed.name, None, None, clock.now(), ())
+    after = replace(before, ref=before.ref or listed.ref, membership=plan.change.membership(before.membership))
+    if after.badge_number != before.badge_number:
+        people.check_badge(after)
+    people.change({after.id: after})
 
 
 def _report(result: Result, plan: Plan, about_face: str = "") -> None:

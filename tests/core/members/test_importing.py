@@ -259,7 +259,19 @@ def test_a_ref_that_is_taken_meanwhile_holds_up_nobody_else(office, monkeypatch)
 
 @pytest.mark.parametrize(("ref", "badge"), [("2", "77"), ("77", None)])
 def test_two_new_rows_cannot_share_a_badge_number(office, ref, badge):
-    results = office.run(("Ada", "1", None, Change(badge="77")), ("Bo", ref, None, Change(badge=badge)))
-    assert outcomes(results) == ["added", "refused"]
-    assert results[1].errors == ["'77' is already the badge number of Ada (ref 1)."]
+    rows = ("Ada", "1", None, Change(badge="77")), ("Bo", ref, None, Change(badge=badge))
+    for results in office.importer(*rows).preview(), office.run(*rows):
+        assert outcomes(results) == ["added", "refused"]
+        assert results[1].errors == ["'77' is already the badge number of Ada (ref 1)."]
     assert office.gallery.with_badge("77").name == "Ada"
+
+
+def test_the_preview_knows_which_badge_numbers_the_rows_above_set_free(office):
+    office.run(("Ada", "1", None, Change(badge="77")), ("Bo", "2"))
+    takes, gives_up = ("Bo", "2", None, Change(badge="77")), ("Ada", "1", None, Change(badge="78"))
+    assert office.foretold(takes) == ["refused"]
+    assert office.foretold(gives_up, takes) == ["changed", "changed"]
+
+
+def test_a_new_ref_that_differs_from_the_row_above_only_in_letter_case_is_held(office):
+    assert outcomes(office.run(("Ada", "ab1"), ("Bo", "AB1"), ("Cy", "3"))) == ["added", "held", "added"]
