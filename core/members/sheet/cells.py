@@ -10,7 +10,7 @@ from typing import Literal
 from dateutil import parser
 
 from core.errors import SidelongError
-from core.members.sheet.columns import DECLINED, bare
+from core.members.sheet.columns import asks_who_declined, bare
 
 NONE = frozenset({"none", "never", "noend", "ongoing", "lifetime", "permanent"})
 BLANK = frozenset({"", "na"})
@@ -62,6 +62,11 @@ def is_blank(cell: str) -> bool:
     return not cell.strip("-–— ") or bare(cell) == "na"
 
 
+def unless_blank(cell: str) -> str:
+    """A ref or a group, or "" for a dash or "N/A". A plain "NA" may be initials or a region."""
+    return "" if is_blank(cell) and not cell.isalpha() else cell
+
+
 def means_suspended(cell: str, heading: str) -> bool | None:
     """Whether a status cell means suspended. None if it is unknown, or ambiguous like "yes" under "Status"."""
     word, heading = bare(cell), bare(heading)
@@ -74,6 +79,6 @@ def means_suspended(cell: str, heading: str) -> bool | None:
 
 def gives_consent(cell: str, heading: str) -> bool:
     """True if the cell is a clear yes or, under a heading such as "Opted out", a blank or a no."""
-    if re.fullmatch(DECLINED, bare(heading)):
+    if asks_who_declined(heading):
         return not cell or bare(cell) in NO
     return bare(cell) in YES or AGREED.fullmatch(cell) is not None

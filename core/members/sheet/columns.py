@@ -1,7 +1,7 @@
 """What the columns of a list of people mean, going by their headings."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from enum import StrEnum
 from functools import lru_cache
 
@@ -31,7 +31,10 @@ _NUMBER = "(no|nr|num|number|id|code|ref)"
 _REF = f"ref(s|erences?)?{_NUMBER}?"
 _PHOTO = "(photo|photograph|picture|pic|image|portrait|headshot|foto|bild)s?"
 _FACE = "(face|facial|facerecognition|facialrecognition|faceid|biometrics?)?"
-DECLINED = f"{_FACE}(opt(ed)?out|declined|noconsent|notconsented|consent(declined|refused|withdrawn))"
+_DECLINED = "opt(ed)?out|declined|noconsent|notconsented|consent(declined|refused|withdrawn)"
+REMARK = re.compile(r"\((.*?)\)")
+# A remark that says how to fill a column in, as opposed to what it is about.
+HINT = re.compile(r"/|\d|yy|^(s|optional|required|if .*|in full|date|auto.*)$")
 # These hold the name only where no other column does: beside "First name", "Membership" is something else.
 LOOSE_NAMES = [f"{_PERSON}|personnel|user", f"{_WHO}s?name"]
 # Patterns of `bare` headings, the closest first. A bare "No." or "#" may only count the rows, so it is no ref.
@@ -59,7 +62,8 @@ HEADINGS = {
     Meaning.SUSPENDED: ["suspended|blocked|frozen|gesperrt|suspendu|suspendido", f"{_WHO}?status", "(is)?active"],
     Meaning.CONSENT: [
         f"({_FACE}|gdpr|has)(consent(ed)?|opt(ed)?in)(form)?(given|signed|received|obtained|date)?"
-        f"|consent(to|for){_FACE}|fac(e|ial)recognition|einwilligung|consentement|consentimiento|{DECLINED}",
+        f"|consent(to|for){_FACE}|fac(e|ial)recognition|einwilligung|consentement|consentimiento"
+        f"|{_FACE}({_DECLINED})",
         "photoconsent",
     ],
 }
@@ -78,7 +82,7 @@ MANIFEST_HEADINGS = {
 @lru_cache(maxsize=1024)  # a column of statuses or groups repeats a few words
 def bare(heading: str) -> str:
     """The text without letter case, accents, spaces, punctuation and a remark in brackets."""
-    text = re.sub(r"\(.*?\)", "", folded(heading[:200]))
+    text = REMARK.sub("", folded(heading[:200]))
     return re.sub(r"[\W_]", "", re.sub(r"(?<=\w)\s*#", "no", text))
 
 
@@ -86,18 +90,42 @@ def heads_a_manifest(header: Sequence[str]) -> bool:
     return {"name", "file"} <= set(map(bare, header))
 
 
+def asks_who_declined(heading: str) -> bool:
+    """True for a heading such as "Opted out" or "Face recognition (opt out)", under which a yes is a refusal."""
+    remarks = [remark for remark in REMARK.findall(heading) if "/" not in remark]  # not "(given/declined)"
+    return any(re.fullmatch(f"{_FACE}({_DECLINED}|refused)", bare(part)) for part in (heading, *remarks))
+
+
 def guess_meanings(header: Sequence[str], *, is_manifest: bool = False) -> list[Meaning]:
-    """Gives each meaning to the column whose heading fits best. Equal headings both get it, and are refused later."""
-    words, meanings = list(map(bare, header)), [Meaning.UNUSED] * len(header)
-    for meaning, patterns in (MANIFEST_HEADINGS if is_manifest else HEADINGS).items():
-        for pattern in patterns:
+    """Gives each meaning to the column whose heading fits best. Equal headings both get it, and are refused later.
+
+    A remark may make a column about something else, as in "Name (emergency contact)", so such a one comes last.
+    """
+    meanings = [Meaning.UNUSED] * len(header)
+    table = MANIFEST_HEADINGS if is_manifest else HEADINGS
+    words = [bare(heading) if _is_plain(heading) else "" for heading in header]
+    remarked = ["" if _is_plain(heading) else heading for heading in header]
+    _assign(meanings, words, table)
+    _assign(meanings, [bare(" ".join([*REMARK.findall(each), each])) for each in remarked], table)  # "Name (first)"
+    loose = [place for pattern in LOOSE_NAMES for place, word in enumerate(words) if re.fullmatch(pattern, word)]
+    if loose and NAMES.isdisjoint(meanings):
+        meanings[loose[0]] = Meaning.NAME
+    # Many things expire, and no cell shows that its date is not the membership's.
+    _assign(meanings, list(map(bare, remarked)), {each: table[each] for each in table if each is not Meaning.UNTIL})
+    return meanings
+
+
+def _is_plain(heading: str) -> bool:
+    return all(HINT.search(remark.strip()) for remark in REMARK.findall(folded(heading[:200])))
+
+
+def _assign(meanings: list[Meaning], words: Sequence[str], table: Mapping[Meaning, list[str]]) -> None:
+    """Gives each meaning that is still open to the unused columns whose `words` fit its closest pattern."""
+    for meaning in [each for each in table if each in REPEATABLE or each not in meanings]:
+        for pattern in table[meaning]:
             free = [place for place, each in enumerate(meanings) if each is Meaning.UNUSED]
             if places := [place for place in free if re.fullmatch(pattern, words[place])]:
                 for place in places:
                     if meaning in REPEATABLE or words[place] == words[places[0]]:
                         meanings[place] = meaning
                 break
-    loose = [place for pattern in LOOSE_NAMES for place, word in enumerate(words) if re.fullmatch(pattern, word)]
-    if loose and NAMES.isdisjoint(meanings):
-        meanings[loose[0]] = Meaning.NAME
-    return meanings

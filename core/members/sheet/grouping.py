@@ -25,18 +25,21 @@ def people_of(rows: list[Listed]) -> list[Listed]:
 
 
 def possible_namesakes(table: Table, unused: list[int], named: list[tuple[str, str]]) -> dict[str, str]:
-    """An error for each lower-case name whose rows have no ref, but differ in a column that looks like one."""
+    """An error for each lower-case name whose rows have no ref, but differ in a column that may tell people apart.
+
+    In a sheet that is any unused column, such as a date of birth. A manifest's are mostly about its pictures.
+    """
     doubts = {}
     for place in unused:
         heading, first = table.header[place].casefold(), dict[str, str]()
-        if not LIKE_A_REF.search(heading) or ABOUT_THE_PICTURE.search(heading):
+        if (table.is_manifest and not LIKE_A_REF.search(heading)) or ABOUT_THE_PICTURE.search(heading):
             continue
         for record, (name, ref) in zip(table.records, named, strict=True):
             value = record.cells[place].casefold()
             if value and not ref and first.setdefault(name.casefold(), value) != value:
                 doubts[name.casefold()] = (
-                    f'the rows of "{name}" differ under "{heading}", so they may be of different people. Head that '
-                    'column "ref" if it tells people apart, or else remove it.'
+                    f'the rows of "{name}" differ under "{heading}", so they may be of different people. Tell people '
+                    'apart in a column headed "ref", or else remove that one.'
                 )
     return doubts
 

@@ -15,7 +15,7 @@ from core.errors import SidelongError
 from core.gallery.search import words_of
 from core.members.changes import Change
 from core.members.listing import Listed, MemberList
-from core.members.sheet.cells import ENDED, NONE, DateColumn, gives_consent, is_blank, means_suspended
+from core.members.sheet.cells import ENDED, NONE, DateColumn, gives_consent, is_blank, means_suspended, unless_blank
 from core.members.sheet.columns import NAMES, REPEATABLE, Meaning, bare, guess_meanings
 from core.members.sheet.grouping import people_of, possible_namesakes
 from core.members.sheet.sections import Placing, placings
@@ -187,7 +187,7 @@ class MemberSheet:
     def _number(self, record: TableRow, meaning: Meaning) -> str:
         """The ref or badge, without the ".0" that an export adds to a number. In a manifest, that is part of it."""
         ref = KEPT_AS_TEXT.sub(r"\1\2", tidy(self._cell(record, meaning)))
-        return ref if self.table.is_manifest else ZERO_FRACTION.sub(r"\1", ref)
+        return ref if self.table.is_manifest else ZERO_FRACTION.sub(r"\1", unless_blank(ref))
 
     def _check(self, record: TableRow, ref: str, names: list[str]) -> None:
         used = [cell for cell, meaning in zip(record.cells, self.meanings, strict=True) if meaning != Meaning.UNUSED]
@@ -212,7 +212,8 @@ class MemberSheet:
             )
 
     def _change(self, record: TableRow) -> Change:
-        groups, status = self._cells(record, Meaning.GROUPS), self._cell(record, Meaning.SUSPENDED)
+        groups = list(filter(unless_blank, self._cells(record, Meaning.GROUPS)))
+        status = self._cell(record, Meaning.SUSPENDED)
         suspended = None
         if not is_blank(status) and (suspended := self._suspends(status, self._heading(Meaning.SUSPENDED))) is None:
             raise SidelongError(

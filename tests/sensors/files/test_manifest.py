@@ -67,7 +67,7 @@ def test_rows_are_grouped_by_ref_and_otherwise_by_name(tmp_path):
 def test_namesakes_are_not_merged_across_a_column_that_looks_like_a_ref(tmp_path, heading):
     manifest = manifest_of(tmp_path, f"name,file,{heading}\nAda,a,1\nADA,b,2\nBo,c,3\nBo,d,3\nBo,e,\n")
     assert [(name, len(files)) for name, _, files in people_in(manifest)] == [("Bo", 3)]
-    assert ['Head that column "ref"' in fault for fault in manifest.faults] == [True, True]
+    assert ['a column headed "ref"' in fault for fault in manifest.faults] == [True, True]
 
 
 @pytest.mark.parametrize("heading", ["yaw", "Photo no.", "image_id", "notes", "valid"])

@@ -176,3 +176,51 @@ def test_every_row_with_anything_in_it_is_listed_once(tmp_path_factory, rows):
     people = people_in(save_workbook(tmp_path_factory.mktemp("sheet") / "members.xlsx", rows))
     filled = [line for line, row in enumerate(rows, 1) if any(cell is not None and str(cell).strip() for cell in row)]
     assert sorted(line for each in people for line in each.lines) == filled[1:]
+
+
+@pytest.mark.parametrize(
+    ("headings", "agreeing", "refusing"),
+    [
+        ("Face recognition (opt out)", "no", "yes"),
+        ("Consent (given/declined)", "yes", "no"),
+        ("Consent (newsletter),Photo consent", "yes,yes", "yes,no"),
+        ("Consent,Face recognition (declined)", "yes,", "yes,yes"),
+    ],
+)
+def test_a_remark_in_a_consent_heading_hides_no_refusal(tmp_path, headings, agreeing, refusing):
+    people = people_in_text(tmp_path, f"Name,{headings}\nAda,{agreeing}\nBo,{refusing}\n")
+    assert [each.name for each in people if each.declined] == ["Bo"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Employee name,Name (emergency contact)\nAda Byron,Bo Lind",
+        "Name (next of kin),Employee\nBo Lind,Ada Byron",
+        "Name (last),Name (first)\nByron,Ada",
+        "Name (as on passport),ID\nAda Byron,1",
+    ],
+)
+def test_a_remark_in_a_heading_gives_nobody_anothers_name(tmp_path, text):
+    assert [each.name for each in people_in_text(tmp_path, text)] == ["Ada Byron"]
+
+
+@pytest.mark.parametrize(("remark", "counts"), [("first aid", False), ("membership", True), ("YYYY-MM-DD", True)])
+def test_only_the_memberships_own_expiry_ends_it(tmp_path, remark, counts):
+    (ada,) = people_in_text(tmp_path, f"Name,Expiry ({remark})\nAda,2031-01-02\n")
+    assert ada.membership.until == (date(2031, 1, 2) if counts else None)
+
+
+@pytest.mark.parametrize(("cell", "kept"), [("N/A", False), ("-", False), ("n.a.", False), ("NA", True)])
+def test_a_cell_that_says_nothing_is_no_ref_and_no_group(tmp_path, cell, kept):
+    (ada,) = people_in_text(tmp_path, f"Name,Staff ID,Team\nAda,{cell},{cell}\n")
+    assert (ada.ref, ada.membership.groups) == ((cell, [cell]) if kept else (None, None))
+
+
+def test_namesakes_without_refs_who_differ_in_any_column_are_not_made_one(tmp_path):
+    people = people_in_text(
+        tmp_path, "Name,Team,Born\nAda,Sales,1970\nAda,Stores,1999\nBo,Sales,1980\nBo,Stores,1980\n"
+    )
+    assert [(each.name, 'differ under "born"' in each.fault) for each in people] == [("Ada", True)] * 2 + [
+        ("Bo", False)
+    ]
