@@ -9,10 +9,11 @@ import numpy as np
 
 from core.attendance.local_time import FIRST_DAY, LAST_DAY, ONE_DAY, day_end, day_of, day_start
 from core.attendance.periods import Period
-from core.attendance.stays import REPEAT_S, Stay, Stays, pair_up
+from core.attendance.stays import Stay, Stays, pair_up
 from core.frame import Array
 from core.gallery import Gallery, Person
 from core.gallery.clock import DAY_S
+from core.gallery.storage.directions import REPEAT_S
 
 DAYS_AT_ONCE = 10  # days in one query; enough that the overlap with the next query is a small share
 

@@ -31,7 +31,9 @@ def day_of(time_s: float, zone: tzinfo | None = None) -> date:
 def typed_time(text: str, today: date, zone: tzinfo | None = None) -> datetime:
     """Parses a typed local time. One that a clock change skips or repeats is refused."""
     typed = _parsed(text.strip(), today)
-    if typed.tzinfo is not None:
+    if (offset := typed.utcoffset()) is not None:
+        if offset < timedelta(0) and offset != typed.astimezone(zone).utcoffset() and "T" not in text:
+            raise SidelongError(f"{text!r} looks like a span of time. Give the check-in and the check-out one by one.")
         return typed
     first, second = (typed.replace(tzinfo=zone, fold=fold).timestamp() for fold in (0, 1))
     if first > second:

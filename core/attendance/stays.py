@@ -10,8 +10,7 @@ import numpy as np
 
 from core.frame import Array
 from core.gallery.logs import VisitColumns
-
-REPEAT_S = 300.0  # time enough to pass a gate and then a door, or one kiosk twice
+from core.gallery.storage.directions import REPEAT_S
 
 
 class Stay(NamedTuple):

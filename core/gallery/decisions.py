@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 
 from core.gallery import clock
 from core.gallery.person import Id, Person, UnixTime
-from core.gallery.search import ref_key, words_of
+from core.gallery.search import name_key, ref_key
 
 # These are also the audit log's words. A purge is how formats 1 and 2 erased someone whose consent had run out.
 Action = Literal["erase", "purge", "merge", "bring back", "withdraw", "lapse"]
@@ -26,7 +26,7 @@ class Decision(NamedTuple):
     ran out, so it spares a consent that was renewed elsewhere.
     """
 
-    person_id: Id
+    person_id: Id  # or the id of a visit that was removed
     action: Action
     time_s: UnixTime
     kept_id: Id | None = None  # for a merge: the record that was kept
@@ -44,11 +44,12 @@ class Decision(NamedTuple):
         return other is None or (self.time_s, bool(self.digests)) > (other.time_s, bool(other.digests))
 
     def has_name(self, name: str) -> bool:
-        return _digest(self.digest_key, f"name {_name_text(name)}") in self.digests
+        return _digest(self.digest_key, f"name {name_key(name)}") in self.digests
 
     def with_digests_of(self, person: Person, key: str) -> "Decision":
-        name = _name_text(person.name)
-        texts = [f"name {name}", _ref_text(person.ref) if person.ref else f"no ref {name}"]
+        names = [name_key(name) for name in (person.name, *person.former_names)]
+        texts = [f"name {name}" for name in names]
+        texts += [_ref_text(person.ref)] if person.ref else [f"no ref {name}" for name in names]
         texts += map(_ref_text, person.former_refs)
         return self._replace(digest_key=key, digests=tuple(_digest(key, text) for text in texts))
 
@@ -75,6 +76,11 @@ class Decisions:
     def ids(self) -> set[str]:
         """The id of every record that a decision names."""
         return {each for decision in self for each in (decision.person_id, decision.kept_id) if each}
+
+    @property
+    def visit_ids(self) -> set[str]:
+        """The ids of the visits that were removed."""
+        return {each for each in self.ids if each.startswith("v")}
 
     def lacks(self, decision: Decision) -> bool:
         """True if the decision is newer than the one held for the same person and subject."""
@@ -136,7 +142,7 @@ class FormerPeople:
 
     def find(self, name: str, ref: str | None) -> Former | None:
         """Matches by ref, or by name if either side has no ref. Prefers one with this name, and then the latest."""
-        texts = [_ref_text(ref), f"no ref {_name_text(name)}"] if ref else [f"name {_name_text(name)}"]
+        texts = [_ref_text(ref), f"no ref {name_key(name)}"] if ref else [f"name {name_key(name)}"]
         found = (
             each for text in texts for key, known in self._by_key.items() for each in known.get(_digest(key, text), ())
         )
@@ -157,10 +163,6 @@ def from_audit_log(erased_ids: Collection[str], entries: Iterable[Mapping[str, A
             # A little later than the erasure that was logged with it, even by a coarse clock.
             found.append(Decision(other[1], "merge", round(time_s + 0.001, 6), person_id))
     return list(Decisions(found))
-
-
-def _name_text(name: str) -> str:
-    return " ".join(sorted(words_of(name)))
 
 
 def _ref_text(ref: str) -> str:

@@ -1,4 +1,4 @@
-"""Erasing people, removing faces and merging records, so that no restore undoes it.
+"""Erasing people and visits, removing faces and merging records, so that no restore undoes it.
 
 Each is stored as a `Decision`. Those are lost with the database that holds them, so they are also listed outside it:
 in this machine's state folder, and beside the daily backups. A line of a list is a random id, a Unix time and an
@@ -20,10 +20,11 @@ from sqlalchemy import select
 from core.gallery.captures import move_captures
 from core.gallery.decisions import Action, Decision, Decisions
 from core.gallery.errors import DamagedError, NoSuchPersonError
-from core.gallery.logs import move_visits
+from core.gallery.logs import Visit, audit_fields, logged_among, move_visits
 from core.gallery.person import MAX_CAPTURES, Person
 from core.gallery.roster import Roster
 from core.gallery.storage import schema
+from core.gallery.storage.outbox import remove_visit
 from core.gallery.storage.store import Store, Writer
 from core.runtime.private_files import file_errors, flush_to_disk, make_private_folder
 
@@ -38,6 +39,12 @@ def erase(writer: Writer, decision: Decision) -> None:
     writer.delete_person(decision.person_id)
     writer.keep_decision(decision)
     writer.audit("erase", decision.person_id)
+
+
+def erase_visit(writer: Writer, visit: Visit) -> None:
+    if remove_visit(writer, visit.id):
+        writer.keep_decision(new_decision(writer, visit.id, "erase"))
+        writer.audit("remove visit", *audit_fields(visit))
 
 
 def remove_face(writer: Writer, person: Person, decision: Decision) -> None:
@@ -115,12 +122,15 @@ class Erasures:
             person = self._roster.with_id(person_id)
             return person is not None and listed.face_removal_due(person) is not None
 
-        if any(map(is_undone, listed.ids)):  # this runs at every start, so the gallery is read only if need be
+        # This runs at every start, so the gallery is read only if need be.
+        if any(map(is_undone, listed.ids)) or logged_among(self._store, listed.visit_ids):
             self.carry_out(self.combined_with())
 
     def carry_out(self, decisions: Decisions, *, among: Collection[str] | None = None) -> Counter[str]:
         """Applies the decisions to everyone here, or to the ids in `among`. Returns counts by action."""
         here = sorted(filter(self._is_here, decisions.ids if among is None else decisions.ids.intersection(among)))
+        if among is None:
+            self._redo_visit_erasures(decisions)
         done = Counter[str]()
         for step in self._redo_erasure, self._redo_merge, self._redo_face_removal:
             before = done.total()
@@ -137,6 +147,14 @@ class Erasures:
             with self._store.writing() as writer:
                 for decision in news:
                     writer.keep_decision(decision)
+
+    def _redo_visit_erasures(self, decisions: Decisions) -> None:
+        if logged := logged_among(self._store, decisions.visit_ids):
+            with self._store.writing() as writer:
+                for decision in decisions:
+                    if decision.person_id in logged:
+                        remove_visit(writer, decision.person_id)
+                        writer.keep_decision(decision)
 
     def _redo_erasure(self, decisions: Decisions, person_id: str) -> str | None:
         if (erasure := decisions.erasure_of(person_id)) is None:

@@ -23,7 +23,7 @@ from core.gallery.decisions import Decision, Decisions, FormerPeople
 from core.gallery.erasures import Erasures, new_decision
 from core.gallery.errors import DamagedError, NoSuchPersonError, OvertakenError
 from core.gallery.listing import Listing
-from core.gallery.logs import AuditEntry, VisitLog, log_records
+from core.gallery.logs import AuditEntry, Visit, VisitLog, log_records
 from core.gallery.matchable import Matchable
 from core.gallery.person import (
     Consent,
@@ -91,7 +91,7 @@ class Gallery(AbstractContextManager["Gallery"]):
         attempts = Attempts(store.state_folder, self.record_act)
         self.pin = Pin(self.site, attempts, self._refresh_unless_away)
         self.staff = Staff(self.site, attempts, self._refresh_unless_away)
-        self.removals = 0  # counts the erasures, merges and face removals made through this object
+        self.removals = 0  # counts the erasures, merges and removals made through this object
         self._erasures = Erasures(store, self._roster)
         self._listeners: dict[object, Callable[[], None]] = {}
         self._erasures_redone_at = 0  # the roster's `comparisons` when erasures were last redone
@@ -319,7 +319,7 @@ class Gallery(AbstractContextManager["Gallery"]):
     def rename(self, person_id: str, name: str) -> Person:
         with self._changing() as writer:
             writer.audit("rename", person_id)
-            return writer.change_person(writer.person(person_id), name=checked_name(name))
+            return writer.change_person(writer.person(person_id).with_name(checked_name(name)))
 
     def edit_people(self, person_ids: Sequence[str], edit: Callable[[Person], tuple[Person, Collection[str]]]) -> int:
         """Changes names, refs and memberships. Returns how many people were altered.
@@ -336,7 +336,7 @@ class Gallery(AbstractContextManager["Gallery"]):
                 require_for_groups(after.membership.groups, self.site.get("doors"))
             if after.badge_number != before.badge_number:
                 self._roster.check_badge(after)
-            writer.change_person(before.with_ref(after.ref), name=after.name, membership=after.membership)
+            writer.change_person(before.with_ref(after.ref).with_name(after.name), membership=after.membership)
             for act in acts:
                 writer.audit(act, person_id)
             return True
@@ -378,6 +378,11 @@ class Gallery(AbstractContextManager["Gallery"]):
 
         with self._removing():
             return self._for_each(person_ids, withdraw)
+
+    def remove_visit(self, visit: Visit) -> None:
+        """Takes a wrong visit, or a guest's, out of the log for good. This is audited."""
+        with self._removing(), self._changing() as writer:
+            erasures.erase_visit(writer, visit)
 
     def with_withdrawals_applied(self, keep: Person, other: Person) -> tuple[Person, Person]:
         """The two records before a merge: a withdrawal by either removes the earlier faces of both."""

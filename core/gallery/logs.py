@@ -20,7 +20,7 @@ from core.gallery.person import Person, checked_name, new_id, searchable, tidied
 from core.gallery.roster import Roster
 from core.gallery.search import folded, matches, words_of
 from core.gallery.storage import schema
-from core.gallery.storage.outbox import LOGS, Outbox, remove_visit, with_direction
+from core.gallery.storage.outbox import LOGS, Outbox, with_direction
 from core.gallery.storage.store import Store, Writer, audit_record
 
 PAGE_ROWS = 2500  # one query fills a list in the window
@@ -125,12 +125,12 @@ class VisitLog:
         at = replaces.at if replaces else at or clock.now()
         record = self._new_record(who, at.timestamp(), direction, means, kiosk)
         record |= {"replaces": replaces.id} if replaces else {}
-        audit = audit_record("add visit", *_audit_fields(_visit(record, who))) if means is Means.HAND else None
+        audit = audit_record("add visit", *audit_fields(_visit(record, who))) if means is Means.HAND else None
         return _visit(self._outbox.post("visit", record, audit=audit), who)
 
-    def next_direction(self, person: Person) -> Direction:
+    def next_direction(self, person: Person, kiosk: str) -> Direction:
         """The direction that a two-way kiosk would log for this person now."""
-        record = self._new_record(person, time.time(), Direction.BOTH, Means.FACE, None)
+        record = self._new_record(person, time.time(), Direction.BOTH, Means.FACE, kiosk)
         with self._store.database.transaction() as connection:
             return Direction(with_direction(connection, self._store, record)["direction"])
 
@@ -147,12 +147,6 @@ class VisitLog:
         for visit in self._visits(log_records(self._store, "visit", VISITS.id == visit_id)):
             return visit
         raise SidelongError(f"No visit has the id {visit_id!r}.")
-
-    def remove(self, visit: Visit) -> None:
-        """Takes a wrong visit out of the log. This is audited."""
-        with self._store.writing() as writer:
-            if remove_visit(writer, visit.id):
-                writer.audit("remove visit", *_audit_fields(visit))
 
     def search(
         self,
@@ -285,6 +279,12 @@ def move_visits(writer: Writer, from_id: str, to_id: str) -> int:
     return len(moved)
 
 
+def logged_among(store: Store, visit_ids: Collection[str]) -> set[str]:
+    """Those of the ids that are in the visit log."""
+    rows = store.database.rows(select(VISITS.id).where(_one_of(VISITS.id, visit_ids))) if visit_ids else []
+    return {row.id for row in rows}
+
+
 def log_records(store: Store, kind: str, *conditions: ColumnElement[bool]) -> Iterator[dict[str, Any]]:
     """Yields a log's entries, newest first, reading a page at a time and skipping damaged ones."""
     log = LOGS[kind].c
@@ -295,7 +295,7 @@ def log_records(store: Store, kind: str, *conditions: ColumnElement[bool]) -> It
         page = first.where(tuple_(log.time_s, log.id) < (rows[-1].time_s, rows[-1].id))
 
 
-def _audit_fields(visit: Visit) -> tuple[str | None, str]:
+def audit_fields(visit: Visit) -> tuple[str | None, str]:
     """The person's id and the detail for an audit entry. A guest's name is in neither."""
     when = visit.at.astimezone().isoformat(timespec="seconds")
     return visit.person.id if visit.person else None, f"{visit.direction} at {when}, {visit.id}"

@@ -58,6 +58,7 @@ class _PersonRecord(msgspec.Struct, omit_defaults=True):
     badge: str | None = None
     face_removed: str = ""
     former_refs: tuple[str, ...] = ()
+    former_names: tuple[str, ...] = ()
 
 
 def new_id(letter: str) -> str:
@@ -149,7 +150,9 @@ class Person:
     gallery_clock: GalleryClock = field(default=SYSTEM_CLOCK, compare=False, repr=False)
     membership: Membership = Membership()
     face_removed: str = ""  # "withdraw" or "lapse", from when that took their face until they consent again
-    former_refs: tuple[str, ...] = ()  # an old sheet may still list them under one, or a folder hold their photo
+    # An old sheet may still list them under one of these, or a folder hold their photo.
+    former_refs: tuple[str, ...] = ()
+    former_names: tuple[str, ...] = ()
 
     @property
     def has_face(self) -> bool:
@@ -190,10 +193,14 @@ class Person:
             membership=self.membership.merged_with(other.membership),
             face_removed="" if captures else self.face_removed or other.face_removed,
             former_refs=_refs_besides(self.ref or other.ref, self, other),
+            former_names=_names_besides(self.name, self, other),
         )
 
     def with_ref(self, ref: str | None) -> "Person":
         return replace(self, ref=ref, former_refs=_refs_besides(ref, self))
+
+    def with_name(self, name: str) -> "Person":
+        return replace(self, name=name, former_names=_names_besides(name, self))
 
     def is_called(self, name: str) -> bool:
         return self.name.casefold() == name.casefold()
@@ -202,7 +209,7 @@ class Person:
         consent, member = self.consent.to_record() if self.consent else None, self.membership
         basics = self.id, self.name, self.ref, self.enrolled_at.timestamp(), self.capture_ids, consent
         terms = member.groups or (), member.until, member.suspended, member.suspended_by_sheet, member.badge
-        record = _PersonRecord(*basics, *terms, self.face_removed, self.former_refs)
+        record = _PersonRecord(*basics, *terms, self.face_removed, self.former_refs, self.former_names)
         return dict(msgspec.to_builtins(record))
 
     @classmethod
@@ -215,12 +222,17 @@ class Person:
         enrolled_at = clock.moment(record.enrolled_s)
         terms = record.groups, record.member_until, record.suspended, record.suspended_by_sheet, record.badge
         basics = record.id, record.name, record.ref, consent, enrolled_at, record.captures
-        return cls(*basics, gallery_clock, Membership(*terms), record.face_removed, record.former_refs)
+        past = record.face_removed, record.former_refs, record.former_names
+        return cls(*basics, gallery_clock, Membership(*terms), *past)
 
 
 def _refs_besides(ref: str | None, *people: Person) -> tuple[str, ...]:
     had = {each for person in people for each in (person.ref, *person.former_refs) if each}
     return tuple(sorted(had - {ref}))
+
+
+def _names_besides(name: str, *people: Person) -> tuple[str, ...]:
+    return tuple(sorted({each for person in people for each in (person.name, *person.former_names)} - {name}))
 
 
 def checked_name(text: str, *, what: str = "name") -> str:

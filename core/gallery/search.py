@@ -23,6 +23,11 @@ def words_of(text: str) -> list[str]:
     return WORD.findall(folded(text))
 
 
+def name_key(name: str) -> str:
+    """The name without letter case, accents or the order of its words."""
+    return " ".join(sorted(words_of(name)))
+
+
 def ref_key(ref: str) -> str:
     """The ref without what a spreadsheet's format adds or drops: separators and leading zeros."""
     return re.sub(r"(?<!\d)0+(?=\d)", "", re.sub(r"[\s./-]", "", ref.casefold()))

@@ -122,7 +122,7 @@ class Register:
 
     def _is_leaving(self, person: Person) -> bool:
         with suppress(StorageError):
-            return self._gallery.visits.next_direction(person) is Direction.OUT
+            return self._gallery.visits.next_direction(person, self.name) is Direction.OUT
         return False
 
 

@@ -7,7 +7,7 @@ from core.enrolment.files import Remarks
 from core.enrolment.identity import Match, Shared
 from core.enrolment.spelling import is_respelling
 from core.gallery import Gallery, Membership, Person, clock
-from core.gallery.search import ref_key
+from core.gallery.search import name_key, ref_key
 from core.members.changes import Change
 from core.members.listing import Answer, Listed, MemberList
 from core.members.record import iso_day, standing
@@ -33,10 +33,12 @@ class Plan(Remarks):
 class Planner:
     def __init__(self, gallery: Gallery, listing: MemberList) -> None:
         self._gallery, self._listing, self._former = gallery, listing, gallery.former_people()
-        self._past_holders = defaultdict[str, list[Person]](list)
+        self._past_holders, self._with_face_removed = (defaultdict[str, list[Person]](list) for _ in range(2))
         for person in gallery.everyone.values():
             for ref in person.former_refs:
                 self._past_holders[ref_key(ref)].append(person)
+            for name in (person.name, *person.former_names) if person.face_removed else ():
+                self._with_face_removed[name_key(name)].append(person)
 
     def plan(self, listed: Listed, match: Match, *, has_photo: bool) -> Plan:
         plan = Plan(person=match.same_person)
@@ -92,7 +94,7 @@ class Planner:
     def _why_renumbered(self, listed: Listed) -> str:
         """The row has the name of someone whose face was removed, so it may be theirs under another ref."""
         remedy = "Remove the row, unless this is someone new." if listed.ref else "Give the row a ref."
-        for namesake in self._gallery.called(listed.name):
+        for namesake in *self._gallery.called(listed.name), *self._with_face_removed.get(name_key(listed.name), ()):
             if namesake.face_removed:
                 return f"{namesake.label} {FACE_REMOVED[namesake.face_removed]}. {remedy}"
         if (former := self._former.find(listed.name, None)) and former.kept_id is None:

@@ -97,7 +97,7 @@ def remove(visit_id: str, yes: bool) -> None:
     visit = gallery.visits.find(visit_id)
     what = f"the check-{visit.direction} of {visit.name} at {stamp(visit.at)}"
     confirm(f"Remove {what}?", yes=yes, otherwise="Nothing was removed. Pass --yes to go on without being asked.")
-    gallery.visits.remove(visit)
+    gallery.remove_visit(visit)
     send_waiting(gallery)
     say(f"Removed {what}.")
 

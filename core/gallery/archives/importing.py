@@ -106,7 +106,7 @@ def import_archive(
     chosen = None if only is None else _chosen(contents, only, decisions)
     if chosen is None:
         imported.redone += erasures.carry_out(decisions)
-    batches = _PersonBatches(gallery, imported, decisions, chosen or {})
+    batches, removed = _PersonBatches(gallery, imported, decisions, chosen or {}), decisions.visit_ids
     try:
         for record, faces in valid_records(reader, imported.problems):
             if record.kind == "person":
@@ -122,7 +122,7 @@ def import_archive(
                 batches.store()  # as a visit needs its person
                 entries = [entry for entry in record.content if chosen is None or entry["person_id"] in chosen]
                 with gallery._store.writing() as writer:
-                    write_log_records(writer, record.kind, entries)
+                    write_log_records(writer, record.kind, [each for each in entries if each["id"] not in removed])
     finally:
         batches.store()  # an import that is stopped keeps the people that it has read
     gallery.refresh()

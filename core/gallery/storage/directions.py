@@ -19,6 +19,7 @@ BREAK_S = 6 * HOUR_S  # covers a split shift, and is shorter than any rest betwe
 NEAR_HOURS = 1.5
 SAME_HOURS = 0.5  # less than a lunch break, so that its two ends are told apart
 HABIT_STAYS = 3
+REPEAT_S = 300.0  # time enough to pass a gate and then a door, or one kiosk twice
 
 
 class Passage(NamedTuple):
@@ -56,6 +57,9 @@ def next_passage(earlier: Sequence[Passage], time_s: float, *, longest_stay_s: f
     if open_s <= (SHORT_STAY_S if usual else FIRST_STAY_S):
         may_be_rest = to_arrival < to_leaving or any(each.is_guess for each in earlier)
         return Passage(time_s, is_in=False, is_guess=open_s > SHORT_STAY_S and may_be_rest)
+    guessed_outs_s = [each.time_s for each in earlier if each.is_guess and not each.is_in]
+    if not usual and _count_near(time_s, guessed_outs_s) >= HABIT_STAYS:
+        return Passage(time_s, is_in=False, is_guess=True)  # they never answer, so guesses are all that is known
     longest_usual_s = max((out_s - in_s for in_s, out_s in usual), default=SHORT_STAY_S)
     if to_arrival < to_leaving or open_s > 2 * longest_usual_s:
         return Passage(time_s, is_in=True, is_guess=True)

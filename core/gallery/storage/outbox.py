@@ -13,7 +13,7 @@ from core.gallery.errors import DamagedError
 from core.gallery.storage import schema
 from core.gallery.storage.database import insert_if_new
 from core.gallery.storage.deliveries import queue_event, queue_visit
-from core.gallery.storage.directions import HISTORY_S, Passage, next_passage
+from core.gallery.storage.directions import HISTORY_S, REPEAT_S, Passage, next_passage
 from core.gallery.storage.store import Store, Writer
 from core.runtime.private_files import write_private_file
 
@@ -98,11 +98,11 @@ def with_direction(connection: Connection, store: Store, record: Record) -> Reco
     stay_s, repeat_s = time_s - record.pop("here_since_s"), record.pop("repeat_s", 0)
     recent = VISITS.time_s.between(time_s - (stay_s if "guest" in record else HISTORY_S), time_s)
     query = select(VISITS.id, VISITS.sealed).where(VISITS.person_id == record["person_id"], recent)
-    earlier = [
-        Passage(visit["time_s"], visit.get("direction") != "out", "guessed" in visit)
-        for visit in store.vault.open_records("visit", connection.execute(query.order_by(VISITS.time_s)))
-        if visit.get("guest", "").casefold() == record.get("guest", "").casefold()
-    ]
+    visits = store.vault.open_records("visit", connection.execute(query.order_by(VISITS.time_s)))
+    theirs = [visit for visit in visits if visit.get("guest", "").casefold() == record.get("guest", "").casefold()]
+    earlier = [Passage(visit["time_s"], visit.get("direction") != "out", "guessed" in visit) for visit in theirs]
+    if theirs and theirs[-1]["kiosk"] != record["kiosk"] and theirs[-1].get("means") != "hand":
+        repeat_s = max(repeat_s, REPEAT_S)  # they are on their way from a gate to a door
     passage = next_passage(earlier, time_s, longest_stay_s=stay_s, repeat_s=repeat_s)
     return record | {"direction": "in" if passage.is_in else "out"} | ({"guessed": True} if passage.is_guess else {})
 

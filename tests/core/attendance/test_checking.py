@@ -1,7 +1,10 @@
+from datetime import datetime, timedelta
+
 from core.attendance.checking import log_by_hand, log_once
 from core.attendance.today import read_today
 from core.gallery import maintain, open_gallery
 from core.gallery.logs import Direction, Means
+from core.gallery.storage.directions import next_passage
 from tests.support.captures import enrol_noise
 from tests.support.custody import Calendar
 
@@ -91,3 +94,20 @@ def test_a_check_out_long_after_the_check_in_still_shows_that_they_left(gallery,
     calendar.days = 20 / 24
     log_once(gallery, ada, direction=Direction.OUT)
     assert read_today(gallery).in_doubt == []
+
+
+def test_a_gate_and_a_door_minutes_apart_are_one_passage(gallery, ada, monkeypatch):
+    calendar, logged = Calendar(monkeypatch), []
+    for minutes, kiosk in (0, "gate"), (2, "door"), (480, "door"), (482, "gate"), (484, "gate"):
+        calendar.days = minutes / (24 * 60)
+        logged.append(log_once(gallery, ada, direction=Direction.BOTH, kiosk=kiosk)[0].direction)
+    assert logged == ["in", "in", "out", "out", "in"]
+
+
+def test_a_longer_night_does_not_invert_a_night_worker_who_never_answers():
+    passages, start = [], datetime(2026, 6, 1, 19)
+    for night in range(10):
+        for hours in 0, 13 if night == 6 else 12:
+            time_s = (start + timedelta(days=night, hours=hours)).timestamp()
+            passages.append(next_passage(passages, time_s, longest_stay_s=16 * 3600, repeat_s=60))
+    assert [each.is_in for each in passages] == [True, False] * 10

@@ -114,3 +114,9 @@ def test_a_time_read_off_the_clock_means_that_moment_or_is_refused_with_both_rea
 def test_a_time_that_is_none_is_refused_with_its_cause(text, cause):
     with pytest.raises(SidelongError, match=cause):
         typed_time(text, date(2024, 1, 1), LONDON)
+
+
+def test_a_span_of_time_is_not_taken_for_a_time_with_an_offset():
+    with pytest.raises(SidelongError, match="span of time"):
+        typed_time("2026-12-14 09:00-17:00", date.min, LONDON)
+    assert typed_time("2026-12-14T09:00-05:00", date.min, LONDON) == datetime(2026, 12, 14, 14, tzinfo=UTC)

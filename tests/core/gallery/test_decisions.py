@@ -175,3 +175,20 @@ def test_a_badge_number_names_one_person(local):
     for details in {"ref": "B7"}, {"membership": Membership(badge="2")}:
         with pytest.raises(SidelongError, match="already the badge number"):
             local.enrol("Cy", **details)
+
+
+def test_a_removed_visit_comes_back_with_no_restore(local, backup, elsewhere, tmp_path):
+    local.visits.record("Grace Guest")
+    export_archive(local, archive := backup.with_name("copy.archive"), PASSPHRASE)
+    file = local._store.database.location.file
+    older = shutil.copy(file, tmp_path / "older.db")
+    for visit in local.visits.read(text="grace") + local.visits.read(text="bob"):
+        local.remove_visit(visit)
+    for gallery in local, elsewhere:
+        import_archive(gallery, archive, PASSPHRASE)
+        assert {visit.name for visit in gallery.visits.read()} == {"Ada", "Ada Lind"}
+    maintain(local)
+    assert max(backup.parent.glob("*.sidelong")) != backup
+    shutil.copy(older, file)
+    with open_gallery() as reopened:
+        assert {visit.name for visit in reopened.visits.read()} == {"Ada", "Ada Lind"}

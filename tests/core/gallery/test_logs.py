@@ -66,7 +66,7 @@ def test_a_search_follows_guests_who_are_added_out_of_order_or_removed(gallery):
     first, second = log.record("Eva One"), log.record("Eva Two")
     assert log.read(text="eva") == [second, first]
     earlier = log.record("Eva Zero", at=first.at - timedelta(days=1))
-    log.remove(second)
+    gallery.remove_visit(second)
     assert log.read(text="eva") == [first, earlier]
 
 

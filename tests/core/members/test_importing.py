@@ -275,3 +275,12 @@ def test_the_preview_knows_which_badge_numbers_the_rows_above_set_free(office):
 
 def test_a_new_ref_that_differs_from_the_row_above_only_in_letter_case_is_held(office):
     assert outcomes(office.run(("Ada", "ab1"), ("Bo", "AB1"), ("Cy", "3"))) == ["added", "held", "added"]
+
+
+@pytest.mark.parametrize("remove", ["erase", "withdraw"])
+@pytest.mark.parametrize("listed_as", ["Ada Byron", "Byron, Ada", "King Ada"])
+def test_a_removed_face_stays_away_under_a_former_name_or_another_order_of_words(office, remove, listed_as):
+    (result,) = office.run(("Ada Byron", None, "0"))
+    office.gallery.rename(result.person_id, "Ada King")
+    getattr(office.gallery, remove)(result.person_id)
+    assert office.foretold((listed_as, None, "0")) == ["held"]

@@ -69,7 +69,7 @@ class LogPage(QWidget):
 
     def _ask_to_remove(self) -> None:
         visit = self.table.require_entry("Select the visit to remove.")
-        remove = partial(self._dialog.save, lambda: self._log.remove(visit), "The visit is removed.")
+        remove = partial(self._dialog.save, lambda: self._dialog.gallery.remove_visit(visit), "The visit is removed.")
         text = f"{visit.name}, {moment(visit.at)}. Their hours change, and the audit log records it."
         question = self._dialog.confirm(f"Remove this check-{visit.direction}?", text, "Remove", remove)
         self._desk.forget_on_erasure(question, visit.person.id if visit.person else "")
