@@ -4,6 +4,7 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 
 from core.attendance.local_time import day_of, typed_time
+from core.attendance.payroll import forget_export
 from core.errors import SidelongError
 from core.gallery import Gallery, Person, StorageError, checked_name, clock
 from core.gallery.logs import Direction, Means, Visit, kiosk_name
@@ -60,7 +61,11 @@ def log_by_hand(gallery: Gallery, who: Person | str, direction: Direction, when:
         if visit.direction is not direction:  # two opposite visits at one time would have no order
             raise SidelongError(f"{visit.name} was checked {visit.direction} at that very time. Give another.")
         return visit, False
-    return gallery.visits.record(who, direction=direction, means=Means.HAND, at=at), True
+    visit = gallery.visits.record(who, direction=direction, means=Means.HAND, at=at)
+    if isinstance(who, Person):
+        began_s = at.timestamp() - (direction is Direction.OUT) * gallery.settings.longest_stay_s  # at the earliest
+        forget_export(gallery, day_of(began_s), day_of(at.timestamp()))
+    return visit, True
 
 
 def _visits_near(gallery: Gallery, who: Person | str, at: datetime, *, within_s: float) -> list[Visit]:

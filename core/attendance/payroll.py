@@ -74,6 +74,21 @@ class HoursReport:
         self.gallery.site.update(SITE_RECORD, noted)
 
 
+def forget_export(gallery: Gallery, first: date, last: date) -> None:
+    """Counts these days as never exported, as their hours have changed since."""
+
+    def without_days(exports: list[list[str]] | None) -> list[list[str]]:
+        before = [[group, start, min(end, str(first - ONE_DAY))] for group, start, end in exports or []]
+        after = [[group, max(start, str(last + ONE_DAY)), end] for group, start, end in exports or []]
+        # An empty span stays where it is all that says that the site exports this group.
+        kept = [each for each in before + after if each[1] <= each[2]]
+        return kept + [each for each in after if each[0] not in {group for group, _, _ in kept}]
+
+    if any(start <= str(last) and str(first) <= end for _, start, end in gallery.site.get(SITE_RECORD) or []):
+        with suppress(StorageError):
+            gallery.site.update(SITE_RECORD, without_days)
+
+
 def unexported_hours(gallery: Gallery) -> str:
     """A warning if retention will soon delete hours that no export has held, or else "".
 

@@ -91,7 +91,7 @@ class MemberImport:
         match = self._identities.foresee(listed.name, listed.ref, has_photo=has_photo)
         plan = self._planner.plan(listed, match, has_photo=has_photo)
         if not plan.is_held:
-            _apply(foreseen, plan, listed)
+            _sparing_taken_badge(plan, lambda: _apply(foreseen, plan, listed))
         if match.person and match.shared is Shared.NAME_AND_FACE:
             plan.notes.append(f"{match.person.label} is enrolled. With another face, this row becomes a new person.")
         gets_face = plan.takes_photo and not (plan.person and plan.person.has_face)
@@ -185,7 +185,7 @@ class MemberImport:
             result.errors += plan.errors
             return
         if differences:
-            change_people(self._gallery, [known.id], plan.change)
+            _sparing_taken_badge(plan, lambda: change_people(self._gallery, [known.id], plan.change))
         if known.has_face and added is not None and len(self._listing.people) == 1:
             result.notes.append(f"{known.name} is already enrolled with this face, and stays one person.")
         _report(result, plan, f"Captures added: {added}." if added else "")
@@ -207,6 +207,18 @@ def _checked(listed: Listed) -> Listed:
         raise SidelongError(listed.fault)
     listed.membership.membership(Membership())  # refuses a bad group before anything is stored
     return replace(listed, name=checked_name(listed.name), ref=checked_ref(listed.ref))
+
+
+def _sparing_taken_badge(plan: Plan, carry_out: Callable[[], object]) -> None:
+    """Carries out a plan. A member whose new badge number is taken keeps the old one, and gets the rest of the row."""
+    try:
+        carry_out()
+    except RefTakenError as error:
+        if plan.person is None or not plan.change.badge:
+            raise
+        plan.change = replace(plan.change, badge=None)
+        plan.errors.append(f"{error} Take it from them first, with the word none.")
+        carry_out()
 
 
 def _apply(people: Listing, plan: Plan, listed: Listed) -> None:

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from openpyxl import load_workbook
 
+from core.attendance.checking import log_by_hand
 from core.attendance.payroll import HoursReport, unexported_hours
 from core.attendance.periods import Period
 from core.gallery import Membership
@@ -86,3 +87,13 @@ def test_hours_that_retention_will_take_are_warned_of_until_they_are_exported(ga
     assert f"Hours of {old + timedelta(days=1)} were" in unexported_hours(gallery)
     gallery.change_settings(hours_warning_days=0)
     assert unexported_hours(gallery) == ""
+
+
+def test_a_day_that_is_corrected_after_its_export_is_warned_of_again(gallery, ada, tmp_path):
+    day = TODAY - timedelta(days=85)
+    for each, hours in (day - timedelta(days=1), 8), (day, None), (day + timedelta(days=1), 8):
+        work(gallery, ada, each, hours)
+    HoursReport(gallery).export(tmp_path / "hours.csv")
+    assert not unexported_hours(gallery)
+    log_by_hand(gallery, ada, Direction.OUT, f"{day} 18:00")
+    assert unexported_hours(gallery).startswith(f"Hours of {day} were")

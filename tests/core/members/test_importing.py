@@ -269,7 +269,7 @@ def test_two_new_rows_cannot_share_a_badge_number(office, ref, badge):
 def test_the_preview_knows_which_badge_numbers_the_rows_above_set_free(office):
     office.run(("Ada", "1", None, Change(badge="77")), ("Bo", "2"))
     takes, gives_up = ("Bo", "2", None, Change(badge="77")), ("Ada", "1", None, Change(badge="78"))
-    assert office.foretold(takes) == ["refused"]
+    assert office.foretold(takes) == ["held"]
     assert office.foretold(gives_up, takes) == ["changed", "changed"]
 
 
@@ -284,3 +284,10 @@ def test_a_removed_face_stays_away_under_a_former_name_or_another_order_of_words
     office.gallery.rename(result.person_id, "Ada King")
     getattr(office.gallery, remove)(result.person_id)
     assert office.foretold((listed_as, None, "0")) == ["held"]
+
+
+def test_a_taken_badge_number_does_not_keep_a_leaver_active(office):
+    office.run(("Ada", "1", None, Change(badge="77")), ("Bo", "2", None, Change(badge="78")))
+    assert office.foretold(("Bo", "2", None, Change(badge="77", suspended=True))) == ["changed"]
+    assert office.gallery.with_badge("78").membership.suspended
+    assert office.gallery.with_badge("77").name == "Ada"
