@@ -47,9 +47,8 @@ class Decision(NamedTuple):
         return _digest(self.digest_key, f"name {name_key(name)}") in self.digests
 
     def with_digests_of(self, person: Person, key: str) -> "Decision":
-        names = [name_key(name) for name in (person.name, *person.former_names)]
-        texts = [f"name {name}" for name in names]
-        texts += [_ref_text(person.ref)] if person.ref else [f"no ref {name}" for name in names]
+        texts = [f"name {name}" for name in person.name_keys]
+        texts += [_ref_text(person.ref)] if person.ref else [f"no ref {name}" for name in person.name_keys]
         texts += map(_ref_text, person.former_refs)
         return self._replace(digest_key=key, digests=tuple(_digest(key, text) for text in texts))
 

@@ -16,7 +16,7 @@ from core.gallery import clock
 from core.gallery.access import operator_name
 from core.gallery.clock import GalleryClock
 from core.gallery.errors import NoSuchPersonError
-from core.gallery.search import folded
+from core.gallery.search import folded, name_key
 from core.settings import MAX_NOTICE_CHARACTERS, Settings
 
 MAX_NAME_CHARACTERS = 200  # several times the longest real names
@@ -152,7 +152,7 @@ class Person:
     face_removed: str = ""  # "withdraw" or "lapse", from when that took their face until they consent again
     # An old sheet may still list them under one of these, or a folder hold their photo.
     former_refs: tuple[str, ...] = ()
-    former_names: tuple[str, ...] = ()
+    former_names: tuple[str, ...] = ()  # by `name_key`, as one that was given by mistake is someone else's
 
     @property
     def has_face(self) -> bool:
@@ -181,6 +181,10 @@ class Person:
     @property
     def badge_number(self) -> str | None:
         return self.membership.badge or self.ref
+
+    @property
+    def name_keys(self) -> tuple[str, ...]:
+        return name_key(self.name), *self.former_names
 
     def merged_with(self, other: "Person", capture_ids: Sequence[str]) -> "Person":
         """This record, with these of the other's captures and with whatever else it lacks."""
@@ -232,7 +236,7 @@ def _refs_besides(ref: str | None, *people: Person) -> tuple[str, ...]:
 
 
 def _names_besides(name: str, *people: Person) -> tuple[str, ...]:
-    return tuple(sorted({each for person in people for each in (person.name, *person.former_names)} - {name}))
+    return tuple(sorted({each for person in people for each in person.name_keys} - {name_key(name)}))
 
 
 def checked_name(text: str, *, what: str = "name") -> str:

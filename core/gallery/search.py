@@ -1,5 +1,6 @@
 """Finding people by what an operator types: any words, in any order, with or without accents."""
 
+import hashlib
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -24,8 +25,8 @@ def words_of(text: str) -> list[str]:
 
 
 def name_key(name: str) -> str:
-    """The name without letter case, accents or the order of its words."""
-    return " ".join(sorted(words_of(name)))
+    """A digest of the name, whatever its letter case, accents and order of words."""
+    return hashlib.sha256(" ".join(sorted(words_of(name))).encode(errors="replace")).hexdigest()[:16]
 
 
 def ref_key(ref: str) -> str:

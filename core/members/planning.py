@@ -33,12 +33,12 @@ class Plan(Remarks):
 class Planner:
     def __init__(self, gallery: Gallery, listing: MemberList) -> None:
         self._gallery, self._listing, self._former = gallery, listing, gallery.former_people()
-        self._past_holders, self._with_face_removed = (defaultdict[str, list[Person]](list) for _ in range(2))
+        self._past_holders, self._once_called = (defaultdict[str, list[Person]](list) for _ in range(2))
         for person in gallery.everyone.values():
             for ref in person.former_refs:
                 self._past_holders[ref_key(ref)].append(person)
-            for name in (person.name, *person.former_names) if person.face_removed else ():
-                self._with_face_removed[name_key(name)].append(person)
+            for name in person.name_keys if person.face_removed else person.former_names:
+                self._once_called[name].append(person)
 
     def plan(self, listed: Listed, match: Match, *, has_photo: bool) -> Plan:
         plan = Plan(person=match.same_person)
@@ -82,10 +82,13 @@ class Planner:
         return f"{whose} was {fate} on {iso_day(former.at)}. Remove the row, unless this is someone new."
 
     def _why_misplaced(self, listed: Listed, match: Match) -> str:
-        """The row has the name of someone who is here, with a ref that they gave up or with another's face."""
+        """The row is of someone who is here, but has a ref or a name that they gave up, or another's face."""
         for holder in self._past_holders[ref_key(listed.ref or "")]:
             if is_respelling(holder.name, listed.name):
                 return f"{holder.label} no longer has ref {listed.ref}. Correct the row, unless this is someone new."
+        for holder in self._once_called.get(key := name_key(listed.name), ()):
+            if key in holder.former_names and not (listed.ref and holder.ref):
+                return f"{holder.label} was called {listed.name}. Correct the row, unless this is someone new."
         if match.person and match.shared is Shared.FACE and not match.person.is_called(listed.name):
             for namesake in self._gallery.called(listed.name):
                 return f"The photo shows {match.person.label}, and {namesake.label} is here too. {SORTED_ALONE}"
@@ -94,7 +97,7 @@ class Planner:
     def _why_renumbered(self, listed: Listed) -> str:
         """The row has the name of someone whose face was removed, so it may be theirs under another ref."""
         remedy = "Remove the row, unless this is someone new." if listed.ref else "Give the row a ref."
-        for namesake in *self._gallery.called(listed.name), *self._with_face_removed.get(name_key(listed.name), ()):
+        for namesake in *self._gallery.called(listed.name), *self._once_called.get(name_key(listed.name), ()):
             if namesake.face_removed:
                 return f"{namesake.label} {FACE_REMOVED[namesake.face_removed]}. {remedy}"
         if (former := self._former.find(listed.name, None)) and former.kept_id is None:
@@ -143,8 +146,22 @@ class Planner:
                 return f"This is {holder.name}, who had ref {listed.ref}"
         if match.shared is Shared.SIMILAR_REF and match.person:
             return f"This may be {match.person.label}"
+        if plan.person and (reason := self._why_added_again(plan.person)):
+            return reason
         former = self._former.find(listed.name, listed.ref)
         return "Someone with this ref or name was erased" if former and former.kept_id is None else ""
+
+    def _why_added_again(self, person: Person) -> str:
+        """A row without its photo may have added a record for someone whose face had been removed under another ref."""
+        for namesake in self._once_called.get(name_key(person.name), ()):
+            if namesake.face_removed and namesake.enrolled_at < person.enrolled_at:
+                return f"{namesake.label} {FACE_REMOVED[namesake.face_removed]}"
+        former = self._former.find(person.name, None)
+        return (
+            "Someone of this name was erased"
+            if former and not former.kept_id and former.at < person.enrolled_at
+            else ""
+        )
 
 
 def _suspended_at_the_desk(membership: Membership) -> bool:

@@ -33,7 +33,6 @@ def record_fields(person: Person) -> dict[str, str]:
     why_no_face = NO_FACE.get(person.face_removed, "no face is kept").lower()
     fields = {
         "Name": person.name,
-        **({"Formerly": "; ".join(person.former_names)} if person.former_names else {}),
         "Ref": person.ref or "none",
         **({"Badge": membership.badge} if membership.badge else {}),
         "Groups": ", ".join(membership.groups) or "none",

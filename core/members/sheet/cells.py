@@ -10,7 +10,7 @@ from typing import Literal
 from dateutil import parser
 
 from core.errors import SidelongError
-from core.members.sheet.columns import asks_who_declined, bare
+from core.members.sheet.columns import DECLINED, REMARK, bare, squeezed
 
 NONE = frozenset({"none", "never", "noend", "ongoing", "lifetime", "permanent"})
 BLANK = frozenset({"", "na"})
@@ -19,7 +19,10 @@ PAUSED = frozenset({"suspended", "blocked", "banned", "frozen", "onhold", "inact
 ENDED = frozenset({"cancelled", "canceled", "expired", "ended", "left", "lapsed", "former", "terminated"})
 YES = frozenset({"yes", "y", "true", "1", "ja", "oui", "si", "wahr", "vrai"})
 NO = frozenset({"no", "n", "false", "0", "nein", "non", "falsch", "faux"})
-AGREED = re.compile(r"given|signed|agreed|consented|granted|ok|[✓✔☑✅]\ufe0f?|\d+([-./])\d+\1\d+", re.IGNORECASE)
+AGREED = re.compile(r"given|signed|agreed|consented|granted|ok|[✓✔☑✅]\ufe0f?", re.IGNORECASE)
+A_DATE = re.compile(r"(?!.*(\b0+\b[-./]|1899|1900))\d+([-./])\d+\2\d+")  # not the zero that stands for an empty one
+ANSWERS = re.compile(r"\by(es)? ?/ ?no?\b", re.IGNORECASE)
+SPEAKS_OF_REFUSAL = re.compile("opt(ed)?out|declin|refus|withdr")
 EITHER_ORDER = re.compile(r"(\d\d?)([/ -]|\. ?)(\d\d?)\2\d")
 MAX_DATE_CHARACTERS = 60
 
@@ -38,8 +41,8 @@ class DateColumn:
 
     def _parsed(self, cell: str) -> date | Literal[""] | None:
         """The date in a cell: None for a blank, and "" for a word that says that there is no end."""
-        if not cell.startswith("#") and bare(cell) in BLANK | NONE:  # "#####" is a date in too narrow a column
-            return "" if bare(cell) in NONE else None
+        if not cell.startswith("#") and squeezed(cell) in BLANK | NONE:  # "#####" is a date in too narrow a column
+            return "" if squeezed(cell) in NONE else None
         day_first = not re.match(r"\d{4}", cell)
         if found := EITHER_ORDER.match(cell):
             first, second = int(found[1]), int(found[3])
@@ -59,17 +62,17 @@ class DateColumn:
 
 
 def is_blank(cell: str) -> bool:
-    return not cell.strip("-–— ") or bare(cell) == "na"
+    return not cell.strip("-–— ") or squeezed(cell) == "na"
 
 
 def unless_blank(cell: str) -> str:
-    """A ref or a group, or "" for a dash or "N/A". A plain "NA" may be initials or a region."""
+    """The cell, or "" for a dash or "N/A". A plain "NA" may be initials or a region."""
     return "" if is_blank(cell) and not cell.isalpha() else cell
 
 
 def means_suspended(cell: str, heading: str) -> bool | None:
     """Whether a status cell means suspended. None if it is unknown, or ambiguous like "yes" under "Status"."""
-    word, heading = bare(cell), bare(heading)
+    word, heading = squeezed(cell), bare(heading)
     if word in ACTIVE | PAUSED | ENDED:
         return word not in ACTIVE
     if word in {*YES, *NO, "x"} and not heading.endswith("status"):
@@ -78,7 +81,12 @@ def means_suspended(cell: str, heading: str) -> bool | None:
 
 
 def gives_consent(cell: str, heading: str) -> bool:
-    """True if the cell is a clear yes or, under a heading such as "Opted out", a blank or a no."""
-    if asks_who_declined(heading):
-        return not cell or bare(cell) in NO
-    return bare(cell) in YES or AGREED.fullmatch(cell) is not None
+    """True if the cell is a clear yes or, under a heading such as "Opted out", a blank or a no.
+
+    Under a remark that could be read either way, such as "(can be withdrawn)", only a word such as "given" counts.
+    """
+    remark = squeezed(ANSWERS.sub("", " ".join(REMARK.findall(heading[:200]))))
+    if re.fullmatch(DECLINED, bare(heading)) or re.fullmatch(DECLINED, remark):
+        return not cell or squeezed(cell) in NO
+    is_yes = squeezed(cell) in YES or A_DATE.fullmatch(cell) is not None
+    return AGREED.fullmatch(cell) is not None or (is_yes and not SPEAKS_OF_REFUSAL.search(remark))

@@ -1,7 +1,7 @@
 """What the columns of a list of people mean, going by their headings."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from enum import StrEnum
 from functools import lru_cache
 
@@ -23,7 +23,7 @@ class Meaning(StrEnum):
 
 
 NAMES = frozenset({Meaning.NAME, Meaning.FIRST_NAME, Meaning.LAST_NAME})
-REPEATABLE = frozenset({Meaning.UNUSED, Meaning.PHOTO, Meaning.GROUPS, Meaning.CONSENT})
+REPEATABLE = frozenset({Meaning.UNUSED, Meaning.PHOTO, Meaning.GROUPS, Meaning.SUSPENDED, Meaning.CONSENT})
 
 _PERSON = "(member|staff|emp|employee|student|customer|client|person)"
 _WHO = f"({_PERSON}|membership|personnel|user|payroll)"
@@ -31,10 +31,15 @@ _NUMBER = "(no|nr|num|number|id|code|ref)"
 _REF = f"ref(s|erences?)?{_NUMBER}?"
 _PHOTO = "(photo|photograph|picture|pic|image|portrait|headshot|foto|bild)s?"
 _FACE = "(face|facial|facerecognition|facialrecognition|faceid|biometrics?)?"
-_DECLINED = "opt(ed)?out|declined|noconsent|notconsented|consent(declined|refused|withdrawn)"
+DECLINED = (
+    f"{_FACE}(tickto|tickif)?(opt(ed)?out|declined|noconsent|notconsented|(consent)?(declined|refused|withdrawn))"
+    f"((of|from)?{_FACE})"
+)
 REMARK = re.compile(r"\((.*?)\)")
-# A remark that says how to fill a column in, as opposed to what it is about.
-HINT = re.compile(r"/|\d|yy|^(s|optional|required|if .*|in full|date|auto.*)$")
+SOMEONE_ELSE = re.compile(
+    r"parent|guardian|mother|father|emergency|\bkin\b|spouse|partner|carer|manager|supervisor|sponsor|doctor"
+    r"|notfall|eltern|urgence|emergencia"
+)
 # These hold the name only where no other column does: beside "First name", "Membership" is something else.
 LOOSE_NAMES = [f"{_PERSON}|personnel|user", f"{_WHO}s?name"]
 # Patterns of `bare` headings, the closest first. A bare "No." or "#" may only count the rows, so it is no ref.
@@ -59,11 +64,11 @@ HEADINGS = {
         "(valid|paid|active)(until|to|thr(u|ough))|(contract)?(until|ends?|expir(y|es|ation))(date|on)?|leavingdate"
         "|gultigbis|datedefin|fechadefin",
     ],
-    Meaning.SUSPENDED: ["suspended|blocked|frozen|gesperrt|suspendu|suspendido", f"{_WHO}?status", "(is)?active"],
+    Meaning.SUSPENDED: [f"suspended|blocked|frozen|gesperrt|suspendu|suspendido|{_WHO}?status|(is)?active"],
     Meaning.CONSENT: [
         f"({_FACE}|gdpr|has)(consent(ed)?|opt(ed)?in)(form)?(given|signed|received|obtained|date)?"
         f"|consent(to|for){_FACE}|fac(e|ial)recognition|einwilligung|consentement|consentimiento"
-        f"|{_FACE}({_DECLINED})",
+        f"|{DECLINED}",
         "photoconsent",
     ],
 }
@@ -80,52 +85,51 @@ MANIFEST_HEADINGS = {
 
 
 @lru_cache(maxsize=1024)  # a column of statuses or groups repeats a few words
+def squeezed(text: str) -> str:
+    """The text without letter case, accents, spaces and punctuation."""
+    return re.sub(r"[\W_]", "", re.sub(r"(?<=\w)\s*#", "no", folded(text[:200])))
+
+
 def bare(heading: str) -> str:
-    """The text without letter case, accents, spaces, punctuation and a remark in brackets."""
-    text = REMARK.sub("", folded(heading[:200]))
-    return re.sub(r"[\W_]", "", re.sub(r"(?<=\w)\s*#", "no", text))
+    """A heading `squeezed`, and without a remark in brackets."""
+    return squeezed(REMARK.sub("", heading[:200]))
 
 
 def heads_a_manifest(header: Sequence[str]) -> bool:
     return {"name", "file"} <= set(map(bare, header))
 
 
-def asks_who_declined(heading: str) -> bool:
-    """True for a heading such as "Opted out" or "Face recognition (opt out)", under which a yes is a refusal."""
-    remarks = [remark for remark in REMARK.findall(heading) if "/" not in remark]  # not "(given/declined)"
-    return any(re.fullmatch(f"{_FACE}({_DECLINED}|refused)", bare(part)) for part in (heading, *remarks))
-
-
 def guess_meanings(header: Sequence[str], *, is_manifest: bool = False) -> list[Meaning]:
     """Gives each meaning to the column whose heading fits best. Equal headings both get it, and are refused later.
 
-    A remark may make a column about something else, as in "Name (emergency contact)", so such a one comes last.
+    A remark may make a column about something else, as in "Expiry (first aid)", so a plain heading comes first.
     """
-    meanings = [Meaning.UNUSED] * len(header)
-    table = MANIFEST_HEADINGS if is_manifest else HEADINGS
-    words = [bare(heading) if _is_plain(heading) else "" for heading in header]
-    remarked = ["" if _is_plain(heading) else heading for heading in header]
-    _assign(meanings, words, table)
-    _assign(meanings, [bare(" ".join([*REMARK.findall(each), each])) for each in remarked], table)  # "Name (first)"
+    meanings, table = [Meaning.UNUSED] * len(header), MANIFEST_HEADINGS if is_manifest else HEADINGS
+    remarks = [folded(" ".join(REMARK.findall(heading[:200]))) for heading in header]
+    words = ["" if SOMEONE_ELSE.search(remark) else bare(each) for each, remark in zip(header, remarks, strict=True)]
+    plain = ["" if remark else word for word, remark in zip(words, remarks, strict=True)]
+    remarked = [word if remark else "" for word, remark in zip(words, remarks, strict=True)]
+    turned = [word and squeezed(remark) + word for word, remark in zip(remarked, remarks, strict=True)]  # Name (first)
+    # Here a remark makes no difference: "Staff ID (HR)" is a better ref than a plain "Badge".
+    rounds = {Meaning.REF: [words], Meaning.GROUPS: [words], Meaning.SUSPENDED: [words]}
+    for part in () if is_manifest else (Meaning.FIRST_NAME, Meaning.LAST_NAME):
+        _assign(meanings, part, table[part], turned)
+    for meaning, patterns in table.items():
+        for candidates in rounds.get(meaning, [plain, remarked]):
+            if meaning not in meanings or meaning is Meaning.CONSENT:
+                _assign(meanings, meaning, patterns, candidates)
     loose = [place for pattern in LOOSE_NAMES for place, word in enumerate(words) if re.fullmatch(pattern, word)]
     if loose and NAMES.isdisjoint(meanings):
         meanings[loose[0]] = Meaning.NAME
-    # Many things expire, and no cell shows that its date is not the membership's.
-    _assign(meanings, list(map(bare, remarked)), {each: table[each] for each in table if each is not Meaning.UNTIL})
     return meanings
 
 
-def _is_plain(heading: str) -> bool:
-    return all(HINT.search(remark.strip()) for remark in REMARK.findall(folded(heading[:200])))
-
-
-def _assign(meanings: list[Meaning], words: Sequence[str], table: Mapping[Meaning, list[str]]) -> None:
-    """Gives each meaning that is still open to the unused columns whose `words` fit its closest pattern."""
-    for meaning in [each for each in table if each in REPEATABLE or each not in meanings]:
-        for pattern in table[meaning]:
-            free = [place for place, each in enumerate(meanings) if each is Meaning.UNUSED]
-            if places := [place for place in free if re.fullmatch(pattern, words[place])]:
-                for place in places:
-                    if meaning in REPEATABLE or words[place] == words[places[0]]:
-                        meanings[place] = meaning
-                break
+def _assign(meanings: list[Meaning], meaning: Meaning, patterns: Sequence[str], words: Sequence[str]) -> None:
+    """Gives the meaning to the unused columns whose `words` fit the first pattern that any fits."""
+    for pattern in patterns:
+        free = [place for place, each in enumerate(meanings) if each is Meaning.UNUSED]
+        if places := [place for place in free if re.fullmatch(pattern, words[place])]:
+            for place in places:
+                if meaning in REPEATABLE or words[place] == words[places[0]]:
+                    meanings[place] = meaning
+            return

@@ -16,7 +16,7 @@ from core.gallery.search import words_of
 from core.members.changes import Change
 from core.members.listing import Listed, MemberList
 from core.members.sheet.cells import ENDED, NONE, DateColumn, gives_consent, is_blank, means_suspended, unless_blank
-from core.members.sheet.columns import NAMES, REPEATABLE, Meaning, bare, guess_meanings
+from core.members.sheet.columns import NAMES, REPEATABLE, Meaning, bare, guess_meanings, squeezed
 from core.members.sheet.grouping import people_of, possible_namesakes
 from core.members.sheet.sections import Placing, placings
 from core.members.sheet.table import Table, TableRow, read_table
@@ -91,7 +91,7 @@ class MemberSheet:
         words = {
             cell.casefold(): cell
             for place in self._places[Meaning.SUSPENDED]
-            for cell in dict.fromkeys(self._cell(record, Meaning.SUSPENDED) for record in self.table.records)
+            for cell in dict.fromkeys(_cell_at(record, place) for record in self.table.records)
             if not is_blank(cell) and means_suspended(cell, self.table.header[place]) is None
         }
         return list(words.values())
@@ -144,7 +144,7 @@ class MemberSheet:
             [record.line],
             doubt="The row holds only a name. If it is a heading, remove it." if may_be_heading else "",
             declined=self._declined(record),
-            has_left=bare(self._cell(record, Meaning.SUSPENDED)) in ENDED,
+            has_left=not ENDED.isdisjoint(map(squeezed, self._cells(record, Meaning.SUSPENDED))),
         )
 
     @cached_property
@@ -156,7 +156,8 @@ class MemberSheet:
         return DateColumn(self._cell(record, Meaning.UNTIL) for record in self.table.records)
 
     def _cells(self, record: TableRow, meaning: Meaning) -> list[str]:
-        return [record.cells[place] for place in self._places[meaning] if record.cells[place]]
+        cells = [record.cells[place] for place in self._places[meaning]]
+        return list(filter(None if self.table.is_manifest else unless_blank, cells))
 
     def _cell(self, record: TableRow, meaning: Meaning) -> str:
         """The text under a meaning. A merged cell counts in all its columns, but a name or number only in its first."""
@@ -187,7 +188,7 @@ class MemberSheet:
     def _number(self, record: TableRow, meaning: Meaning) -> str:
         """The ref or badge, without the ".0" that an export adds to a number. In a manifest, that is part of it."""
         ref = KEPT_AS_TEXT.sub(r"\1\2", tidy(self._cell(record, meaning)))
-        return ref if self.table.is_manifest else ZERO_FRACTION.sub(r"\1", unless_blank(ref))
+        return ref if self.table.is_manifest else ZERO_FRACTION.sub(r"\1", ref)
 
     def _check(self, record: TableRow, ref: str, names: list[str]) -> None:
         used = [cell for cell, meaning in zip(record.cells, self.meanings, strict=True) if meaning != Meaning.UNUSED]
@@ -212,31 +213,34 @@ class MemberSheet:
             )
 
     def _change(self, record: TableRow) -> Change:
-        groups = list(filter(unless_blank, self._cells(record, Meaning.GROUPS)))
-        status = self._cell(record, Meaning.SUSPENDED)
-        suspended = None
-        if not is_blank(status) and (suspended := self._suspends(status, self._heading(Meaning.SUSPENDED))) is None:
-            raise SidelongError(
-                f'"{status[:60]}" under "{self._heading(Meaning.SUSPENDED)}" is not understood. Say whether it means '
-                "active or suspended: above the preview, or with --status."
-            )
+        groups = self._cells(record, Meaning.GROUPS)
         badge = self._number(record, Meaning.BADGE)
         return Change(
-            badge=None if is_blank(badge) else "" if bare(badge) in NONE else badge,
-            groups=[group for group in groups if bare(group) not in NONE] if groups else None,
+            badge=None if is_blank(badge) else "" if squeezed(badge) in NONE else badge,
+            groups=[group for group in groups if squeezed(group) not in NONE] if groups else None,
             until=self._dates.read(self._cell(record, Meaning.UNTIL)),
-            suspended=suspended,
+            suspended=self._suspension(record),
         )
 
     def _suspends(self, status: str, heading: str) -> bool | None:
         return self.statuses.get(status.casefold(), means_suspended(status, heading))
 
-    def _heading(self, meaning: Meaning) -> str:
-        return self.table.header[self._places[meaning][0]]
+    def _suspension(self, record: TableRow) -> bool | None:
+        """True if any status column says so, and None if all are blank."""
+        said = []
+        for place in self._places[Meaning.SUSPENDED]:
+            if not is_blank(status := _cell_at(record, place)):
+                if (suspends := self._suspends(status, self.table.header[place])) is None:
+                    raise SidelongError(
+                        f'"{status[:60]}" under "{self.table.header[place]}" is not understood. Say whether it means '
+                        "active or suspended: above the preview, or with --status."
+                    )
+                said.append(suspends)
+        return max(said, default=None)
 
     def _declined(self, record: TableRow) -> str:
         for place in self._places[Meaning.CONSENT]:
-            cell, heading = record.cells[place] or record.covered.get(place, ""), self.table.header[place]
+            cell, heading = _cell_at(record, place), self.table.header[place]
             if not gives_consent(cell, heading):
                 return f'"{heading}" is {repr(cell[:60]) if cell else "empty"}'
         return ""
@@ -261,6 +265,11 @@ class MemberSheet:
         beside = self.table.path.parent
         inner = [] if self.table.is_manifest else [self.find_file(beside, name) for name in PHOTO_FOLDERS]
         return [beside, *(folder for folder in inner if folder and folder.is_dir())]
+
+
+def _cell_at(record: TableRow, place: int) -> str:
+    """A merged cell counts in all its columns."""
+    return record.cells[place] or record.covered.get(place, "")
 
 
 def tidy(text: str) -> str:

@@ -6,13 +6,13 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from itertools import accumulate, chain, islice, repeat
 from pathlib import Path
 from typing import NamedTuple
 
 import charset_normalizer
 
-from core.members.sheet.columns import NAMES, Meaning, guess_meanings, heads_a_manifest
+from core.members.sheet.columns import NAMES, SOMEONE_ELSE, Meaning, guess_meanings, heads_a_manifest
 from core.members.sheet.workbook import is_workbook, read_worksheets
 from core.members.sheet.workbook.worksheet import MAX_COLUMNS, MAX_ROWS, MAX_TITLE_ROWS
 from core.runtime.inputs import FileError, opened
@@ -69,6 +69,7 @@ class _Header(NamedTuple):
     score: _Score
     line: int
     cells: list[str]
+    headings: list[str]  # the cells, with a remark where the row above says that they are about someone else
 
 
 def read_table(path: Path) -> Table:
@@ -92,7 +93,7 @@ def _from_workbook(path: Path, content: bytes) -> Table:
         raise _too_long(path)
     header = headers[chosen]
     width = max(len(cells) for line, cells in chosen.rows.items() if line >= header.line)
-    headings = header.cells + [""] * (width - len(header.cells))
+    headings = header.headings + [""] * (width - len(header.cells))
     records = [
         TableRow(line, _padded(cells, width), None, line in chosen.hidden, chosen.covered.get(line, NOT_MERGED))
         for line, cells in _rows_below(path, header, chosen.rows.items())
@@ -116,11 +117,11 @@ def _from_text(path: Path, content: bytes) -> Table:
             records.append(TableRow(line, _padded(cells, width), _fault_in(cells, width, separator)))
     except csv.Error as error:
         raise FileError(path, f"a quotation mark after line {line} is never closed ({error}).") from error
-    return Table(path, header.cells, records)
+    return Table(path, header.headings, records)
 
 
 def _find_header(rows: Rows) -> _Header:
-    best = _Header(_Score(), 0, [])
+    best, above = _Header(_Score(), 0, [], []), list[str]()
     with suppress(csv.Error):
         for line, cells in islice(_without_spelt_controls(rows), MAX_TITLE_ROWS):
             is_settled = best.score.has_names and best.score.understood > 2
@@ -128,10 +129,20 @@ def _find_header(rows: Rows) -> _Header:
             understood = set(guess_meanings(filled)) - {Meaning.UNUSED}
             score = _Score(heads_a_manifest(filled), not NAMES.isdisjoint(understood), len(understood), len(filled))
             if score > best.score:
-                best = _Header(score, line, _trimmed(cells))
+                best = _Header(score, line, _trimmed(cells), _headings(_trimmed(cells), above))
+            above = cells
             if score.is_manifest or is_settled:  # one row later, as headings may take two
                 break
     return best
+
+
+def _headings(cells: list[str], above: list[str]) -> list[str]:
+    """Marks the headings that stand under a label such as "Emergency contact". The first cell above may be a title."""
+    labels = accumulate(chain([""], above[1:], repeat("")), lambda label, cell: cell or label)
+    return [
+        f"{cell} ({label})" if cell and SOMEONE_ELSE.search(label.casefold()) else cell
+        for cell, label in zip(cells, labels, strict=False)
+    ]
 
 
 def _rows_below(path: Path, header: _Header, rows: Rows) -> Rows:

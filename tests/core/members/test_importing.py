@@ -291,3 +291,18 @@ def test_a_taken_badge_number_does_not_keep_a_leaver_active(office):
     assert office.foretold(("Bo", "2", None, Change(badge="77", suspended=True))) == ["changed"]
     assert office.gallery.with_badge("78").membership.suspended
     assert office.gallery.with_badge("77").name == "Ada"
+
+
+@pytest.mark.parametrize("remove", ["erase", "withdraw"])
+def test_a_removed_face_stays_away_after_a_renumbered_sheet_ran_without_its_photos(office, remove):
+    (result,) = office.run(("Ada", "1", "0"))
+    getattr(office.gallery, remove)(result.person_id)
+    office.run(("Ada", "M1"))
+    assert office.foretold(("Ada", "M1", "0")) == ["held"]
+    assert not any(person.has_face for person in office.gallery.people())
+
+
+def test_an_old_sheet_without_refs_adds_nobody_under_a_former_name_which_no_record_shows(office):
+    ada = office.gallery.rename(office.gallery.enrol("Ada Byron").id, "Ada King")
+    assert office.foretold(("Ada Byron",)) == ["held"]
+    assert "byron" not in str(ada.to_record()).casefold()

@@ -182,7 +182,15 @@ def test_every_row_with_anything_in_it_is_listed_once(tmp_path_factory, rows):
     ("headings", "agreeing", "refusing"),
     [
         ("Face recognition (opt out)", "no", "yes"),
-        ("Consent (given/declined)", "yes", "no"),
+        ("Face recognition (opt-out Y/N)", "N", "Y"),
+        ("Face recognition (tick to opt out)", "", "x"),
+        ("Opted out of face recognition", "no", "yes"),
+        ("Consent (withdrawn)", "", "2026-03-01"),
+        ("Consent (given/declined)", "given", "declined"),
+        ("Consent (can be withdrawn)", "signed", "no"),
+        ("Consent (Y/N)", "Y", "Yes (withdrawn in May)"),
+        ("Consent", "2026-10-01", "0000-00-00"),
+        ("Consent", "01/10/2026", "00/01/1900"),
         ("Consent (newsletter),Photo consent", "yes,yes", "yes,no"),
         ("Consent,Face recognition (declined)", "yes,", "yes,yes"),
     ],
@@ -197,6 +205,10 @@ def test_a_remark_in_a_consent_heading_hides_no_refusal(tmp_path, headings, agre
     [
         "Employee name,Name (emergency contact)\nAda Byron,Bo Lind",
         "Name (next of kin),Employee\nBo Lind,Ada Byron",
+        "Name,First name (parent),Last name (parent)\nAda Byron,Bo,Lind",
+        "Student,Name (parent/guardian)\nAda Byron,Bo Lind",
+        "Member,,Emergency contact\nRef,Full name,Name,Phone\n1,Ada Byron,Bo Lind,0",
+        "First name,Last name\nAda Byron,N/A",
         "Name (last),Name (first)\nByron,Ada",
         "Name (as on passport),ID\nAda Byron,1",
     ],
@@ -205,10 +217,21 @@ def test_a_remark_in_a_heading_gives_nobody_anothers_name(tmp_path, text):
     assert [each.name for each in people_in_text(tmp_path, text)] == ["Ada Byron"]
 
 
-@pytest.mark.parametrize(("remark", "counts"), [("first aid", False), ("membership", True), ("YYYY-MM-DD", True)])
-def test_only_the_memberships_own_expiry_ends_it(tmp_path, remark, counts):
-    (ada,) = people_in_text(tmp_path, f"Name,Expiry ({remark})\nAda,2031-01-02\n")
-    assert ada.membership.until == (date(2031, 1, 2) if counts else None)
+@pytest.mark.parametrize(
+    "text", ["Valid until (inclusive)\nAda,2031-01-02", "Expiry (first aid),Valid until\nAda,2035-01-01,2031-01-02"]
+)
+def test_an_end_date_with_a_remark_counts_unless_there_is_a_plain_one(tmp_path, text):
+    assert people_in_text(tmp_path, f"Name,{text}")[0].membership.until == date(2031, 1, 2)
+
+
+def test_a_ref_with_a_remark_comes_before_a_badge_and_a_parents_photo_is_not_used(tmp_path):
+    (ada,) = people_in_text(tmp_path, "Name,Badge,Staff ID (HR),Photo (parent)\nAda,9001,1,bo.jpg")
+    assert (ada.ref, ada.membership.badge, ada.files) == ("1", "9001", [])
+
+
+@pytest.mark.parametrize("text", ["Status,Active\nAda,Gold,No", "Status,Suspended\nAda,Cancelled,No"])
+def test_any_status_column_can_suspend(tmp_path, text):
+    assert people_in_text(tmp_path, f"Name,{text}")[0].membership.suspended
 
 
 @pytest.mark.parametrize(("cell", "kept"), [("N/A", False), ("-", False), ("n.a.", False), ("NA", True)])
