@@ -9,6 +9,8 @@ from core.settings import Settings
 
 DAY_S = 86_400.0
 LONGEST_STEP_DAYS = 7  # long enough that a shutdown over a holiday is not taken for a wrong clock
+# Longer than a clock runs ahead unnoticed, which leaves trusted time ahead by as much once it is set right.
+FLAT_BATTERY_DAYS = 90
 CATCH_UP_RATE = 2.0  # trusted seconds for each real one, after a leap: see `TrustedClock`
 
 
@@ -62,7 +64,7 @@ class GalleryClock:
     def local_now(self) -> datetime:
         """The local time for memberships and opening hours. It follows the system clock, even backwards.
 
-        Trusted time is used only if that clock is over `LONGEST_STEP_DAYS` behind, as after a flat battery.
+        Trusted time is used only if that clock is over `FLAT_BATTERY_DAYS` behind.
         """
-        is_far_behind = self.now().timestamp() - time.time() > LONGEST_STEP_DAYS * DAY_S
+        is_far_behind = self.now().timestamp() - time.time() > FLAT_BATTERY_DAYS * DAY_S
         return (self.now() if is_far_behind else now()).astimezone()

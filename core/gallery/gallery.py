@@ -55,6 +55,7 @@ from core.runtime import home
 from core.settings import Settings
 
 KEEP_TIME_EVERY_S = 900.0  # longer than maintenance's period, so that maintenance usually keeps the time
+DEFAULT_GALLERY_MARK = "has-gallery"
 PEOPLE_AT_ONCE = 200  # people in one write, so that no kiosk waits long for its turn
 
 
@@ -463,10 +464,18 @@ def _required(consent: Consent | None, name: str) -> Consent:
 
 
 def open_gallery(location: str | Path | None = None, *, create: bool = True) -> Gallery:
-    """Opens a SQLite file or postgresql:// address. The default, this user's gallery, is always created if absent."""
+    """Opens a SQLite file or postgresql:// address.
+
+    The default, this user's gallery, is created on its first use even without `create`. If it is missing later it may
+    only be away, and an empty one in its place would turn every member away.
+    """
+    keys, state = home.key_folder(), home.state_folder()
+    is_first_use = location is None and not (state / DEFAULT_GALLERY_MARK).exists()
     with ExitStack() as on_failure:
         database = on_failure.enter_context(closing(Database(Location.parse(location))))
-        keys, state = home.key_folder(), home.state_folder()
-        gallery = Gallery(Store(database, key_folder=keys, state_folder=state, create=create or location is None))
+        gallery = Gallery(Store(database, key_folder=keys, state_folder=state, create=create or is_first_use))
         on_failure.pop_all()
+    if is_first_use:
+        with suppress(OSError):
+            (state / DEFAULT_GALLERY_MARK).touch(0o600)
     return gallery

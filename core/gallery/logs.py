@@ -8,7 +8,7 @@ from datetime import datetime
 from enum import StrEnum
 from itertools import groupby, islice
 from operator import itemgetter
-from typing import Any, NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 from sqlalchemy import BigInteger, ColumnElement, Text, bindparam, case, cast, func, select, tuple_
@@ -117,27 +117,31 @@ class VisitLog:
         kiosk: str | None = None,
         at: datetime | None = None,
         replaces: Visit | None = None,
+        only_if: Literal["leaving", "first"] | None = None,
     ) -> Visit:
         """Logs a visit of a person, or of a guest by name. It is queued on this machine if the database is away.
 
         A visit by hand is audited. A visit that `replaces` another gets that one's time.
+        `only_if` is for a two-way kiosk that cannot read the log: the visit is dropped later unless that holds.
         """
         at = replaces.at if replaces else at or clock.now()
         record = self._new_record(who, at.timestamp(), direction, means, kiosk)
         record |= {"replaces": replaces.id} if replaces else {}
+        record |= {"only_if": only_if} if only_if else {}
         audit = audit_record("add visit", *audit_fields(_visit(record, who))) if means is Means.HAND else None
         return _visit(self._outbox.post("visit", record, audit=audit), who)
 
-    def next_direction(self, person: Person, kiosk: str) -> Direction:
-        """The direction that a two-way kiosk would log for this person now."""
-        record = self._new_record(person, time.time(), Direction.BOTH, Means.FACE, kiosk)
+    def is_leaving(self, person: Person, kiosk: str) -> bool:
+        """Whether a two-way kiosk would check this person out now."""
+        record = self._new_record(person, time.time(), Direction.BOTH, Means.FACE, kiosk) | {"only_if": "leaving"}
         with self._store.database.transaction() as connection:
-            return Direction(with_direction(connection, self._store, record)["direction"])
+            return with_direction(connection, self._store, record) is not None
 
     def confirm(self, visit: Visit) -> Visit:
         """Notes that a guessed direction was right."""
         for record in log_records(self._store, "visit", VISITS.id == visit.id) if visit.guessed else ():
             record.pop("guessed", None)
+            record.pop("inferred", None)
             with self._store.writing() as writer:
                 unmoved = schema.visits.update().filter_by(id=visit.id, person_id=record["person_id"])
                 writer.connection.execute(unmoved, self._store.log_row("visit", record))

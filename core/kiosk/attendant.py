@@ -80,6 +80,7 @@ class Attendant:
     def stand_down(self) -> None:
         """Resets the display while the camera gives no pictures."""
         self._awake_s = math.inf
+        self._presence.follow((), 0.0)
         self._attend_to_nobody()
 
     def set_typing(self, is_typing: bool) -> None:
@@ -108,12 +109,14 @@ class Attendant:
             self._run_and_reply(partial(register.refer, person, means, reason))
         else:
             register.admit(person, means.value)
-            self._run_and_reply(partial(register.log, person, means))
+            receipt = self._receipts.get(person.id, Reply())
+            same_as = receipt.visit if self._presence.is_in_view(person.id) and not receipt.was_refused else None
+            self._run_and_reply(partial(register.log, person, means, same_as=same_as))
 
     def take_guest(self, name: str) -> None:
         if self._allows(Means.GUEST):
             self._limits[Means.GUEST].count(time.monotonic())
-            self._run_and_reply(partial(self._register.log, name, Means.GUEST))
+            self._run_and_reply(partial(self._register.log, " ".join(name.split()), Means.GUEST))
 
     def call_for_help(self) -> None:
         if self._allows(None):

@@ -22,5 +22,8 @@ class Presence:
         self._seen_s[person_id], self._by_track[track_id] = now_s, person_id
         return is_new
 
+    def is_in_view(self, person_id: str) -> bool:
+        return person_id in self._by_track.values()
+
     def __contains__(self, person_id: str) -> bool:
         return person_id in self._seen_s

@@ -69,9 +69,12 @@ class Register:
 
     def ask_if_passing(self, person: Person) -> Reply:
         """Asks for a direction if they were in view at start-up, as they may not have moved since their last visit."""
-        if self.direction is Direction.BOTH and self._gallery.outage is None:
-            since = clock.now() - timedelta(seconds=self._gallery.settings.longest_stay_s)
-            for last in self._gallery.visits.read(since=since, until=clock.now(), person=person, limit=1):
+        if self.direction is Direction.BOTH:
+            try:
+                last = self._last_visit(person)
+            except StorageError:
+                last = self._gallery.visits.record(person, direction=Direction.BOTH, kiosk=self.name, only_if="first")
+            if last is not None:
                 return self._receipt(last, Means.FACE, asks=True)
         return self.log(person, Means.FACE)
 
@@ -96,8 +99,14 @@ class Register:
         reply = Reply(Answer.SEE_THE_DESK)
         if self.direction is Direction.OUT:
             reply = self.log(person, means)
-        elif self.direction is Direction.BOTH and is_passing and self._is_leaving(person):
-            reply = self.log(person, means)._replace(choices=())  # a guess stays flagged, as they may not choose
+        elif self.direction is Direction.BOTH and is_passing:
+            try:
+                if self._is_leaving(person, reason):
+                    reply = self.log(person, means)._replace(choices=())  # a guess stays flagged: they may not choose
+            except StorageError:
+                if reason is not Reason.NO_RULE:
+                    visits = self._gallery.visits
+                    visits.record(person, direction=Direction.BOTH, means=means, kiosk=self.name, only_if="leaving")
         return reply if reply.visit and reason is not Reason.MEMBERSHIP else self.tell_desk(reason, person, reply)
 
     def tell_desk(self, reason: Reason, person: Person | None = None, reply: Reply | None = None) -> Reply:
@@ -120,10 +129,19 @@ class Register:
         offered = [way for way in (Direction.IN, Direction.OUT) if asks or way is not visit.direction]
         return Reply(Answer.LOGGED, visit, means, tuple(offered) if self.direction is Direction.BOTH else ())
 
-    def _is_leaving(self, person: Person) -> bool:
-        with suppress(StorageError):
-            return self._gallery.visits.next_direction(person, self.name) is Direction.OUT
-        return False
+    def _is_leaving(self, person: Person, reason: Reason) -> bool:
+        """Someone who came in at another kiosk, and has no rule for this one, is more likely trying an inner door."""
+        last, doors = self._last_visit(person), doors_of(self._gallery)
+        if reason is Reason.NO_RULE and last and not last.by_hand and doors.name_of(last.kiosk) != self.name:
+            return False
+        return self._gallery.visits.is_leaving(person, self.name)
+
+    def _last_visit(self, person: Person) -> Visit | None:
+        """Their newest visit within the longest stay. In an outage it raises at once."""
+        if (outage := self._gallery.outage) is not None:
+            raise StorageError(outage)
+        since = clock.now() - timedelta(seconds=self._gallery.settings.longest_stay_s)
+        return next(iter(self._gallery.visits.read(since=since, until=clock.now(), person=person, limit=1)), None)
 
 
 def _key(who: Person | str) -> str:

@@ -157,11 +157,8 @@ class Planner:
             if namesake.face_removed and namesake.enrolled_at < person.enrolled_at:
                 return f"{namesake.label} {FACE_REMOVED[namesake.face_removed]}"
         former = self._former.find(person.name, None)
-        return (
-            "Someone of this name was erased"
-            if former and not former.kept_id and former.at < person.enrolled_at
-            else ""
-        )
+        was_erased = former and former.kept_id is None and former.at < person.enrolled_at
+        return "Someone of this name was erased" if was_erased else ""
 
 
 def _suspended_at_the_desk(membership: Membership) -> bool:

@@ -35,8 +35,8 @@ def queue_visit(writer: Writer, record: dict[str, Any], *, removed: bool = False
         **{key: record[key] for key in ("kiosk", "direction", "means") if key in record},
     }
     event |= {"name": record["guest"]} if "guest" in record else {"id": record["person_id"]}
-    if removed:
-        writer.connection.execute(schema.deliveries.delete().filter_by(event_id=record["id"]))
+    if removed and writer.connection.execute(schema.deliveries.delete().filter_by(event_id=record["id"])).rowcount:
+        event.pop("name", None)  # a receiver that never heard of the guest must not hear of them now
     destinations = select(schema.site.c.id).where(schema.site.c.id.startswith(DESTINATION))
     for name in writer.connection.scalars(destinations).all():
         with suppress(DamagedError):  # with damaged settings, visits are queued until they are set again

@@ -6,10 +6,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Connection, select
+from sqlalchemy import ColumnElement, Connection, select
 
 from core.errors import StorageError
 from core.gallery.errors import DamagedError
+from core.gallery.person import new_id
 from core.gallery.storage import schema
 from core.gallery.storage.database import insert_if_new
 from core.gallery.storage.deliveries import queue_event, queue_visit
@@ -90,27 +91,55 @@ def remove_visit(writer: Writer, visit_id: str) -> bool:
     return True
 
 
-def with_direction(connection: Connection, store: Store, record: Record) -> Record:
-    """Settles which way a visit to a two-way kiosk goes, from the visits that are stored before it."""
+def with_direction(connection: Connection, store: Store, record: Record) -> Record | None:
+    """Settles which way a visit to a two-way kiosk goes, from the visits that are stored before it.
+
+    None if it was to be logged `only_if` they are "leaving", or it is their "first" in a while, and that is not so.
+    """
     if record.get("direction") != "both":
         return record
     record, time_s = dict(record), record["time_s"]
-    stay_s, repeat_s = time_s - record.pop("here_since_s"), record.pop("repeat_s", 0)
-    recent = VISITS.time_s.between(time_s - (stay_s if "guest" in record else HISTORY_S), time_s)
-    query = select(VISITS.id, VISITS.sealed).where(VISITS.person_id == record["person_id"], recent)
-    visits = store.vault.open_records("visit", connection.execute(query.order_by(VISITS.time_s)))
-    theirs = [visit for visit in visits if visit.get("guest", "").casefold() == record.get("guest", "").casefold()]
+    stay_s, repeat_s = record["inferred"] = time_s - record.pop("here_since_s"), record.pop("repeat_s", 0)
+    since_s = time_s - (stay_s if "guest" in record else HISTORY_S)
+    recent = VISITS.time_s.between(since_s, time_s) & (VISITS.id != record["id"])
+    theirs = _of_same_visitor(connection, store, record, recent)
     earlier = [Passage(visit["time_s"], visit.get("direction") != "out", "guessed" in visit) for visit in theirs]
     if theirs and theirs[-1]["kiosk"] != record["kiosk"] and theirs[-1].get("means") != "hand":
         repeat_s = max(repeat_s, REPEAT_S)  # they are on their way from a gate to a door
     passage = next_passage(earlier, time_s, longest_stay_s=stay_s, repeat_s=repeat_s)
+    holds = {None: True, "leaving": not passage.is_in, "first": not earlier or time_s - earlier[-1].time_s > stay_s}
+    if not holds[record.get("only_if")]:
+        return None
     return record | {"direction": "in" if passage.is_in else "out"} | ({"guessed": True} if passage.is_guess else {})
+
+
+def _of_same_visitor(connection: Connection, store: Store, record: Record, when: ColumnElement[bool]) -> list[Record]:
+    """The stored visits of this visit's person or guest, oldest first."""
+    query = select(VISITS.id, VISITS.sealed).where(VISITS.person_id == record["person_id"], when)
+    visits = store.vault.open_records("visit", connection.execute(query.order_by(VISITS.time_s)))
+    return [visit for visit in visits if visit.get("guest", "").casefold() == record.get("guest", "").casefold()]
+
+
+def _settle_later_visits(writer: Writer, late: Record) -> None:
+    """Infers directions again after a visit that came late from another kiosk's queue. A wrong one is replaced."""
+    for visit in _of_same_visitor(writer.connection, writer.store, late, VISITS.time_s > late["time_s"]):
+        if "inferred" not in visit:
+            return
+        stay_s, repeat_s = visit["inferred"]
+        unsettled = {key: value for key, value in visit.items() if key != "guessed"}
+        unsettled |= {"direction": "both", "here_since_s": visit["time_s"] - stay_s, "repeat_s": repeat_s}
+        settled = with_direction(writer.connection, writer.store, unsettled)
+        if settled is None or settled["direction"] != visit["direction"]:
+            _store(writer, "visit", unsettled | {"id": new_id("v"), "replaces": visit["id"]})
 
 
 def _store_file(writer: Writer, path: Path) -> None:
     vault = writer.store.vault
     if path.parent.name == "outbox":
-        _store(writer, *vault.open_record(path.read_bytes(), ("outbox",)))
+        kind, record = vault.open_record(path.read_bytes(), ("outbox",))
+        stored = _store(writer, kind, record)
+        if kind == "visit":
+            _settle_later_visits(writer, stored)
     else:
         queue_event(writer, path.parent.name, vault.open_record(path.read_bytes(), ("backlog", path.name)))
 
@@ -123,7 +152,8 @@ def _store(writer: Writer, kind: str, record: Record) -> Record:
         if replaced := record.pop("replaces", None):
             remove_visit(writer, replaced)
         if writer.connection.scalar(select(VISITS.id).filter_by(id=record["id"])) is None:
-            record = with_direction(writer.connection, writer.store, record)
-            queue_visit(writer, record)
+            if (settled := with_direction(writer.connection, writer.store, record)) is None:
+                return record
+            queue_visit(writer, record := settled)
     write_log_records(writer, kind, [record])
     return record

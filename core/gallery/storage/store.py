@@ -37,6 +37,8 @@ class VisitRecord(TypedDict):
     direction: NotRequired[Literal["in", "out"]]
     means: NotRequired[Literal["face", "badge", "number", "guest", "hand"]]
     guessed: NotRequired[Literal[True]]  # a two-way kiosk guessed the direction
+    inferred: NotRequired[tuple[float, float]]  # the longest stay and the repeat gap by which it settled the direction
+    only_if: NotRequired[Literal["leaving", "first"]]
     guest: NotRequired[Annotated[str, msgspec.Meta(max_length=MAX_NAME_CHARACTERS)]]  # a name, if there is no person
 
 

@@ -28,7 +28,7 @@ def add_rule(gallery: Gallery, rule: Rule) -> None:
         raise SidelongError("Choose at least one day.")
     if rule.groups and not checked_groups(rule.groups):
         raise SidelongError("The group is empty. For every member, leave it out.")
-    kiosk = rule.kiosk and doors_of(gallery).name_of(checked_kiosk(rule.kiosk))
+    kiosk = rule.kiosk and _present_name(doors_of(gallery), checked_kiosk(rule.kiosk))
     rule = replace(rule, kiosk=kiosk, groups=checked_groups(rule.groups))
     words = "; ".join(rule.in_words)
     _change(gallery, "add door rule", words, lambda old: replace(old, rules=(*dict.fromkeys([*old.rules, rule]),)))
@@ -56,7 +56,7 @@ def set_closed(gallery: Gallery, first: date, last: date, *, closed: bool) -> No
 
 def set_accepted(gallery: Gallery, kiosk: str, proof: str, *, accepted: bool) -> None:
     """Lets a head turn or a badge admit at one kiosk, or no longer. Tell the manager its `RISKS` first."""
-    kiosk = doors_of(gallery).name_of(checked_kiosk(kiosk))
+    kiosk = _present_name(doors_of(gallery), checked_kiosk(kiosk))
 
     def change(doors: Doors) -> Doors:
         others = [each for each in doors.accepted if (each[0].casefold(), each[1]) != (kiosk.casefold(), proof)]
@@ -123,6 +123,13 @@ def door_warnings(gallery: Gallery) -> list[str]:
     if faceless and is_in_use and all(proof != "badge" for _, proof in doors.accepted):
         warnings.append(f"Members without a face: {faceless:,}. No door opens for them until a kiosk accepts badges.")
     return list(dict.fromkeys(warnings))
+
+
+def _present_name(doors: Doors, kiosk: str) -> str:
+    """Refuses an earlier name, as it may now be meant for another door. This machine's own always means its kiosk."""
+    if (present := doors.name_of(kiosk)).casefold() != kiosk.casefold() and kiosk != kiosk_name():
+        raise SidelongError(f"{kiosk} is an earlier name of {present}. Give that name, or another for a new kiosk.")
+    return present
 
 
 def _change(gallery: Gallery, action: str, detail: str, change: Callable[[Doors], Doors]) -> None:

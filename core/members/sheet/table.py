@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import accumulate, chain, islice, repeat
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -138,11 +138,11 @@ def _find_header(rows: Rows) -> _Header:
 
 def _headings(cells: list[str], above: list[str]) -> list[str]:
     """Marks the headings that stand under a label such as "Emergency contact". The first cell above may be a title."""
-    labels = accumulate(chain([""], above[1:], repeat("")), lambda label, cell: cell or label)
-    return [
-        f"{cell} ({label})" if cell and SOMEONE_ELSE.search(label.casefold()) else cell
-        for cell, label in zip(cells, labels, strict=False)
-    ]
+    headings, label = [], ""
+    for place, cell in enumerate(cells):
+        label = (above[place] if 0 < place < len(above) else "") or label
+        headings.append(f"{cell} ({label})" if cell and SOMEONE_ELSE.search(label.casefold()) else cell)
+    return headings
 
 
 def _rows_below(path: Path, header: _Header, rows: Rows) -> Rows:

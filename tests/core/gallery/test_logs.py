@@ -98,3 +98,11 @@ def test_a_visit_is_queued_counted_corrected_and_confirmed_on_either_engine(gall
     gallery.pulses.save([run := Run("r1", "Front", 1.0, 2.0)] * 2)
     gallery.erase(ada.id)
     assert (gallery.pulses.since(0), gallery.deliveries.count("hook")) == ([run], 0)
+
+
+def test_a_receiver_that_never_heard_of_a_guest_is_not_told_their_name_with_the_removal(gallery):
+    gallery.site.put("destination webhook", {"address": "https://example.org"})
+    gallery.remove_visit(gallery.visits.record("Grace Guest"))
+    (event,) = (gallery.deliveries.read("webhook", each) for each in gallery.deliveries.due("webhook"))
+    assert event["event"] == "visit_removed"
+    assert "Grace" not in str(event)

@@ -1,0 +1,131 @@
+"""Two-way kiosks where there are several, or where the database is away."""
+
+import shutil
+from contextlib import contextmanager
+from datetime import date, timedelta
+
+import pytest
+
+from core.attendance.hours import hours_by_period
+from core.errors import SidelongError
+from core.gallery import Membership, open_gallery
+from core.gallery.clock import DAY_S, GalleryClock
+from core.kiosk.doors.editing import add_rule, rename_kiosk, set_accepted
+from core.kiosk.doors.rules import Rule
+from core.runtime import home as folders
+from tests.support.attending import Door
+
+DAY = date.today() + timedelta(days=1)
+
+
+@pytest.fixture
+def site(tmp_path, clock):
+    with open_gallery(tmp_path / "g.db") as gallery:
+        gallery.enrol("Ada", ref="1", membership=Membership(("Staff",)))
+        yield gallery
+
+
+@contextmanager
+def outage(tmp_path, *galleries):
+    """The galleries reconnect in this order."""
+    (tmp_path / "g.db").rename(tmp_path / "away.db")
+    for gallery in galleries:
+        gallery.refresh()
+    yield
+    (tmp_path / "away.db").rename(tmp_path / "g.db")
+    for gallery in galleries:
+        gallery.refresh()
+
+
+def badge_at(clock, hour, door):
+    clock.set(DAY, hour)
+    return door.badge("1")
+
+
+def ways(gallery):
+    return [visit.direction for visit in reversed(gallery.visits.read())]
+
+
+def test_a_visit_that_another_kiosk_delivers_late_puts_the_later_directions_right(site, clock, tmp_path, monkeypatch):
+    monkeypatch.setattr(folders, "state_folder", lambda: tmp_path / "second machine")
+    with open_gallery(tmp_path / "g.db") as other:
+        front, back = Door(site, clock, name="Front"), Door(other, clock, name="Back")
+        badge_at(clock, 8, front)
+        with outage(tmp_path, other, site):
+            badge_at(clock, 12, front)
+            badge_at(clock, 13, back)
+        badge_at(clock, 17, front)
+    assert ways(site) == ["in", "out", "in", "out"]
+    assert [period.hours for period in hours_by_period(site)] == [8]
+
+
+def test_in_an_outage_someone_who_is_refused_is_checked_out_and_never_in(site, clock, tmp_path):
+    add_rule(site, Rule(start_minute=6 * 60, end_minute=18 * 60))
+    door = Door(site, clock)
+    badge_at(clock, 9, door)
+    with outage(tmp_path, site):
+        badge_at(clock, 18.5, door)
+        badge_at(clock, 20, door)
+    assert ways(site) == ["in", "out"]
+
+
+@pytest.mark.parametrize("was_here", [False, True])
+def test_a_restart_in_an_outage_logs_only_whoever_was_not_here(site, clock, tmp_path, was_here):
+    if was_here:
+        badge_at(clock, 8, Door(site, clock))
+    clock.set(DAY, 10)
+    door, ada = Door(site, clock, empty=False), site.find("1")
+    with outage(tmp_path, site):
+        assert door.face(ada).choices == ("in", "out")
+    assert ways(site) == ["in"]
+
+
+def test_trying_an_inner_door_checks_nobody_out(site, clock):
+    add_rule(site, Rule(kiosk="Gate", groups=("Staff",)))
+    gate, lab = Door(site, clock, name="Gate"), Door(site, clock, name="Lab")
+    for hour, door in (8, gate), (10, lab), (17, gate):
+        badge_at(clock, hour, door)
+    assert [period.hours for period in hours_by_period(site)] == [9]
+
+
+def test_a_badge_from_someone_who_has_stayed_in_view_is_the_same_visit(site, clock):
+    door = Door(site, clock)
+    for _ in range(70):
+        door.face(site.find("1"))
+        clock.now_s += 1
+    door.badge("1")
+    assert ways(site) == ["in"]
+
+
+def test_spaces_do_not_make_a_second_guest(site, clock):
+    door = Door(site, clock)
+    for hour, name in (9, "Jo Lind"), (11, "jo  lind"):
+        clock.set(DAY, hour)
+        door.attendant.take_guest(name)
+    assert ways(site) == ["in", "out"]
+
+
+def test_an_earlier_name_of_a_kiosk_gets_no_rule(site):
+    rename_kiosk(site, "Back door", "Front door")
+    with pytest.raises(SidelongError, match="earlier name of Front door"):
+        add_rule(site, Rule(kiosk="back door"))
+    with pytest.raises(SidelongError, match="earlier name of Front door"):
+        set_accepted(site, "Back door", "badge", accepted=True)
+
+
+@pytest.mark.parametrize(("days_behind", "is_followed"), [(20, True), (2000, False)])
+def test_door_hours_follow_a_corrected_clock_but_not_a_flat_battery(clock, days_behind, is_followed):
+    gallery_clock = GalleryClock()
+    gallery_clock.follow(clock.now_s + days_behind * DAY_S)
+    assert (gallery_clock.local_now().timestamp() == pytest.approx(clock.now_s, abs=1)) is is_followed
+
+
+def test_only_a_command_that_adds_people_replaces_a_missing_default_gallery(tmp_path):
+    with open_gallery(create=False) as gallery:
+        file = gallery._store.database.location.file
+    shutil.move(file, tmp_path / "away.db")
+    with pytest.raises(SidelongError, match="no gallery"):
+        open_gallery(create=False)
+    assert not file.exists()
+    open_gallery().close()
+    assert file.exists()
