@@ -110,7 +110,9 @@ class Attendant:
         else:
             register.admit(person, means.value)
             receipt = self._receipts.get(person.id, Reply())
-            same_as = receipt.visit if self._presence.is_in_view(person.id) and not receipt.was_refused else None
+            # Someone who was in view at start-up has been asked which way they go, and not logged.
+            has_stayed = self._presence.tracks_of(person.id) - self._there_at_start
+            same_as = receipt.visit if has_stayed and not receipt.was_refused else None
             self._run_and_reply(partial(register.log, person, means, same_as=same_as))
 
     def take_guest(self, name: str) -> None:

@@ -22,8 +22,8 @@ class Presence:
         self._seen_s[person_id], self._by_track[track_id] = now_s, person_id
         return is_new
 
-    def is_in_view(self, person_id: str) -> bool:
-        return person_id in self._by_track.values()
+    def tracks_of(self, person_id: str) -> set[int]:
+        return {track_id for track_id, who in self._by_track.items() if who == person_id}
 
     def __contains__(self, person_id: str) -> bool:
         return person_id in self._seen_s

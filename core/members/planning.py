@@ -146,7 +146,8 @@ class Planner:
                 return f"This is {holder.name}, who had ref {listed.ref}"
         if match.shared is Shared.SIMILAR_REF and match.person:
             return f"This may be {match.person.label}"
-        if plan.person and (reason := self._why_added_again(plan.person)):
+        if plan.person and listed.answer is not Answer.SOMEONE_NEW and (reason := self._why_added_again(plan.person)):
+            plan.answers = (Answer.SOMEONE_NEW,)
             return reason
         former = self._former.find(listed.name, listed.ref)
         return "Someone with this ref or name was erased" if former and former.kept_id is None else ""

@@ -24,13 +24,13 @@ ROWS = schema.deliveries.c
 Event = dict[str, Any]
 
 
-def queue_visit(writer: Writer, record: dict[str, Any], *, removed: bool = False) -> None:
+def queue_visit(writer: Writer, record: dict[str, Any], *, removed: bool = False, event_id: str = "") -> None:
     """Queues the event that tells every destination of a visit, or of its removal."""
     kind = "visit_removed" if removed else "guest" if "guest" in record else "visit"
     event: Event = {
         "time": datetime.fromtimestamp(record["time_s"]).astimezone().isoformat(timespec="milliseconds"),
         "event": kind,
-        "event_id": new_id("e") if removed else record["id"],
+        "event_id": new_id("e") if removed else event_id or record["id"],
         "visit": record["id"],
         **{key: record[key] for key in ("kiosk", "direction", "means") if key in record},
     }

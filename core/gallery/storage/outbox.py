@@ -2,6 +2,7 @@
 
 import logging
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -52,13 +53,14 @@ class Outbox:
         paths = self._files()
         with suppress(StorageError, OSError):  # the rest waits for the next time
             for start in range(0, len(paths), SEND_BATCH):
-                batch = paths[start : start + SEND_BATCH]
+                batch, visits = paths[start : start + SEND_BATCH], []
                 with self._store.writing() as writer:
                     for path in batch:
                         try:
-                            _store_file(writer, path)
+                            visits += _store_file(writer, path)
                         except DamagedError:
                             log.warning("The waiting entry %s is damaged and is dropped.", path.name)
+                    _settle_later_visits(writer, visits)
                 for path in batch:
                     path.unlink(missing_ok=True)
 
@@ -104,9 +106,11 @@ def with_direction(connection: Connection, store: Store, record: Record) -> Reco
     recent = VISITS.time_s.between(since_s, time_s) & (VISITS.id != record["id"])
     theirs = _of_same_visitor(connection, store, record, recent)
     earlier = [Passage(visit["time_s"], visit.get("direction") != "out", "guessed" in visit) for visit in theirs]
-    if theirs and theirs[-1]["kiosk"] != record["kiosk"] and theirs[-1].get("means") != "hand":
-        repeat_s = max(repeat_s, REPEAT_S)  # they are on their way from a gate to a door
     passage = next_passage(earlier, time_s, longest_stay_s=stay_s, repeat_s=repeat_s)
+    is_elsewhere = theirs and theirs[-1]["kiosk"] != record["kiosk"] and theirs[-1].get("means") != "hand"
+    if is_elsewhere and repeat_s < time_s - earlier[-1].time_s <= REPEAT_S:
+        # From a gate to a door. After a check-out they may instead be back from a short break, so they are asked.
+        passage = Passage(time_s, earlier[-1].is_in, is_guess=not earlier[-1].is_in)
     holds = {None: True, "leaving": not passage.is_in, "first": not earlier or time_s - earlier[-1].time_s > stay_s}
     if not holds[record.get("only_if")]:
         return None
@@ -120,28 +124,35 @@ def _of_same_visitor(connection: Connection, store: Store, record: Record, when:
     return [visit for visit in visits if visit.get("guest", "").casefold() == record.get("guest", "").casefold()]
 
 
-def _settle_later_visits(writer: Writer, late: Record) -> None:
-    """Infers directions again after a visit that came late from another kiosk's queue. A wrong one is replaced."""
-    for visit in _of_same_visitor(writer.connection, writer.store, late, VISITS.time_s > late["time_s"]):
-        if "inferred" not in visit:
-            return
-        stay_s, repeat_s = visit["inferred"]
-        unsettled = {key: value for key, value in visit.items() if key != "guessed"}
-        unsettled |= {"direction": "both", "here_since_s": visit["time_s"] - stay_s, "repeat_s": repeat_s}
-        settled = with_direction(writer.connection, writer.store, unsettled)
-        if settled is None or settled["direction"] != visit["direction"]:
-            _store(writer, "visit", unsettled | {"id": new_id("v"), "replaces": visit["id"]})
+def _settle_later_visits(writer: Writer, late: Sequence[Record]) -> None:
+    """Infers directions again after visits that came late from another kiosk's queue, and corrects those that change.
+
+    A corrected visit keeps its id, so that a backup from before cannot double it.
+    """
+    firsts = {(visit["person_id"], visit.get("guest", "").casefold()): visit for visit in reversed(late)}
+    for first in firsts.values():
+        for visit in _of_same_visitor(writer.connection, writer.store, first, VISITS.time_s > first["time_s"]):
+            if "inferred" not in visit:
+                continue
+            stay_s, repeat_s = visit["inferred"]
+            unsettled = {key: value for key, value in visit.items() if key != "guessed"}
+            unsettled |= {"direction": "both", "here_since_s": visit["time_s"] - stay_s, "repeat_s": repeat_s}
+            settled = with_direction(writer.connection, writer.store, unsettled)
+            if settled is not None and settled["direction"] != visit["direction"]:
+                remove_visit(writer, visit["id"])
+                write_log_records(writer, "visit", [settled])
+                queue_visit(writer, settled, event_id=new_id("v"))  # which sorts after the removal's
 
 
-def _store_file(writer: Writer, path: Path) -> None:
+def _store_file(writer: Writer, path: Path) -> list[Record]:
+    """Stores a queued file. Returns its visit, if it holds one."""
     vault = writer.store.vault
-    if path.parent.name == "outbox":
-        kind, record = vault.open_record(path.read_bytes(), ("outbox",))
-        stored = _store(writer, kind, record)
-        if kind == "visit":
-            _settle_later_visits(writer, stored)
-    else:
+    if path.parent.name != "outbox":
         queue_event(writer, path.parent.name, vault.open_record(path.read_bytes(), ("backlog", path.name)))
+        return []
+    kind, record = vault.open_record(path.read_bytes(), ("outbox",))
+    stored = _store(writer, kind, record)
+    return [stored] if kind == "visit" else []
 
 
 def _store(writer: Writer, kind: str, record: Record) -> Record:

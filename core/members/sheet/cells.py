@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date, datetime
-from functools import cache
+from functools import cache, lru_cache
 from typing import Literal
 
 from dateutil import parser
 
 from core.errors import SidelongError
-from core.members.sheet.columns import DECLINED, REMARK, bare, squeezed
+from core.members.sheet.columns import DECLINED, bare, remark_in, squeezed
 
 NONE = frozenset({"none", "never", "noend", "ongoing", "lifetime", "permanent"})
 BLANK = frozenset({"", "na"})
@@ -19,10 +19,11 @@ PAUSED = frozenset({"suspended", "blocked", "banned", "frozen", "onhold", "inact
 ENDED = frozenset({"cancelled", "canceled", "expired", "ended", "left", "lapsed", "former", "terminated"})
 YES = frozenset({"yes", "y", "true", "1", "ja", "oui", "si", "wahr", "vrai"})
 NO = frozenset({"no", "n", "false", "0", "nein", "non", "falsch", "faux"})
+MISGIVINGS = PAUSED | ENDED | {"no", "not", "only", "withdrawn", "declined", "refused"}
 AGREED = re.compile(r"given|signed|agreed|consented|granted|ok|[✓✔☑✅]\ufe0f?", re.IGNORECASE)
 A_DATE = re.compile(r"(?!.*(\b0+\b[-./]|1899|1900))\d+([-./])\d+\2\d+")  # not the zero that stands for an empty one
 ANSWERS = re.compile(r"\by(es)? ?/ ?no?\b", re.IGNORECASE)
-SPEAKS_OF_REFUSAL = re.compile("opt(ed)?out|declin|refus|withdr")
+SPEAKS_OF_REFUSAL = re.compile("^(?!.*(can|may|given)).*(opt(ed)?out|declin|refus|withdr)")
 EITHER_ORDER = re.compile(r"(\d\d?)([/ -]|\. ?)(\d\d?)\2\d")
 MAX_DATE_CHARACTERS = 60
 
@@ -41,8 +42,8 @@ class DateColumn:
 
     def _parsed(self, cell: str) -> date | Literal[""] | None:
         """The date in a cell: None for a blank, and "" for a word that says that there is no end."""
-        if not cell.startswith("#") and squeezed(cell) in BLANK | NONE:  # "#####" is a date in too narrow a column
-            return "" if squeezed(cell) in NONE else None
+        if not cell.startswith("#") and word_in(cell) in BLANK | NONE:  # "#####" is a date in too narrow a column
+            return "" if word_in(cell) in NONE else None
         day_first = not re.match(r"\d{4}", cell)
         if found := EITHER_ORDER.match(cell):
             first, second = int(found[1]), int(found[3])
@@ -61,8 +62,15 @@ class DateColumn:
         raise SidelongError(f'"{cell[:MAX_DATE_CHARACTERS]}" is not a whole date. {remedy}')
 
 
+@lru_cache(maxsize=1024)  # a column of statuses or groups repeats a few words
+def word_in(cell: str) -> str:
+    """The cell `squeezed`. A remark is left out, unless it is all there is or undoes it, as in "Active (frozen)"."""
+    word, has_misgiving = bare(cell), not MISGIVINGS.isdisjoint(re.findall(r"\w+", remark_in(cell)))
+    return squeezed(cell) if not word or (has_misgiving and word not in PAUSED | ENDED | NO) else word
+
+
 def is_blank(cell: str) -> bool:
-    return not cell.strip("-–— ") or squeezed(cell) == "na"
+    return not cell.strip("-–— ") or word_in(cell) == "na"
 
 
 def unless_blank(cell: str) -> str:
@@ -72,7 +80,7 @@ def unless_blank(cell: str) -> str:
 
 def means_suspended(cell: str, heading: str) -> bool | None:
     """Whether a status cell means suspended. None if it is unknown, or ambiguous like "yes" under "Status"."""
-    word, heading = squeezed(cell), bare(heading)
+    word, heading = word_in(cell), bare(heading)
     if word in ACTIVE | PAUSED | ENDED:
         return word not in ACTIVE
     if word in {*YES, *NO, "x"} and not heading.endswith("status"):
@@ -83,10 +91,10 @@ def means_suspended(cell: str, heading: str) -> bool | None:
 def gives_consent(cell: str, heading: str) -> bool:
     """True if the cell is a clear yes or, under a heading such as "Opted out", a blank or a no.
 
-    Under a remark that could be read either way, such as "(can be withdrawn)", only a word such as "given" counts.
+    Under a remark that could be read either way, such as "(Y if they opted out)", only a word such as "given" counts.
     """
-    remark = squeezed(ANSWERS.sub("", " ".join(REMARK.findall(heading[:200]))))
+    remark = squeezed(ANSWERS.sub("", remark_in(heading)))
     if re.fullmatch(DECLINED, bare(heading)) or re.fullmatch(DECLINED, remark):
-        return not cell or squeezed(cell) in NO
-    is_yes = squeezed(cell) in YES or A_DATE.fullmatch(cell) is not None
+        return is_blank(cell) or word_in(cell) in NO
+    is_yes = word_in(cell) in YES or A_DATE.fullmatch(cell) is not None
     return AGREED.fullmatch(cell) is not None or (is_yes and not SPEAKS_OF_REFUSAL.search(remark))

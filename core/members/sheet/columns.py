@@ -23,7 +23,8 @@ class Meaning(StrEnum):
 
 
 NAMES = frozenset({Meaning.NAME, Meaning.FIRST_NAME, Meaning.LAST_NAME})
-REPEATABLE = frozenset({Meaning.UNUSED, Meaning.PHOTO, Meaning.GROUPS, Meaning.SUSPENDED, Meaning.CONSENT})
+GATHERED = frozenset({Meaning.PHOTO, Meaning.GROUPS, Meaning.CONSENT})  # every column that fits is taken
+REPEATABLE = GATHERED | {Meaning.UNUSED, Meaning.SUSPENDED}
 
 _PERSON = "(member|staff|emp|employee|student|customer|client|person)"
 _WHO = f"({_PERSON}|membership|personnel|user|payroll)"
@@ -37,9 +38,11 @@ DECLINED = (
 )
 REMARK = re.compile(r"\((.*?)\)")
 SOMEONE_ELSE = re.compile(
-    r"parent|guardian|mother|father|emergency|\bkin\b|spouse|partner|carer|manager|supervisor|sponsor|doctor"
-    r"|notfall|eltern|urgence|emergencia"
+    r"\b(parent|guardian|mother|father|emergency|kin|spouse|partner|carer|manager|supervisor|sponsor|doctor"
+    r"|notfall\w*|eltern|urgence|emergencia)s?\b"
 )
+# A parent may consent and a manager may suspend, but these must be the member's own.
+PERSONAL = NAMES | {Meaning.REF, Meaning.BADGE, Meaning.PHOTO}
 # These hold the name only where no other column does: beside "First name", "Membership" is something else.
 LOOSE_NAMES = [f"{_PERSON}|personnel|user", f"{_WHO}s?name"]
 # Patterns of `bare` headings, the closest first. A bare "No." or "#" may only count the rows, so it is no ref.
@@ -64,7 +67,7 @@ HEADINGS = {
         "(valid|paid|active)(until|to|thr(u|ough))|(contract)?(until|ends?|expir(y|es|ation))(date|on)?|leavingdate"
         "|gultigbis|datedefin|fechadefin",
     ],
-    Meaning.SUSPENDED: [f"suspended|blocked|frozen|gesperrt|suspendu|suspendido|{_WHO}?status|(is)?active"],
+    Meaning.SUSPENDED: ["suspended|blocked|frozen|gesperrt|suspendu|suspendido", f"{_WHO}?status", "(is)?active"],
     Meaning.CONSENT: [
         f"({_FACE}|gdpr|has)(consent(ed)?|opt(ed)?in)(form)?(given|signed|received|obtained|date)?"
         f"|consent(to|for){_FACE}|fac(e|ial)recognition|einwilligung|consentement|consentimiento"
@@ -84,7 +87,7 @@ MANIFEST_HEADINGS = {
 }
 
 
-@lru_cache(maxsize=1024)  # a column of statuses or groups repeats a few words
+@lru_cache(maxsize=1024)  # a heading is read again for each row
 def squeezed(text: str) -> str:
     """The text without letter case, accents, spaces and punctuation."""
     return re.sub(r"[\W_]", "", re.sub(r"(?<=\w)\s*#", "no", folded(text[:200])))
@@ -99,37 +102,33 @@ def heads_a_manifest(header: Sequence[str]) -> bool:
     return {"name", "file"} <= set(map(bare, header))
 
 
-def guess_meanings(header: Sequence[str], *, is_manifest: bool = False) -> list[Meaning]:
-    """Gives each meaning to the column whose heading fits best. Equal headings both get it, and are refused later.
+def remark_in(text: str) -> str:
+    """What stands in brackets, in lower case. The "(s)" of a plural is no remark."""
+    return " ".join(each for each in REMARK.findall(folded(text[:200])) if each != "s")
 
-    A remark may make a column about something else, as in "Expiry (first aid)", so a plain heading comes first.
-    """
-    meanings, table = [Meaning.UNUSED] * len(header), MANIFEST_HEADINGS if is_manifest else HEADINGS
-    remarks = [folded(" ".join(REMARK.findall(heading[:200]))) for heading in header]
-    words = ["" if SOMEONE_ELSE.search(remark) else bare(each) for each, remark in zip(header, remarks, strict=True)]
-    plain = ["" if remark else word for word, remark in zip(words, remarks, strict=True)]
-    remarked = [word if remark else "" for word, remark in zip(words, remarks, strict=True)]
-    turned = [word and squeezed(remark) + word for word, remark in zip(remarked, remarks, strict=True)]  # Name (first)
-    # Here a remark makes no difference: "Staff ID (HR)" is a better ref than a plain "Badge".
-    rounds = {Meaning.REF: [words], Meaning.GROUPS: [words], Meaning.SUSPENDED: [words]}
-    for part in () if is_manifest else (Meaning.FIRST_NAME, Meaning.LAST_NAME):
-        _assign(meanings, part, table[part], turned)
-    for meaning, patterns in table.items():
-        for candidates in rounds.get(meaning, [plain, remarked]):
-            if meaning not in meanings or meaning is Meaning.CONSENT:
-                _assign(meanings, meaning, patterns, candidates)
-    loose = [place for pattern in LOOSE_NAMES for place, word in enumerate(words) if re.fullmatch(pattern, word)]
+
+def guess_meanings(header: Sequence[str], *, is_manifest: bool = False) -> list[Meaning]:
+    """Gives each meaning to the column whose heading fits best. Equal headings both get it, and are refused later."""
+    words, remarks, meanings = list(map(bare, header)), list(map(remark_in, header)), [Meaning.UNUSED] * len(header)
+    for place, remark in enumerate(remarks):
+        if words[place] == "name" and remark in ("first", "given", "last", "family"):
+            words[place], remarks[place] = f"{remark}name", ""
+    own = [place for place, remark in enumerate(remarks) if not SOMEONE_ELSE.search(remark)]
+    for meaning, patterns in (MANIFEST_HEADINGS if is_manifest else HEADINGS).items():
+        for pattern in patterns:
+            free = [at for at in (own if meaning in PERSONAL else range(len(header))) if meanings[at] is Meaning.UNUSED]
+            fitting = [place for place in free if re.fullmatch(pattern, words[place])]
+            # A remark may make a column about something else, as in "Expiry (first aid)".
+            plain = [place for place in fitting if not remarks[place]]
+            if meaning not in GATHERED:
+                best = plain or ([] if meaning in meanings else fitting)
+                fitting = [place for place in best if words[place] == words[best[0]]]
+            for place in fitting:
+                meanings[place] = meaning
+            # Each kind of status column counts, and so does a plain consent beside "Consent (newsletter)".
+            if fitting and meaning is not Meaning.SUSPENDED and (plain or meaning is not Meaning.CONSENT):
+                break
+    loose = [place for pattern in LOOSE_NAMES for place in own if re.fullmatch(pattern, words[place])]
     if loose and NAMES.isdisjoint(meanings):
         meanings[loose[0]] = Meaning.NAME
     return meanings
-
-
-def _assign(meanings: list[Meaning], meaning: Meaning, patterns: Sequence[str], words: Sequence[str]) -> None:
-    """Gives the meaning to the unused columns whose `words` fit the first pattern that any fits."""
-    for pattern in patterns:
-        free = [place for place, each in enumerate(meanings) if each is Meaning.UNUSED]
-        if places := [place for place in free if re.fullmatch(pattern, words[place])]:
-            for place in places:
-                if meaning in REPEATABLE or words[place] == words[places[0]]:
-                    meanings[place] = meaning
-            return

@@ -15,8 +15,17 @@ from core.errors import SidelongError
 from core.gallery.search import words_of
 from core.members.changes import Change
 from core.members.listing import Listed, MemberList
-from core.members.sheet.cells import ENDED, NONE, DateColumn, gives_consent, is_blank, means_suspended, unless_blank
-from core.members.sheet.columns import NAMES, REPEATABLE, Meaning, bare, guess_meanings, squeezed
+from core.members.sheet.cells import (
+    ENDED,
+    NONE,
+    DateColumn,
+    gives_consent,
+    is_blank,
+    means_suspended,
+    unless_blank,
+    word_in,
+)
+from core.members.sheet.columns import NAMES, REPEATABLE, Meaning, bare, guess_meanings
 from core.members.sheet.grouping import people_of, possible_namesakes
 from core.members.sheet.sections import Placing, placings
 from core.members.sheet.table import Table, TableRow, read_table
@@ -144,7 +153,7 @@ class MemberSheet:
             [record.line],
             doubt="The row holds only a name. If it is a heading, remove it." if may_be_heading else "",
             declined=self._declined(record),
-            has_left=not ENDED.isdisjoint(map(squeezed, self._cells(record, Meaning.SUSPENDED))),
+            has_left=not ENDED.isdisjoint(map(word_in, self._cells(record, Meaning.SUSPENDED))),
         )
 
     @cached_property
@@ -216,8 +225,8 @@ class MemberSheet:
         groups = self._cells(record, Meaning.GROUPS)
         badge = self._number(record, Meaning.BADGE)
         return Change(
-            badge=None if is_blank(badge) else "" if squeezed(badge) in NONE else badge,
-            groups=[group for group in groups if squeezed(group) not in NONE] if groups else None,
+            badge=None if is_blank(badge) else "" if word_in(badge) in NONE else badge,
+            groups=[group for group in groups if word_in(group) not in NONE] if groups else None,
             until=self._dates.read(self._cell(record, Meaning.UNTIL)),
             suspended=self._suspension(record),
         )

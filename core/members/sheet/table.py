@@ -141,8 +141,14 @@ def _headings(cells: list[str], above: list[str]) -> list[str]:
     headings, label = [], ""
     for place, cell in enumerate(cells):
         label = (above[place] if 0 < place < len(above) else "") or label
-        headings.append(f"{cell} ({label})" if cell and SOMEONE_ELSE.search(label.casefold()) else cell)
+        headings.append(f"{cell} ({label})" if cell and _is_someone_else(label.casefold()) else cell)
     return headings
+
+
+def _is_someone_else(label: str) -> bool:
+    """True for "Parent or guardian 1", and not for a title such as "Manager: Jo Lind"."""
+    rest, found = SOMEONE_ELSE.subn("", label)
+    return bool(found and re.fullmatch(r"([\W\d]|contact|details|information|next of|or|and|s)*", rest))
 
 
 def _rows_below(path: Path, header: _Header, rows: Rows) -> Rows:

@@ -1,7 +1,7 @@
 """Two-way kiosks where there are several, or where the database is away."""
 
 import shutil
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from datetime import date, timedelta
 
 import pytest
@@ -57,6 +57,46 @@ def test_a_visit_that_another_kiosk_delivers_late_puts_the_later_directions_righ
         badge_at(clock, 17, front)
     assert ways(site) == ["in", "out", "in", "out"]
     assert [period.hours for period in hours_by_period(site)] == [8]
+
+
+def test_a_corrected_visit_keeps_its_id_and_a_refused_members_check_out_survives(site, clock, tmp_path, monkeypatch):
+    add_rule(site, Rule(start_minute=6 * 60, end_minute=18 * 60))
+    site.site.put("destination webhook", {"address": "https://example.org"})
+    monkeypatch.setattr(folders, "state_folder", lambda: tmp_path / "second machine")
+    with open_gallery(tmp_path / "g.db") as other:
+        front, back = Door(site, clock, name="Front"), Door(other, clock, name="Back")
+        badge_at(clock, 8, front)
+        with outage(tmp_path, other, site):
+            badge_at(clock, 10, front)
+            corrected = badge_at(clock, 11, back).visit
+            badge_at(clock, 12, front)
+            badge_at(clock, 13, back)
+            badge_at(clock, 14, front)
+            badge_at(clock, 15, front)
+            badge_at(clock, 18.5, back)
+    assert ways(site) == ["in", "out"] * 4
+    assert site.visits.find(corrected.id).direction == "in"
+    events = [site.deliveries.read("webhook", each) for each in site.deliveries.due("webhook")]
+    told = [(each["event"], each["direction"]) for each in events if each["visit"] == corrected.id]
+    assert told == [("visit_removed", "out"), ("visit", "in")]
+
+
+@pytest.mark.parametrize("is_away", [False, True])
+def test_someone_in_view_at_a_restart_can_check_out_by_badge(site, clock, tmp_path, is_away):
+    badge_at(clock, 8, Door(site, clock))
+    clock.set(DAY, 17)
+    door, ada = Door(site, clock, empty=False), site.find("1")
+    with outage(tmp_path, site) if is_away else nullcontext():
+        door.face(ada)
+        door.badge("1")
+    assert ways(site) == ["in", "out"]
+
+
+def test_someone_who_has_just_left_by_another_door_is_asked(site, clock):
+    front, back = Door(site, clock, name="Front"), Door(site, clock, name="Back")
+    badge_at(clock, 8, front)
+    badge_at(clock, 12, front)
+    assert badge_at(clock, 12 + 4 / 60, back).choices == ("in", "out")
 
 
 def test_in_an_outage_someone_who_is_refused_is_checked_out_and_never_in(site, clock, tmp_path):

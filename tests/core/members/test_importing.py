@@ -300,6 +300,7 @@ def test_a_removed_face_stays_away_after_a_renumbered_sheet_ran_without_its_phot
     office.run(("Ada", "M1"))
     assert office.foretold(("Ada", "M1", "0")) == ["held"]
     assert not any(person.has_face for person in office.gallery.people())
+    assert office.foretold(("Ada", "M1", "1"), answer=Answer.SOMEONE_NEW) == ["changed"]
 
 
 def test_an_old_sheet_without_refs_adds_nobody_under_a_former_name_which_no_record_shows(office):

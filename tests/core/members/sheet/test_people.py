@@ -187,7 +187,10 @@ def test_every_row_with_anything_in_it_is_listed_once(tmp_path_factory, rows):
         ("Opted out of face recognition", "no", "yes"),
         ("Consent (withdrawn)", "", "2026-03-01"),
         ("Consent (given/declined)", "given", "declined"),
-        ("Consent (can be withdrawn)", "signed", "no"),
+        ("Consent (can be withdrawn)", "yes (paper form)", "no"),
+        ("Consent (Y if they opted out)", "signed", "Y"),
+        ("Consent (parent/guardian)", "yes", "no"),
+        ("Opted out", "-", "yes"),
         ("Consent (Y/N)", "Y", "Yes (withdrawn in May)"),
         ("Consent", "2026-10-01", "0000-00-00"),
         ("Consent", "01/10/2026", "00/01/1900"),
@@ -208,6 +211,9 @@ def test_a_remark_in_a_consent_heading_hides_no_refusal(tmp_path, headings, agre
         "Name,First name (parent),Last name (parent)\nAda Byron,Bo,Lind",
         "Student,Name (parent/guardian)\nAda Byron,Bo Lind",
         "Member,,Emergency contact\nRef,Full name,Name,Phone\n1,Ada Byron,Bo Lind,0",
+        "Staff list,Manager: Bo Lind\nRef,Name\n1,Ada Byron",
+        ",Doctoral students\nRef,Name\n1,Ada Byron",
+        "Name (as on passport),Display name\nAda Byron,Addie",
         "First name,Last name\nAda Byron,N/A",
         "Name (last),Name (first)\nByron,Ada",
         "Name (as on passport),ID\nAda Byron,1",
@@ -229,9 +235,22 @@ def test_a_ref_with_a_remark_comes_before_a_badge_and_a_parents_photo_is_not_use
     assert (ada.ref, ada.membership.badge, ada.files) == ("1", "9001", [])
 
 
-@pytest.mark.parametrize("text", ["Status,Active\nAda,Gold,No", "Status,Suspended\nAda,Cancelled,No"])
-def test_any_status_column_can_suspend(tmp_path, text):
-    assert people_in_text(tmp_path, f"Name,{text}")[0].membership.suspended
+@pytest.mark.parametrize(
+    ("text", "suspended"),
+    [
+        ("Status,Active\nAda,Gold,No", True),
+        ("Status,Suspended\nAda,Cancelled,No", True),
+        ("Status (set by manager)\nAda,Suspended (unpaid)", True),
+        ("Status,Active (last 30 days)\nAda,Active (paid),No", False),
+        ("Membership status,Student status\nAda,Active,Former", False),
+    ],
+)
+def test_each_kind_of_status_column_can_suspend(tmp_path, text, suspended):
+    assert people_in_text(tmp_path, f"Name,{text}")[0].membership.suspended is suspended
+
+
+def test_a_status_that_its_remark_undoes_is_refused(tmp_path):
+    assert "not understood" in people_in_text(tmp_path, "Name,Status\nAda,Active (frozen)\nBo,Active")[0].fault
 
 
 @pytest.mark.parametrize(("cell", "kept"), [("N/A", False), ("-", False), ("n.a.", False), ("NA", True)])
