@@ -62,10 +62,21 @@ def log_by_hand(gallery: Gallery, who: Person | str, direction: Direction, when:
             raise SidelongError(f"{visit.name} was checked {visit.direction} at that very time. Give another.")
         return visit, False
     visit = gallery.visits.record(who, direction=direction, means=Means.HAND, at=at)
-    if isinstance(who, Person):
-        began_s = at.timestamp() - (direction is Direction.OUT) * gallery.settings.longest_stay_s  # at the earliest
-        forget_export(gallery, day_of(began_s), day_of(at.timestamp()))
+    _forget_export_of(gallery, visit)
     return visit, True
+
+
+def remove_by_hand(gallery: Gallery, visit: Visit) -> None:
+    gallery.remove_visit(visit)
+    _forget_export_of(gallery, visit)
+
+
+def _forget_export_of(gallery: Gallery, visit: Visit) -> None:
+    """The hours of the day on which the visit's stay began have changed, and must be exported again."""
+    if visit.person is not None:
+        at_s = visit.at.timestamp()
+        earliest_s = at_s - (visit.direction is Direction.OUT) * gallery.settings.longest_stay_s
+        forget_export(gallery, day_of(earliest_s), day_of(at_s))
 
 
 def _visits_near(gallery: Gallery, who: Person | str, at: datetime, *, within_s: float) -> list[Visit]:

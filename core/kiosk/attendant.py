@@ -13,11 +13,12 @@ from core.attendance.help_calls import Reason
 from core.gallery import Gallery, Person
 from core.gallery.logs import Direction, Means
 from core.head.face import Face
-from core.kiosk.presence import Presence
+from core.kiosk.presence import Presence, Reader
 from core.kiosk.rate_limit import RateLimit
 from core.kiosk.reception import Display, Reception, Stage
 from core.kiosk.register import Register
 from core.kiosk.reply import Answer, Reply
+from core.kiosk.zone import Place
 from core.recognition.tracks import Scene
 
 REPLY_S = 3.5
@@ -43,7 +44,7 @@ class Attendant:
         self.reply: Reply | None = None
         self._last_said = Reply()
         self._gallery, self._register, self._run, self._changed = gallery, register, run, changed
-        self._presence = Presence()
+        self._presence, self._reader = Presence(), Reader()
         self._limits = {means: RateLimit() for means in (Means.NUMBER, Means.BADGE, Means.GUEST, None)}
         self._named: tuple[str, int | None, Stage] | None = None
         self._receipts: dict[str, Reply] = {}  # by person id, for those who are on a visit
@@ -74,6 +75,11 @@ class Attendant:
         self._awake_s = min(self._awake_s, now_s + WAKING_S)
         self._there_at_start = track_ids if now_s < self._awake_s else self._there_at_start & track_ids
         self._presence.follow(track_ids, now_s)
+        if self.reply is not None:
+            zone = self.reception.zone
+            near_ids = [track.id for track in scene.tracks if zone.place_of(track.face) is Place.INSIDE]
+            if self._reader.is_replaced(near_ids, track_ids, now_s):  # they would take it, and its buttons, for theirs
+                self._end_reply()
         if self.is_comparing:
             self._follow(self.reception.see(scene, now_s), now_s)
 
@@ -91,8 +97,7 @@ class Attendant:
     def tick(self, now_s: float) -> None:
         """Ends a reply that has been shown for long enough."""
         if self.reply is not None and now_s >= self._reply_ends_s:
-            self.reply = None
-            self._changed()
+            self._end_reply()
 
     def take_number(self, means: Means, number: str) -> None:
         """Handles a typed number or a badge. Unknown ones count to a rate limit, past which none is looked up."""
@@ -207,7 +212,11 @@ class Attendant:
         self._run(work, lambda reply: self._show_reply(reply) if self._last_said is pending else None)
 
     def _show_reply(self, reply: Reply) -> None:
-        self.reply = self._last_said = reply
+        self.reply, self._last_said, self._reader = reply, reply, Reader()
         self._reply_ends_s = time.monotonic() + REPLY_S + CHOICE_S * len(reply.choices)
         self._attend_to_nobody()
+        self._changed()
+
+    def _end_reply(self) -> None:
+        self.reply = None
         self._changed()

@@ -1,6 +1,8 @@
-"""Logging each visit once, however often the face is lost and found during it."""
+"""Who stands at the kiosk, however often their face is lost and found."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+
+STEPPING_UP_S = 0.5  # the least that one visitor takes to replace another; a track that breaks is back sooner
 
 
 class Presence:
@@ -27,3 +29,24 @@ class Presence:
 
     def __contains__(self, person_id: str) -> bool:
         return person_id in self._seen_s
+
+
+class Reader:
+    """The visitor for whom a reply is on the screen."""
+
+    def __init__(self) -> None:
+        self._track_id: int | None = None
+        self._others: set[int] = set()
+        self._seen_s = 0.0
+
+    def is_replaced(self, near_ids: Sequence[int], all_ids: Collection[int], now_s: float) -> bool:
+        """True once they have gone and someone else stands there. `near_ids` are in the zone, the nearest first."""
+        if not near_ids:
+            return False
+        if self._track_id not in near_ids:
+            if self._track_id is not None and (near_ids[0] in self._others or now_s - self._seen_s > STEPPING_UP_S):
+                return self._track_id not in all_ids
+            self._track_id = near_ids[0]
+        self._others |= set(all_ids) - {self._track_id}
+        self._seen_s = now_s
+        return False

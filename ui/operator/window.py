@@ -74,7 +74,10 @@ class OperatorWindow(QMainWindow):
         if locked != self._locked.isHidden():
             return
         (self._beside_sign_in if locked else self._beside_matches).addWidget(self.today, 1)
-        self.today.check_out.setEnabled(not locked)
+        for unlocked_only in self.today.check_out, self.today.arrived:
+            unlocked_only.setEnabled(not locked)
+        if locked:
+            self.today.here.setChecked(True)
         # Hide first: if both pages showed for a moment, the window would grow to hold them, and stay so.
         (self._unlocked if locked else self._locked).hide()
         (self._locked if locked else self._unlocked).show()

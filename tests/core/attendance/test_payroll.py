@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from openpyxl import load_workbook
 
-from core.attendance.checking import log_by_hand
+from core.attendance.checking import log_by_hand, remove_by_hand
 from core.attendance.payroll import HoursReport, unexported_hours
 from core.attendance.periods import Period
 from core.gallery import Membership
@@ -96,4 +96,8 @@ def test_a_day_that_is_corrected_after_its_export_is_warned_of_again(gallery, ad
     HoursReport(gallery).export(tmp_path / "hours.csv")
     assert not unexported_hours(gallery)
     log_by_hand(gallery, ada, Direction.OUT, f"{day} 18:00")
+    assert unexported_hours(gallery).startswith(f"Hours of {day} were")
+    extra, _ = log_by_hand(gallery, ada, Direction.OUT, f"{day} 17:00")
+    HoursReport(gallery).export(tmp_path / "hours.csv")
+    remove_by_hand(gallery, extra)
     assert unexported_hours(gallery).startswith(f"Hours of {day} were")

@@ -14,6 +14,7 @@ from core.kiosk.doors.editing import add_rule, rename_kiosk, set_accepted
 from core.kiosk.doors.rules import Rule
 from core.runtime import home as folders
 from tests.support.attending import Door
+from tests.support.kiosk import track
 
 DAY = date.today() + timedelta(days=1)
 
@@ -135,6 +136,20 @@ def test_a_badge_from_someone_who_has_stayed_in_view_is_the_same_visit(site, clo
         clock.now_s += 1
     door.badge("1")
     assert ways(site) == ["in"]
+
+
+@pytest.mark.parametrize(
+    ("waiting", "gap_s", "is_kept"),
+    [([], 0.1, True), ([], 1.0, False), ([track(2, distance_mm=2500)], 0.1, False)],
+    ids=["a broken track", "the next visitor", "the next in the queue"],
+)
+def test_a_reply_and_its_buttons_go_when_someone_else_steps_up(site, clock, waiting, gap_s, is_kept):
+    door = Door(site, clock)
+    door.badge("1")
+    door.see(track(1), *waiting)
+    door.wait(gap_s)
+    door.see(track(2))
+    assert bool(door.attendant.choices) is is_kept
 
 
 def test_spaces_do_not_make_a_second_guest(site, clock):

@@ -162,3 +162,21 @@ def test_the_consent_notice_shows_only_during_an_enrolment_and_its_tick_goes_wit
     enrol.consent.setChecked(True)
     QTest.keyClick(enrol.name, Qt.Key.Key_Escape)
     assert (enrol.notice.isVisible(), today.isVisible(), enrol.consent.isChecked()) == (False, True, False)
+
+
+def test_a_flagged_rows_day_stays_with_its_person_and_goes_with_them(desk, gallery):
+    day, ada, bo = date.today() - timedelta(days=3), gallery.enrol("Ada"), gallery.enrol("Bo")
+    for who, direction, hour in (ada, Direction.IN, 9), (bo, Direction.IN, 9), (bo, Direction.OUT, 12):
+        log_by_hand(gallery, who, direction, f"{day} {hour}:00")
+    dialog = open_dialog(desk, "Visits")
+    dialog.tabs.setCurrentWidget(dialog.hours)
+    table, form = dialog.hours.table, dialog.by_hand
+    until(lambda: sorted(column_of(table, 1)) == ["Ada", "Bo"])
+    for name in "Ada", "Bo":
+        table.selectRow(column_of(table, 1).index(name))
+    assert (form.picker.table.person, form.when.text()) == (None, "")
+    table.selectRow(column_of(table, 1).index("Ada"))
+    form.when.selectAll()  # as Tab does
+    QTest.keyClicks(form.when, "17:30")
+    press(dialog, "Check out", "Ada is checked out")
+    assert gallery.visits.read(person=ada)[0].at.astimezone().date() == day

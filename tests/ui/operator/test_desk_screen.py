@@ -82,6 +82,9 @@ def test_the_roll_call_is_ticked_on_screen_and_outlasts_its_dialog(desk, gallery
     gallery.visits.record("Hal")
     until(lambda: column_of(dialog.table, 0) == ["Grace", "Hal"])
     assert "1 of 3 accounted for" in all_text(dialog)
+    tick(dialog.table, 0, 0)
+    assert column_of(dialog.table, 0) == ["Grace", "Hal"]  # so that a double click cannot tick Hal
+    until(lambda: column_of(dialog.table, 0) == ["Hal"])
 
 
 def test_an_old_roll_calls_ticks_are_dropped(gallery, monkeypatch):

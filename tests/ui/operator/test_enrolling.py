@@ -170,3 +170,15 @@ def test_another_face_does_not_ride_along_with_a_persons_own(desk, gallery):
     click(question.buttons["Add only the other 1 capture"])
     until(lambda: "Added to Ada." in all_text(desk.window))
     assert len(gallery.person(ada.id).capture_ids) == 2
+
+
+def test_a_name_that_came_with_a_ref_goes_with_it_and_with_an_erasure(desk, gallery):
+    ada, form = gallery.enrol("Ada", ref="1040"), desk.window.enrol
+    until(lambda: desk.window.people.table.found)
+    for ref, name in ("1040", "Ada"), ("2977", ""), ("1040", "Ada"):
+        form.ref.selectAll()
+        QTest.keyClicks(form.ref, ref)
+        QTest.keyClick(form.ref, Qt.Key.Key_Return)
+        assert form.name.text() == name
+    gallery.erase(ada.id)
+    until(lambda: form.name.text() == form.ref.text() == "")

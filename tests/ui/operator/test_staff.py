@@ -50,6 +50,7 @@ def test_it_starts_locked_and_shows_only_who_is_here(desk):
     window = desk.window
     assert until(lambda: column_of(window.today.table, 0)) == ["Ada"]
     assert (window.today.roll_call.isVisible(), window.today.check_out.isEnabled()) == (True, False)
+    assert not window.today.arrived.isEnabled()
     assert not any(
         [window.people.isVisible(), window.header.isVisible(), window.live.isVisible(), window.acceptDrops()]
     )

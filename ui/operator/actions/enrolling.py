@@ -34,6 +34,8 @@ class Enrolling(Action):
         self._storing, self._panel = storing, desk.window.enrol
         self._under_way: _UnderWay | None = None
         self._finish_wanted = False
+        self._filled_in: Person | None = None  # whose name was put in the form for their ref
+        desk.directory.removed.connect(self._forget_erased)
         desk.feed.observers.append(self._give_to_capture)
         desk.feed.scene_changed.connect(self._show_progress)
         desk.feed.interrupted.connect(self._break_off)
@@ -44,6 +46,7 @@ class Enrolling(Action):
         self._panel.finish.clicked.connect(self._finish)
         self._panel.cancel.clicked.connect(lambda: self._abandon(""))
         self._panel.ref.editingFinished.connect(self._fill_in_name)
+        self._panel.ref.textEdited.connect(self._take_name_back)
 
     def add_to(self, person: Person, consent: Consent | None = None) -> None:
         async def add() -> None:
@@ -84,7 +87,20 @@ class Enrolling(Action):
     def _fill_in_name(self) -> None:
         """Fills in the name of the member whose ref was typed."""
         if not self._panel.name.text() and (member := self.gallery.with_ref(self._panel.ref.text())):
+            self._filled_in = member
             self._panel.name.setText(member.name)
+
+    def _take_name_back(self) -> None:
+        """A name that came with a mistyped ref must not stay for the right one."""
+        if self._filled_in is not None and self._panel.name.text() == self._filled_in.name:
+            self._panel.name.setText("")
+        self._filled_in = None
+
+    def _forget_erased(self) -> None:
+        member = self._filled_in
+        if member and self.gallery.person(member.id) is None and self._panel.name.text() == member.name:
+            self._filled_in = None
+            self._panel.clear()
 
     def _give_to_capture(self, scene: Scene) -> None:
         """Gives a scene to the capture. Runs on the recognition thread, which alone changes a capture."""

@@ -1,7 +1,10 @@
 """Shows the selected or recognised person in the side panel, and opens the inspector on them."""
 
+import time
 from collections.abc import Sequence
 from functools import partial
+
+from PySide6.QtGui import QCursor
 
 from core.gallery import Person
 from core.inspection.display import PORTRAIT_CANVAS, probe_picture
@@ -15,6 +18,7 @@ from ui.operator.panels.roster.views import BACKGROUND, Tile
 from ui.widgets.pictures import to_image
 from ui.workers.jobs import Job
 
+POINTER_REST_S = 3.0
 LIVE_GAP_MS = 200
 CANVAS = BUST.finer(1.25)
 
@@ -23,6 +27,7 @@ class Inspecting(Action):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         self._panel, self._preset = desk.window.person, ""
+        self._pointer, self._moved_s = QCursor.pos(), time.monotonic()
         self.window.people.table.chosen.connect(self.choose)
         self.window.matches.ranking.chosen.connect(self.choose)
         self._panel.views.strip.actionTriggered.connect(lambda: self._panel.follow.setChecked(False))
@@ -62,8 +67,7 @@ class Inspecting(Action):
         track = scene.subject if scene and self.window.isVisible() else None
         verdict = track.verdict if track else None
         selected_id = self._panel.person.id if self._panel.person else None
-        # Keep the selection while the pointer is on the panel, as it may be on its way to that person's buttons.
-        free = self._panel.follow.isChecked() and not (selected_id and self._panel.underMouse())
+        free = self._panel.follow.isChecked() and not (selected_id and self._is_pointer_on_its_way())
         if verdict and verdict.person and verdict.person.id != selected_id and free:
             self.select(selected_id := verdict.person.id)
         named = verdict.person if verdict else None
@@ -71,6 +75,12 @@ class Inspecting(Action):
             track.face.pose.yaw_deg if track else None,
             named.view_yaw_deg if named and named.id == selected_id else None,
         )
+
+    def _is_pointer_on_its_way(self) -> bool:
+        """True if the pointer has lately moved on the panel, perhaps towards the selected person's buttons."""
+        if (place := QCursor.pos()) != self._pointer:
+            self._pointer, self._moved_s = place, time.monotonic()
+        return self._panel.underMouse() and time.monotonic() - self._moved_s < POINTER_REST_S
 
     def _render(self, person: Person, preset: str, job: Job) -> tuple[list[Tile], list[CaptureCard]]:
         gallery = self.gallery

@@ -24,6 +24,7 @@ class ByHand(Card):
     def __init__(self, dialog: DeskDialog) -> None:
         super().__init__()
         self._dialog, self.picker = dialog, PersonPicker(dialog.desk)
+        self._offered_day: date | None = None  # of the flagged row whose person is marked
         self.picker.table.setAccessibleName("Person to check in or out")
         self.guest = text_field("Guest’s name", "Or a guest’s name")
         self.when = QLineEdit(placeholderText="Now", clearButtonEnabled=True)
@@ -40,12 +41,17 @@ class ByHand(Card):
         self.picker.search.returnPressed.connect(check_in.click)
         self.guest.returnPressed.connect(check_in.click)
         # Choosing a member clears the guest's name, and typing a guest's name clears the member.
-        self.guest.textChanged.connect(lambda text: self.picker.table.mark(None) if text else None)
+        self.guest.textChanged.connect(lambda text: self._unmark() if text else None)
         self.picker.table.chosen.connect(self.guest.clear)
         self.picker.search.textEdited.connect(self.guest.clear)
+        for another in self.picker.table.chosen, self.picker.search.textEdited, self.guest.textEdited:
+            another.connect(self._withdraw_offer)
 
     def offer_correction(self, row: Hours | None) -> None:
         """Fills in the person and the day of a flagged row, leaving the time for the operator to type."""
+        if row is not None and self._offered_day is not None:
+            self._withdraw_offer()
+            self._unmark()
         if row is not None and row.unconfirmed:
             self._dialog.say("The kiosk guessed this check-out. Remove it in the log, and add what happened.", "muted")
         elif row is not None and row.flagged:
@@ -53,12 +59,25 @@ class ByHand(Card):
             self.guest.clear()
             self.picker.search.clear()
             self.picker.table.mark(row.person)
-            self.when.setText(f"{day_of(stay.start_s)} ")
+            self._offered_day = day_of(stay.start_s)
+            self.when.setText(f"{self._offered_day} ")
             missing = "out" if stay.out_s is None else "in"
             self._dialog.say(f"At When, add the time and check the day. Then press Check {missing}.", "muted")
 
+    def _withdraw_offer(self) -> None:
+        if self._offered_day is not None:
+            self._offered_day = None
+            self.when.clear()
+            self._dialog.say("")
+
+    def _unmark(self) -> None:
+        self.picker.search.clear()
+        self.picker.table.mark(None)
+
     def _log(self, direction: Direction) -> None:
         who, when = self.guest.text().strip() or self.picker.table.person, self.when.text().strip() or None
+        if when and self._offered_day and len(when) <= len("HH:MM:SS"):  # Tab selects the day, and typing replaces it
+            when = f"{self._offered_day} {when}"
         if who is None:
             self._dialog.say(f"Choose the person to check {direction}, or type a guest’s name.")
         else:
@@ -68,7 +87,8 @@ class ByHand(Card):
         visit, is_new = logged
         state = "is" if is_new else "was already"
         self._dialog.say(f"{visit.name} {state} checked {visit.direction}: {moment(visit.at)}.", "good")
-        self.picker.table.mark(None)
-        for field in self.picker.search, self.guest, self.when:
+        self._offered_day = None
+        self._unmark()
+        for field in self.guest, self.when:
             field.clear()
         self._dialog.refresh()

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
+from core.attendance.checking import remove_by_hand
 from core.attendance.exporting import export_visits
 from core.attendance.local_time import period
 from core.gallery import Visit
@@ -69,7 +70,7 @@ class LogPage(QWidget):
 
     def _ask_to_remove(self) -> None:
         visit = self.table.require_entry("Select the visit to remove.")
-        remove = partial(self._dialog.save, lambda: self._dialog.gallery.remove_visit(visit), "The visit is removed.")
+        remove = partial(self._dialog.save, lambda: remove_by_hand(self._desk.gallery, visit), "The visit is removed.")
         text = f"{visit.name}, {moment(visit.at)}. Their hours change, and the audit log records it."
         question = self._dialog.confirm(f"Remove this check-{visit.direction}?", text, "Remove", remove)
         self._desk.forget_on_erasure(question, visit.person.id if visit.person else "")
