@@ -1,8 +1,9 @@
 """Who stands at the kiosk, however often their face is lost and found."""
 
+import math
 from collections.abc import Collection, Sequence
 
-STEPPING_UP_S = 0.5  # the least that one visitor takes to replace another; a track that breaks is back sooner
+STEPPING_UP_S = 1.5  # the least that one visitor takes to replace another; one who glances away is back sooner
 
 
 class Presence:
@@ -37,14 +38,17 @@ class Reader:
     def __init__(self) -> None:
         self._track_id: int | None = None
         self._others: set[int] = set()
-        self._seen_s = 0.0
+        self._first_s = self._seen_s = math.inf
 
     def is_replaced(self, near_ids: Sequence[int], all_ids: Collection[int], now_s: float) -> bool:
         """True once they have gone and someone else stands there. `near_ids` are in the zone, the nearest first."""
         if not near_ids:
             return False
-        if self._track_id not in near_ids:
-            if self._track_id is not None and (near_ids[0] in self._others or now_s - self._seen_s > STEPPING_UP_S):
+        self._first_s = min(self._first_s, now_s)
+        if now_s - self._first_s <= STEPPING_UP_S:  # the visitor before them may still be the nearest
+            self._track_id, self._others = near_ids[0], set()
+        elif self._track_id not in near_ids:
+            if near_ids[0] in self._others or now_s - self._seen_s > STEPPING_UP_S:
                 return self._track_id not in all_ids
             self._track_id = near_ids[0]
         self._others |= set(all_ids) - {self._track_id}

@@ -53,14 +53,14 @@ class Outbox:
         paths = self._files()
         with suppress(StorageError, OSError):  # the rest waits for the next time
             for start in range(0, len(paths), SEND_BATCH):
-                batch, visits = paths[start : start + SEND_BATCH], []
+                batch, late = paths[start : start + SEND_BATCH], list[Record]()
                 with self._store.writing() as writer:
                     for path in batch:
                         try:
-                            visits += _store_file(writer, path)
+                            late = _store_file(writer, path, late)
                         except DamagedError:
                             log.warning("The waiting entry %s is damaged and is dropped.", path.name)
-                    _settle_later_visits(writer, visits)
+                    _settle_later_visits(writer, late)
                 for path in batch:
                     path.unlink(missing_ok=True)
 
@@ -138,21 +138,26 @@ def _settle_later_visits(writer: Writer, late: Sequence[Record]) -> None:
             unsettled = {key: value for key, value in visit.items() if key != "guessed"}
             unsettled |= {"direction": "both", "here_since_s": visit["time_s"] - stay_s, "repeat_s": repeat_s}
             settled = with_direction(writer.connection, writer.store, unsettled)
-            if settled is not None and settled["direction"] != visit["direction"]:
+            if settled is None and visit["only_if"] == "first":
+                remove_visit(writer, visit["id"])
+            elif settled is not None and settled["direction"] != visit["direction"]:
                 remove_visit(writer, visit["id"])
                 write_log_records(writer, "visit", [settled])
                 queue_visit(writer, settled, event_id=new_id("v"))  # which sorts after the removal's
 
 
-def _store_file(writer: Writer, path: Path) -> list[Record]:
-    """Stores a queued file. Returns its visit, if it holds one."""
+def _store_file(writer: Writer, path: Path, late: list[Record]) -> list[Record]:
+    """Stores a queued file. Takes and returns the `late` visits, after which directions have yet to be settled."""
     vault = writer.store.vault
     if path.parent.name != "outbox":
         queue_event(writer, path.parent.name, vault.open_record(path.read_bytes(), ("backlog", path.name)))
-        return []
+        return late
     kind, record = vault.open_record(path.read_bytes(), ("outbox",))
+    if record.get("only_if"):  # it is dropped for good if the directions before it say so
+        _settle_later_visits(writer, late)
+        late = []
     stored = _store(writer, kind, record)
-    return [stored] if kind == "visit" else []
+    return [*late, stored] if kind == "visit" else late
 
 
 def _store(writer: Writer, kind: str, record: Record) -> Record:

@@ -19,10 +19,10 @@ PAUSED = frozenset({"suspended", "blocked", "banned", "frozen", "onhold", "inact
 ENDED = frozenset({"cancelled", "canceled", "expired", "ended", "left", "lapsed", "former", "terminated"})
 YES = frozenset({"yes", "y", "true", "1", "ja", "oui", "si", "wahr", "vrai"})
 NO = frozenset({"no", "n", "false", "0", "nein", "non", "falsch", "faux"})
-MISGIVINGS = PAUSED | ENDED | {"no", "not", "only", "withdrawn", "declined", "refused"}
+# The words of a remark that cannot undo the cell, as in "Yes (paper form)". Any other might: "Yes (revoked)".
+HARMLESS = re.compile(r"paper|form|signed|written|verbal|e?mail|online|parent|guardian|paid|since|by|via|on|in|\d+")
 AGREED = re.compile(r"given|signed|agreed|consented|granted|ok|[✓✔☑✅]\ufe0f?", re.IGNORECASE)
 A_DATE = re.compile(r"(?!.*(\b0+\b[-./]|1899|1900))\d+([-./])\d+\2\d+")  # not the zero that stands for an empty one
-ANSWERS = re.compile(r"\by(es)? ?/ ?no?\b", re.IGNORECASE)
 SPEAKS_OF_REFUSAL = re.compile("^(?!.*(can|may|given)).*(opt(ed)?out|declin|refus|withdr)")
 EITHER_ORDER = re.compile(r"(\d\d?)([/ -]|\. ?)(\d\d?)\2\d")
 MAX_DATE_CHARACTERS = 60
@@ -64,9 +64,9 @@ class DateColumn:
 
 @lru_cache(maxsize=1024)  # a column of statuses or groups repeats a few words
 def word_in(cell: str) -> str:
-    """The cell `squeezed`. A remark is left out, unless it is all there is or undoes it, as in "Active (frozen)"."""
-    word, has_misgiving = bare(cell), not MISGIVINGS.isdisjoint(re.findall(r"\w+", remark_in(cell)))
-    return squeezed(cell) if not word or (has_misgiving and word not in PAUSED | ENDED | NO) else word
+    """The cell `squeezed`. A remark is left out if it is harmless, or gives the reason for a suspension."""
+    word, is_harmless = bare(cell), all(map(HARMLESS.fullmatch, re.findall(r"\w+", remark_in(cell))))
+    return word if word in PAUSED | ENDED or (word and is_harmless) else squeezed(cell)
 
 
 def is_blank(cell: str) -> bool:
@@ -93,7 +93,7 @@ def gives_consent(cell: str, heading: str) -> bool:
 
     Under a remark that could be read either way, such as "(Y if they opted out)", only a word such as "given" counts.
     """
-    remark = squeezed(ANSWERS.sub("", remark_in(heading)))
+    remark = squeezed(remark_in(heading))
     if re.fullmatch(DECLINED, bare(heading)) or re.fullmatch(DECLINED, remark):
         return is_blank(cell) or word_in(cell) in NO
     is_yes = word_in(cell) in YES or A_DATE.fullmatch(cell) is not None

@@ -1,7 +1,7 @@
 """What the columns of a list of people mean, going by their headings."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from enum import StrEnum
 from functools import lru_cache
 
@@ -23,8 +23,8 @@ class Meaning(StrEnum):
 
 
 NAMES = frozenset({Meaning.NAME, Meaning.FIRST_NAME, Meaning.LAST_NAME})
-GATHERED = frozenset({Meaning.PHOTO, Meaning.GROUPS, Meaning.CONSENT})  # every column that fits is taken
-REPEATABLE = GATHERED | {Meaning.UNUSED, Meaning.SUSPENDED}
+# Every column that fits one of these is taken.
+REPEATABLE = frozenset({Meaning.PHOTO, Meaning.GROUPS, Meaning.CONSENT, Meaning.SUSPENDED, Meaning.UNUSED})
 
 _PERSON = "(member|staff|emp|employee|student|customer|client|person)"
 _WHO = f"({_PERSON}|membership|personnel|user|payroll)"
@@ -37,12 +37,13 @@ DECLINED = (
     f"((of|from)?{_FACE})"
 )
 REMARK = re.compile(r"\((.*?)\)")
+ANSWERS = re.compile(r"\by(es)? ?/ ?no?\b")
 SOMEONE_ELSE = re.compile(
-    r"\b(parent|guardian|mother|father|emergency|kin|spouse|partner|carer|manager|supervisor|sponsor|doctor"
-    r"|notfall\w*|eltern|urgence|emergencia)s?\b"
+    r"(?<!by )\b((grand|step)?(parent|mother|father)|guardian|emergency|kin|spouse|partner|carer|manager|supervisor"
+    r"|sponsor|doctor|notfall\w*|eltern|urgence|emergencia)s?(?![a-z])"
 )
-# A parent may consent and a manager may suspend, but these must be the member's own.
-PERSONAL = NAMES | {Meaning.REF, Meaning.BADGE, Meaning.PHOTO}
+# A parent may consent and a manager may suspend, but every other column must be the member's own.
+PERSONAL = frozenset(Meaning) - {Meaning.CONSENT, Meaning.SUSPENDED}
 # These hold the name only where no other column does: beside "First name", "Membership" is something else.
 LOOSE_NAMES = [f"{_PERSON}|personnel|user", f"{_WHO}s?name"]
 # Patterns of `bare` headings, the closest first. A bare "No." or "#" may only count the rows, so it is no ref.
@@ -67,7 +68,7 @@ HEADINGS = {
         "(valid|paid|active)(until|to|thr(u|ough))|(contract)?(until|ends?|expir(y|es|ation))(date|on)?|leavingdate"
         "|gultigbis|datedefin|fechadefin",
     ],
-    Meaning.SUSPENDED: ["suspended|blocked|frozen|gesperrt|suspendu|suspendido", f"{_WHO}?status", "(is)?active"],
+    Meaning.SUSPENDED: [f"suspended|blocked|frozen|gesperrt|suspendu|suspendido|{_WHO}?status|(is)?active"],
     Meaning.CONSENT: [
         f"({_FACE}|gdpr|has)(consent(ed)?|opt(ed)?in)(form)?(given|signed|received|obtained|date)?"
         f"|consent(to|for){_FACE}|fac(e|ial)recognition|einwilligung|consentement|consentimiento"
@@ -103,8 +104,8 @@ def heads_a_manifest(header: Sequence[str]) -> bool:
 
 
 def remark_in(text: str) -> str:
-    """What stands in brackets, in lower case. The "(s)" of a plural is no remark."""
-    return " ".join(each for each in REMARK.findall(folded(text[:200])) if each != "s")
+    """What stands in brackets, in lower case. The "(s)" of a plural and "(Y/N)" are no remarks."""
+    return ANSWERS.sub("", " ".join(each for each in REMARK.findall(folded(text[:200])) if each != "s"))
 
 
 def guess_meanings(header: Sequence[str], *, is_manifest: bool = False) -> list[Meaning]:
@@ -120,15 +121,29 @@ def guess_meanings(header: Sequence[str], *, is_manifest: bool = False) -> list[
             fitting = [place for place in free if re.fullmatch(pattern, words[place])]
             # A remark may make a column about something else, as in "Expiry (first aid)".
             plain = [place for place in fitting if not remarks[place]]
-            if meaning not in GATHERED:
-                best = plain or ([] if meaning in meanings else fitting)
+            if meaning not in REPEATABLE:
+                best = plain or fitting
                 fitting = [place for place in best if words[place] == words[best[0]]]
             for place in fitting:
                 meanings[place] = meaning
-            # Each kind of status column counts, and so does a plain consent beside "Consent (newsletter)".
-            if fitting and meaning is not Meaning.SUSPENDED and (plain or meaning is not Meaning.CONSENT):
+            if plain or (fitting and meaning is not Meaning.CONSENT):  # "Consent (newsletter)" hides no other consent
                 break
+    for place in _other_statuses(
+        {at: words[at] for at in range(len(header)) if meanings[at] is Meaning.SUSPENDED}, remarks
+    ):
+        meanings[place] = Meaning.UNUSED
     loose = [place for pattern in LOOSE_NAMES for place in own if re.fullmatch(pattern, words[place])]
     if loose and NAMES.isdisjoint(meanings):
         meanings[loose[0]] = Meaning.NAME
     return meanings
+
+
+def _other_statuses(statuses: Mapping[int, str], remarks: Sequence[str]) -> list[int]:
+    """The places of "Active (last 30 days)" beside another status, and of "Student status" beside the membership's."""
+    has_membership = any(word.startswith("member") for word in statuses.values())
+    return [
+        place
+        for place, word in statuses.items()
+        if (word.endswith("active") and remarks[place] and len(statuses) > 1)
+        or (has_membership and word == "studentstatus")
+    ]

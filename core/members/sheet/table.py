@@ -147,8 +147,7 @@ def _headings(cells: list[str], above: list[str]) -> list[str]:
 
 def _is_someone_else(label: str) -> bool:
     """True for "Parent or guardian 1", and not for a title such as "Manager: Jo Lind"."""
-    rest, found = SOMEONE_ELSE.subn("", label)
-    return bool(found and re.fullmatch(r"([\W\d]|contact|details|information|next of|or|and|s)*", rest))
+    return SOMEONE_ELSE.search(label) is not None and not re.search(r":\s*\w", label)
 
 
 def _rows_below(path: Path, header: _Header, rows: Rows) -> Rows:

@@ -139,17 +139,46 @@ def test_a_badge_from_someone_who_has_stayed_in_view_is_the_same_visit(site, clo
 
 
 @pytest.mark.parametrize(
-    ("waiting", "gap_s", "is_kept"),
-    [([], 0.1, True), ([], 1.0, False), ([track(2, distance_mm=2500)], 0.1, False)],
-    ids=["a broken track", "the next visitor", "the next in the queue"],
+    ("waiting", "stay_s", "gap_s", "is_kept"),
+    [
+        pytest.param([], 2, 1, True, id="a glance away"),
+        pytest.param([], 2, 2, False, id="the next visitor"),
+        pytest.param([track(2, distance_mm=2500)], 2, 0.1, False, id="the next in the queue"),
+        pytest.param([track(2, distance_mm=2500)], 0.3, 0.1, True, id="the one before them leaves"),
+    ],
 )
-def test_a_reply_and_its_buttons_go_when_someone_else_steps_up(site, clock, waiting, gap_s, is_kept):
+def test_a_reply_and_its_buttons_go_when_someone_else_steps_up(site, clock, waiting, stay_s, gap_s, is_kept):
     door = Door(site, clock)
     door.badge("1")
-    door.see(track(1), *waiting)
-    door.wait(gap_s)
+    for wait_s in stay_s, gap_s:
+        door.see(track(1), *waiting)
+        door.wait(wait_s)
     door.see(track(2))
     assert bool(door.attendant.choices) is is_kept
+
+
+def test_a_refused_check_out_is_judged_after_the_late_visits_before_it(site, clock, tmp_path, monkeypatch):
+    add_rule(site, Rule(start_minute=6 * 60, end_minute=18 * 60))
+    monkeypatch.setattr(folders, "state_folder", lambda: tmp_path / "second machine")
+    with open_gallery(tmp_path / "g.db") as other:
+        front, back = Door(site, clock, name="Front"), Door(other, clock, name="Back")
+        badge_at(clock, 8, front)
+        with outage(tmp_path, other, site):
+            badge_at(clock, 12, front)
+            badge_at(clock, 13, back)
+            badge_at(clock, 18.5, front)
+    assert ways(site) == ["in", "out"] * 2
+
+
+def test_a_restarts_check_in_goes_when_an_earlier_one_arrives_late(site, clock, tmp_path, monkeypatch):
+    monkeypatch.setattr(folders, "state_folder", lambda: tmp_path / "second machine")
+    with open_gallery(tmp_path / "g.db") as other:
+        front, ada = Door(site, clock, name="Front"), site.find("1")
+        with outage(tmp_path, other, site):
+            badge_at(clock, 8, front)
+            clock.set(DAY, 10)
+            Door(other, clock, name="Back", empty=False).face(ada)
+    assert ways(site) == ["in"]
 
 
 def test_spaces_do_not_make_a_second_guest(site, clock):

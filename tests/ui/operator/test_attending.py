@@ -176,6 +176,11 @@ def test_a_flagged_rows_day_stays_with_its_person_and_goes_with_them(desk, galle
         table.selectRow(column_of(table, 1).index(name))
     assert (form.picker.table.person, form.when.text()) == (None, "")
     table.selectRow(column_of(table, 1).index("Ada"))
+    QTest.keyClicks(form.when, "17:00")
+    QTest.keyClicks(form.guest, "Jo")
+    assert form.when.text() == f"{day} 17:00"
+    for name in "Bo", "Ada":
+        table.selectRow(column_of(table, 1).index(name))
     form.when.selectAll()  # as Tab does
     QTest.keyClicks(form.when, "17:30")
     press(dialog, "Check out", "Ada is checked out")

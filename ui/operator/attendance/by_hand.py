@@ -46,6 +46,7 @@ class ByHand(Card):
         self.picker.search.textEdited.connect(self.guest.clear)
         for another in self.picker.table.chosen, self.picker.search.textEdited, self.guest.textEdited:
             another.connect(self._withdraw_offer)
+        self.when.textEdited.connect(lambda text: None if text else self._withdraw_offer())
 
     def offer_correction(self, row: Hours | None) -> None:
         """Fills in the person and the day of a flagged row, leaving the time for the operator to type."""
@@ -66,8 +67,9 @@ class ByHand(Card):
 
     def _withdraw_offer(self) -> None:
         if self._offered_day is not None:
+            if self.when.text().strip() == str(self._offered_day):  # what the operator typed stays
+                self.when.clear()
             self._offered_day = None
-            self.when.clear()
             self._dialog.say("")
 
     def _unmark(self) -> None:

@@ -192,6 +192,8 @@ def test_every_row_with_anything_in_it_is_listed_once(tmp_path_factory, rows):
         ("Consent (parent/guardian)", "yes", "no"),
         ("Opted out", "-", "yes"),
         ("Consent (Y/N)", "Y", "Yes (withdrawn in May)"),
+        ("Consent", "Yes (signed 1/10/2026)", "Yes (revoked 3 May)"),
+        ("Consent", "Yes (by email)", "Yes (except face)"),
         ("Consent", "2026-10-01", "0000-00-00"),
         ("Consent", "01/10/2026", "00/01/1900"),
         ("Consent (newsletter),Photo consent", "yes,yes", "yes,no"),
@@ -211,6 +213,9 @@ def test_a_remark_in_a_consent_heading_hides_no_refusal(tmp_path, headings, agre
         "Name,First name (parent),Last name (parent)\nAda Byron,Bo,Lind",
         "Student,Name (parent/guardian)\nAda Byron,Bo Lind",
         "Member,,Emergency contact\nRef,Full name,Name,Phone\n1,Ada Byron,Bo Lind,0",
+        ",,In case of emergency\nRef,Full name,Name\n1,Ada Byron,Bo Lind",
+        ",,Primary guardian\nRef,Full name,Name\n1,Ada Byron,Bo Lind",
+        "Student,Name (parent1),Name (grandparent)\nAda Byron,Bo Lind,Cy Lind",
         "Staff list,Manager: Bo Lind\nRef,Name\n1,Ada Byron",
         ",Doctoral students\nRef,Name\n1,Ada Byron",
         "Name (as on passport),Display name\nAda Byron,Addie",
@@ -242,6 +247,12 @@ def test_a_ref_with_a_remark_comes_before_a_badge_and_a_parents_photo_is_not_use
         ("Status,Suspended\nAda,Cancelled,No", True),
         ("Status (set by manager)\nAda,Suspended (unpaid)", True),
         ("Status,Active (last 30 days)\nAda,Active (paid),No", False),
+        ("Suspended,Blocked\nAda,No,Yes", True),
+        ("Suspended,Status (HR)\nAda,No,Terminated", True),
+        ("Status,Status (access)\nAda,Active,Blocked", True),
+        ("Employee status,Status\nAda,Full-time,Terminated", True),
+        ("Status,Active (Y/N)\nAda,Gold,N", True),
+        ("Status,Status (membership)\nAda,Gold,Cancelled", True),
         ("Membership status,Student status\nAda,Active,Former", False),
     ],
 )
@@ -249,8 +260,20 @@ def test_each_kind_of_status_column_can_suspend(tmp_path, text, suspended):
     assert people_in_text(tmp_path, f"Name,{text}")[0].membership.suspended is suspended
 
 
-def test_a_status_that_its_remark_undoes_is_refused(tmp_path):
-    assert "not understood" in people_in_text(tmp_path, "Name,Status\nAda,Active (frozen)\nBo,Active")[0].fault
+@pytest.mark.parametrize("status", ["Active (frozen)", "Active (on hold)", "Active (paused)"])
+def test_a_status_that_its_remark_may_undo_is_refused(tmp_path, status):
+    assert "not understood" in people_in_text(tmp_path, f"Name,Status\nAda,{status}\nBo,Active")[0].fault
+
+
+def test_a_remark_keeps_a_group_and_an_end_date_from_meaning_none(tmp_path):
+    ada, bo = people_in_text(tmp_path, "Name,Group,Expiry\nAda,Permanent (nights),\nBo,,Ongoing (until 2026-03-01)")
+    assert list(ada.membership.groups) == ["Permanent (nights)"]
+    assert "not a whole date" in bo.fault
+
+
+def test_someone_elses_expiry_and_group_are_not_used(tmp_path):
+    (ada,) = people_in_text(tmp_path, ",Line manager\nName,Department,Expiry (partner)\nAda,Board,2020-01-31")
+    assert (ada.membership.groups, ada.membership.until) == (None, None)
 
 
 @pytest.mark.parametrize(("cell", "kept"), [("N/A", False), ("-", False), ("n.a.", False), ("NA", True)])
