@@ -77,6 +77,10 @@ class Matcher(Protocol):
         """As `observe`, for keeping thousands: it does now the work that lets it drop the picture."""
         return self.observe(face)
 
+    def observe_as(self, face: Face, person_id: str) -> Any:
+        """As `observe`, for a face that is taken for this person. No shortlist may then leave them out."""
+        return self.observe(face)
+
     def observe_together(self, faces: Sequence[Face]) -> Any | None:
         """One probe from several frames of one face, the newest last. None if the method cannot combine them."""
         return None

@@ -16,6 +16,8 @@ from core.matching.protocol import Likeness, Matcher, Template
 DECISIVE_MARGIN = 1.5
 # They are also skipped for one this far under the threshold. On the public sets no name is lost by it.
 HOPELESS_MARGIN = 2.0
+# Someone in any gallery reaches this by chance. One who does no better is no rival to a name that is being kept.
+CHANCE_SCORE = 0.0
 
 
 class Score(NamedTuple):
@@ -39,21 +41,27 @@ class Scorer:
         self._people -= removed
         self._people.update(added)
 
-    def rank(self, face: Face, *, limit: int, threshold: float = math.inf, without: str = "") -> list[Score]:
+    def rank(
+        self, face: Face, *, limit: int, threshold: float = math.inf, without: str = "", expected: str = ""
+    ) -> list[Score]:
         """The `limit` likeliest people, best first. Given the `threshold` for a name, a clear case takes less work.
 
         The person `without` is left out before scoring, so that a second record of theirs is not taken for the cohort.
+        The person `expected` is compared in full, however many others look more alike at first.
         """
         if not self._people:
             return []
-        return self.rank_probe(self.matcher.observe(face), limit=limit, threshold=threshold, without=without)
+        probe = self.matcher.observe_as(face, expected)
+        return self.rank_probe(probe, limit=limit, threshold=threshold, without=without, expected=expected)
 
     def rank_together(self, faces: Sequence[Face], *, limit: int, threshold: float) -> list[Score]:
         """As `rank`, for several frames of one face. Empty if the method cannot combine them."""
         probe = self.matcher.observe_together(faces)
         return [] if probe is None else self.rank_probe(probe, limit=limit, threshold=threshold)
 
-    def rank_probe(self, probe: object, *, limit: int, threshold: float = math.inf, without: str = "") -> list[Score]:
+    def rank_probe(
+        self, probe: object, *, limit: int, threshold: float = math.inf, without: str = "", expected: str = ""
+    ) -> list[Score]:
         """As `rank`, for a face that the method has observed already."""
         ranking: list[Score] = []
         for answer in self.matcher.compare(probe) if self._people else ():
@@ -65,7 +73,10 @@ class Scorer:
                 Score(likeness.people[row], float(values[row]), float(likeness.view_yaws_deg[row]))
                 for row in np.argsort(-values, kind="stable")[: max(limit, 2)]
             ]
-            if ranking[0].value - DECISIVE_MARGIN > max([threshold, *(score.value for score in ranking[1:])]):
+            rivals = [
+                each.value for each in ranking[1:] if ranking[0].person_id != expected or each.value > CHANCE_SCORE
+            ]
+            if ranking[0].value - DECISIVE_MARGIN > max([threshold, *rivals]):
                 break
             if ranking[0].value + HOPELESS_MARGIN < threshold < math.inf and not likeness.is_provisional:
                 break

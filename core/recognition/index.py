@@ -78,9 +78,11 @@ class GalleryIndex:
     def is_calibrated(self) -> bool:
         return self._scorer.calibration is not None
 
-    def rank(self, face: Face, *, limit: int, threshold: float, without: str = "") -> list[Candidate]:
+    def rank(
+        self, face: Face, *, limit: int, threshold: float, without: str = "", expected: str = ""
+    ) -> list[Candidate]:
         with self._matching:
-            scores = self._scorer.rank(face, limit=limit, threshold=threshold, without=without)
+            scores = self._scorer.rank(face, limit=limit, threshold=threshold, without=without, expected=expected)
         return self._candidates(scores)
 
     def rank_together(self, faces: Sequence[Face], *, limit: int, threshold: float) -> list[Candidate]:

@@ -151,16 +151,16 @@ class Recogniser:
         """One ranking from several frames of one face. Empty if the method cannot combine them."""
         return self._index.rank_together(faces, limit=RANKING_LENGTH, threshold=self.status.threshold)
 
-    def judge(self, face: Face, *, threshold: float | None = None) -> Verdict:
+    def judge(self, face: Face, *, threshold: float | None = None, expected: str = "") -> Verdict:
         """The verdict on one observation of a face. Nobody is called a stranger while someone's template is missing.
 
-        A track that asks only whether this is still the same person gives a `threshold` of its own.
+        A track that asks only whether this is still the `expected` person gives a `threshold` of its own.
         """
         index, status = self._index, self.status
         if self.gallery.out_of_date or not index.is_loaded:
             return judge_face(face, [], threshold=0, doubt=OUT_OF_DATE_HINT if index.is_loaded else LOADING_HINT)
         threshold = status.threshold if threshold is None else threshold
-        ranking = index.rank(face, limit=RANKING_LENGTH, threshold=threshold)
+        ranking = index.rank(face, limit=RANKING_LENGTH, threshold=threshold, expected=expected)
         doubt = "" if index.is_calibrated else UNCALIBRATED_HINT
         verdict = judge_face(face, ranking, threshold=threshold, doubt=doubt)
         if verdict.outcome is Outcome.UNKNOWN and not status.ready:

@@ -66,7 +66,7 @@ class Replay:
     def follow(self, frame, previous):
         return replace(self._shown.face, frame=frame)
 
-    def judge(self, face, *, threshold):
+    def judge(self, face, **_):
         return self._shown.verdict
 
     def rank_together(self, faces):

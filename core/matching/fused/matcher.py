@@ -35,7 +35,8 @@ MIN_CLARITY = 0.85  # few ordinary portraits are below it, and most with a cap a
 class FusedProbe:
     """It keeps the face only if that has a shape to compare."""
 
-    def __init__(self, face: Face, crops: Crops | PooledCrops) -> None:
+    def __init__(self, face: Face, crops: Crops | PooledCrops, expected_id: str = "") -> None:
+        self.expected_id = expected_id
         self.crops, self.view_yaw_deg = crops, nearest_view_yaw_deg(face.pose.yaw_deg)
         self.shaped_face = face if face.fitted_to_depth else None
 
@@ -75,6 +76,9 @@ class FusedMatcher(Matcher):
         crops.finish(PROBE_CROPS)
         return FusedProbe(face, crops)
 
+    def observe_as(self, face: Face, person_id: str) -> FusedProbe:
+        return FusedProbe(face, self._crops_of(face), person_id)
+
     def observe_together(self, faces: Sequence[Face]) -> FusedProbe:
         return FusedProbe(faces[-1], PooledCrops([self._crops_of(face) for face in faces]))
 
@@ -98,11 +102,11 @@ class FusedMatcher(Matcher):
         likeness = self._by_embedding(probe, 1)
         yield likeness._replace(is_provisional=is_profile)
         if is_profile:
-            yield from self._with_shapes(probe, likeness, dict.fromkeys(self._leaders(likeness)[:RIVALS], 1.0))
+            yield from self._with_shapes(probe, likeness, dict.fromkeys(self._leaders(probe, likeness)[:RIVALS], 1.0))
         likeness = self._by_embedding(probe, PROBE_CROPS)
         yield likeness._replace(is_provisional=is_profile)
         if has_shape:
-            order = self._leaders(likeness)
+            order = self._leaders(probe, likeness)
             cohort = standing_for(len(order), SHAPE_SHORTLIST)
             yield from self._with_shapes(probe, likeness, {order[at]: cohort[at] for at in np.flatnonzero(cohort)})
 
@@ -122,14 +126,16 @@ class FusedMatcher(Matcher):
 
     def _by_embedding(self, probe: FusedProbe, count: int) -> Likeness:
         embedding, pose_deg = probe.crops.embedding(count), probe.crops.pose_deg
-        people, z_scores, conditions = self._vectors.neighbours(embedding, pose_deg, is_grey=probe.crops.is_grey)
+        people, z_scores, conditions = self._vectors.neighbours(
+            embedding, pose_deg, is_grey=probe.crops.is_grey, expected_id=probe.expected_id
+        )
         views = np.full(len(people), probe.view_yaw_deg)
         return Likeness(people, z_scores, conditions, np.zeros(len(people)), views)
 
-    def _leaders(self, likeness: Likeness) -> list[str]:
-        """Those who have a shape, the likeliest first."""
+    def _leaders(self, probe: FusedProbe, likeness: Likeness) -> list[str]:
+        """Those who have a shape: the expected person, and then the likeliest first."""
         order = [likeness.people[row] for row in np.argsort(-likeness.values).tolist()]
-        return [person for person in order if person in self._shapes]
+        return sorted(filter(self._shapes.__contains__, order), key=lambda person: person != probe.expected_id)
 
     def _with_shapes(self, probe: FusedProbe, likeness: Likeness, chosen: Mapping[str, float]) -> Iterator[Likeness]:
         """A weighted sum of the two z-scores for the chosen, scaled so that an impostor's keeps its spread.

@@ -58,7 +58,9 @@ class VectorTable:
         self._rows.update(zip(added, range(first, end), strict=True))
         self._people += added
 
-    def neighbours(self, embedding: Array, pose_deg: Array, *, is_grey: bool = False) -> Neighbours:
+    def neighbours(
+        self, embedding: Array, pose_deg: Array, *, is_grey: bool = False, expected_id: str = ""
+    ) -> Neighbours:
         compensation, yaw_deg, size = self._compensation, np.minimum(pose_deg[0], 90), len(self._people)
         steep = steepness(pose_deg)
         view = SIDE if yaw_deg > SIDE_YAW_DEG else STEEP if steep else FRONT
@@ -69,6 +71,8 @@ class VectorTable:
         probe = Seen(vector, yaw_deg, compensation.clarity(embedding, pose_deg), steep, is_grey)
         similarity = self._similarities[view]
         rows = self._shortlist(view, vector - similarity.mean)
+        if expected_id in self._rows:
+            rows = np.union1d(rows, [self._rows[expected_id]])
         people = [self._people[row] for row in rows.tolist()]
         return Neighbours(people, similarity.z_scores(probe, rows), similarity.conditions(probe, rows))
 

@@ -12,6 +12,7 @@ from dataclasses import dataclass, replace
 from statistics import fmean
 
 from core.head.face import Face
+from core.matching.scorer import CHANCE_SCORE
 from core.recognition.verdict import Candidate, Outcome, Verdict, decide
 
 AGREEING_OBSERVATIONS = 3  # a tenth of a second, so that one odd frame gives no name
@@ -62,9 +63,7 @@ class Evidence:
         self._observations = 0
         self._chances_used = chances_used
         self._unmatched_s: defaultdict[int, float] = defaultdict(float)  # by the gallery's revision
-        self._favouring: deque[tuple[Candidate, Face | None]] = deque(
-            maxlen=AGREEING_AFTER_A_SPOOF
-        )  # one person, in a row
+        self._favouring = deque[tuple[Candidate, Face | None]](maxlen=AGREEING_AFTER_A_SPOOF)  # one person, in a row
         self._latest: Outcome | None = None
         self._agreeing = 0
         self._observed_s = -math.inf
@@ -93,10 +92,12 @@ class Evidence:
         self._observed_s, self._revision = observation.time_s, standard.revision
         self._best_yaw_deg = min(self._best_yaw_deg, abs(observation.yaw_deg))
         seen, threshold = observation.verdict, standard.favouring_threshold(steady=observation.steady)
-        favoured = decide(seen.candidates, threshold=threshold, live=seen.live)
+        named = self.verdict.person
+        contenders = [each for each in seen.candidates if not named or each.id == named.id or each.score > CHANCE_SCORE]
+        favoured = replace(decide(contenders, threshold=threshold, live=seen.live), candidates=seen.candidates)
         self.favoured_id = None if favoured.person is None else favoured.person.id
         self._observations += 1
-        if (named := self.verdict.person) is not None:
+        if named is not None:
             if self.favoured_id == named.id:
                 self.verdict = favoured
                 return

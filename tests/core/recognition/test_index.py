@@ -30,7 +30,7 @@ class PixelMatcher(Matcher):
     def update(self, added, removed=()):
         self.people = {key: value for key, value in (self.people | added).items() if key not in removed}
 
-    def rank(self, face, *, limit, threshold, without):
+    def rank(self, face, *, limit, **_):
         found = [key for key, each in self.people.items() if (each["pixels"] == face.frame.colour).all((1, 2, 3)).any()]
         return [Score(key, 9, 0) for key in found[:limit]]
 

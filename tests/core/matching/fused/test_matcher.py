@@ -169,6 +169,16 @@ def test_in_profile_two_leaders_get_an_early_shape_so_that_a_twin_stays_level(sc
         assert values["twin"] == pytest.approx(values[CAST[0].name], abs=1e-3)
 
 
+def test_the_expected_person_is_among_the_first_whose_shapes_are_compared(scorer, simulated):
+    scorer.update({person.name: scorer.matcher.describe([simulated(person)]) for person in CAST[:4]})
+    probe = simulated(CAST[0], -85, seed=1)
+    plain, shaped, *_ = scorer.matcher.compare(scorer.matcher.observe(probe))
+    last = int(plain.values.argmin())
+    assert shaped.values[last] == plain.values[last]
+    plain, shaped, *_ = scorer.matcher.compare(scorer.matcher.observe_as(probe, plain.people[last]))
+    assert shaped.values[last] != plain.values[last]
+
+
 def test_noisy_frames_match_better_together_than_each_alone(models):
     person, random = CAST[0], np.random.default_rng(0)
     with recogniser_knowing(*CAST[:3]) as recogniser:

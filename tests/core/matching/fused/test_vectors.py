@@ -100,6 +100,12 @@ def test_the_calibration_is_fitted_on_galleries_that_are_compared_in_full():
     assert METHODS["fused"].trial_gallery <= vectors.COHORT
 
 
+def test_the_expected_person_joins_a_shortlist_that_would_leave_them_out():
+    table, pose_deg = table_of({seed: template(embedding(seed)) for seed in range(700)}), np.zeros(2)
+    shortlist = set(table.neighbours(-embedding(7), pose_deg).people)
+    assert set(table.neighbours(-embedding(7), pose_deg, expected_id=7).people) - shortlist == {7}
+
+
 @pytest.mark.parametrize("size", [700, 3000])
 def test_a_shortlist_and_a_sampled_cohort_change_little_at_the_top(monkeypatch, size):
     templates = {seed: template(embedding(seed)) for seed in range(size)}

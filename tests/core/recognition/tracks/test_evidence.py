@@ -54,6 +54,13 @@ def test_a_name_stands_on_what_one_impostor_in_a_thousand_scores_against_that_pe
     assert set(named.see(ada=1.01, yaw_deg=85, times=300)) == {"ada"}
 
 
+def test_in_a_large_gallery_only_a_rival_above_chance_takes_a_name_away(named):
+    named.standard = Standard(3.0, 1, dict.fromkeys(["ada", "bo", *range(99_998)], 1))
+    assert named.see(ada=-1.5, bo=-0.5) == ["ada"]
+    assert len(named.evidence.verdict.candidates) == 2
+    assert named.see(ada=0.5, bo=0.1) == [None]
+
+
 def test_a_poor_picture_that_still_matches_leaves_the_name(named):
     assert named.see(ada=5, doubt="Blurred.") == ["ada"]
 
