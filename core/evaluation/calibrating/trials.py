@@ -3,6 +3,7 @@
 import zlib
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from copy import copy
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -65,7 +66,10 @@ def calibration_from(
 
     def cells_of(which: int) -> list[Impostors]:
         matcher = variant.matcher(plain.learn([one for each in everyone for one in each.half(1 - which).examples()]))
-        visited = [each._replace(probes=each.half(which).probes) for each in everyone]
+        # Copies, so that what a probe caches while it is compared is freed before the next population.
+        visited = (
+            each._replace(probes=[(who, copy(one)) for who, one in each.half(which).probes]) for each in everyone
+        )
         return [cell for described in visited for cell in _impostors(variant, matcher, described)]
 
     halves = in_parallel(cells_of, (0, 1))
