@@ -36,11 +36,14 @@ def listed_samples(path: Path) -> SampleSet:
     manifest = read_manifest(path)
     samples: dict[Path, Sample] = {}
     faults = list(manifest.faults)
+    spellings: dict[str, str] = {}
     for row in manifest.rows:
+        person = row.name if row.ref is None else f"{row.name} ({row.ref})"
+        person = spellings.setdefault(person.casefold(), person)
         try:
             if row.file in samples:
                 raise SidelongError("it is listed more than once, and only its first row counts.")
-            samples[row.file] = _sample_of(row, path if path.is_dir() else path.parent)
+            samples[row.file] = _sample_of(row, person, path if path.is_dir() else path.parent)
         except SidelongError as error:
             faults.append(f"{row.file}: {error}")
     members = {sample.person for sample in samples.values() if sample.role in (Role.ENROL, Role.EITHER)}
@@ -52,12 +55,11 @@ def listed_samples(path: Path) -> SampleSet:
     return SampleSet(title, list(samples.values()), faults=faults)
 
 
-def _sample_of(row: Row, folder: Path) -> Sample:
+def _sample_of(row: Row, person: str, folder: Path) -> Sample:
     role, group, yaw, lighting = (row.extra.get(name, "").strip() for name in ("role", "group", "yaw", "lighting"))
     if role.casefold() not in ROLES:
         raise SidelongError(f'the role "{role}" is not enrol, probe or stranger.')
     label = row.file.relative_to(folder) if row.file.is_relative_to(folder) else row.file
-    person = row.name if row.ref is None else f"{row.name} ({row.ref})"
     load = partial(read_frame, row.file)
     return Sample(str(label), person, ROLES[role.casefold()], load, group, _degrees(yaw) if yaw else None, lighting)
 

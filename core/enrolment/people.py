@@ -22,7 +22,7 @@ def capture_from(finder: FaceFinder, frame: Frame) -> tuple[Face, list[str]]:
         raise SidelongError("there is more than one face, and none stands out. Crop the picture to one person.")
     liveness = check_liveness(face)
     if liveness is Liveness.SPOOF:
-        raise SidelongError("this is a spoof: the depth shows a picture of a face and no head.")
+        raise SidelongError("this is a spoof: the depth shows a picture of a face and no head, or its unit is wrong.")
     notes = [f"the face is {flaw.description}." for flaw in Quality.of(face).flaws(TO_ENROL_SIDE)]
     if liveness.live is False:
         notes.append("the depth is too poor to show that the face is live.")

@@ -7,6 +7,7 @@ from core.head.face import Face
 from core.inspection.lineup import Probe
 from core.recognition.verdict import CLOSE_LEADERS_HINT, Outcome, Verdict
 
+STAYING = "No name: a face in view gets many tries, so the longer it stays the more it must score."
 FAR_DEG = {"turned": 30, "tilted": 20}  # smaller differences of pose seldom cost a name
 
 
@@ -31,7 +32,7 @@ def reason_for(verdict: Verdict, threshold: float) -> str:
     if not ranking:
         return "No name: there was nobody to compare this face with."
     if ranking[0].score >= threshold:
-        return "No name yet: a few frames must agree."
+        return STAYING if verdict.outcome is Outcome.UNKNOWN else "No name yet: a few frames must agree."
     shown = min(ranking[0].score, round(threshold, 1) - 0.1)  # a near miss must not round up to the threshold
     return f"No name: the leader, {ranking[0].name}, scores {score_text(shown)}, and {threshold:.1f} is needed."
 

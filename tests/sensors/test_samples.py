@@ -13,6 +13,11 @@ def test_roles_and_angles_are_read_as_people_type_them(tmp_path):
     assert not found.faults
 
 
+def test_a_name_in_another_letter_case_is_the_same_person(tmp_path):
+    (tmp_path / "set.csv").write_text("file,name,role\na.png,Ada,enrol\nb.png,ADA,probe", encoding="utf-8")
+    assert [sample.person for sample in listed_samples(tmp_path / "set.csv").samples] == ["Ada", "Ada"]
+
+
 def test_a_bad_row_is_named_and_no_picture_is_its_own_probe(tmp_path):
     rows = [
         "file,name,role,yaw",

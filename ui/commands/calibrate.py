@@ -39,12 +39,13 @@ def calibrate(manifests: tuple[Path, ...], methods: tuple[str, ...], out: Path |
     MANIFEST is as for `evaluate`: at least 50 people, and 100 more pictures of them or of strangers. Only statistics
     over all of them are kept. Nobody is enrolled.
     """
-    if forget == bool(manifests):
-        raise click.UsageError("Give a MANIFEST, or --forget.")
+    if forget == bool(manifests) or (forget and out):
+        raise click.UsageError("Give a MANIFEST, or --forget without --out.")
     if forget:
         for file in site_folder().parent.rglob("*.npz"):
-            file.unlink()
-        say("The calibrations that came with Sidelong are in force.")
+            if not methods or file.name.startswith(tuple(f"{name}-" for name in methods)):
+                file.unlink()
+        say(f"The calibrations that came with Sidelong are in force{' for ' * bool(methods)}{', '.join(methods)}.")
         return
     names = dict.fromkeys(methods or [Variant.named().method.name])
     variants = [Variant.named(name, preset) for name in names for preset in METHODS[name].presets]

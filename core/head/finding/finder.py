@@ -11,7 +11,7 @@ from core.frame import ROTATIONS, Array, Box, Frame
 from core.head.checks.liveness import check_liveness
 from core.head.face import Face
 from core.head.finding.depth_search import head_blobs
-from core.head.finding.detector import FaceDetector
+from core.head.finding.detector import BOX_HEIGHT_MM, SURE_CONFIDENCE, FaceDetector
 from core.head.geometry import HeadPose
 from core.head.model import KEYPOINTS_MM
 from core.head.pose.depth_fit import fit_blob, fit_detected, fit_following
@@ -26,6 +26,9 @@ SAME_HEAD_MM = 170.0
 SHOULDER_REACH_MM = 270.0
 SHOULDER_DROPS_MM = (100.0, 450.0)  # below the skull's centre
 FACE_MIDDLE_MM = np.array([0.0, 0.0, 35.0])
+# Measured on LFW: no face upside down reaches the confidence, and nearly every subject this share of the picture.
+UPRIGHT_CONFIDENCE, SUBJECT_SHARE = 0.905, 0.2
+TURNED_MARGIN = 1.2  # a head that leans by 45° is found about as well in two turns
 
 
 class FaceFinder:
@@ -48,19 +51,23 @@ class FaceFinder:
     def find_upright(self, frame: Frame, *, main_only: bool = False) -> list[Face]:
         """The faces in a single picture, which is first turned if they lie on their side or upside down."""
         faces = self.find(frame, main_only=main_only)
-        if self._detector is None or any(face.keypoints_px is not None for face in faces):
+        upright = next((face for face in faces if face.keypoints_px is not None), None)
+        if self._detector is None or (upright and (main_only or _is_plainly_the_subject(upright))):
             return faces
-        turn_deg = self.upright_turn(frame, ROTATIONS[1:])
-        return self.find(frame.rotated(turn_deg), main_only=main_only) if turn_deg else faces
+        turned = {turn: main_face(self._detector.detect(frame.rotated(turn))) for turn in ROTATIONS[1:]}
+        weights = {turn: prominence(face) for turn, face in turned.items() if face and _outweighs(face, upright)}
+        return (
+            self.find(frame.rotated(max(weights, key=weights.__getitem__)), main_only=main_only) if weights else faces
+        )
 
     def find_main(self, frame: Frame) -> Face | None:
         """The most prominent face in a single picture."""
         return main_face(self.find_upright(frame, main_only=True))
 
-    def upright_turn(self, frame: Frame, turns_deg: Sequence[int] = ROTATIONS) -> int | None:
+    def upright_turn(self, frame: Frame) -> int | None:
         """The clockwise rotation that makes the frame's faces upright, or None if none shows a face."""
         detector = self._detector
-        return next((turn for turn in turns_deg if detector and detector.detect(frame.rotated(turn))), None)
+        return next((turn for turn in ROTATIONS if detector and detector.detect(frame.rotated(turn))), None)
 
     def _find(self, frame: Frame, known: Sequence[Face], main_only: bool) -> list[Face]:
         if self._detector is None:
@@ -86,6 +93,18 @@ class FaceFinder:
             return Face(frame, pose, fitted_to_depth=True, confidence=previous.confidence)
         face = self._detector.follow(frame, previous) if self._detector else None
         return _fitted_to_depth(face) if face and has_depth else face
+
+
+def _is_plainly_the_subject(face: Face) -> bool:
+    """False for what may be a bystander beside a subject who lies sideways, or a face that is really upside down."""
+    share = BOX_HEIGHT_MM * prominence(face) / max(face.frame.colour.shape[:2])
+    return face.confidence >= UPRIGHT_CONFIDENCE and share >= SUBJECT_SHARE
+
+
+def _outweighs(turned: Face, upright: Face | None) -> bool:
+    if upright is None:
+        return True
+    return turned.confidence >= SURE_CONFIDENCE and prominence(turned) > TURNED_MARGIN * prominence(upright)
 
 
 def _found_in_depth(frame: Frame, known: Sequence[Face]) -> list[Face]:

@@ -18,6 +18,7 @@ def ranking(*scores):
         (decide(ranking(9), threshold=3, doubt="Too dark."), "whatever the score: Too dark."),
         (decide([], threshold=3), "nobody to compare"),
         (Verdict(Outcome.UNDECIDED, None, tuple(ranking(6))), "a few frames must agree"),
+        (Verdict(Outcome.UNKNOWN, None, tuple(ranking(3.2))), "the longer it stays"),
         (Verdict(Outcome.SPOOF), "not that of a head"),
     ],
 )

@@ -45,6 +45,8 @@ def test_sface_under_another_description_names_nobody_until_it_is_calibrated(lon
 
     assert "on 52 people of" in run("calibrate", manifest_of(london, tmp_path, people=52)).stdout
     assert names_for(london, "001_08", "001_07", "002_03", "003_08") == ["A", "A", None, None]
+    run("calibrate", "--forget", "--method", "p2ca")
+    assert names_for(london, "001_08") == ["A"]
     run("calibrate", "--forget")
     assert names_for(london, "001_08") == [None]
     run("models", "remove")

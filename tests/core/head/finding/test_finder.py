@@ -111,3 +111,17 @@ def test_a_face_that_is_nearly_as_plain_upside_down_is_still_turned_upright(mode
     upright = read_frame(shared / "data" / "london" / f"{person}_03.jpg")
     face = FaceFinder.using(model_paths()).find_main(upright.rotated(turn_deg))
     np.testing.assert_array_equal(face.frame.colour, upright.colour)
+
+
+def test_a_subject_on_their_side_is_taken_and_not_an_upright_bystander(models, shared):
+    subject, bystander = (read_frame(shared / f"data/london/00{number}_03.jpg") for number in (1, 2))
+    colour = subject.rotated(90).colour.copy()
+    colour[:160, :160] = bystander.colour[::3, ::3]
+    finder, frame = FaceFinder.using(model_paths()), replace(subject, colour=colour)
+    (upright,) = finder.find(frame)
+    assert finder.find_upright(frame)[0].px_per_mm > 2 * upright.px_per_mm
+
+
+def test_a_face_that_is_also_found_upside_down_is_turned(models, shared):
+    finder, frame = FaceFinder.using(model_paths()), read_frame(shared / "data/lfw/398b4c76_1.jpg")
+    np.testing.assert_array_equal(finder.find_upright(frame.rotated(180))[0].frame.colour, frame.colour)

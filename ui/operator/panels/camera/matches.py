@@ -6,7 +6,7 @@ from PySide6.QtCore import QPointF, QRectF, Signal
 from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QLabel, QWidget
 
-from core.inspection.diagnosis import score_text
+from core.inspection.diagnosis import STAYING, score_text
 from core.recognition.verdict import Candidate, Outcome, Verdict
 from ui.operator.wording import Headline, angle, headline_of
 from ui.widgets.layout import Card, button, column, row
@@ -116,6 +116,8 @@ class MatchesPanel(Card):
             detail = "Recognised. Liveness is unchecked until they turn their head."
         elif verdict.outcome is Outcome.UNKNOWN and not anyone_enrolled:
             detail = "Nobody is enrolled yet. Type a name and capture this person."
+        elif verdict.outcome is Outcome.UNKNOWN and any(each.score >= threshold for each in verdict.candidates):
+            detail = STAYING
         self._say(headline, detail)
         self.ranking.show_ranking(verdict, threshold)
         self.why.setVisible(bool(verdict.candidates))

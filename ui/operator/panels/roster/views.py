@@ -108,6 +108,7 @@ class CurrentView(QWidget):
             if self.live is not None:
                 corner = QRectF(inside.right() - LIVE_PX, inside.top(), LIVE_PX, LIVE_PX)
                 paint_picture(painter, corner, to_image(self.live))
+                paint_chip(painter, corner.bottomLeft(), "At the camera", Colour.TEXT, inside)
 
 
 class ViewsPanel(QWidget):
