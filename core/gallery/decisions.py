@@ -158,6 +158,8 @@ def from_audit_log(erased_ids: Collection[str], entries: Iterable[Mapping[str, A
         person_id, action, time_s = entry["person_id"], entry["action"], round(entry["time_s"], 6)
         if action in (ERASING_ACTIONS if person_id in erased_ids else ["bring back"]) and person_id:
             found.append(Decision(person_id, action, time_s))
+        elif action == "remove visit" and (visit := re.search(r"\bv[0-9a-f]{16}$", entry["detail"])):
+            found.append(Decision(visit[0], "erase", time_s))
         elif action == "merge" and (other := re.match(r"from (\w+);", entry["detail"])) and other[1] in erased_ids:
             # A little later than the erasure that was logged with it, even by a coarse clock.
             found.append(Decision(other[1], "merge", round(time_s + 0.001, 6), person_id))

@@ -30,6 +30,7 @@ from core.runtime.private_files import UNFINISHED_SUFFIX, file_errors, make_priv
 OVERDUE_S = 2 * clock.DAY_S  # one daily backup missed
 TIME_FORMAT = "%Y%m%dT%H%M%SZ"
 INCOMPLETE = "-incomplete"
+ANY_GALLERY = "sidelong-[0-9a-f]+-"
 
 
 class Backup(NamedTuple):
@@ -104,11 +105,29 @@ def back_up_if_due(gallery: Gallery, *, progress: Progress | None = None) -> lis
                 newest = _back_up(gallery, folder, progress)
         except Timeout:
             return []  # another process is backing up
-    return [] if newest.complete else ["The last backup lacks damaged records. Import an older one to repair them."]
+        warnings = _left_by_earlier_galleries(gallery, folder)
+    damage = "The last backup lacks damaged records. Import an older one to repair them."
+    return warnings if newest.complete else [damage, *warnings]
+
+
+def _left_by_earlier_galleries(gallery: Gallery, folder: Path) -> list[str]:
+    """A warning once another gallery's backups are all older than a full set of ours. They may be its only copy."""
+    own = _backups_in(folder, _prefix_of(gallery))
+    others = sorted(set(_backups_in(folder, ANY_GALLERY)) - set(own), key=lambda each: each.made_s)
+    if not others or len(own) < gallery.settings.backups_kept or others[-1].made_s >= own[0].made_s - OVERDUE_S:
+        return []
+    return [
+        f"{folder} holds old backups of another gallery, such as {others[-1].path.name}. They never rotate out, and "
+        "may hold people who have since been erased. Delete them, or move them elsewhere."
+    ]
+
+
+def _prefix_of(gallery: Gallery) -> str:
+    return f"sidelong-{gallery._store.gallery_id}-"
 
 
 def _back_up(gallery: Gallery, folder: Path, progress: Progress | None) -> Backup:
-    prefix = f"sidelong-{gallery._store.gallery_id}-"
+    prefix = _prefix_of(gallery)
     backups = _backups_in(folder, prefix)
     stored = gallery._store.vault.open_record(_key_file(gallery).read_bytes(), ("backup key",))
     key = ArchiveKey(*map(bytes.fromhex, stored))
@@ -118,7 +137,9 @@ def _back_up(gallery: Gallery, folder: Path, progress: Progress | None) -> Backu
     sequence = gallery.sequence()
     for left_by_a_kill in folder.glob(f".{prefix}*{UNFINISHED_SUFFIX}"):
         left_by_a_kill.unlink()
-    serial, now, exported = backups[-1].serial + 1 if backups else 1, clock.now(), Exported()
+    # Above any gallery's, so that the highest number is still the newest after a restore has made a new gallery.
+    serial = 1 + max((each.serial for each in _backups_in(folder, ANY_GALLERY)), default=0)
+    now, exported = clock.now(), Exported()
     name = f"{prefix}{serial:05}-{now:{TIME_FORMAT}}"
     # Named incomplete until it is known to be whole, so that after a kill the last complete backup is still kept.
     path = folder / f"{name}{INCOMPLETE}.sidelong"
@@ -150,7 +171,7 @@ def _backups_to_delete(backups: list[Backup], *, kept: int) -> list[Backup]:
 
 
 def _backups_in(folder: Path, prefix: str) -> list[Backup]:
-    """Lists this gallery's backups, oldest first. Other galleries' files are ignored, so they are never deleted."""
+    """Lists the backups whose names begin with this pattern, oldest first."""
     backups = []
     for path in folder.iterdir():
         if named := re.fullmatch(rf"{prefix}(\d+)-(\d{{8}}T\d{{6}}Z)({INCOMPLETE})?\.sidelong", path.name):

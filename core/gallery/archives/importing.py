@@ -46,6 +46,7 @@ class Imported:
     added: int = 0
     repaired: int = 0
     present: int = 0
+    differing: int = 0  # here already, with details or captures that are not the archive's
     erased: list[ErasedPerson] = field(default_factory=list)
     redone: Counter[str] = field(default_factory=Counter)
     restored: list[str] = field(default_factory=list)  # the site's records, by name
@@ -70,6 +71,11 @@ class Imported:
             "Without their face, as consent was withdrawn or ran out": self.redone["face"],
         }
         sentences = [f"Imported: {self.added}.", *(f"{label}: {count}." for label, count in counts.items() if count)]
+        if self.differing:
+            sentences.append(
+                f"Left as they are here, though the archive differs: {self.differing}. To get the archive's records, "
+                "import it into a new gallery."
+            )
         if "settings" in self.restored:
             sentences.append("The settings were restored.")
         if others := [SITE_RECORD_NAMES.get(name, name) for name in self.restored if name != "settings"]:
@@ -197,7 +203,9 @@ class _PersonBatches:
         holder = self._gallery.with_ref(person.ref) if person.ref else None
         if holder and decisions.kept_id(holder.id) == decisions.kept_id(person.id):
             person = replace(person, ref=None)  # the merge that follows leaves the ref with the kept record
+        person, badge_problems = self._without_taken_badge(person)
         writer.add_person(person)  # first, as it refuses a ref before it writes anything
+        self._imported.problems += badge_problems
         writer.connection.execute(schema.tombstones.delete().filter_by(id=person.id))
         write_captures(writer, person.id, captures)
         writer.audit("import", person.id)
@@ -209,6 +217,14 @@ class _PersonBatches:
                 writer.keep_decision(withdrawal._replace(person_id=person.id))
         self._imported.added += 1
 
+    def _without_taken_badge(self, person: Person) -> tuple[Person, list[str]]:
+        try:
+            self._gallery._roster.check_badge(person)
+        except RefTakenError as error:
+            unbadged = replace(person, membership=replace(person.membership, badge=None))
+            return unbadged, [f"{person.name} needs a new badge number. {error}"]
+        return person, []
+
     @contextmanager
     def _reporting_ref_clash(self, person: Person) -> Iterator[None]:
         try:
@@ -218,13 +234,16 @@ class _PersonBatches:
 
 
 def _repair(gallery: Gallery, archived: Person, packed: Mapping[str, PackedCapture], imported: Imported) -> None:
-    """Restores a damaged record or damaged captures from the archive. Newer details and removals are kept."""
+    """Restores a damaged record, damaged captures or a first face from the archive. Details and removals are kept."""
     current = gallery.person(archived.id)
+    if current is not None and archived.has_face and not (current.has_face or current.face_removed):
+        return _give_first_face(gallery, archived, packed, imported)
     person = current or archived
     lost = (set(person.capture_ids) & packed.keys()) - read_captures(gallery._store, person).keys()
     if current is not None and not lost:
         imported.present += 1
-        return
+        imported.differing += _details(current) != _details(archived)
+        return None
     with gallery._store.writing() as writer:
         person = archived if current is None else writer.person(person.id)
         lost &= set(person.capture_ids)
@@ -239,6 +258,24 @@ def _repair(gallery: Gallery, archived: Person, packed: Mapping[str, PackedCaptu
         writer.change_person(person, capture_ids=tuple(dict.fromkeys([*person.capture_ids, *stored])))
         writer.audit("repair", person.id)
     imported.repaired += 1
+    return None
+
+
+def _give_first_face(
+    gallery: Gallery, archived: Person, packed: Mapping[str, PackedCapture], imported: Imported
+) -> None:
+    with gallery._store.writing() as writer:
+        person = writer.person(archived.id)
+        if not (person.has_face or person.face_removed):  # unless another program was quicker
+            write_captures(writer, person.id, packed)
+            person = writer.change_person(person, capture_ids=archived.capture_ids, consent=archived.consent)
+            writer.audit("repair", person.id)
+    imported.repaired += 1
+    imported.differing += _details(person) != _details(archived)
+
+
+def _details(person: Person) -> tuple[object, ...]:
+    return person.name, person.ref, person.membership, set(person.capture_ids)
 
 
 def _restore_site(gallery: Gallery, site: Mapping[str, Any]) -> list[str]:

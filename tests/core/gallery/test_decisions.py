@@ -76,7 +76,7 @@ def test_a_backup_from_before_a_merge_restores_the_face_and_the_visits(local, ba
     double = local.find("Ada")
     local.merge(local.find("007"), double)
     local.visits.record(double)  # as from a kiosk that had not heard
-    assert import_archive(local, backup, PASSPHRASE).summary == "Imported: 0. Already here: 3."
+    assert import_archive(local, backup, PASSPHRASE).summary.startswith("Imported: 0. Already here: 3.")
     assert state(local) == {"Ada Lind": (1, 3), "Bob": (1, 1)}
     import_archive(elsewhere, backup, PASSPHRASE)
     assert state(elsewhere) == {"Ada Lind": (1, 2), "Bob": (1, 1)}
@@ -147,18 +147,20 @@ def test_a_former_member_s_row_is_known_again_after_any_restore(local, backup, e
         assert not any(word in repr(list(gallery._erasures.stored())) for word in ("Grace", "hopper", "M-1"))
 
 
-def test_the_merges_of_earlier_formats_are_read_from_the_audit_log():
+def test_the_merges_and_removed_visits_of_earlier_formats_are_read_from_the_audit_log():
     kept, merged, erased = (f"p{number:016}" for number in range(3))
     entries = [
         {"action": "merge", "person_id": kept, "time_s": 5.0, "detail": f"from {merged}; captures: 1; visits: 0"},
         {"action": "erase", "person_id": merged, "time_s": 5.0, "detail": ""},
         {"action": "erase", "person_id": kept, "time_s": 1.0, "detail": ""},
         {"action": "bring back", "person_id": kept, "time_s": 2.0, "detail": ""},
+        {"action": "remove visit", "person_id": None, "time_s": 3.0, "detail": f"out at 2026-05-04T12:00, v{7:016}"},
     ]
     assert sorted(from_audit_log({merged, erased}, entries)) == [
         Decision(kept, "bring back", 2.0),
         Decision(merged, "merge", 5.001, kept),
         Decision(erased, "erase", 0.0),
+        Decision(f"v{7:016}", "erase", 3.0),
     ]
 
 
@@ -175,6 +177,29 @@ def test_a_badge_number_names_one_person(local):
     for details in {"ref": "B7"}, {"membership": Membership(badge="2")}:
         with pytest.raises(SidelongError, match="already the badge number"):
             local.enrol("Cy", **details)
+
+
+def test_someone_brought_back_does_not_get_a_badge_number_that_was_given_away(local, tmp_path):
+    ada = local.enrol("Ada", ref="1", membership=Membership(badge="77"))
+    export_archive(local, tmp_path / "all", PASSPHRASE)
+    local.erase(ada.id)
+    bob = local.enrol("Bob", membership=Membership(badge="77"))
+    (problem,) = import_archive(local, tmp_path / "all", PASSPHRASE, only=["Ada"]).problems
+    assert problem.startswith("Ada needs a new badge number")
+    assert (local.with_badge("77"), local.with_badge("1").id) == (bob, ada.id)
+
+
+def test_a_newer_archive_after_an_older_gives_a_first_face_and_says_what_else_differs(local, elsewhere, tmp_path):
+    fay, gus = local.enrol("Fay"), local.enrol("Gus")
+    export_archive(local, tmp_path / "old", PASSPHRASE)
+    for person in fay, gus:
+        local.add_captures(person.id, [noise_capture(1)], Consent.given(local.settings))
+    local.rename(fay.id, "Faye")
+    export_archive(local, tmp_path / "new", PASSPHRASE)
+    import_archive(elsewhere, tmp_path / "old", PASSPHRASE)
+    elsewhere.withdraw(gus.id)
+    assert "the archive differs: 1." in import_archive(elsewhere, tmp_path / "new", PASSPHRASE).summary
+    assert [(each.name, len(elsewhere.captures(each))) for each in elsewhere.people()] == [("Fay", 1), ("Gus", 0)]
 
 
 def test_a_removed_visit_comes_back_with_no_restore(local, backup, elsewhere, tmp_path):

@@ -47,10 +47,12 @@ def test_a_new_gallery_does_not_rotate_out_the_backups_of_a_lost_one(local, fold
     (precious,) = folder.iterdir()
     elsewhere.change_settings(backups_kept=2)
     set_up_backups(elsewhere, folder, PASSPHRASE)
+    warnings = []
     for calendar.days in range(0, 8, 2):
-        maintain(elsewhere)
+        warnings.append("".join(maintain(elsewhere)))
     assert precious.exists()
-    assert serials(folder) == [1, 3, 4]
+    assert serials(folder) == [1, 4, 5]
+    assert (warnings[0], precious.name in warnings[-1]) == ("", True)
 
 
 def test_the_last_complete_backup_outlasts_damage(local, folder, calendar):
