@@ -20,7 +20,11 @@ ENDED = frozenset({"cancelled", "canceled", "expired", "ended", "left", "lapsed"
 YES = frozenset({"yes", "y", "true", "1", "ja", "oui", "si", "wahr", "vrai"})
 NO = frozenset({"no", "n", "false", "0", "nein", "non", "falsch", "faux"})
 # The words of a remark that cannot undo the cell, as in "Yes (paper form)". Any other might: "Yes (revoked)".
-HARMLESS = re.compile(r"paper|form|signed|written|verbal|e?mail|online|parent|guardian|paid|since|by|via|on|in|\d+")
+HARMLESS = re.compile(
+    r"paper|form|signed|written|verbal(ly)?|e|e?mail|phone|online|person|file|parent|guardian|mother|father|paid|since"
+    r"|by|via|on|in|at|of|the|\d+(st|nd|rd|th)?"
+    r"|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(\w*(ary|ber)|ch|il|e|y|ust|t)?"
+)
 AGREED = re.compile(r"given|signed|agreed|consented|granted|ok|[✓✔☑✅]\ufe0f?", re.IGNORECASE)
 A_DATE = re.compile(r"(?!.*(\b0+\b[-./]|1899|1900))\d+([-./])\d+\2\d+")  # not the zero that stands for an empty one
 SPEAKS_OF_REFUSAL = re.compile("^(?!.*(can|may|given)).*(opt(ed)?out|declin|refus|withdr)")
@@ -64,9 +68,9 @@ class DateColumn:
 
 @lru_cache(maxsize=1024)  # a column of statuses or groups repeats a few words
 def word_in(cell: str) -> str:
-    """The cell `squeezed`. A remark is left out if it is harmless, or gives the reason for a suspension."""
+    """The cell `squeezed`. A remark is left out if it is harmless, or gives the reason for a suspension or a gap."""
     word, is_harmless = bare(cell), all(map(HARMLESS.fullmatch, re.findall(r"\w+", remark_in(cell))))
-    return word if word in PAUSED | ENDED or (word and is_harmless) else squeezed(cell)
+    return word if word in PAUSED | ENDED | {"na", "none"} or (word and is_harmless) else squeezed(cell)
 
 
 def is_blank(cell: str) -> bool:

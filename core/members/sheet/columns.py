@@ -37,11 +37,12 @@ DECLINED = (
     f"((of|from)?{_FACE})"
 )
 REMARK = re.compile(r"\((.*?)\)")
-ANSWERS = re.compile(r"\by(es)? ?/ ?no?\b")
+ANSWERS = re.compile(r"\b(y(es)? ?/ ?no?|1 ?/ ?0|1 ?= ?yes|true ?/ ?false)\b")
 SOMEONE_ELSE = re.compile(
     r"(?<!by )\b((grand|step)?(parent|mother|father)|guardian|emergency|kin|spouse|partner|carer|manager|supervisor"
     r"|sponsor|doctor|notfall\w*|eltern|urgence|emergencia)s?(?![a-z])"
 )
+ABOUT_ENTRY = re.compile(r"access|entry|door|member|employ|contract|account|\bhr\b|\bby\b")  # as a remark on a status
 # A parent may consent and a manager may suspend, but every other column must be the member's own.
 PERSONAL = frozenset(Meaning) - {Meaning.CONSENT, Meaning.SUSPENDED}
 # These hold the name only where no other column does: beside "First name", "Membership" is something else.
@@ -139,11 +140,13 @@ def guess_meanings(header: Sequence[str], *, is_manifest: bool = False) -> list[
 
 
 def _other_statuses(statuses: Mapping[int, str], remarks: Sequence[str]) -> list[int]:
-    """The places of "Active (last 30 days)" beside another status, and of "Student status" beside the membership's."""
+    """The places of "Status (first aid)" beside a plain status, and of "Student status" beside the membership's."""
+    has_plain = not all(remarks[place] for place in statuses)
     has_membership = any(word.startswith("member") for word in statuses.values())
+    remarked = [place for place in statuses if remarks[place] and not ABOUT_ENTRY.search(remarks[place])]
     return [
         place
         for place, word in statuses.items()
-        if (word.endswith("active") and remarks[place] and len(statuses) > 1)
-        or (has_membership and word == "studentstatus")
+        if (has_plain and place in remarked and word.endswith(("active", "status")))
+        or (has_membership and word in ("studentstatus", "userstatus"))
     ]

@@ -23,6 +23,11 @@ MAX_LINES = 2_500_000  # empty ones included, of which a spreadsheet may save a 
 SEPARATORS = ",;\t|"
 ENCODINGS = ["utf_8", "utf_16"]  # A regional code page does not say which it is, and a guess would misspell names.
 SPELT_CONTROL = re.compile(r"_x00[01][0-9A-Fa-f]_")  # how Excel stores a line break or the like; exports keep it
+LABEL_WORDS = frozenset({  # that may go with a relation in a label, as in "In case of emergency"
+    "and", "or", "s", "in", "case", "of", "next", "contact", "contacts", "person", "details", "info", "information",
+    "first", "second", "primary", "secondary", "main", "legal", "line", "reporting", "name", "st", "nd",
+})  # fmt: skip
+MEMBERS_OWN = Meaning.UNTIL, Meaning.GROUPS, Meaning.SUSPENDED
 NOT_MERGED: Mapping[int, str] = {}
 
 Rows = Iterable[tuple[int, list[str]]]
@@ -141,13 +146,17 @@ def _headings(cells: list[str], above: list[str]) -> list[str]:
     headings, label = [], ""
     for place, cell in enumerate(cells):
         label = (above[place] if 0 < place < len(above) else "") or label
-        headings.append(f"{cell} ({label})" if cell and _is_someone_else(label.casefold()) else cell)
+        # Nothing shows where a label ends, and a contact has no expiry or group unless the member has one too.
+        is_labelled = cell and _is_someone_else(label.casefold())
+        is_theirs = is_labelled and (cell in cells[:place] or guess_meanings([cell])[0] not in MEMBERS_OWN)
+        headings.append(f"{cell} ({label})" if is_theirs else cell)
     return headings
 
 
 def _is_someone_else(label: str) -> bool:
     """True for "Parent or guardian 1", and not for a title such as "Manager: Jo Lind"."""
-    return SOMEONE_ELSE.search(label) is not None and not re.search(r":\s*\w", label)
+    rest, found = SOMEONE_ELSE.subn("", label)
+    return bool(found) and LABEL_WORDS.issuperset(re.findall(r"[^\W\d]+", rest))
 
 
 def _rows_below(path: Path, header: _Header, rows: Rows) -> Rows:

@@ -192,7 +192,8 @@ def test_every_row_with_anything_in_it_is_listed_once(tmp_path_factory, rows):
         ("Consent (parent/guardian)", "yes", "no"),
         ("Opted out", "-", "yes"),
         ("Consent (Y/N)", "Y", "Yes (withdrawn in May)"),
-        ("Consent", "Yes (signed 1/10/2026)", "Yes (revoked 3 May)"),
+        ("Consent", "Yes (signed in person, 3rd March 2026)", "Yes (revoked 3 May)"),
+        ("Consent", "Yes (on file)", "Yes (declined in December)"),
         ("Consent", "Yes (by email)", "Yes (except face)"),
         ("Consent", "2026-10-01", "0000-00-00"),
         ("Consent", "01/10/2026", "00/01/1900"),
@@ -216,6 +217,8 @@ def test_a_remark_in_a_consent_heading_hides_no_refusal(tmp_path, headings, agre
         ",,In case of emergency\nRef,Full name,Name\n1,Ada Byron,Bo Lind",
         ",,Primary guardian\nRef,Full name,Name\n1,Ada Byron,Bo Lind",
         "Student,Name (parent1),Name (grandparent)\nAda Byron,Bo Lind,Cy Lind",
+        ",,Parent/guardian: contact details\nRef,Student,Name\n1,Ada Byron,Bo Lind",
+        ",Emergency Department staff list\nFirst name,Last name\nAda,Byron",
         "Staff list,Manager: Bo Lind\nRef,Name\n1,Ada Byron",
         ",Doctoral students\nRef,Name\n1,Ada Byron",
         "Name (as on passport),Display name\nAda Byron,Addie",
@@ -251,8 +254,11 @@ def test_a_ref_with_a_remark_comes_before_a_badge_and_a_parents_photo_is_not_use
         ("Suspended,Status (HR)\nAda,No,Terminated", True),
         ("Status,Status (access)\nAda,Active,Blocked", True),
         ("Employee status,Status\nAda,Full-time,Terminated", True),
+        ("Suspended,Active (1/0)\nAda,No,0", True),
         ("Status,Active (Y/N)\nAda,Gold,N", True),
         ("Status,Status (membership)\nAda,Gold,Cancelled", True),
+        ("Status,Status (first aid)\nAda,Active,Expired", False),
+        ("Status,Suspended (unpaid)\nAda,Active,Yes", True),
         ("Membership status,Student status\nAda,Active,Former", False),
     ],
 )
@@ -272,8 +278,19 @@ def test_a_remark_keeps_a_group_and_an_end_date_from_meaning_none(tmp_path):
 
 
 def test_someone_elses_expiry_and_group_are_not_used(tmp_path):
-    (ada,) = people_in_text(tmp_path, ",Line manager\nName,Department,Expiry (partner)\nAda,Board,2020-01-31")
-    assert (ada.membership.groups, ada.membership.until) == (None, None)
+    (ada,) = people_in_text(tmp_path, ",,Line manager\nName,Dept,Dept,Expiry (partner)\nAda,Lab,Board,2020-01-31")
+    assert (ada.membership.groups, ada.membership.until) == (["Lab"], None)
+
+
+def test_the_members_own_columns_may_follow_a_contacts(tmp_path):
+    text = ",Emergency contact\nFull name,Name,Group,Expiry,Badge\nAda,Bo,Lab,2020-01-31"
+    (ada,) = people_in_text(tmp_path, text)
+    assert (ada.name, ada.membership.groups, str(ada.membership.until)) == ("Ada", ["Lab"], "2020-01-31")
+
+
+def test_a_remark_on_no_badge_is_no_number(tmp_path):
+    people = people_in_text(tmp_path, "Name,Ref,Badge\nAda,1,None (lost)\nBo,2,N/A (remote)\nCy,3,77")
+    assert [each.membership.badge for each in people] == ["", None, "77"]
 
 
 @pytest.mark.parametrize(("cell", "kept"), [("N/A", False), ("-", False), ("n.a.", False), ("NA", True)])
