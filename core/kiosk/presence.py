@@ -1,6 +1,5 @@
 """Who stands at the kiosk, however often their face is lost and found."""
 
-import math
 from collections.abc import Collection, Sequence
 
 STEPPING_UP_S = 1.5  # the least that one visitor takes to replace another; one who glances away is back sooner
@@ -38,14 +37,17 @@ class Reader:
     def __init__(self) -> None:
         self._track_id: int | None = None
         self._others: set[int] = set()
-        self._first_s = self._seen_s = math.inf
+        self._near_at_first: set[int] = set()
+        self._first_s = self._seen_s = 0.0
 
     def is_replaced(self, near_ids: Sequence[int], all_ids: Collection[int], now_s: float) -> bool:
         """True once they have gone and someone else stands there. `near_ids` are in the zone, the nearest first."""
         if not near_ids:
             return False
-        self._first_s = min(self._first_s, now_s)
-        if now_s - self._first_s <= STEPPING_UP_S:  # the visitor before them may still be the nearest
+        if self._track_id is None:
+            self._track_id, self._near_at_first, self._first_s = near_ids[0], set(near_ids), now_s
+        # The visitor before them may still have been the nearest when they held up their badge.
+        if now_s - self._first_s <= STEPPING_UP_S and near_ids[0] in self._near_at_first:
             self._track_id, self._others = near_ids[0], set()
         elif self._track_id not in near_ids:
             if near_ids[0] in self._others or now_s - self._seen_s > STEPPING_UP_S:

@@ -135,12 +135,14 @@ def _settle_later_visits(writer: Writer, late: Sequence[Record]) -> None:
             if "inferred" not in visit:
                 continue
             stay_s, repeat_s = visit["inferred"]
-            unsettled = {key: value for key, value in visit.items() if key != "guessed"}
+            unsettled = {key: value for key, value in visit.items() if key not in ("guessed", "only_if")}
             unsettled |= {"direction": "both", "here_since_s": visit["time_s"] - stay_s, "repeat_s": repeat_s}
             settled = with_direction(writer.connection, writer.store, unsettled)
-            if settled is None and visit["only_if"] == "first":
+            if settled is None or settled["direction"] == visit["direction"]:
+                continue
+            if visit.get("only_if") == "first":  # they were in already, and only stood in view of a kiosk that started
                 remove_visit(writer, visit["id"])
-            elif settled is not None and settled["direction"] != visit["direction"]:
+            elif visit.get("only_if") is None:  # someone who was refused is never checked in
                 remove_visit(writer, visit["id"])
                 write_log_records(writer, "visit", [settled])
                 queue_visit(writer, settled, event_id=new_id("v"))  # which sorts after the removal's

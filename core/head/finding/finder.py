@@ -12,7 +12,7 @@ from core.head.checks.liveness import check_liveness
 from core.head.face import Face
 from core.head.finding.depth_search import head_blobs
 from core.head.finding.detector import BOX_HEIGHT_MM, SURE_CONFIDENCE, FaceDetector
-from core.head.geometry import HeadPose
+from core.head.geometry import HeadPose, about_axes
 from core.head.model import KEYPOINTS_MM
 from core.head.pose.depth_fit import fit_blob, fit_detected, fit_following
 from core.head.subject import main_face, prominence
@@ -56,9 +56,13 @@ class FaceFinder:
             return faces
         turned = {turn: main_face(self._detector.detect(frame.rotated(turn))) for turn in ROTATIONS[1:]}
         weights = {turn: prominence(face) for turn, face in turned.items() if face and _outweighs(face, upright)}
-        return (
-            self.find(frame.rotated(max(weights, key=weights.__getitem__)), main_only=main_only) if weights else faces
-        )
+        if not weights:
+            return faces
+        turn_deg = max(weights, key=weights.__getitem__)
+        found = self.find(frame.rotated(turn_deg), main_only=main_only)
+        # Those who were upright are bystanders, unless they were the subject seen the wrong way up.
+        others = [_turned(face, found[0].frame, turn_deg) for face in faces if upright and found]
+        return found + [face for face in others if not _is_among(face, found, SAME_HEAD_MM / 2)]
 
     def find_main(self, frame: Frame) -> Face | None:
         """The most prominent face in a single picture."""
@@ -107,6 +111,13 @@ def _outweighs(turned: Face, upright: Face | None) -> bool:
     return turned.confidence >= SURE_CONFIDENCE and prominence(turned) > TURNED_MARGIN * prominence(upright)
 
 
+def _turned(face: Face, frame: Frame, turn_deg: int) -> Face:
+    """The face in its frame after that was turned clockwise."""
+    turn, pose = about_axes("z", turn_deg), face.pose
+    pose = replace(pose, rotation=turn @ pose.rotation, translation_mm=turn @ pose.translation_mm)
+    return replace(face, frame=frame, pose=pose, keypoints_px=None)
+
+
 def _found_in_depth(frame: Frame, known: Sequence[Face]) -> list[Face]:
     def is_live(pose: HeadPose) -> bool:
         return abs(pose.yaw_deg) < MAX_DOUBTFUL_YAW_DEG and bool(check_liveness(Face(frame, pose, True)).live)
@@ -131,10 +142,10 @@ def _is_on_shoulders(point_mm: Array, face: Face) -> bool:
     return bool(np.hypot(across, behind) < SHOULDER_REACH_MM and SHOULDER_DROPS_MM[0] < below < SHOULDER_DROPS_MM[1])
 
 
-def _is_among(face: Face, others: Sequence[Face]) -> bool:
+def _is_among(face: Face, others: Sequence[Face], reach_mm: float = SAME_FACE_MM) -> bool:
     middle_px = face.to_pixels(FACE_MIDDLE_MM)
     return any(
-        np.linalg.norm(other.to_pixels(FACE_MIDDLE_MM) - middle_px) < SAME_FACE_MM * other.px_per_mm for other in others
+        np.linalg.norm(other.to_pixels(FACE_MIDDLE_MM) - middle_px) < reach_mm * other.px_per_mm for other in others
     )
 
 

@@ -143,8 +143,9 @@ def test_a_badge_from_someone_who_has_stayed_in_view_is_the_same_visit(site, clo
     [
         pytest.param([], 2, 1, True, id="a glance away"),
         pytest.param([], 2, 2, False, id="the next visitor"),
-        pytest.param([track(2, distance_mm=2500)], 2, 0.1, False, id="the next in the queue"),
-        pytest.param([track(2, distance_mm=2500)], 0.3, 0.1, True, id="the one before them leaves"),
+        pytest.param([track(2, distance_mm=2500)], 0.3, 0.1, False, id="the next in the queue"),
+        pytest.param([track(2)], 2, 0.1, False, id="someone close behind"),
+        pytest.param([track(2)], 0.3, 0.1, True, id="the one before them leaves"),
     ],
 )
 def test_a_reply_and_its_buttons_go_when_someone_else_steps_up(site, clock, waiting, stay_s, gap_s, is_kept):
@@ -179,6 +180,18 @@ def test_a_restarts_check_in_goes_when_an_earlier_one_arrives_late(site, clock, 
             clock.set(DAY, 10)
             Door(other, clock, name="Back", empty=False).face(ada)
     assert ways(site) == ["in"]
+
+
+def test_a_restarts_check_in_stays_when_a_check_out_arrives_late(site, clock, tmp_path, monkeypatch):
+    monkeypatch.setattr(folders, "state_folder", lambda: tmp_path / "second machine")
+    with open_gallery(tmp_path / "g.db") as other:
+        front, ada = Door(site, clock, name="Front"), site.find("1")
+        with outage(tmp_path, other, site):
+            badge_at(clock, 9, front)
+            badge_at(clock, 18, front)
+            clock.set(DAY + timedelta(days=1), 8)
+            Door(other, clock, name="Back", empty=False).face(ada)
+    assert ways(site) == ["in", "out", "in"]
 
 
 def test_spaces_do_not_make_a_second_guest(site, clock):

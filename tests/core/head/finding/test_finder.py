@@ -119,7 +119,10 @@ def test_a_subject_on_their_side_is_taken_and_not_an_upright_bystander(models, s
     colour[:160, :160] = bystander.colour[::3, ::3]
     finder, frame = FaceFinder.using(model_paths()), replace(subject, colour=colour)
     (upright,) = finder.find(frame)
-    assert finder.find_upright(frame)[0].px_per_mm > 2 * upright.px_per_mm
+    main, other = finder.find_upright(frame)
+    assert main.px_per_mm > 2 * upright.px_per_mm
+    x, y = other.landmarks_px.mean(axis=0).round().astype(int)
+    assert (x < 160, y > 320) == (True, True)  # the bystander's corner, turned with the picture
 
 
 def test_a_face_that_is_also_found_upside_down_is_turned(models, shared):
