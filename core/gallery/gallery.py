@@ -310,6 +310,7 @@ class Gallery(AbstractContextManager["Gallery"]):
     def remove_capture(self, person_id: str, capture_id: str) -> Person:
         with self._changing() as writer:
             person = writer.person(person_id)
+            require_for_groups(person.membership.groups, self.site.get("doors"))
             kept = tuple(other for other in person.capture_ids if other != capture_id)
             if not kept:
                 raise SidelongError("This is the person's only capture. Add another first, or withdraw their face.")

@@ -48,12 +48,15 @@ class Merge:
         merged, other = self.merged, self.other
         moving = len(set(merged.capture_ids) & set(other.capture_ids))
         numbers = ", ".join(str(other.capture_ids.index(each) + 1) for each in self.unproven)
+        has_badge = self.keep.membership.badge or other.membership.badge
+        lost = {self.keep.badge_number, other.badge_number} - {merged.badge_number, None} if has_badge else set()
         sentences = [
             f"{merged.label} stays, and takes the place and the visits of {other.label}.",
             moving and not self.keep.has_face and f"The face of {other.name} will be named {merged.name}.",
             moving and f"Captures that move: {moving}.",
             numbers and f"Erased, as they could not be shown to be the same face: captures {numbers} of {other.label}.",
             self.withdrawn and f"Captures erased, as this person has since withdrawn their face: {self.withdrawn}.",
+            *(f"Their badge is {merged.badge_number}, and {number} stops working." for number in lost),
             merged.membership.until and f"Member until {merged.membership.until}.",
             merged.membership.suspended and "They are suspended.",
         ]

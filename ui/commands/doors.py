@@ -102,9 +102,14 @@ def close_days(first: datetime, last: datetime | None, undo: bool) -> None:
 @doors.command("name")
 @click.argument("new")
 @kiosk_option
-def rename(new: str, kiosk: str) -> None:
+@yes_option
+def rename(new: str, kiosk: str, yes: bool) -> None:
     """Give a kiosk a name. Its rules follow."""
-    editing.rename_kiosk(chosen_gallery(), kiosk, new)
+    gallery = chosen_gallery()
+    if warning := editing.joining_warning(gallery, kiosk, new):
+        warn(warning)
+        confirm("Go on?", yes=yes)
+    editing.rename_kiosk(gallery, kiosk, new)
     say(f"The kiosk is now called {new}.")
     warn(editing.RENAMING)
 

@@ -50,6 +50,7 @@ class Imported:
     erased: list[ErasedPerson] = field(default_factory=list)
     redone: Counter[str] = field(default_factory=Counter)
     restored: list[str] = field(default_factory=list)  # the site's records, by name
+    unrestored: list[str] = field(default_factory=list)
     lacks_destinations: bool = False
     problems: list[str] = field(default_factory=list)
 
@@ -80,6 +81,8 @@ class Imported:
             sentences.append("The settings were restored.")
         if others := [SITE_RECORD_NAMES.get(name, name) for name in self.restored if name != "settings"]:
             sentences.append(f"Restored: {', '.join(others)}.")
+        if left := [SITE_RECORD_NAMES.get(name, name) for name in self.unrestored]:
+            sentences.append(f"Not restored, as this gallery is in use: {', '.join(left)}.")
         if self.lacks_destinations:
             sentences.append("An archive of this age holds no webhook or MQTT settings, so set those again.")
         return " ".join(sentences)
@@ -121,9 +124,16 @@ def import_archive(
                 done += 1
                 if chosen is None or record.content["id"] in chosen:
                     batches.take(record, faces)
-            elif record.kind == "site" and chosen is None and not gallery.everyone:
-                imported.restored = _restore_site(gallery, record.content)
-                imported.lacks_destinations = contents.lacks_destinations
+            elif record.kind == "site" and chosen is None:
+                if not gallery.everyone:
+                    imported.restored = _restore_site(gallery, record.content)
+                    imported.lacks_destinations = contents.lacks_destinations
+                imported.unrestored = [
+                    name
+                    for name, value in sorted(record.content.items())
+                    if name not in ("settings", "exported_hours", *imported.restored)
+                    and value != gallery.site.get(name)
+                ]
             elif record.kind in LOGS:
                 batches.store()  # as a visit needs its person
                 entries = [entry for entry in record.content if chosen is None or entry["person_id"] in chosen]
@@ -203,7 +213,7 @@ class _PersonBatches:
         holder = self._gallery.with_ref(person.ref) if person.ref else None
         if holder and decisions.kept_id(holder.id) == decisions.kept_id(person.id):
             person = replace(person, ref=None)  # the merge that follows leaves the ref with the kept record
-        person, badge_problems = self._without_taken_badge(person)
+        person, badge_problems = self._checking_badge(person)
         writer.add_person(person)  # first, as it refuses a ref before it writes anything
         self._imported.problems += badge_problems
         writer.connection.execute(schema.tombstones.delete().filter_by(id=person.id))
@@ -217,13 +227,19 @@ class _PersonBatches:
                 writer.keep_decision(withdrawal._replace(person_id=person.id))
         self._imported.added += 1
 
-    def _without_taken_badge(self, person: Person) -> tuple[Person, list[str]]:
-        try:
-            self._gallery._roster.check_badge(person)
-        except RefTakenError as error:
+    def _checking_badge(self, person: Person) -> tuple[Person, list[str]]:
+        """Someone who is brought back gives up a number that is taken. Otherwise either may hold the card."""
+        kept_id, number = self._decisions.kept_id, person.badge_number
+        holders = self._gallery._roster.with_badge(number) if number else []
+        holder = next((each for each in holders if kept_id(each.id) != kept_id(person.id)), None)
+        if holder is None or not (holder.membership.badge or person.membership.badge):
+            return person, []
+        if person.membership.badge and self._decisions.erasure_of(person.id):
             unbadged = replace(person, membership=replace(person.membership, badge=None))
-            return unbadged, [f"{person.name} needs a new badge number. {error}"]
-        return person, []
+            return unbadged, [f"{person.name} needs a new badge number, as {holder.label} has {number} now."]
+        return person, [
+            f"{person.name} and {holder.label} both have badge {number}. Change one, or it works for neither."
+        ]
 
     @contextmanager
     def _reporting_ref_clash(self, person: Person) -> Iterator[None]:
@@ -286,6 +302,11 @@ def _restore_site(gallery: Gallery, site: Mapping[str, Any]) -> list[str]:
     if changes:
         gallery.change_settings(**changes)
     missing = [name for name in sorted(site) if name != "settings" and gallery.site.get(name) is None]
+    doors = gallery.site.get("doors")
+    if doors and site.get("doors") and not (doors["rules"] or doors["closed_days"] or doors["accepted"]):
+        # A new machine's kiosk is often named before the restore, and no rule at all would let everyone in.
+        site = {**site, "doors": site["doors"] | {"renamed": site["doors"].get("renamed", {}) | doors["renamed"]}}
+        missing.append("doors")
     for name in missing:
         gallery.site.put(name, site[name], audit=(f"restore {SITE_RECORD_NAMES.get(name, name)}", ""))
     return ["settings"] * bool(changes) + [name for name in missing if site[name]]

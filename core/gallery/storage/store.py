@@ -16,7 +16,7 @@ from core.errors import SidelongError, StorageError
 from core.gallery.access import audited_operator
 from core.gallery.clock import GalleryClock
 from core.gallery.decisions import Decision
-from core.gallery.errors import DamagedError, NoSuchPersonError, RefTakenError
+from core.gallery.errors import DamagedError, NoSuchPersonError, OfflineError, RefTakenError
 from core.gallery.person import MAX_NAME_CHARACTERS, Id, Person, UnixTime, new_id
 from core.gallery.storage import blocks, schema
 from core.gallery.storage.database import Database
@@ -86,13 +86,11 @@ class Store:
 
     def reopen(self) -> None:
         """Switches to the gallery that is now at this location, as after a restore. Its key must be here."""
-        with self.database.transaction() as connection:
-            # pg_restore adds this constraint last, after every row.
-            if not inspect(connection).get_foreign_keys(schema.visits.name):
-                raise StorageError(f"The gallery at {self.database.location.label} is not yet fully restored.")
         self._load_key_and_upgrade(self.vault)
 
     def _load_key_and_upgrade(self, vault: Vault | None) -> None:
+        if self.database.location.file is None:
+            self._refuse_half_restored()
         version = _checked_version(self.database)
         ((gallery_id, key_check),) = self.database.rows(select(schema.header.c.gallery_id, schema.header.c.key_check))
         if not str(gallery_id).isalnum():
@@ -108,6 +106,16 @@ class Store:
         if version < schema.FORMAT_VERSION:
             with suppress(StorageError):  # one that cannot be written is still read, and a write says what is wrong
                 upgrade(self.database, vault)
+
+    def _refuse_half_restored(self) -> None:
+        """pg_restore adds this constraint last. Without it, an erasure would leave the person's rows behind."""
+        with self.database.transaction() as connection:
+            is_whole = inspect(connection).get_foreign_keys(schema.visits.name)
+        if not is_whole:
+            label = self.database.location.label
+            raise OfflineError(
+                f"The gallery at {label} is not yet fully restored. If the restore has ended, repeat it."
+            )
 
     def _is_empty(self, tables: list[str]) -> bool:
         if tables and schema.header.name not in tables:

@@ -83,6 +83,17 @@ def rename_kiosk(gallery: Gallery, old: str, new: str) -> None:
     _change(gallery, "rename kiosk", f"{old} to {new}", change)
 
 
+def joining_warning(gallery: Gallery, old: str, new: str) -> str:
+    """Says that another kiosk has this name, or is empty. This queries the database."""
+    doors, new = doors_of(gallery), checked_kiosk(new)
+    taken = {name.casefold() for name in (*doors.renamed.values(), *(each.name for each in kiosk_states(gallery)))}
+    if new.casefold() not in taken - {doors.name_of(old).casefold()}:
+        return ""
+    return (
+        f"Another kiosk is called {new}. The two would share their rules for good. Go on only if this one replaces it."
+    )
+
+
 def checked_kiosk(name: str) -> str:
     if len(name := checked_name(name, what="kiosk's name")) > MAX_KIOSK_CHARACTERS:
         raise SidelongError(f"A kiosk's name may have at most {MAX_KIOSK_CHARACTERS} characters.")

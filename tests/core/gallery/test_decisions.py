@@ -189,6 +189,17 @@ def test_someone_brought_back_does_not_get_a_badge_number_that_was_given_away(lo
     assert (local.with_badge("77"), local.with_badge("1").id) == (bob, ada.id)
 
 
+def test_a_reissued_badge_does_not_name_its_former_holder_after_two_imports(local, elsewhere, tmp_path):
+    ada = local.enrol("Ada", membership=Membership(badge="77"))
+    export_archive(local, tmp_path / "old", PASSPHRASE)
+    local.edit_people([ada.id], lambda person: (replace(person, membership=Membership(badge="78")), []))
+    local.enrol("Bob", membership=Membership(badge="77"))
+    export_archive(local, tmp_path / "new", PASSPHRASE)
+    import_archive(elsewhere, tmp_path / "old", PASSPHRASE)
+    (problem,) = import_archive(elsewhere, tmp_path / "new", PASSPHRASE).problems
+    assert ("both have badge 77" in problem, elsewhere.with_badge("77")) == (True, None)
+
+
 def test_a_newer_archive_after_an_older_gives_a_first_face_and_says_what_else_differs(local, elsewhere, tmp_path):
     fay, gus = local.enrol("Fay"), local.enrol("Gus")
     export_archive(local, tmp_path / "old", PASSPHRASE)

@@ -7,6 +7,7 @@ from unittest.mock import patch
 import pytest
 
 from core.gallery import open_gallery
+from core.gallery.errors import OfflineError
 from tests.support.captures import enrol_noise
 from tests.support.custody import names
 from tests.support.platforms import NO_SUCH_FILE
@@ -32,6 +33,14 @@ def restorable(request, tmp_path):
         )
     file, put = tmp_path / "gallery.db", shutil.copy if request.param == "copied over" else shutil.move
     return file, lambda: shutil.copy(file, copy), lambda: put(copy, file)
+
+
+def test_a_server_that_is_half_restored_is_not_opened(server):
+    address = server.emptied_database()
+    open_gallery(address).close()
+    server.run("psql", "-c", "ALTER TABLE visits DROP CONSTRAINT visits_person_id_fkey", "-d", address)
+    with pytest.raises(OfflineError, match="not yet fully restored"):
+        open_gallery(address)
 
 
 @pytest.mark.parametrize("lost", ["a visit", "an enrolment"])

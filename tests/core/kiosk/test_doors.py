@@ -106,6 +106,19 @@ def test_rules_follow_a_running_kiosk_that_is_renamed_and_outlast_a_restore(gall
     with temporary_gallery() as restored:
         import_archive(restored, tmp_path / "all", PASSPHRASE)
         assert doors_of(restored) == doors_of(gallery)
+    with temporary_gallery() as named_first:
+        editing.rename_kiosk(named_first, "new-pc", "Gate")
+        import_archive(named_first, tmp_path / "all", PASSPHRASE)
+        assert (doors_of(named_first).rules, doors_of(named_first).name_of("new-pc")) == ((Rule("Gate"),), "Gate")
+    with temporary_gallery() as in_use:
+        in_use.enrol("Bo")
+        assert "in use: door rules." in import_archive(in_use, tmp_path / "all", PASSPHRASE).summary
+
+
+def test_another_kiosks_name_is_warned_of(gallery):
+    editing.rename_kiosk(gallery, "pc-7", "Gate")
+    renamings = ("lab", "gate"), ("pc-7", "GATE"), ("lab", "Lab door")
+    assert [bool(editing.joining_warning(gallery, *names)) for names in renamings] == [True, False, False]
 
 
 def test_damaged_rules_admit_nobody_until_one_is_added(gallery, ada, clock):
@@ -135,6 +148,8 @@ def test_the_desk_cannot_open_a_door_by_way_of_a_group_a_badge_or_a_face(gallery
             change_people(gallery, [dan.id], Change(join=["Keyholders"]))
         with pytest.raises(NotAllowedError):
             gallery.add_captures(meg.id, [])
+        with pytest.raises(NotAllowedError):
+            gallery.remove_capture(meg.id, "any")
         for change in Change(badge="9"), Change(ref="9"), Change(suspended=False), Change(until=MONDAY):
             with pytest.raises(NotAllowedError):
                 change_people(gallery, [meg.id], change)

@@ -66,6 +66,11 @@ def test_a_record_without_a_face_takes_the_face_and_its_consent(recogniser):
     assert (merged.consent, len(merged.capture_ids)) == (captured.consent, 1)
 
 
+def test_the_summary_names_a_badge_that_stops_working(recogniser):
+    keep, other = enrol(recogniser, "Bo", ref="1040"), enrol(recogniser, "Bo L", membership=Membership(badge="77"))
+    assert "badge is 77, and 1040 stops working" in Merge.planned(recogniser.gallery, keep, other).summary
+
+
 def test_a_change_while_the_operator_thinks_stops_the_merge(recogniser):
     gallery, one, other = recogniser.gallery, enrol(recogniser, "Ada"), enrol(recogniser, "Aad")
     merge = Merge.planned(gallery, one, other)

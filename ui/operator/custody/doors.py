@@ -121,8 +121,13 @@ class DoorsDialog(DeskDialog):
 
     def _ask_to_rename(self) -> None:
         if (kiosk := self.kiosks.entry) is not None:
-            rename = partial(editing.rename_kiosk, self.gallery, kiosk[0], self.name.text())
-            self._ask(f"Rename {kiosk[0]}?", editing.RENAMING, "Rename", rename)
+            names = self.gallery, kiosk[0], self.name.text()
+
+            def ask(warning: str) -> None:
+                text = f"{warning} {editing.RENAMING}".strip()
+                self._ask(f"Rename {kiosk[0]}?", text, "Rename", partial(editing.rename_kiosk, *names))
+
+            self.run(lambda _: editing.joining_warning(*names), ask, self.say)
 
     def _ask_to_accept(self, proof: str, _checked: bool = False) -> None:
         """Save a click on a proof's box, asking first if it lets more people in. The box shows only what is saved."""
