@@ -44,11 +44,15 @@ class Listing:
         by_ref = self.with_ref(number)
         return self._find("badge", number) + ([by_ref] if by_ref and not by_ref.membership.badge else [])
 
+    def badge_rivals(self, person: Person) -> list[Person]:
+        """The others who have this person's badge number. Two refs do not count: the database keeps those unique."""
+        holders = self.with_badge(person.badge_number) if person.badge_number else []
+        return [each for each in holders if each.id != person.id and (each.membership.badge or person.membership.badge)]
+
     def check_badge(self, person: Person) -> None:
-        """Raises if someone else has this person's badge number. The database itself keeps refs unique."""
-        for holder in self.with_badge(person.badge_number) if person.badge_number else ():
-            if holder.id != person.id and (holder.membership.badge or person.membership.badge):
-                raise RefTakenError(f"{person.badge_number!r} is already the badge number of {holder.label}.")
+        """Raises if someone else has this person's badge number."""
+        if rivals := self.badge_rivals(person):
+            raise RefTakenError(f"{person.badge_number!r} is already the badge number of {rivals[0].label}.")
 
     def changed_since(self, revision: int) -> tuple[int, dict[str, Person | None]]:
         """The current revision, and the people changed after `revision`, oldest change first. 0 gives everyone."""

@@ -181,7 +181,9 @@ class _PersonBatches:
         person = self._decisions.without_removed_face(archived)
         packed = map(PackedCapture, record.attachments, map(pack_thumbnail, faces))
         captures = dict(zip(person.capture_ids, packed, strict=True)) if person.has_face else {}
-        if person.id in gallery.everyone or person.id in gallery.damaged_ids:
+        if (current := gallery.person(person.id)) and person.has_face and _never_had_a_face(current):
+            _give_first_face(gallery, person, captures, self._imported)
+        elif person.id in gallery.everyone or person.id in gallery.damaged_ids:
             with self._reporting_ref_clash(person):
                 _repair(gallery, person, captures, self._imported)
         elif any(each in self._here_before for each in self._merged_here.merge_path(person.id)):
@@ -230,9 +232,9 @@ class _PersonBatches:
     def _checking_badge(self, person: Person) -> tuple[Person, list[str]]:
         """Someone who is brought back gives up a number that is taken. Otherwise either may hold the card."""
         kept_id, number = self._decisions.kept_id, person.badge_number
-        holders = self._gallery._roster.with_badge(number) if number else []
-        holder = next((each for each in holders if kept_id(each.id) != kept_id(person.id)), None)
-        if holder is None or not (holder.membership.badge or person.membership.badge):
+        rivals = self._gallery._roster.badge_rivals(person)
+        holder = next((each for each in rivals if kept_id(each.id) != kept_id(person.id)), None)
+        if holder is None:
             return person, []
         if person.membership.badge and self._decisions.erasure_of(person.id):
             unbadged = replace(person, membership=replace(person.membership, badge=None))
@@ -250,16 +252,14 @@ class _PersonBatches:
 
 
 def _repair(gallery: Gallery, archived: Person, packed: Mapping[str, PackedCapture], imported: Imported) -> None:
-    """Restores a damaged record, damaged captures or a first face from the archive. Details and removals are kept."""
+    """Restores a damaged record or damaged captures from the archive. Newer details and removals are kept."""
     current = gallery.person(archived.id)
-    if current is not None and archived.has_face and not (current.has_face or current.face_removed):
-        return _give_first_face(gallery, archived, packed, imported)
     person = current or archived
     lost = (set(person.capture_ids) & packed.keys()) - read_captures(gallery._store, person).keys()
     if current is not None and not lost:
         imported.present += 1
         imported.differing += _details(current) != _details(archived)
-        return None
+        return
     with gallery._store.writing() as writer:
         person = archived if current is None else writer.person(person.id)
         lost &= set(person.capture_ids)
@@ -274,7 +274,6 @@ def _repair(gallery: Gallery, archived: Person, packed: Mapping[str, PackedCaptu
         writer.change_person(person, capture_ids=tuple(dict.fromkeys([*person.capture_ids, *stored])))
         writer.audit("repair", person.id)
     imported.repaired += 1
-    return None
 
 
 def _give_first_face(
@@ -282,12 +281,16 @@ def _give_first_face(
 ) -> None:
     with gallery._store.writing() as writer:
         person = writer.person(archived.id)
-        if not (person.has_face or person.face_removed):  # unless another program was quicker
+        if _never_had_a_face(person):  # unless another program was quicker
             write_captures(writer, person.id, packed)
             person = writer.change_person(person, capture_ids=archived.capture_ids, consent=archived.consent)
             writer.audit("repair", person.id)
     imported.repaired += 1
     imported.differing += _details(person) != _details(archived)
+
+
+def _never_had_a_face(person: Person) -> bool:
+    return not (person.has_face or person.face_removed)
 
 
 def _details(person: Person) -> tuple[object, ...]:

@@ -76,7 +76,10 @@ def test_a_backup_from_before_a_merge_restores_the_face_and_the_visits(local, ba
     double = local.find("Ada")
     local.merge(local.find("007"), double)
     local.visits.record(double)  # as from a kiosk that had not heard
-    assert import_archive(local, backup, PASSPHRASE).summary.startswith("Imported: 0. Already here: 3.")
+    assert import_archive(local, backup, PASSPHRASE).summary == (
+        "Imported: 0. Already here: 3. Left as they are here, though the archive differs: 1. To get the archive's "
+        "records, import it into a new gallery."
+    )
     assert state(local) == {"Ada Lind": (1, 3), "Bob": (1, 1)}
     import_archive(elsewhere, backup, PASSPHRASE)
     assert state(elsewhere) == {"Ada Lind": (1, 2), "Bob": (1, 1)}

@@ -26,6 +26,14 @@ def site(tmp_path, clock):
         yield gallery
 
 
+@pytest.fixture
+def other(site, tmp_path, monkeypatch):
+    """The same gallery on a second machine, which has its own queue."""
+    monkeypatch.setattr(folders, "state_folder", lambda: tmp_path / "second machine")
+    with open_gallery(tmp_path / "g.db") as gallery:
+        yield gallery
+
+
 @contextmanager
 def outage(tmp_path, *galleries):
     """The galleries reconnect in this order."""
@@ -47,34 +55,30 @@ def ways(gallery):
     return [visit.direction for visit in reversed(gallery.visits.read())]
 
 
-def test_a_visit_that_another_kiosk_delivers_late_puts_the_later_directions_right(site, clock, tmp_path, monkeypatch):
-    monkeypatch.setattr(folders, "state_folder", lambda: tmp_path / "second machine")
-    with open_gallery(tmp_path / "g.db") as other:
-        front, back = Door(site, clock, name="Front"), Door(other, clock, name="Back")
-        badge_at(clock, 8, front)
-        with outage(tmp_path, other, site):
-            badge_at(clock, 12, front)
-            badge_at(clock, 13, back)
-        badge_at(clock, 17, front)
+def test_a_visit_that_another_kiosk_delivers_late_puts_the_later_directions_right(site, other, clock, tmp_path):
+    front, back = Door(site, clock, name="Front"), Door(other, clock, name="Back")
+    badge_at(clock, 8, front)
+    with outage(tmp_path, other, site):
+        badge_at(clock, 12, front)
+        badge_at(clock, 13, back)
+    badge_at(clock, 17, front)
     assert ways(site) == ["in", "out", "in", "out"]
     assert [period.hours for period in hours_by_period(site)] == [8]
 
 
-def test_a_corrected_visit_keeps_its_id_and_a_refused_members_check_out_survives(site, clock, tmp_path, monkeypatch):
+def test_a_corrected_visit_keeps_its_id_and_a_refused_members_check_out_survives(site, other, clock, tmp_path):
     add_rule(site, Rule(start_minute=6 * 60, end_minute=18 * 60))
     site.site.put("destination webhook", {"address": "https://example.org"})
-    monkeypatch.setattr(folders, "state_folder", lambda: tmp_path / "second machine")
-    with open_gallery(tmp_path / "g.db") as other:
-        front, back = Door(site, clock, name="Front"), Door(other, clock, name="Back")
-        badge_at(clock, 8, front)
-        with outage(tmp_path, other, site):
-            badge_at(clock, 10, front)
-            corrected = badge_at(clock, 11, back).visit
-            badge_at(clock, 12, front)
-            badge_at(clock, 13, back)
-            badge_at(clock, 14, front)
-            badge_at(clock, 15, front)
-            badge_at(clock, 18.5, back)
+    front, back = Door(site, clock, name="Front"), Door(other, clock, name="Back")
+    badge_at(clock, 8, front)
+    with outage(tmp_path, other, site):
+        badge_at(clock, 10, front)
+        corrected = badge_at(clock, 11, back).visit
+        badge_at(clock, 12, front)
+        badge_at(clock, 13, back)
+        badge_at(clock, 14, front)
+        badge_at(clock, 15, front)
+        badge_at(clock, 18.5, back)
     assert ways(site) == ["in", "out"] * 4
     assert site.visits.find(corrected.id).direction == "in"
     events = [site.deliveries.read("webhook", each) for each in site.deliveries.due("webhook")]
@@ -158,39 +162,33 @@ def test_a_reply_and_its_buttons_go_when_someone_else_steps_up(site, clock, wait
     assert bool(door.attendant.choices) is is_kept
 
 
-def test_a_refused_check_out_is_judged_after_the_late_visits_before_it(site, clock, tmp_path, monkeypatch):
+def test_a_refused_check_out_is_judged_after_the_late_visits_before_it(site, other, clock, tmp_path):
     add_rule(site, Rule(start_minute=6 * 60, end_minute=18 * 60))
-    monkeypatch.setattr(folders, "state_folder", lambda: tmp_path / "second machine")
-    with open_gallery(tmp_path / "g.db") as other:
-        front, back = Door(site, clock, name="Front"), Door(other, clock, name="Back")
-        badge_at(clock, 8, front)
-        with outage(tmp_path, other, site):
-            badge_at(clock, 12, front)
-            badge_at(clock, 13, back)
-            badge_at(clock, 18.5, front)
+    front, back = Door(site, clock, name="Front"), Door(other, clock, name="Back")
+    badge_at(clock, 8, front)
+    with outage(tmp_path, other, site):
+        badge_at(clock, 12, front)
+        badge_at(clock, 13, back)
+        badge_at(clock, 18.5, front)
     assert ways(site) == ["in", "out"] * 2
 
 
-def test_a_restarts_check_in_goes_when_an_earlier_one_arrives_late(site, clock, tmp_path, monkeypatch):
-    monkeypatch.setattr(folders, "state_folder", lambda: tmp_path / "second machine")
-    with open_gallery(tmp_path / "g.db") as other:
-        front, ada = Door(site, clock, name="Front"), site.find("1")
-        with outage(tmp_path, other, site):
-            badge_at(clock, 8, front)
-            clock.set(DAY, 10)
-            Door(other, clock, name="Back", empty=False).face(ada)
+def test_a_restarts_check_in_goes_when_an_earlier_one_arrives_late(site, other, clock, tmp_path):
+    front, ada = Door(site, clock, name="Front"), site.find("1")
+    with outage(tmp_path, other, site):
+        badge_at(clock, 8, front)
+        clock.set(DAY, 10)
+        Door(other, clock, name="Back", empty=False).face(ada)
     assert ways(site) == ["in"]
 
 
-def test_a_restarts_check_in_stays_when_a_check_out_arrives_late(site, clock, tmp_path, monkeypatch):
-    monkeypatch.setattr(folders, "state_folder", lambda: tmp_path / "second machine")
-    with open_gallery(tmp_path / "g.db") as other:
-        front, ada = Door(site, clock, name="Front"), site.find("1")
-        with outage(tmp_path, other, site):
-            badge_at(clock, 9, front)
-            badge_at(clock, 18, front)
-            clock.set(DAY + timedelta(days=1), 8)
-            Door(other, clock, name="Back", empty=False).face(ada)
+def test_a_restarts_check_in_stays_when_a_check_out_arrives_late(site, other, clock, tmp_path):
+    front, ada = Door(site, clock, name="Front"), site.find("1")
+    with outage(tmp_path, other, site):
+        badge_at(clock, 9, front)
+        badge_at(clock, 18, front)
+        clock.set(DAY + timedelta(days=1), 8)
+        Door(other, clock, name="Back", empty=False).face(ada)
     assert ways(site) == ["in", "out", "in"]
 
 
