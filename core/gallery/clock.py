@@ -5,12 +5,14 @@ import time
 from datetime import UTC, datetime
 from typing import NamedTuple
 
+from core.errors import SidelongError
 from core.settings import Settings
 
 DAY_S = 86_400.0
 LONGEST_STEP_DAYS = 7  # long enough that a shutdown over a holiday is not taken for a wrong clock
 # Longer than a clock runs ahead unnoticed, which leaves trusted time ahead by as much once it is set right.
 FLAT_BATTERY_DAYS = 90
+SERVER_GAP_MINUTES = 5  # more would show in the hours, and less would stop a site for a little drift
 CATCH_UP_RATE = 2.0  # trusted seconds for each real one, after a leap: see `TrustedClock`
 
 
@@ -49,22 +51,44 @@ class TrustedClock(NamedTuple):
 
 
 class GalleryClock:
-    """The time by which consent expires: the system's, but never earlier than the gallery's trusted time."""
+    """The time by which consent expires, and whether the system clock is known to be wrong."""
 
     def __init__(self) -> None:
         self.trusted_s, self._lead_s = 0.0, -math.inf  # `_lead_s` is trusted time minus monotonic time
+        self.ahead_of_server_s: float | None = None  # as of the last poll; None for a gallery in a file
 
     def follow(self, trusted_s: float) -> None:
         if trusted_s != self.trusted_s:
             self.trusted_s, self._lead_s = trusted_s, trusted_s - time.monotonic()
 
     def now(self) -> datetime:
+        """The system's time, but never earlier than the gallery's trusted time."""
         return moment(max(time.time(), time.monotonic() + self._lead_s))
 
-    def local_now(self) -> datetime:
-        """The local time for memberships and opening hours. It follows the system clock, even backwards.
+    @property
+    def error_s(self) -> float:
+        """How far the system clock is ahead of the server's or, without one, of trusted time. 0 unless it is wrong."""
+        if (gap_s := self.ahead_of_server_s) is not None:
+            return gap_s if abs(gap_s) > 60 * SERVER_GAP_MINUTES else 0.0
+        gap_s = time.time() - self.now().timestamp()
+        return gap_s if gap_s < -FLAT_BATTERY_DAYS * DAY_S else 0.0
 
-        Trusted time is used only if that clock is over `FLAT_BATTERY_DAYS` behind.
-        """
-        is_far_behind = self.now().timestamp() - time.time() > FLAT_BATTERY_DAYS * DAY_S
-        return (self.now() if is_far_behind else now()).astimezone()
+    @property
+    def fault(self) -> str:
+        """Why the system clock cannot date a visit or a consent, or ""."""
+        if not self.error_s:
+            return ""
+        if self.ahead_of_server_s is None:
+            return (
+                "This computer's clock is months behind the gallery's last use. Set it or, if it is right, run "
+                "`sidelong maintain --trust-clock`."
+            )
+        way = "ahead of" if self.error_s > 0 else "behind"
+        return (
+            f"This computer's clock is over {SERVER_GAP_MINUTES} minutes {way} the database server's. "
+            "Set the one that is wrong."
+        )
+
+    def require_right(self) -> None:
+        if fault := self.fault:
+            raise SidelongError(f"Nothing was saved. {fault}")

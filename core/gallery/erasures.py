@@ -104,12 +104,17 @@ class Erasures:
 
     def update_lists(self) -> None:
         """Appends the gallery's new decisions, from any machine, to the lists outside the database."""
-        lists, backups, stored = [self._own_list], self._roster.settings.backup_folder, self.stored()
+        own, self._store.unlisted = self._store.unlisted, []
+        self._add_to_lists(Decisions(own))  # from memory first, as the server may have gone just after the commit
+        self._add_to_lists(self.stored())
+
+    def _add_to_lists(self, decisions: Decisions) -> None:
+        lists, backups = [self._own_list], self._roster.settings.backup_folder
         if backups and Path(backups).is_dir():
             lists.append(Path(backups, f"erased-{self._store.gallery_id}.txt"))
         for path in lists:
             listed = Decisions(_read_list(path))
-            if news := [each for each in stored if listed.lacks(each._replace(digests=()))]:
+            if news := [each for each in decisions if listed.lacks(each._replace(digests=()))]:
                 _append(path, news)
 
     def redo(self) -> None:

@@ -154,7 +154,7 @@ class Gallery(AbstractContextManager["Gallery"]):
 
     def keep_time(self) -> TrustedClock:
         """Advances the trusted time towards the system clock, and stores it."""
-        header, now_s = schema.header, time.time()
+        header, now_s = schema.header, time.time() - max(self.clock.error_s, 0)  # a fast clock must not purge early
         with self._store.writing() as writer:
             before = TrustedClock(writer.connection.scalar(select(header.c.clock_seen_s)) or 0.0, writer.trusted_s)
             after = before.advanced(now_s, leap_s=longest_step_s(self.settings))
@@ -271,7 +271,7 @@ class Gallery(AbstractContextManager["Gallery"]):
                 name, ref = checked_name(new.name), checked_ref(new.ref)
                 if any(other.is_called(name) for other in unseen):
                     raise OvertakenError(f"{name} has just been enrolled elsewhere.")
-                consent = _required(new.consent, name) if captures else None
+                consent = self._required(new.consent, name) if captures else None
                 groups, badge = checked_groups(new.membership.groups), checked_ref(new.membership.badge)
                 require_for_groups(groups, self.site.get("doors"))
                 membership = replace(new.membership, groups=groups, badge=badge)
@@ -297,7 +297,7 @@ class Gallery(AbstractContextManager["Gallery"]):
             require_for_groups(person.membership.groups, self.site.get("doors"))
             check_capture_count(len(person.capture_ids) + len(added))
             if added and not person.has_face:
-                consent = _required(consent, person.name)
+                consent = self._required(consent, person.name)
                 if withdrawal and consent.given_at <= (withdrawn_at := clock.moment(withdrawal.time_s)):
                     # The clock was set back. By its date, the withdrawal would take this face too.
                     consent = replace(consent, given_at=withdrawn_at + timedelta(milliseconds=1))
@@ -347,6 +347,7 @@ class Gallery(AbstractContextManager["Gallery"]):
 
     def renew(self, *person_ids: str) -> int:
         """Starts a new term of consent, attested by the operator. Returns how many had a consent to renew."""
+        self.clock.require_right()
 
         def renew(writer: Writer, person_id: str) -> bool:
             person = writer.person(person_id)
@@ -457,11 +458,11 @@ class Gallery(AbstractContextManager["Gallery"]):
         for listener in tuple(self._listeners.values()):
             listener()
 
-
-def _required(consent: Consent | None, name: str) -> Consent:
-    if consent is None:
-        raise SidelongError(f"{name} has not consented to face recognition, so no face was stored.")
-    return consent
+    def _required(self, consent: Consent | None, name: str) -> Consent:
+        if consent is None:
+            raise SidelongError(f"{name} has not consented to face recognition, so no face was stored.")
+        self.clock.require_right()
+        return consent
 
 
 def open_gallery(location: str | Path | None = None, *, create: bool = True) -> Gallery:

@@ -124,6 +124,7 @@ class VisitLog:
         A visit by hand is audited. A visit that `replaces` another gets that one's time.
         `only_if` is for a two-way kiosk that cannot read the log: the visit is dropped later unless that holds.
         """
+        self._store.clock.require_right()
         at = replaces.at if replaces else at or clock.now()
         record = self._new_record(who, at.timestamp(), direction, means, kiosk)
         record |= {"replaces": replaces.id} if replaces else {}

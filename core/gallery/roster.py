@@ -6,7 +6,7 @@ import time
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from sqlalchemy import bindparam, func, select
+from sqlalchemy import bindparam, extract, func, null, select
 
 from core.errors import SidelongError
 from core.gallery.errors import DamagedError
@@ -67,7 +67,9 @@ class Roster(Listing):
         self._versions: dict[str, int] = {}
         self._header: _Header | None = None  # as last read
         self._read_up_to = -1  # the sequence of the last change to people that has been read
-        self._refreshed_s = time.monotonic()
+        self._refreshed_s = time.monotonic(), time.time()
+        is_file = store.database.location.file is not None
+        self._poll = _POLL.add_columns(null() if is_file else extract("epoch", func.clock_timestamp()))
         with collector_paused():
             self._catch_up()
 
@@ -75,7 +77,9 @@ class Roster(Listing):
     def too_old(self) -> bool:
         """Whether the database has been unreachable for longer than `offline_minutes`."""
         out_of_touch = self.fault is not None or self._store.database.outage is not None
-        return out_of_touch and time.monotonic() - self._refreshed_s >= 60 * self.settings.offline_minutes
+        # The monotonic clock stands still while the machine sleeps.
+        since_s = max(time.monotonic() - self._refreshed_s[0], time.time() - self._refreshed_s[1])
+        return out_of_touch and since_s >= 60 * self.settings.offline_minutes
 
     def refresh(self) -> bool:
         """Reads the database's changes, and returns True. On failure it keeps the cache and sets `fault`."""
@@ -88,7 +92,7 @@ class Roster(Listing):
                 log.warning("%s", error)
             self.fault = str(error)
         else:
-            self.fault, self._refreshed_s = None, time.monotonic()
+            self.fault, self._refreshed_s = None, (time.monotonic(), time.time())
         finally:
             self._refreshing.release()
         return self.fault is None
@@ -96,10 +100,12 @@ class Roster(Listing):
     def _catch_up(self) -> None:
         # The header is read first: a change that lands during the later queries is then merely read twice.
         store, before = self._store, self._header
-        rows = store.database.rows(_POLL)
+        rows = store.database.rows(self._poll)
         if len(rows) != 1:
             raise DamagedError(f"The header of the gallery at {store.database.location.label} is missing or damaged.")
-        header = _Header(*rows[0])
+        *columns, server_s = rows[0]
+        header = _Header(*columns)
+        self.clock.ahead_of_server_s = None if server_s is None else time.time() - float(server_s)
         if header == before and self.fault is None:
             return
         if header.gallery_id != store.gallery_id:  # its key may be missing, and these are not its people

@@ -39,13 +39,13 @@ class Register:
 
     def refusal(self, person: Person) -> Reason | None:
         """Why they are sent to the desk, or None. Door rules do not apply at an exit. It reads only memory."""
-        reason = doors_of(self._gallery).refusal(person, self.name, self._gallery.clock.local_now())
+        reason = doors_of(self._gallery).refusal(person, self.name, clock.now().astimezone())
         return None if self.direction is Direction.OUT and reason is not Reason.MEMBERSHIP else reason
 
     def admit(self, person: Person, proof: str | None) -> None:
         """Tells the door to open, if the rules let them in now and this kiosk accepts the proof."""
         doors = doors_of(self._gallery)
-        if doors.accepts(self.name, proof) and not doors.refusal(person, self.name, self._gallery.clock.local_now()):
+        if doors.accepts(self.name, proof) and not doors.refusal(person, self.name, clock.now().astimezone()):
             self.events.tell("admit", person, by=proof)
 
     def log(self, who: Person | str, means: Means, *, same_as: Visit | None = None) -> Reply:

@@ -17,6 +17,7 @@ class Clock:
     def __init__(self, monkeypatch):
         self.now_s = time.time()
         lead_s = self.now_s - time.monotonic()
+        monkeypatch.setattr("core.gallery.clock.SERVER_GAP_MINUTES", math.inf)  # a server's clock cannot be moved
         monkeypatch.setattr(time, "time", lambda: self.now_s)
         for module in "core.kiosk.attendant", "core.kiosk.service", "core.gallery.clock":
             monkeypatch.setattr(f"{module}.time", self)

@@ -1,5 +1,6 @@
 """Ways to set the clock, fill the disk and damage a gallery."""
 
+import math
 import time
 from contextlib import contextmanager
 
@@ -18,6 +19,7 @@ class Calendar:
 
     def __init__(self, monkeypatch):
         self.days, real = 0.0, time.time
+        monkeypatch.setattr("core.gallery.clock.SERVER_GAP_MINUTES", math.inf)  # a server's clock cannot be moved
         monkeypatch.setattr(time, "time", lambda: real() + self.days * DAY_S)
         monkeypatch.setattr(time, "time_ns", lambda: round(time.time() * 1e9))
 

@@ -6,7 +6,7 @@ import click
 
 from core.attendance.local_time import TIME_FORMS, typed_time
 from core.errors import SidelongError
-from core.gallery import Gallery
+from core.gallery import Gallery, clock
 from core.gallery.logs import kiosk_name
 from core.kiosk.doors import editing
 from core.kiosk.doors.policy import RISKS, doors_of
@@ -138,7 +138,7 @@ def accept(proof: str, switch: str, kiosk: str, yes: bool) -> None:
 def check(context: click.Context, who: str, kiosk: str, when: str | None) -> None:
     """Say whether WHO, an id, ref or name, may enter. Exits with 1 if not."""
     gallery = chosen_gallery()
-    person, policy, now = gallery.find(who), doors_of(gallery), gallery.clock.local_now()
+    person, policy, now = gallery.find(who), doors_of(gallery), clock.now().astimezone()
     at, kiosk = now if when is None else typed_time(when, now.date()).astimezone(), policy.name_of(kiosk)
     reason = policy.refusal(person, kiosk, at)
     answer = f"may not enter at {kiosk}: {reason.words}" if reason else f"may enter at {kiosk}"

@@ -115,6 +115,8 @@ class Kiosk(QObject):
                 self.show_fault(str(self._feed.sideways))
             elif self._gallery.out_of_date:
                 self.show_fault(OUT_OF_DATE_HINT)
+            elif wrong_clock := self._gallery.clock.fault:
+                self.show_fault(wrong_clock)
             else:
                 self._attend(scene, time.monotonic())
         except Exception as error:  # or the last name would stay on the screen

@@ -42,6 +42,7 @@ class Database:
     @contextmanager
     def transaction(self, *, writing: bool = False) -> Iterator[Connection]:
         """A transaction. Keep it short: a write holds up every other writer, and on SQLite so does a read."""
+        is_committing = False
         with self._one_retry_at_a_time():
             try:
                 with self._engine.begin() as connection:
@@ -49,8 +50,13 @@ class Database:
                     if writing and self.location.file is None:
                         connection.exec_driver_sql(self._server.WRITE_LIMITS)
                     yield connection
+                    is_committing = writing
             except DBAPIError as error:
                 explained = self._as_storage_error(error)
+                if is_committing and isinstance(explained, OfflineError):
+                    raise OfflineError(
+                        f"{explained} The change may have been saved: look before you repeat it."
+                    ) from None
                 is_for_want_of_upgrade = self.upgrade_fault and not writing and type(explained) is StorageError
                 raise StorageError(self.upgrade_fault) if is_for_want_of_upgrade else explained from None
 

@@ -32,7 +32,7 @@ class Outbox:
     """Stores log entries. During an outage, each waits in an encrypted local file, which survives a restart."""
 
     def __init__(self, store: Store) -> None:
-        self._store = store
+        self._store, self._queued_s = store, 0.0
 
     def post(self, kind: str, record: Record, *, audit: Record | None = None) -> Record:
         """Stores or queues an entry, with an optional `audit` entry about it. Returns it as stored or queued."""
@@ -66,7 +66,8 @@ class Outbox:
 
     def _queue(self, kind: str, record: Record) -> None:
         sealed = self._store.vault.seal_record([kind, record], ("outbox",))
-        write_private_file(self._store.state_folder / "outbox" / f"{time.time():018.6f}-{record['id']}.entry", sealed)
+        self._queued_s = queued_s = max(time.time(), self._queued_s + 0.001)  # in order, even if the clock is set back
+        write_private_file(self._store.state_folder / "outbox" / f"{queued_s:018.6f}-{record['id']}.entry", sealed)
 
     def _files(self) -> list[Path]:
         """The queued files, oldest first, including those that format 2 left in `backlogs` for a destination."""

@@ -62,6 +62,7 @@ class Store:
         self, database: Database, *, key_folder: Path, state_folder: Path, create: bool, vault: Vault | None = None
     ) -> None:
         self.database, self.clock = database, GalleryClock()
+        self.unlisted: list[Decision] = []  # committed here, and not yet copied to the lists outside the database
         self._key_folder, self._state_folder = key_folder, state_folder
         if self._is_empty(database.table_names()):
             if not create:
@@ -157,6 +158,7 @@ class Store:
             sequence, trusted_s = connection.execute(select(header.sequence, header.clock_trusted_s)).one()
             writer = Writer(connection, self, sequence, trusted_s)
             yield writer
+        self.unlisted += writer.decisions
         with suppress(StorageError):  # the write stands, and maintenance tries again
             self.pack_blocks(writer.filled_blocks)
 
@@ -192,6 +194,7 @@ class Writer:
     sequence: int
     trusted_s: float
     filled_blocks: list[int] = field(default_factory=list)
+    decisions: list[Decision] = field(default_factory=list)
 
     def person(self, person_id: str) -> Person:
         """Reads a record within this write, so that it includes other processes' changes."""
@@ -251,6 +254,7 @@ class Writer:
         """Stores a decision, unless a later one on its subject is stored."""
         if decision.supersedes(self.decision(decision.person_id, decision.subject)):
             self.replace_row(schema.decisions, schema.decision_row(self.store.vault, decision, self.sequence))
+            self.decisions.append(decision)
 
     def site_record(self, name: str) -> Any:
         sealed = self.connection.scalar(select(schema.site.c.sealed).where(schema.site.c.id == name))

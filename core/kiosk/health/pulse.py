@@ -70,7 +70,8 @@ class Pulse:
 
     def _present_run(self) -> Run:
         """The current run. A new one begins at midnight, after a stop, and after a gap such as the machine's sleep."""
-        now_s, last = time.time(), self._runs[-1] if self._runs else None
+        now_s = time.time() - self._gallery.clock.error_s  # or the desk would never hear of a wrong clock
+        last = self._runs[-1] if self._runs else None
         since_s = now_s
         if last is not None and not last.stopped and 0 <= now_s - last.until_s <= SILENT_S:
             if day_of(now_s) == day_of(last.since_s):

@@ -63,6 +63,7 @@ def _other_problems(gallery: Gallery) -> list[str]:
     problems = {kind.title: state_of(gallery, name).problem for name, kind in DESTINATIONS.items()}
     return [
         *(f"{title} is failing. {problem}" for title, problem in problems.items() if problem),
+        gallery.clock.fault,
         DAMAGED * doors_of(gallery).is_damaged,
         "The daily backup is overdue." * backup_overdue(gallery),
         "No daily backup is set up." * backups_undecided(gallery),

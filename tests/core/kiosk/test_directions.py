@@ -9,7 +9,6 @@ import pytest
 from core.attendance.hours import hours_by_period
 from core.errors import SidelongError
 from core.gallery import Membership, open_gallery
-from core.gallery.clock import DAY_S, GalleryClock
 from core.kiosk.doors.editing import add_rule, rename_kiosk, set_accepted
 from core.kiosk.doors.rules import Rule
 from core.runtime import home as folders
@@ -23,6 +22,7 @@ DAY = date.today() + timedelta(days=1)
 def site(tmp_path, clock):
     with open_gallery(tmp_path / "g.db") as gallery:
         gallery.enrol("Ada", ref="1", membership=Membership(("Staff",)))
+        gallery.change_settings(offline_minutes=10_000)
         yield gallery
 
 
@@ -206,13 +206,6 @@ def test_an_earlier_name_of_a_kiosk_gets_no_rule(site):
         add_rule(site, Rule(kiosk="back door"))
     with pytest.raises(SidelongError, match="earlier name of Front door"):
         set_accepted(site, "Back door", "badge", accepted=True)
-
-
-@pytest.mark.parametrize(("days_behind", "is_followed"), [(20, True), (2000, False)])
-def test_door_hours_follow_a_corrected_clock_but_not_a_flat_battery(clock, days_behind, is_followed):
-    gallery_clock = GalleryClock()
-    gallery_clock.follow(clock.now_s + days_behind * DAY_S)
-    assert (gallery_clock.local_now().timestamp() == pytest.approx(clock.now_s, abs=1)) is is_followed
 
 
 def test_only_a_command_that_adds_people_replaces_a_missing_default_gallery(tmp_path):

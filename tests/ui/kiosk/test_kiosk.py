@@ -1,4 +1,5 @@
 import threading
+import time
 import weakref
 from dataclasses import replace
 
@@ -73,6 +74,13 @@ def test_an_exception_is_shown_logged_and_recovered_from(site, monkeypatch, capl
     site.says(A.name)
     site.gallery.erase(site.ids[0])
     until(lambda: A.name not in site.words() + site.screen.board.accessibleName())
+
+
+def test_a_wrong_clock_puts_the_kiosk_out_of_service(site):
+    site.gallery.clock.follow(time.time() + 1e9)
+    site.camera.frame = frame_of(A)
+    site.says("clock is months behind")
+    assert "admit" not in site.told()
 
 
 def test_frames_that_lose_their_depth_name_nobody(models, site):
@@ -156,7 +164,7 @@ class TestOnAServer:
         site.camera.frame = frame_of(A)
         until(lambda: A.name in site.words() and "checked in" in site.words())
         assert len(site.gallery._outbox._files()) == 1
-        site.gallery._roster._refreshed_s -= 60 * site.gallery.settings.offline_minutes
+        site.gallery._roster._refreshed_s = 0, 0
         site.says("Out of service")
         server.start()
         until(lambda: "online" in site.told() and not len(site.gallery._outbox._files()))

@@ -76,7 +76,8 @@ def test_one_kiosk_with_a_wrong_clock_purges_nobody_however_often_it_tries(galle
 
 
 def test_someone_enrolled_under_a_clock_in_the_past_gets_a_whole_grace_period(local, calendar):
-    calendar.days = -15000
+    local.change_settings(consent_term_days=1)
+    calendar.days = -80
     enrol_noise(local)
     calendar.days = 0
     live_until(29, local, calendar)
