@@ -23,6 +23,7 @@ from core.recognition.tracks import Scene
 
 REPLY_S = 3.5
 CHOICE_S = 1.75  # extra time for each button that a reply offers
+REACTION_S = 0.6  # a touch this soon after the buttons changed was meant for the ones before
 STUCK_S = 2.0  # the wait before the desk is called; someone who only glances has left by then
 STUCK = Stage.UNKNOWN, Stage.UNSURE, Stage.NOT_TURNED
 WAKING_S = 2.0  # a face found this soon after the first frame counts as in view at start-up
@@ -50,6 +51,7 @@ class Attendant:
         self._receipts: dict[str, Reply] = {}  # by person id, for those who are on a visit
         self._is_typing = self._is_locked_out = self._is_stuck = False
         self._reply_ends_s = self._call_desk_s = self._awake_s = math.inf
+        self._offered_s, self._blind_since_s = -math.inf, math.inf
         self._there_at_start: set[int] = set()  # the ids of tracks that were in view at start-up
 
     @property
@@ -72,7 +74,9 @@ class Attendant:
 
     def see(self, scene: Scene, now_s: float) -> None:
         track_ids = {track.id for track in scene.tracks}
-        self._awake_s = min(self._awake_s, now_s + WAKING_S)
+        if now_s - self._blind_since_s > repeat_gap_s(self._gallery):
+            self._awake_s = math.inf
+        self._awake_s, self._blind_since_s = min(self._awake_s, now_s + WAKING_S), math.inf
         self._there_at_start = track_ids if now_s < self._awake_s else self._there_at_start & track_ids
         self._presence.follow(track_ids, now_s)
         if self.reply is not None:
@@ -84,8 +88,14 @@ class Attendant:
             self._follow(self.reception.see(scene, now_s), now_s)
 
     def stand_down(self) -> None:
-        """Resets the display while the camera gives no pictures."""
-        self._awake_s = math.inf
+        """Resets the display while the camera gives no pictures.
+
+        It then starts afresh, unless nobody was at the kiosk and the pictures are soon back.
+        """
+        now_s = time.monotonic()
+        if self.display.face or self._there_at_start or now_s < self._awake_s:
+            self._awake_s = math.inf
+        self._blind_since_s = min(self._blind_since_s, now_s)
         self._presence.follow((), 0.0)
         self._attend_to_nobody()
 
@@ -117,6 +127,7 @@ class Attendant:
             receipt = self._receipts.get(person.id, Reply())
             # Someone who was in view at start-up has been asked which way they go, and not logged.
             has_stayed = self._presence.tracks_of(person.id) - self._there_at_start
+            has_stayed -= self.reception.scenery_ids  # such as their face on a frozen picture
             same_as = receipt.visit if has_stayed and not receipt.was_refused else None
             self._run_and_reply(partial(register.log, person, means, same_as=same_as))
 
@@ -132,7 +143,7 @@ class Attendant:
 
     def choose(self, direction: Direction) -> None:
         """The visitor says which way they are going."""
-        if direction not in self.choices:
+        if direction not in self.choices or time.monotonic() < self._offered_s + REACTION_S:
             return
         work = partial(self._register.choose, self.reply or self.receipt, direction)
         if self.reply is not None:
@@ -187,6 +198,7 @@ class Attendant:
                 log.error("A visit was not logged. %s", receipt.cause)
             if self._receipts.get(person_id) is pending:
                 self._receipts[person_id] = receipt._replace(was_refused=pending.was_refused)
+                self._offered_s = time.monotonic()
                 self._changed()
 
         self._receipts[person_id] = pending
@@ -213,7 +225,8 @@ class Attendant:
 
     def _show_reply(self, reply: Reply) -> None:
         self.reply, self._last_said, self._reader = reply, reply, Reader()
-        self._reply_ends_s = time.monotonic() + REPLY_S + CHOICE_S * len(reply.choices)
+        self._offered_s = time.monotonic()
+        self._reply_ends_s = self._offered_s + REPLY_S + CHOICE_S * len(reply.choices)
         self._attend_to_nobody()
         self._changed()
 

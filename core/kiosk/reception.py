@@ -68,6 +68,7 @@ class Reception:
         self._gallery = gallery
         self.display = Display()
         self.challenge, self._scenery = Challenge(), Scenery()
+        self.scenery_ids: set[int] = set()  # of the tracks that are taken for posters
         self._was_named = False
         self._noticed_s = self._attended_s = -math.inf
         self._unnamed_since_s = self._track_since_s = 0.0
@@ -89,7 +90,8 @@ class Reception:
     def see(self, scene: Scene, now_s: float) -> Display:
         zone = self.zone
         self._scenery.follow(scene.tracks, now_s)
-        visitors = [track for track in scene.tracks if self._scenery.still_s(track.face) < SCENERY_S]
+        self.scenery_ids = {track.id for track in scene.tracks if self._scenery.still_s(track.face) >= SCENERY_S}
+        visitors = [track for track in scene.tracks if track.id not in self.scenery_ids]
         places = [(track, zone.place_of(track.face)) for track in sorted(visitors, key=self._rank)]
         near = [(track, place) for track, place in places if place is not Place.AWAY]
         if near:

@@ -73,11 +73,14 @@ class Receiver:
         self._thread.join()
 
     def _receive(self) -> None:
+        is_jpeg, previous = self._stream.codec_context.name == "mjpeg", b""
         with suppress(FFmpegError):  # the reader sees `has_ended`
             for packet in self._container.demux(self._stream):
                 if self._closing.is_set() or not packet.size:
                     return
-                self._take(packet, time.monotonic())
+                # A sensor's noise never repeats, so the same JPEG again has frozen. Other codecs smooth the noise away.
+                if not is_jpeg or previous != (previous := bytes(packet)):
+                    self._take(packet, time.monotonic())
 
     def _take(self, packet: "Packet[VideoStream]", arrived_s: float) -> None:
         if not self._is_timed or packet.pts is not None:

@@ -66,6 +66,10 @@ class Door:
         self.attendant.take_number(means, number)
         return self.attendant.reply
 
+    def choose(self, direction):
+        self.clock.now_s += 1
+        self.attendant.choose(direction)
+
     def told(self, kind):
         return [event for event in self.events if event["event"] == kind]
 

@@ -68,7 +68,9 @@ class _HttpCamera(BaseHTTPRequestHandler):
         self.end_headers()
         while not camera.closing.wait(0.01):
             if camera.level is not None:
-                jpeg = cv2.imencode(".jpg", np.full((48, 64, 3), camera.level, np.uint8))[1].tobytes()
+                picture = np.full((48, 64, 3), camera.level, np.uint8)
+                picture[:8, :8] += camera.noise * (camera.sent % 2)
+                jpeg = cv2.imencode(".jpg", picture)[1].tobytes()
                 head = b"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n" % len(jpeg)
                 self.wfile.write(head + jpeg + b"\r\n")
                 camera.sent += 1
@@ -105,6 +107,7 @@ def http_camera(*, password=None, certificate=None):
         server.socket = context.wrap_socket(server.socket, server_side=True)
     server.handle_error = lambda *_: None  # a client that only looks at the certificate
     server.level, server.sent, server.delay_s, server.password, server.requests = 50, 0, 0.0, password, []
+    server.noise = 2
     origin = f"http{'s' * bool(certificate)}://{'admin@' * bool(password)}127.0.0.1:{server.server_port}"
     server.address = f"{origin}/video"
     with serving(server):

@@ -79,7 +79,8 @@ class KioskScreen(QMainWindow):
         self.setWindowState(Qt.WindowState.WindowFullScreen)
         self.create()
         self.reader = BadgeReader(self.windowHandle(), self)
-        self.reader.unfinished.connect(self._begin_number)
+        self.reader.unfinished.connect(self._confirm_scan)
+        self.number_pad.confirmed.connect(self.reader.scanned)
         self.show_board()
 
     def _build_panel(self) -> None:
@@ -169,7 +170,8 @@ class KioskScreen(QMainWindow):
         elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and isinstance(focused, QAbstractButton):
             focused.click()
         elif self.pad is None and event.text().isalnum() and self.choices["badge"].isVisible():
-            self._begin_number(event.text())
+            self.show_pad(self.number_pad)
+            self.number_pad.field.setText(event.text())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._restyle()
@@ -181,9 +183,9 @@ class KioskScreen(QMainWindow):
         self._arrange()
         self.page_changed.emit()
 
-    def _begin_number(self, text: str) -> None:
+    def _confirm_scan(self, text: str) -> None:
         self.show_pad(self.number_pad)
-        self.number_pad.field.setText(text)
+        self.number_pad.suggest(text)
 
     @property
     def _text_px(self) -> int:

@@ -10,6 +10,7 @@ from core.gallery.logs import Direction, Means
 from core.kiosk.reply import Answer
 from core.members.changes import Change, change_people
 from tests.support.attending import Door
+from tests.support.kiosk import webcam_track
 
 IN, OUT = Direction.IN, Direction.OUT
 FIRST_DAY = date(date.today().year + 1, 6, 1)  # no clock changes in June
@@ -78,7 +79,7 @@ def test_an_unusually_long_stay_is_asked_about_and_flagged_until_confirmed(galle
         clock.set(FIRST_DAY, hour)
         receipt = door.face(ada)
     assert (receipt.visit.direction, receipt.choices) == (OUT, (IN, OUT))
-    door.attendant.choose(answer)
+    door.choose(answer)
     assert work(gallery, clock, ada, []) == [row]
     assert len(door.told("visit_removed")) == (answer is IN)
 
@@ -111,7 +112,7 @@ def test_a_restart_asks_whoever_stands_there_and_checks_nobody_out(gallery, ada,
     door.wait(5)
     door.face(ada)
     assert ways(gallery) == [IN]
-    door.attendant.choose(OUT)
+    door.choose(OUT)
     assert ways(gallery) == [IN, OUT]
 
 
@@ -123,7 +124,7 @@ def test_offline_a_double_scan_is_one_visit_and_the_visitor_can_say_which_way(tm
         for number in "112":
             assert door.badge(number).choices == (IN, OUT)
             clock.now_s += 2
-        door.attendant.choose(OUT)
+        door.choose(OUT)
         (tmp_path / "away.db").rename(tmp_path / "g.db")
         gallery.refresh()
         assert door.badge("1").visit.direction is IN
@@ -167,3 +168,34 @@ def test_someone_who_may_not_enter_is_not_checked_out_by_a_restart_nor_unflagged
     Door(gallery, clock, empty=False).face(gallery.person(ada.id))
     assert ways(gallery) == [IN]
     assert work(gallery, clock, gallery.person(ada.id), [22]) == [(15, True)]
+
+
+def test_a_touch_meant_for_the_buttons_before_changes_nothing(gallery, ada, clock):
+    door = Door(gallery, clock)
+    door.badge("A-1")
+    door.attendant.choose(OUT)
+    assert ways(gallery) == [IN]
+    door.choose(OUT)
+    door.attendant.choose(IN)
+    assert ways(gallery) == [OUT]
+
+
+def test_a_face_on_a_frozen_picture_does_not_swallow_a_check_out(gallery, ada, clock):
+    gallery.change_settings(kiosk_asks_for_turn=False)
+    door = Door(gallery, clock)
+    for _ in range(600):
+        clock.now_s += 1
+        door.see(webcam_track(1, ada))
+    door.badge("A-1")
+    assert ways(gallery) == [IN, OUT]
+
+
+@pytest.mark.parametrize(("blind_s", "logged"), [(1, [IN, OUT]), (3600, [IN])])
+def test_a_hiccup_on_an_empty_scene_is_no_restart(gallery, ada, clock, blind_s, logged):
+    door = Door(gallery, clock)
+    door.face(ada)
+    door.wait(3600)
+    door.attendant.stand_down()
+    door.wait(blind_s)
+    door.face(ada)
+    assert ways(gallery) == logged

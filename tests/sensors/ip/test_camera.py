@@ -172,3 +172,10 @@ def test_a_camera_that_falls_silent_is_given_up_and_tried_again(monkeypatch):
             pass
         camera.level = 200
         assert first(Frame, events).colour.mean() == pytest.approx(200, abs=3)
+
+
+def test_a_camera_that_repeats_one_jpeg_is_taken_for_stalled():
+    with http_camera() as camera, closing(play(source_named(camera.address))) as events:
+        first(Frame, events)
+        camera.noise = 0
+        assert "sending no frames" in first(Outage, events).message

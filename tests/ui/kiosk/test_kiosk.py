@@ -1,5 +1,4 @@
 import threading
-import time
 import weakref
 from dataclasses import replace
 
@@ -76,8 +75,8 @@ def test_an_exception_is_shown_logged_and_recovered_from(site, monkeypatch, capl
     until(lambda: A.name not in site.words() + site.screen.board.accessibleName())
 
 
-def test_a_wrong_clock_puts_the_kiosk_out_of_service(site):
-    site.gallery.clock.follow(time.time() + 1e9)
+def test_a_wrong_clock_puts_the_kiosk_out_of_service(site, monkeypatch):
+    monkeypatch.setattr("core.gallery.clock.GalleryClock.error_s", -1e9)
     site.camera.frame = frame_of(A)
     site.says("clock is months behind")
     assert "admit" not in site.told()

@@ -44,6 +44,7 @@ def test_a_touch_turns_a_visit_round_at_a_two_way_kiosk(site):
     scan(site.screen, "1040\r")
     site.says("Welcome You are checked in.")
     assert site.screen.directions["in"].isHidden()
+    site.kiosk.attendant._offered_s -= 1
     click(site.screen.directions["out"])
     site.says("Goodbye You are checked out.")
     assert log_of(site) == [("Ada", "out", "badge")]

@@ -9,10 +9,10 @@ from shiboken6 import isValid
 
 from ui.kiosk.input.us_layout import us_character
 
-# A typist may roll two keys this quickly but not four, and a delay of this length goes unnoticed.
+# A typist may roll two keys this quickly, but not most of a number and its Enter. So short a delay goes unnoticed.
 MAX_GAP_MS = 50
-MIN_KEYS = 4
-UNFINISHED_MS = 400
+MIN_QUICK_GAPS = 3  # or one fewer with an ending
+UNFINISHED_MS = 400  # the longest that a reader may stall
 ENDINGS = Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Tab
 COMMAND_MODIFIERS = Qt.KeyboardModifier.AltModifier | Qt.KeyboardModifier.ControlModifier
 
@@ -33,7 +33,8 @@ class BadgeReader(QObject):
         self.is_ref: Callable[[str], bool] = lambda _: False
         self._kiosk_window = kiosk_window
         self._held: list[tuple[QObject, QKeyEvent]] = []
-        self._burst: list[QKeyEvent] = []  # the characters' keys since the last gap
+        self._burst: list[QKeyEvent] = []  # the characters' keys since the last pause
+        self._are_quick: list[bool] = []  # for each gap between them
         self._pressed_ms = 0
         self._has_ended = self._is_passing_on = False
         self._timer = QTimer(self, singleShot=True)
@@ -66,30 +67,32 @@ class BadgeReader(QObject):
 
     def _press(self, window: QWindow, key: QKeyEvent) -> None:
         """Handle a key press. Gaps come from its time stamp, so typing that queued up is not taken for a scan."""
-        # A scan may stall halfway, and its second half alone could be someone else's number.
-        goes_on = self._held and window is self._kiosk_window and self._number() and key.key() not in ENDINGS
-        if key.isAutoRepeat() or abs(key.timestamp() - self._pressed_ms) > (UNFINISHED_MS if goes_on else MAX_GAP_MS):
-            self._release_keys()
-            self._burst, self._has_ended = [], False
-        self._pressed_ms = key.timestamp()
-        if self._has_ended:  # such as the second half of CR LF
+        gap_ms, self._pressed_ms = abs(key.timestamp() - self._pressed_ms), key.timestamp()
+        if self._has_ended and gap_ms <= MAX_GAP_MS and _is_control(key):  # such as the second half of CR LF
             return
+        # A scan may stall anywhere, and its end alone could be someone else's number.
+        may_stall = window is self._kiosk_window or self._are_quick[-1:] == [True]
+        if key.isAutoRepeat() or self._has_ended or gap_ms > (UNFINISHED_MS if may_stall else MAX_GAP_MS):
+            self._release_keys()
+            self._burst, self._are_quick, self._has_ended = [], [], False
         self._held.append((window, key.clone()))
         if key.text() or us_character(key):
+            self._are_quick += [gap_ms <= MAX_GAP_MS] * bool(self._burst)
             self._burst.append(key.clone())
         number, is_at_kiosk = self._number(), window is self._kiosk_window
         if key.key() in ENDINGS and number and (is_at_kiosk or number.isdecimal() or self.is_ref(number)):
             self._held, self._has_ended = [], True
             self.scanned.emit(number)
-        elif key.key() in ENDINGS and not is_at_kiosk:  # now, since a Tab may lead to a password field
+        elif key.key() in ENDINGS:  # now, since a Tab may lead to a password field
             self._release_keys()
-            self._burst = []
+            self._burst, self._are_quick = [], []
         else:
             self._timer.start(UNFINISHED_MS if number else MAX_GAP_MS)
 
     def _number(self) -> str:
-        """What the keys since the last gap spell, or nothing if they are too few for a scan."""
-        if len(self._burst) < MIN_KEYS:
+        """What the keys since the last pause spell, or nothing if too few of them came at a reader's speed."""
+        has_ending = bool(self._burst) and self._burst[-1].key() in ENDINGS
+        if sum(self._are_quick) < max(MIN_QUICK_GAPS - has_ending, 2 / 3 * len(self._are_quick)):
             return ""
         by_position = not any(map(_follows_the_layout, self._burst))
         texts = ((by_position and us_character(key)) or key.text() for key in self._burst if not _is_control(key))
@@ -98,6 +101,7 @@ class BadgeReader(QObject):
     def _release_keys(self) -> None:
         held, self._held = self._held, []
         if held and held[0][0] is self._kiosk_window and (number := self._number()):
+            self._burst, self._are_quick = [], []
             self.unfinished.emit(number)
             return
         self._is_passing_on = True

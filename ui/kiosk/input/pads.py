@@ -61,11 +61,13 @@ PIN = Purpose(
 
 class Pad(QWidget):
     entered = Signal(str)
+    confirmed = Signal(str)  # in place of `entered`, for a suggestion that was left as it was
     dismissed = Signal()
 
     def __init__(self, purpose: Purpose) -> None:
         super().__init__()
         self._purpose, self._layout = purpose, purpose.layouts[0]
+        self._suggested = ""
         self.field = QLineEdit(maxLength=PIN_LENGTHS[-1] if purpose is PIN else MAX_CHARACTERS, alignment=CENTRE)
         self.field.setEchoMode(QLineEdit.EchoMode.Password if purpose is PIN else QLineEdit.EchoMode.Normal)
         self.field.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
@@ -86,11 +88,15 @@ class Pad(QWidget):
 
     def ask(self, answer: str = "", tone: str = "") -> None:
         """Empties the field for a new attempt, showing the `answer` to the last one."""
-        self.field.setText("")  # unlike `clear`, the next visitor cannot undo this
+        self.suggest("")  # unlike `clear`, the next visitor cannot undo this
         self.answer.say(answer or tr(self._purpose.explanation), tone)
         self.field.setAccessibleDescription(self.answer.text())
         self.field.setFocus()
         self._timer.start()
+
+    def suggest(self, text: str) -> None:
+        self.field.setText(text)
+        self._suggested = text
 
     def put_away(self) -> None:
         self.field.setText("")
@@ -147,8 +153,9 @@ class Pad(QWidget):
 
     def _enter(self) -> None:
         if (text := self.field.text()).strip():  # a stray touch is no attempt
+            signal = self.confirmed if text == self._suggested else self.entered
             self.ask(tr("One moment…"))
-            self.entered.emit(text)
+            signal.emit(text)
 
 
 def _key(text: str, pressed: Callable[[], object], role: str) -> QPushButton:

@@ -37,13 +37,21 @@ def test_a_scan_is_its_printable_characters_and_presses_nothing(screen, keys):
     assert screen.heard == [("badge", "A-107"), ("number", "7")]
 
 
-def test_a_scan_that_stalls_halfway_is_not_taken_for_its_second_half(screen):
-    for place, text in enumerate("55501040\r"):
+@pytest.mark.parametrize("stalls_before", range(1, 7))
+def test_a_scan_that_stalls_anywhere_is_read_whole(screen, stalls_before):
+    for place, text in enumerate("551040\r"):
         key = Qt.Key.Key_Return if text == "\r" else ord(text)
         event = QKeyEvent(QEvent.Type.KeyPress, key, Qt.KeyboardModifier.NoModifier, text)
-        event.setTimestamp(1000 + 8 * place + 120 * (place >= 4))
+        event.setTimestamp(1000 + 8 * place + 120 * (place >= stalls_before))
         QApplication.sendEvent(screen.windowHandle(), event)
-    assert until(lambda: screen.heard) == [("badge", "55501040")]
+    assert until(lambda: screen.heard) == [("badge", "551040")]
+
+
+def test_a_short_scan_is_not_added_to_what_was_typed_and_the_next_may_follow_at_once(screen):
+    send_keys(screen, "1")
+    until(lambda: screen.pad)
+    scan(screen, "42\r1040\r")
+    assert screen.heard == [("badge", "42"), ("badge", "1040")]
 
 
 def test_a_person_types_a_number_or_with_escape_the_pin(screen):
@@ -57,6 +65,8 @@ def test_a_scan_without_an_ending_waits_to_be_confirmed_and_not_as_a_pin(screen)
     scan(screen, "10400")
     until(lambda: screen.pad is screen.number_pad)
     assert (screen.pad.field.text(), screen.heard) == ("10400", [])
+    send_keys(screen, "\r")
+    assert until(lambda: screen.heard) == [("badge", "10400")]
 
 
 def test_a_scan_reaches_the_kiosk_while_the_desk_has_the_keyboard(screen):
