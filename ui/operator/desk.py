@@ -41,7 +41,8 @@ class Desk:
         self._news_timer = delayed(self.window, NEWS_MS, self.clear_announcement)
         self.jobs.failed.connect(self.notices.fault)
         self.directory.listed.connect(self.window.people.table.show_people)
-        self.directory.removed.connect(self._forget)
+        self.directory.removed.connect(self.forget)
+        self.forget_on_erasure(self.window.people.search, ANYONE)
         self.directory.portraits_arrived.connect(self.window.people.table.viewport().update)
         self.directory.portraits_arrived.connect(self.window.matches.ranking.update)
 
@@ -83,7 +84,7 @@ class Desk:
         self.jobs.close()
         dispose(self.window)
 
-    def _forget(self, person_ids: set[str]) -> None:
+    def forget(self, person_ids: set[str]) -> None:
         """Removes every text and dialog that may hold an erased name. Tables remove their own rows."""
         if (news := self.window.live.news.shown.get("news")) is not None and news.label.text() not in (ERASED, MERGED):
             self.clear_announcement()

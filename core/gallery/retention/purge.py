@@ -50,9 +50,11 @@ def _purge_visits(gallery: Gallery, before_s: float) -> None:
         with gallery._store.writing() as writer:
             some = schema.visits.delete().where(schema.visits.c.id.in_(too_old.limit(VISITS_AT_ONCE)))
             writer.audit("purge visits", detail=f"visits: {writer.connection.execute(some).rowcount}")
-    if gallery._store.database.rows(select(schema.pulses.c.id).where(schema.pulses.c.time_s < before_s).limit(1)):
-        with gallery._store.writing() as writer:
-            writer.connection.execute(schema.pulses.delete().where(schema.pulses.c.time_s < before_s))
+    # Deliveries get a day more, in which a running sender gives them up itself and reports that.
+    for times, until_s in (schema.pulses.c.time_s, before_s), (schema.deliveries.c.queued_s, before_s - DAY_S):
+        if gallery._store.database.rows(select(times).where(times < until_s).limit(1)):
+            with gallery._store.writing() as writer:
+                writer.connection.execute(times.table.delete().where(times < until_s))
 
 
 def _purge_faces(gallery: Gallery, before_s: float) -> None:

@@ -24,19 +24,26 @@ ROWS = schema.deliveries.c
 Event = dict[str, Any]
 
 
-def queue_visit(writer: Writer, record: dict[str, Any], *, removed: bool = False, event_id: str = "") -> None:
-    """Queues the event that tells every destination of a visit, or of its removal."""
+def queue_visit(writer: Writer, record: dict[str, Any], *, removed: bool = False, corrected: bool = False) -> None:
+    """Queues the event that tells every destination of a visit, or of its removal, which carries no guest's name.
+
+    An event's id begins with its visit's, and a removal's sorts before that of the `corrected` visit that follows it.
+    """
     kind = "visit_removed" if removed else "guest" if "guest" in record else "visit"
     event: Event = {
         "time": datetime.fromtimestamp(record["time_s"]).astimezone().isoformat(timespec="milliseconds"),
         "event": kind,
-        "event_id": new_id("e") if removed else event_id or record["id"],
+        "event_id": f"{record['id']}-{new_id('e' if removed else 'v')}" if removed or corrected else record["id"],
         "visit": record["id"],
         **{key: record[key] for key in ("kiosk", "direction", "means") if key in record},
     }
-    event |= {"name": record["guest"]} if "guest" in record else {"id": record["person_id"]}
-    if removed and writer.connection.execute(schema.deliveries.delete().filter_by(event_id=record["id"])).rowcount:
-        event.pop("name", None)  # a receiver that never heard of the guest must not hear of them now
+    if "guest" not in record:
+        event["id"] = record["person_id"]
+    elif not removed:
+        event["name"] = record["guest"]
+    if removed:
+        of_this_visit = (ROWS.event_id == record["id"]) | ROWS.event_id.startswith(f"{record['id']}-")
+        writer.connection.execute(schema.deliveries.delete().where(of_this_visit))
     destinations = select(schema.site.c.id).where(schema.site.c.id.startswith(DESTINATION))
     for name in writer.connection.scalars(destinations).all():
         with suppress(DamagedError):  # with damaged settings, visits are queued until they are set again

@@ -11,7 +11,6 @@ from sqlalchemy import ColumnElement, Connection, select
 
 from core.errors import StorageError
 from core.gallery.errors import DamagedError
-from core.gallery.person import new_id
 from core.gallery.storage import schema
 from core.gallery.storage.database import insert_if_new
 from core.gallery.storage.deliveries import queue_event, queue_visit
@@ -146,7 +145,7 @@ def _settle_later_visits(writer: Writer, late: Sequence[Record]) -> None:
             elif visit.get("only_if") is None:  # someone who was refused is never checked in
                 remove_visit(writer, visit["id"])
                 write_log_records(writer, "visit", [settled])
-                queue_visit(writer, settled, event_id=new_id("v"))  # which sorts after the removal's
+                queue_visit(writer, settled, corrected=True)
 
 
 def _store_file(writer: Writer, path: Path, late: list[Record]) -> list[Record]:

@@ -17,6 +17,7 @@ from core.kiosk.delivery.message import TEST, Message
 from core.kiosk.delivery.mqtt import Mqtt
 from core.kiosk.delivery.reports import Report, file_report, record_name, revision_of
 from core.kiosk.delivery.webhook import Webhook
+from core.kiosk.doors.policy import doors_of
 from core.runtime.certificates import read_authority
 from core.runtime.home import full_path
 
@@ -80,7 +81,7 @@ def send_test(gallery: Gallery, name: str, destination: Destination) -> None:
     require(Permission.DOORS)
     saved, revision, problem = configured(gallery, name), revision_of(gallery, name), ""
     event = {"time": clock.now().astimezone().isoformat(timespec="milliseconds"), "event": TEST}
-    event |= {"kiosk": kiosk_name(), "event_id": new_id("e")}
+    event |= {"kiosk": doors_of(gallery).name_of(kiosk_name()), "event_id": new_id("e")}
     try:
         destination.send(Message(event))
     except DeliveryError as error:

@@ -33,7 +33,7 @@ class VisitSender(threading.Thread):
         super().__init__(name=f"{route.name} visits", daemon=True)
         self._route, self._gallery, self._queue = route, route.gallery, route.gallery.deliveries
         self._wake, self._stop_s = threading.Event(), math.inf
-        self._rejections = Counter[str]()
+        self._rejections = Counter[str]()  # by visit, so that a removal stays ahead of the corrected visit
         self._pause_s = self._retry_s = self._asked_until_s = 0.0
         self._failed_under = "", 0  # the settings' revision and the count of successes, at the last failure
 
@@ -78,18 +78,18 @@ class VisitSender(threading.Thread):
 
     def _send_all(self) -> None:
         route, due = self._route, self._queue.due(self._route.name)
-        for event_id in sorted(due, key=lambda each: self._rejections[each] // REJECTIONS_PER_TURN):
+        for event_id in sorted(due, key=lambda each: self._rejections[_visit_of(each)] // REJECTIONS_PER_TURN):
             if not route.is_open or time.monotonic() > self._stop_s:
                 return
             under = route.revision, route.successes
             try:
                 self._send(event_id)
             except DeliveryError as error:
-                self._rejections[event_id] += isinstance(error, RejectedError)
+                self._rejections[_visit_of(event_id)] += isinstance(error, RejectedError)
                 self._pause(under, error.wait_s)
                 return
             self._queue.remove(route.name, event_id=event_id)
-            self._rejections.pop(event_id, None)
+            self._rejections.pop(_visit_of(event_id), None)
             self._pause_s = self._retry_s = 0.0
 
     def _pause(self, under: tuple[str, int], asked_s: float) -> None:
@@ -112,3 +112,7 @@ class VisitSender(threading.Thread):
             event |= {"name": person.name, "ref": person.ref}
         if event is not None:
             self._route.send(Message(event))
+
+
+def _visit_of(event_id: str) -> str:
+    return event_id.partition("-")[0]

@@ -1,5 +1,6 @@
 """A manager's changes to the doors, for the window and the commands alike. Each is audited."""
 
+import re
 from collections.abc import Callable
 from datetime import date, timedelta
 from itertools import groupby
@@ -84,10 +85,13 @@ def rename_kiosk(gallery: Gallery, old: str, new: str) -> None:
 
 
 def joining_warning(gallery: Gallery, old: str, new: str) -> str:
-    """Says that another kiosk has this name, or is empty. This queries the database."""
+    """Says that another kiosk has this name or its MQTT topic, or is empty. This queries the database."""
     doors, new = doors_of(gallery), checked_kiosk(new)
     taken = {name.casefold() for name in (*doors.renamed.values(), *(each.name for each in kiosk_states(gallery)))}
-    if new.casefold() not in taken - {doors.name_of(old).casefold()}:
+    taken.discard(doors.name_of(old).casefold())
+    if new.casefold() not in taken:
+        if re.sub(r"[^\w-]", "_", new.casefold()) in {re.sub(r"[^\w-]", "_", name) for name in taken}:
+            return f"Another kiosk differs from {new} only in punctuation. Over MQTT, each would open both doors."
         return ""
     return (
         f"Another kiosk is called {new}. The two would share their rules for good. Go on only if this one replaces it."

@@ -119,6 +119,8 @@ def test_another_kiosks_name_is_warned_of(gallery):
     editing.rename_kiosk(gallery, "pc-7", "Gate")
     renamings = ("lab", "gate"), ("pc-7", "GATE"), ("lab", "Lab door")
     assert [bool(editing.joining_warning(gallery, *names)) for names in renamings] == [True, False, False]
+    editing.rename_kiosk(gallery, "lab", "Lab door")
+    assert "MQTT" in editing.joining_warning(gallery, "pc-7", "Lab.door")
 
 
 def test_damaged_rules_admit_nobody_until_one_is_added(gallery, ada, clock):

@@ -70,7 +70,12 @@ class LogPage(QWidget):
 
     def _ask_to_remove(self) -> None:
         visit = self.table.require_entry("Select the visit to remove.")
-        remove = partial(self._dialog.save, lambda: remove_by_hand(self._desk.gallery, visit), "The visit is removed.")
+
+        def remove() -> None:
+            if visit.person is None:  # this is how a guest is erased
+                self._desk.forget(set())
+            self._dialog.save(lambda: remove_by_hand(self._desk.gallery, visit), "The visit is removed.")
+
         text = f"{visit.name}, {moment(visit.at)}. Their hours change, and the audit log records it."
         question = self._dialog.confirm(f"Remove this check-{visit.direction}?", text, "Remove", remove)
         self._desk.forget_on_erasure(question, visit.person.id if visit.person else "")

@@ -5,10 +5,12 @@ from unittest.mock import patch
 
 from sqlalchemy import select
 
+from core.gallery import maintain
 from core.gallery.decisions import Decision, Decisions
 from core.gallery.erasures import merge
-from core.gallery.logs import Direction
+from core.gallery.logs import Direction, Means
 from core.gallery.storage import schema
+from core.gallery.storage.deliveries import queue_visit
 from core.kiosk.delivery.reports import reports_on
 from core.kiosk.delivery.state import state_of
 from core.runtime.private_files import write_private_file
@@ -173,3 +175,23 @@ def test_a_failure_is_forgotten_once_another_machine_has_sent_the_visit(gallery,
         eventually(lambda: state_of(gallery, "webhook").problem)
         gallery.deliveries.remove("webhook", event_id="v1")
         eventually(lambda: not state_of(gallery, "webhook").problem)
+
+
+def test_a_removal_never_names_a_guest_and_stays_ahead_of_the_corrected_visit(gallery, hook):
+    record = gallery.visits._new_record("Greta", time.time(), Direction.OUT, Means.GUEST, "door")
+    with gallery._store.writing() as writer:
+        for _ in range(2):
+            queue_visit(writer, record, removed=True)
+            queue_visit(writer, record, corrected=True)
+    hook.answer = lambda _: (500 if len(hook.requests) <= 4 else 200, {})
+    with kiosk(gallery):
+        hook.wait_for("guest")
+    assert [(each["event"], each.get("name")) for each in hook.events] == [("visit_removed", None), ("guest", "Greta")]
+
+
+def test_maintenance_alone_deletes_what_has_waited_longer_than_visits_are_kept(gallery, hook, monkeypatch):
+    gallery.change_settings(visit_retention_days=2)
+    gallery.visits.record("Greta", means=Means.GUEST)
+    Calendar(monkeypatch).days = 4
+    maintain(gallery)
+    assert gallery.deliveries.count("webhook") == 0
