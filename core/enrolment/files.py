@@ -91,11 +91,12 @@ class FileEnrolment:
                 refusal = f"This face is not that of {person.name}, so nothing was added. {ASK_THE_WINDOW}"
             remarks.errors.append(f"{captures[others[0]]}: {refusal}")
             return None
+        whom = f"the person in {captures[theirs[0]]}" if theirs and not person.has_face else person.name
         remarks.errors.extend(
-            f"{captures[face]}: this could not be shown to be {person.name}. {ASK_THE_WINDOW}" for face in unproven
+            f"{captures[face]}: this could not be shown to be {whom}. {ASK_THE_WINDOW}" for face in unproven
         )
         if theirs:
-            add_to_person(recogniser, person.id, theirs, consent)
+            add_to_person(recogniser, person, theirs, consent)
         return len(theirs) if len(unproven) < len(captures) else None
 
     def _named(self, face: Face) -> Person | None:

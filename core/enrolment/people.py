@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from core.errors import SidelongError
 from core.frame import Frame
-from core.gallery import Consent, Newcomer
+from core.gallery import Consent, Newcomer, Person
 from core.head.checks.liveness import Liveness, check_liveness
 from core.head.checks.quality import TO_ENROL_SIDE, Quality
 from core.head.face import Face
@@ -45,8 +45,7 @@ def enrol_person(recogniser: Recogniser, name: str, captures: Sequence[Face], co
 
 
 def add_to_person(
-    recogniser: Recogniser, person_id: str, captures: Sequence[Face], consent: Consent | None = None
+    recogniser: Recogniser, person: Person, captures: Sequence[Face], consent: Consent | None = None
 ) -> None:
-    """Adds captures to a person and rebuilds their template. `consent` is needed with their first face."""
-    recogniser.gallery.add_captures(person_id, captures, consent)
-    recogniser.rebuild(person_id)
+    """Adds captures that were checked against this record, and rebuilds its template. A first face needs `consent`."""
+    recogniser.rebuild(recogniser.gallery.add_captures(person.id, captures, consent, as_seen=person).id)

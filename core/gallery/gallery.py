@@ -49,6 +49,7 @@ from core.gallery.storage.outbox import Outbox
 from core.gallery.storage.packing import unpack_capture
 from core.gallery.storage.store import Store, Writer, audit_record
 from core.gallery.templates import TemplateKind, Templates, write_template
+from core.gallery.time_zone import adopt_time_zone, offer_time_zone
 from core.head.face import Face
 from core.matching.protocol import Template
 from core.runtime import home
@@ -98,6 +99,8 @@ class Gallery(AbstractContextManager["Gallery"]):
         self._erasures_redone_at = 0  # the roster's `comparisons` when erasures were last redone
         self._time_kept_s = 0.0
         self._redo_erasures_and_keep_time()
+        with suppress(StorageError):
+            offer_time_zone(self.site)
 
     def __exit__(self, *_: object) -> None:
         self.close()
@@ -164,6 +167,7 @@ class Gallery(AbstractContextManager["Gallery"]):
 
     def _redo_erasures_and_keep_time(self) -> None:
         """Redoes erasures after a restore and advances the trusted time, even in a program that only reads."""
+        adopt_time_zone(self.site)
         with suppress(StorageError):  # it is tried again
             if (comparisons := self._roster.comparisons) != self._erasures_redone_at:
                 self._erasures.redo()
@@ -286,14 +290,21 @@ class Gallery(AbstractContextManager["Gallery"]):
                 added.change({person.id: person})
         return list(added.people.values())
 
-    def add_captures(self, person_id: str, captures: Sequence[Face], consent: Consent | None = None) -> Person:
-        """Adds captures to a person. `consent` is required and recorded only with their first face."""
+    def add_captures(
+        self, person_id: str, captures: Sequence[Face], consent: Consent | None = None, *, as_seen: Person | None = None
+    ) -> Person:
+        """Adds captures to a person. `consent` is required and recorded only with their first face.
+
+        `as_seen` is the record that the captures were checked against. If it has gained others, nothing is added.
+        """
         added = {new_id("c"): PackedCapture.of(face) for face in captures}
         known = self.person(person_id)
         withdrawal = self._erasures.stored().withdrawal_of(person_id) if known and known.face_removed else None
         with self._changing() as writer:
             person = writer.person(writer.current_id(person_id) or person_id)
             person_id = person.id
+            if as_seen and not set(person.capture_ids) <= set(as_seen.capture_ids):
+                raise SidelongError(f"{person.name} has just been given a face elsewhere. Add this one again.")
             require_for_groups(person.membership.groups, self.site.get("doors"))
             check_capture_count(len(person.capture_ids) + len(added))
             if added and not person.has_face:

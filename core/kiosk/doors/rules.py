@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from datetime import datetime
+from datetime import date, datetime, timedelta
 from itertools import groupby
 from typing import Annotated
 
@@ -37,12 +37,14 @@ class Rule(msgspec.Struct, frozen=True):
         theirs = {group.casefold() for group in person.membership.groups}
         return not self.groups or any(group.casefold() in theirs for group in self.groups)
 
+    def day_at(self, local: datetime) -> date:
+        """The day that this time counts to. Hours that run past midnight belong to the day on which they began."""
+        return local.date() - timedelta(60 * local.hour + local.minute < self.end_minute < self.start_minute)
+
     def is_open(self, local: datetime) -> bool:
-        minute, today = 60 * local.hour + local.minute, local.weekday()
-        if self.start_minute < self.end_minute:
-            return today in self.days and self.start_minute <= minute < self.end_minute
-        began_today = today in self.days and minute >= self.start_minute
-        return began_today or ((today - 1) % 7 in self.days and minute < self.end_minute)
+        since_start = (60 * local.hour + local.minute - self.start_minute) % DAY_MINUTES
+        length = (self.end_minute - self.start_minute) % DAY_MINUTES or DAY_MINUTES
+        return self.day_at(local).weekday() in self.days and since_start < length
 
     @property
     def hours(self) -> str:

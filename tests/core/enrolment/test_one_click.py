@@ -42,7 +42,7 @@ def test_one_click_enrols_a_stranger_who_is_then_named_and_familiar():
         person_id = enrol_person(recogniser, A.name, captures, Consent.given(recogniser.gallery.settings))
         assert shown_names(stage.show(Actor(A), frames=3))[-1] == A.name
         assert list(Review.of(recogniser, [portrait(A)]).duplicates) == [person_id]
-        add_to_person(recogniser, person_id, [portrait(A)])
+        add_to_person(recogniser, recogniser.gallery.person(person_id), [portrait(A)])
         assert (recogniser.status.ready, recogniser.status.people) == (True, 2)
 
 

@@ -1,6 +1,7 @@
 import time
 
 import pytest
+import tzlocal
 
 from core.errors import SidelongError
 from core.gallery import OfflineError, maintain, open_gallery
@@ -108,3 +109,18 @@ def test_a_commit_that_gets_no_answer_may_have_been_saved(shared_gallery, server
     with pytest.raises(OfflineError, match="may have been saved"), shared_gallery._store.writing():
         server.stop()
     server.start()
+
+
+@pytest.mark.skipif(not hasattr(time, "tzset"), reason="needs time zones that can be set")
+@pytest.mark.parametrize(("own", "hours"), [("UTC", -8), ("Asia/Tokyo", 9)])
+def test_only_a_machine_on_utc_takes_the_sites_time_zone(own, hours):
+    try:
+        with pytest.MonkeyPatch.context() as patch:
+            for zone in "UTC", "America/Los_Angeles", "Europe/Berlin", own:
+                patch.setenv("TZ", zone)
+                time.tzset()
+                tzlocal.reload_localzone()
+                open_gallery().close()
+            assert -time.timezone / 3600 == hours
+    finally:
+        time.tzset()

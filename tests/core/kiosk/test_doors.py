@@ -11,7 +11,7 @@ from core.gallery.access import Account, NotAllowedError, Role, acting_as
 from core.gallery.logs import Means
 from core.gallery.storage import schema
 from core.kiosk.doors import editing
-from core.kiosk.doors.policy import doors_of
+from core.kiosk.doors.policy import Doors, doors_of
 from core.kiosk.doors.rules import Rule, typed_days, typed_hours
 from core.kiosk.reception import Stage
 from core.members.changes import Change, change_people
@@ -156,3 +156,9 @@ def test_the_desk_cannot_open_a_door_by_way_of_a_group_a_badge_or_a_face(gallery
             with pytest.raises(NotAllowedError):
                 change_people(gallery, [meg.id], change)
         assert change_people(gallery, [meg.id], Change(leave=["Keyholders"])) == 1
+
+
+def test_a_closed_day_closes_the_night_that_begins_on_it(ada):
+    doors = Doors(rules=(Rule(start_minute=22 * 60, end_minute=6 * 60),), closed_days=(date(2027, 2, 10),))
+    times = datetime(2027, 2, 10, 1), datetime(2027, 2, 10, 23), datetime(2027, 2, 11, 1), datetime(2027, 2, 11, 23)
+    assert [doors.refusal(ada, "door", each) for each in times] == [None, "closed", "closed", None]

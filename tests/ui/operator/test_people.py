@@ -131,3 +131,28 @@ def test_a_list_of_ten_thousand_touches_only_the_rows_in_sight(gui, gallery):
     dispose(panel)
     assert "9999" in asked
     assert len(asked) < 20
+
+
+def ask_consent_of_faceless_ada(desk, camera, gallery):
+    ada, camera.frame = gallery.enrol("Ada"), frame_of(CAST[0])
+    pick(desk.window, "Ada")
+    until(lambda: desk.feed.scene and desk.feed.scene.guidance.ok)
+    click(desk.window.person.captures.capture)
+    return ada, question_in(desk.window).buttons["They read it and agree"]
+
+
+def test_a_face_that_came_from_elsewhere_during_the_consent_is_not_joined_unchecked(desk, camera, gallery):
+    ada, agree = ask_consent_of_faceless_ada(desk, camera, gallery)
+    ada = gallery.add_captures(ada.id, [portrait(CAST[1])], Consent.given(gallery.settings))
+    click(agree)
+    until(lambda: "has just been given a face" in all_text(desk.window))
+    assert gallery.person(ada.id) == ada
+
+
+def test_someone_who_stepped_in_during_the_consent_is_shown_first(desk, camera, gallery):
+    ada, agree = ask_consent_of_faceless_ada(desk, camera, gallery)
+    first, camera.frame = desk.feed.scene.subject.id, frame_of(CAST[1])
+    until(lambda: desk.feed.scene.guidance.ok and desk.feed.scene.subject.id != first)
+    click(agree)
+    assert question_in(desk.window).title.text() == "Is this Ada?"
+    assert not gallery.person(ada.id).has_face

@@ -36,7 +36,9 @@ class Editing(Action):
             panel.withdraw: lambda person: selection.withdraw([person]),
             panel.renew: lambda person: self.run(self._renew(person)),
             panel.captures.remove: self._remove_capture,
-            panel.captures.capture: partial(self._add_capture, add_to=enrolling.add_to, attested=False),
+            panel.captures.capture: lambda person: self._add_capture(
+                person, partial(enrolling.add_to, meant_track=enrolling.track_in_view), attested=False
+            ),
             panel.captures.files: partial(self._add_capture, add_to=importing.add_to, attested=True),
         }
         for button, act in acts.items():

@@ -48,9 +48,20 @@ class Enrolling(Action):
         self._panel.ref.editingFinished.connect(self._fill_in_name)
         self._panel.ref.textEdited.connect(self._take_name_back)
 
-    def add_to(self, person: Person, consent: Consent | None = None) -> None:
+    @property
+    def track_in_view(self) -> int | None:
+        scene = self.desk.feed.scene
+        return scene.subject.id if scene and scene.subject else None
+
+    def add_to(self, person: Person, consent: Consent | None = None, *, meant_track: int | None = None) -> None:
+        """`meant_track` was in view when the operator asked for this, before a dialog covered the picture."""
+
         async def add() -> None:
-            await self._storing.add_to(person, await self._capture(sweep=False), consent)
+            has_changed = meant_track not in (None, self.track_in_view)
+            faces = await self._capture(sweep=False)
+            if has_changed and not person.has_face:
+                await self._storing.confirm_first_face(person, faces[0])
+            await self._storing.add_to(person, faces, consent)
 
         self._run(add())
 

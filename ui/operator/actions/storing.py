@@ -24,6 +24,7 @@ from ui.widgets.pictures import square_picture
 from ui.widgets.text import CENTRE, PlainLabel
 from ui.workers.steps import Step, Value
 
+Captioned = list[tuple[str, Face]]
 Portraits = list[tuple[str, Array | None]]
 PORTRAIT_PX, SMALL_PORTRAIT_PX = 128, 64
 PORTRAITS_ACROSS = 8
@@ -62,7 +63,7 @@ class Storing(Action):
         if known and not (shared is Shared.NAME and known.has_face):  # a namesake with another face is someone else
             title, text = QUESTIONS[shared]
             answers = [ADD_TO_THEM] if QUESTIONS[shared] is REF_TAKEN else [ENROL_APART, ADD_TO_THEM]
-            answer = await self._ask(title, text.format(known.label), answers, [most_frontal(faces)], known)
+            answer = await self._ask(title, text.format(known.label), answers, _captioned([most_frontal(faces)]), known)
             if answer == ADD_TO_THEM:
                 return await self._join(known, newcomer)
         return await self._store(
@@ -91,24 +92,31 @@ class Storing(Action):
             offers = {f"Add only the other {counted(len(sorting.theirs), 'capture')}": sorting.theirs}
             offers["Add all anyway" if faces[1:] else "Add it anyway"] = list(faces)
             answers = [answer for answer, offered in offers.items() if offered]
-            faces = offers[await self._ask(title, text, answers, doubted, person, *others)]
+            shown = _captioned(doubted)
+            if sorting.theirs and not person.has_face:  # they were only compared with each other
+                title, shown = "These may be different people", shown + _captioned(sorting.theirs, "The other")
+            faces = offers[await self._ask(title, text, answers, shown, person, *others)]
 
         def add() -> Person:
-            add_to_person(recogniser, person.id, faces, consent)
+            add_to_person(recogniser, person, faces, consent)
             return person
 
         await self._store(add, f"Added to {person.name}.", faces)
 
+    async def confirm_first_face(self, person: Person, face: Face) -> None:
+        text = "The face in view was lost, or changed, while the consent was being read."
+        await self._ask(f"Is this {person.name}?", text, ["Yes, add it"], _captioned([face]), person)
+
     async def _ask(
-        self, title: str, text: str, answers: Sequence[str], faces: Sequence[Face], person: Person, *other_ids: str
+        self, title: str, text: str, answers: Sequence[str], faces: Captioned, person: Person, *other_ids: str
     ) -> str:
         """Asks a question, showing the new faces beside the person's. It has no default, as Enter may still be down."""
         portraits = await self.before_saving(partial(self._portraits, faces, person))
         roles = {answer: "danger" if answer.endswith("anyway") else "" for answer in answers}
         return await self.answer_to(title, text, roles, [person.id, *other_ids], _side_by_side(portraits))
 
-    def _portraits(self, faces: Sequence[Face], person: Person) -> Portraits:
-        new: Portraits = [("New", unpack_thumbnail(pack_thumbnail(face))) for face in faces]
+    def _portraits(self, faces: Captioned, person: Person) -> Portraits:
+        new: Portraits = [(caption, unpack_thumbnail(pack_thumbnail(face))) for caption, face in faces]
         return [*new, ("Enrolled", self.gallery.thumbnail(person))] if person.has_face else new
 
     async def _store(self, store: Callable[[], Person], news: str, faces: Sequence[Face]) -> None:
@@ -118,6 +126,10 @@ class Storing(Action):
         warning = f"The new face is {INDISTINCT}. {INDISTINCT_ADVICE}" if is_indistinct else ""
         self.desk.notices.tell("indistinct", warning, tone="bad")
         self.person_stored.emit(person.id)
+
+
+def _captioned(faces: Sequence[Face], caption: str = "New") -> Captioned:
+    return [(caption, face) for face in faces]
 
 
 def _side_by_side(portraits: Portraits) -> QWidget:
