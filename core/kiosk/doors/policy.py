@@ -45,9 +45,8 @@ class Doors(msgspec.Struct, frozen=True):
         theirs = [rule for rule in self.rules or [Rule()] if rule.applies_at(kiosk) and rule.covers(person)]
         if not theirs:
             return Reason.NO_RULE
-        if not (
-            theirs := [each for each in theirs if each.on_closed_days or each.day_at(local) not in self.closed_days]
-        ):
+        theirs = [rule for rule in theirs if rule.on_closed_days or rule.day_at(local) not in self.closed_days]
+        if not theirs:
             return Reason.CLOSED
         return None if any(rule.is_open(local) for rule in theirs) else Reason.HOURS
 
