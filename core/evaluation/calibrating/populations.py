@@ -66,6 +66,7 @@ def populations_of(studies: Iterable[Study], method: Method) -> Iterator[Populat
             if method.fits_spoilt:
                 frontal.add(_faces_by_person(population, rng))
         yield population
+        del study, found, population  # before the next set's faces are found
     require_enough(len(people), probes)
     yield _population("enrolled from the side", sideways.faces)
     for how in DEGRADATIONS if method.fits_spoilt else ():

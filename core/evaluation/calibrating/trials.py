@@ -55,6 +55,7 @@ def calibrate(variant: Variant, studies: Iterable[Study], progress: Progress) ->
         if population.is_given and not population.artefact:
             people.update(population.captures, (person for person, _ in population.probes))
             titles.append(population.title)
+        del population  # before the next is made
     return calibration_from(variant, everyone, progress, fitted_on=f"{len(people):,} people of {', '.join(titles)}")
 
 
