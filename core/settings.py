@@ -64,6 +64,7 @@ class Settings:
     site_name: Annotated[
         str, Meta(max_length=MAX_SITE_NAME_CHARACTERS, description=f"at most {MAX_SITE_NAME_CHARACTERS} characters")
     ] = ""
+    time_zone: str = ""  # for machines that are on UTC
     offline_minutes: Annotated[int, Meta(ge=0, le=10_080)] = 240  # how long people are named without the database
     lock_after_minutes: Annotated[int, Meta(ge=1, le=480)] = 5  # without input, at a site with staff
     backup_folder: str = ""  # empty for no daily backup

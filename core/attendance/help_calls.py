@@ -1,6 +1,5 @@
 """How a kiosk tells every desk on its gallery that someone needs help."""
 
-import time
 from collections.abc import Callable
 from datetime import datetime
 from enum import StrEnum
@@ -53,12 +52,12 @@ class HelpCalls:
 
     def waiting(self) -> list[HelpCall]:
         """The open calls, oldest first, as of the gallery's last refresh."""
-        return [self._call(record) for record in _current(self._gallery.site.get(SITE_RECORD))]
+        return [self._call(record) for record in self._current(self._gallery.site.get(SITE_RECORD))]
 
     def call(self, reason: Reason, person: Person | None = None, kiosk: str | None = None) -> HelpCall:
         """Calls the desk, replacing the same call from that kiosk. Raises `StorageError` if the database is away."""
         what = {"kiosk": kiosk or kiosk_name(), "reason": reason.value, "person_id": person.id if person else None}
-        new = {"id": new_id("h"), "time_s": time.time(), **what}
+        new = {"id": new_id("h"), "time_s": self._gallery.clock.site_time_s(), **what}
         self._change(lambda calls: [*(call for call in calls if not what.items() <= call.items()), new])
         return self._call(new)
 
@@ -72,12 +71,11 @@ class HelpCalls:
         self._change(lambda calls: [call for call in calls if call["id"] != call_id])
 
     def _change(self, change: Callable[[list[Record]], list[Record]]) -> None:
-        self._gallery.site.update(SITE_RECORD, lambda calls: change(_current(calls)))
+        self._gallery.site.update(SITE_RECORD, lambda calls: change(self._current(calls)))
 
     def _call(self, record: Record) -> HelpCall:
         at, person = clock.moment(record["time_s"]), self._gallery.person(record["person_id"])
         return HelpCall(record["id"], at, record["kiosk"], Reason(record["reason"]), person)
 
-
-def _current(calls: list[Record] | None) -> list[Record]:
-    return [call for call in calls or [] if abs(time.time() - call["time_s"]) < LAPSE_S]
+    def _current(self, calls: list[Record] | None) -> list[Record]:
+        return [call for call in calls or [] if abs(self._gallery.clock.site_time_s() - call["time_s"]) < LAPSE_S]

@@ -14,6 +14,10 @@ LONGEST_STEP_DAYS = 7  # long enough that a shutdown over a holiday is not taken
 FLAT_BATTERY_DAYS = 90
 SERVER_GAP_MINUTES = 5  # more would show in the hours, and less would stop a site for a little drift
 CATCH_UP_RATE = 2.0  # trusted seconds for each real one, after a leap: see `TrustedClock`
+FAR_BEHIND = (
+    "This computer's clock is months behind the gallery's last use. Set it or, if it is right, run "
+    "`sidelong maintain --trust-clock`."
+)
 
 
 def now() -> datetime:
@@ -55,7 +59,7 @@ class GalleryClock:
 
     def __init__(self) -> None:
         self.trusted_s, self._lead_s = 0.0, -math.inf  # `_lead_s` is trusted time minus monotonic time
-        self.ahead_of_server_s: float | None = None  # as of the last poll; None for a gallery in a file
+        self._server_gaps_s: tuple[float, float] | None = None  # both clocks less the server's, at the last poll
 
     def follow(self, trusted_s: float) -> None:
         if trusted_s != self.trusted_s:
@@ -65,29 +69,30 @@ class GalleryClock:
         """The system's time, but never earlier than the gallery's trusted time."""
         return moment(max(time.time(), time.monotonic() + self._lead_s))
 
+    def compare_with_server(self, server_s: float) -> None:
+        self._server_gaps_s = time.time() - server_s, time.monotonic() - server_s
+
     @property
-    def error_s(self) -> float:
-        """How far the system clock is ahead of the server's or, without one, of trusted time. 0 unless it is wrong."""
-        if (gap_s := self.ahead_of_server_s) is not None:
-            return gap_s if abs(gap_s) > 60 * SERVER_GAP_MINUTES else 0.0
-        gap_s = time.time() - self.now().timestamp()
-        return gap_s if gap_s < -FLAT_BATTERY_DAYS * DAY_S else 0.0
+    def ahead_of_server_s(self) -> float:
+        """How far the system clock is ahead of the database server's. 0 if they agree, or if there is no server."""
+        if self._server_gaps_s is None:
+            return 0.0
+        # Since the poll, the clock may have been set right, or the machine may have slept.
+        polled_s, monotonic_s = self._server_gaps_s
+        gap_s = min(polled_s, time.time() - time.monotonic() + monotonic_s, key=abs)
+        return gap_s if abs(gap_s) > 60 * SERVER_GAP_MINUTES else 0.0
+
+    def site_time_s(self) -> float:
+        """The time to report by, so that other machines hear of this one even while its clock is wrong."""
+        return time.time() - self.ahead_of_server_s
 
     @property
     def fault(self) -> str:
         """Why the system clock cannot date a visit or a consent, or ""."""
-        if not self.error_s:
-            return ""
-        if self.ahead_of_server_s is None:
-            return (
-                "This computer's clock is months behind the gallery's last use. Set it or, if it is right, run "
-                "`sidelong maintain --trust-clock`."
-            )
-        way = "ahead of" if self.error_s > 0 else "behind"
-        return (
-            f"This computer's clock is over {SERVER_GAP_MINUTES} minutes {way} the database server's. "
-            "Set the one that is wrong."
-        )
+        if gap_s := self.ahead_of_server_s:
+            gap = f"over {SERVER_GAP_MINUTES} minutes {'ahead of' if gap_s > 0 else 'behind'}"
+            return f"This computer's clock is {gap} the database server's. Set the one that is wrong."
+        return FAR_BEHIND if self.now().timestamp() - time.time() > FLAT_BATTERY_DAYS * DAY_S else ""
 
     def require_right(self) -> None:
         if fault := self.fault:

@@ -15,7 +15,7 @@ from sqlalchemy import select
 from core.errors import SidelongError, StorageError
 from core.frame import Array
 from core.gallery import clock, erasures
-from core.gallery.access import Permission, require, require_for_groups
+from core.gallery.access import Permission, may, require, require_for_groups
 from core.gallery.attempts import Attempts
 from core.gallery.captures import PackedCapture, check_capture_count, read_captures, read_thumbnail, write_captures
 from core.gallery.clock import TrustedClock, longest_step_s
@@ -49,7 +49,7 @@ from core.gallery.storage.outbox import Outbox
 from core.gallery.storage.packing import unpack_capture
 from core.gallery.storage.store import Store, Writer, audit_record
 from core.gallery.templates import TemplateKind, Templates, write_template
-from core.gallery.time_zone import adopt_time_zone, offer_time_zone
+from core.gallery.time_zone import adopt_time_zone, check_time_zone, own_time_zone
 from core.head.face import Face
 from core.matching.protocol import Template
 from core.runtime import home
@@ -99,8 +99,6 @@ class Gallery(AbstractContextManager["Gallery"]):
         self._erasures_redone_at = 0  # the roster's `comparisons` when erasures were last redone
         self._time_kept_s = 0.0
         self._redo_erasures_and_keep_time()
-        with suppress(StorageError):
-            offer_time_zone(self.site)
 
     def __exit__(self, *_: object) -> None:
         self.close()
@@ -157,7 +155,7 @@ class Gallery(AbstractContextManager["Gallery"]):
 
     def keep_time(self) -> TrustedClock:
         """Advances the trusted time towards the system clock, and stores it."""
-        header, now_s = schema.header, time.time() - max(self.clock.error_s, 0)  # a fast clock must not purge early
+        header, now_s = schema.header, min(time.time(), self.clock.site_time_s())  # a fast clock must not purge early
         with self._store.writing() as writer:
             before = TrustedClock(writer.connection.scalar(select(header.c.clock_seen_s)) or 0.0, writer.trusted_s)
             after = before.advanced(now_s, leap_s=longest_step_s(self.settings))
@@ -167,7 +165,7 @@ class Gallery(AbstractContextManager["Gallery"]):
 
     def _redo_erasures_and_keep_time(self) -> None:
         """Redoes erasures after a restore and advances the trusted time, even in a program that only reads."""
-        adopt_time_zone(self.site)
+        adopt_time_zone(self.settings.time_zone)
         with suppress(StorageError):  # it is tried again
             if (comparisons := self._roster.comparisons) != self._erasures_redone_at:
                 self._erasures.redo()
@@ -443,9 +441,15 @@ class Gallery(AbstractContextManager["Gallery"]):
             with suppress(StorageError):  # maintenance tries again, and reports it
                 self._erasures.update_lists()
 
+    def offer_time_zone(self) -> None:
+        """Makes this machine's zone the site's, if that has none. Call it where the site is run from."""
+        if not self.settings.time_zone and may(Permission.SETTINGS) and (zone := own_time_zone()):
+            self.change_settings(time_zone=zone)
+
     def change_settings(self, **changes: Any) -> Settings:
         """Saves only the named settings, so that two operators do not undo each other's changes."""
         require(Permission.SETTINGS)
+        check_time_zone(changes.get("time_zone", ""))
         with self._changing() as writer:
             try:
                 stored = writer.site_record("settings") or {}

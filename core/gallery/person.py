@@ -59,6 +59,7 @@ class _PersonRecord(msgspec.Struct, omit_defaults=True):
     face_removed: str = ""
     former_refs: tuple[str, ...] = ()
     former_names: tuple[str, ...] = ()
+    replaced_badges: tuple[str, ...] = ()
 
 
 def new_id(letter: str) -> str:
@@ -122,15 +123,17 @@ class Membership:
     suspended: bool = False
     suspended_by_sheet: bool = False  # a sheet may lift its own suspension, but not the desk's
     badge: str | None = None  # the badge number, if it differs from the ref
+    replaced_badges: tuple[str, ...] = field(default=(), compare=False)  # by the desk; a sheet may still have one
 
     def merged_with(self, other: "Membership") -> "Membership":
         suspensions = [each for each in (self, other) if each.suspended]
         return Membership(
             groups=checked_groups([*self.groups, *other.groups]),
-            until=self.until or other.until,
+            until=max(filter(None, [self.until, other.until]), default=None),
             suspended=bool(suspensions),
             suspended_by_sheet=bool(suspensions) and all(each.suspended_by_sheet for each in suspensions),
             badge=self.badge or other.badge,
+            replaced_badges=self.replaced_badges + other.replaced_badges,
         )
 
 
@@ -213,8 +216,8 @@ class Person:
         consent, member = self.consent.to_record() if self.consent else None, self.membership
         basics = self.id, self.name, self.ref, self.enrolled_at.timestamp(), self.capture_ids, consent
         terms = member.groups or (), member.until, member.suspended, member.suspended_by_sheet, member.badge
-        record = _PersonRecord(*basics, *terms, self.face_removed, self.former_refs, self.former_names)
-        return dict(msgspec.to_builtins(record))
+        past = self.face_removed, self.former_refs, self.former_names, member.replaced_badges or ()
+        return dict(msgspec.to_builtins(_PersonRecord(*basics, *terms, *past)))
 
     @classmethod
     def from_record(cls, fields: Mapping[str, Any], gallery_clock: GalleryClock = SYSTEM_CLOCK) -> Self:
@@ -227,7 +230,7 @@ class Person:
         terms = record.groups, record.member_until, record.suspended, record.suspended_by_sheet, record.badge
         basics = record.id, record.name, record.ref, consent, enrolled_at, record.captures
         past = record.face_removed, record.former_refs, record.former_names
-        return cls(*basics, gallery_clock, Membership(*terms), *past)
+        return cls(*basics, gallery_clock, Membership(*terms, record.replaced_badges), *past)
 
 
 def _refs_besides(ref: str | None, *people: Person) -> tuple[str, ...]:

@@ -105,7 +105,8 @@ class Roster(Listing):
             raise DamagedError(f"The header of the gallery at {store.database.location.label} is missing or damaged.")
         *columns, server_s = rows[0]
         header = _Header(*columns)
-        self.clock.ahead_of_server_s = None if server_s is None else time.time() - float(server_s)
+        if server_s is not None:
+            self.clock.compare_with_server(float(server_s))
         if header == before and self.fault is None:
             return
         if header.gallery_id != store.gallery_id:  # its key may be missing, and these are not its people

@@ -3,30 +3,35 @@
 import os
 import time
 from contextlib import suppress
+from datetime import datetime
+from zoneinfo import ZoneInfo
 
-from core.gallery.site import SiteRecords
+from core.errors import SidelongError
 
-RECORD = "time zone"
-
-
-def offer_time_zone(site: SiteRecords) -> None:
-    """Stores this machine's zone, if it has one and the site has none yet."""
-    if not _is_on_utc() and site.get(RECORD) is None:
-        from tzlocal import get_localzone_name
-
-        with suppress(LookupError):  # the zone has no name
-            site.put(RECORD, get_localzone_name())
+_adopted = ""
 
 
-def adopt_time_zone(site: SiteRecords) -> None:
-    """Puts this process into the site's zone if it is on UTC, or its doors and days would be hours off.
+def own_time_zone() -> str:
+    """The name of this machine's zone; empty if it has none, or is on UTC."""
+    from tzlocal import get_localzone_name
 
-    Windows cannot, but asks for a zone when it is installed.
-    """
-    if _is_on_utc() and (zone := site.get(RECORD)) and zone != os.environ.get("TZ") and hasattr(time, "tzset"):
-        os.environ["TZ"] = zone
+    with suppress(LookupError):
+        if time.tzname[0] != "UTC" and (name := get_localzone_name()):
+            return name if datetime.now(ZoneInfo(name)).utcoffset() == datetime.now().astimezone().utcoffset() else ""
+    return ""
+
+
+def check_time_zone(name: str) -> None:
+    try:
+        ZoneInfo(name or "UTC")
+    except (LookupError, ValueError, OSError):
+        raise SidelongError(f"There is no time zone {name!r}. Give one such as Europe/Berlin.") from None
+
+
+def adopt_time_zone(name: str) -> None:
+    """Puts this process into the site's zone if its machine is on UTC. Windows cannot, but asks for one at set-up."""
+    global _adopted
+    current = os.environ.get("TZ", "")
+    if name and name != current and (time.tzname[0] == "UTC" or current == _adopted != "") and hasattr(time, "tzset"):
+        os.environ["TZ"] = _adopted = name
         time.tzset()
-
-
-def _is_on_utc() -> bool:
-    return not (time.timezone or time.daylight)

@@ -206,7 +206,7 @@ class Attendant:
 
     def _allows(self, means: Means | None) -> bool:
         """Whether another try is allowed. If not, the visitor is told why, and the desk once for each run of tries."""
-        if self._gallery.out_of_date or self._gallery.clock.fault:
+        if self._gallery.out_of_date or (means and self._gallery.clock.fault):
             self._show_reply(Reply(Answer.OUT_OF_SERVICE))
             return False
         if wait_s := self._limits[means].wait_s(time.monotonic()):

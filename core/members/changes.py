@@ -31,12 +31,16 @@ class Change:
         by_sheet = before.suspended_by_sheet
         if self.suspended is not None:  # a sheet that repeats the desk's suspension does not make it its own
             by_sheet = suspended and self.by_sheet and (by_sheet or not before.suspended)
+        badge, replaced = before.badge if self.badge is None else checked_ref(self.badge), before.replaced_badges
+        if badge != before.badge and not self.by_sheet:
+            replaced = tuple(each for each in (*replaced, before.badge) if each and each != badge)
         return Membership(
             tuple(group for group in groups if group.casefold() not in left),
             before.until if self.until is None else self.until or None,
             suspended,
             by_sheet,
-            before.badge if self.badge is None else checked_ref(self.badge),
+            badge,
+            replaced,
         )
 
     def applied_to(self, person: Person) -> Person:
@@ -52,7 +56,8 @@ class Change:
         acts = {
             "rename": new.name != person.name and f"Renamed from {person.name} to {new.name}.",
             "change ref": new.ref != person.ref and f"Ref: {new.ref or 'none'} (was {person.ref or 'none'}).",
-            "change badge": after.badge != before.badge and f"Badge: {after.badge or 'the ref'}.",
+            "change badge": after.badge != before.badge
+            and f"Badge: {after.badge or 'the ref'} (was {before.badge or 'the ref'}).",
             "change groups": after.groups != before.groups and f"Groups: {', '.join(after.groups) or 'none'}.",
             "change membership": after.until != before.until
             and f"Member until: {after.until or 'no end'} (was {before.until or 'no end'}).",

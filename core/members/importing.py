@@ -152,6 +152,8 @@ class MemberImport:
                 captures = self._without_leaver(result, plan, plan.leaver, captures)
                 if self._listing.needs_faces and not captures:
                     return None
+                if (holder := self._gallery.with_badge(plan.change.badge or "")) and holder.membership.badge:
+                    raise RefTakenError(f"{plan.change.badge!r} is already the badge number of {holder.label}.")
                 change_people(self._gallery, [plan.leaver.id], Change(ref=""))
                 result.changes.append(_gives_up_ref(plan.leaver))
                 continue  # the ref is free now, and the newcomer may be here without one

@@ -1,6 +1,7 @@
 """Decides what a sheet's row may change. It cannot undo an erasure, a withdrawal or the desk's suspension."""
 
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field, replace
 
 from core.enrolment.files import Remarks
@@ -11,6 +12,7 @@ from core.gallery.search import name_key, ref_key
 from core.members.changes import Change
 from core.members.listing import Answer, Listed, MemberList
 from core.members.record import iso_day, standing
+from core.members.sheet.cells import ROUNDED_NUMBER
 
 MERGE_THEM = "If they are one person, merge the two."
 CAPTURE_THEM = "If they agree, capture them or add the picture to their record."
@@ -33,6 +35,11 @@ class Plan(Remarks):
 class Planner:
     def __init__(self, gallery: Gallery, listing: MemberList) -> None:
         self._gallery, self._listing, self._former = gallery, listing, gallery.former_people()
+        # A manifest lists pictures and not the membership, so it need not have everyone, nor a picture only once.
+        rows = [] if listing.needs_faces else [each for each in listing.people if not each.skipped]
+        self._listed_refs = {ref_key(each.ref) for each in rows if each.ref}
+        pictured = {(file, name_key(each.name)) for each in rows for file in each.files}
+        self._names_with_file = Counter(file for file, _ in pictured)
         self._past_holders, self._once_called = (defaultdict[str, list[Person]](list) for _ in range(2))
         for person in gallery.everyone.values():
             for ref in person.former_refs:
@@ -43,7 +50,7 @@ class Planner:
     def plan(self, listed: Listed, match: Match, *, has_photo: bool) -> Plan:
         plan = Plan(person=match.same_person)
         if plan.person is None and (reason := self._why_held(listed, match, has_photo=has_photo)):
-            plan.answers = tuple(Answer) if match.shared is Shared.REF else (Answer.SOMEONE_NEW,)
+            plan.answers = tuple(Answer) if self._may_be_renamed(listed, match) else (Answer.SOMEONE_NEW,)
             if listed.answer not in plan.answers:
                 return replace(plan, is_held=True, errors=[reason])
             if listed.answer is Answer.RENAMED:
@@ -51,6 +58,7 @@ class Planner:
             elif match.shared is Shared.REF:
                 plan.leaver = match.person
         plan.change = replace(listed.membership, by_sheet=True)
+        _spare_badge(plan)
         if plan.person is not None:
             self._plan_change(plan, plan.person, listed)
         before = plan.person or Person("", listed.name, None, None, clock.now(), ())
@@ -60,29 +68,46 @@ class Planner:
             plan.is_held = True
         elif plan.person is None:
             plan.notes += filter(None, [listed.doubt, _resemblance_note(listed, match, has_photo=has_photo)])
-            if not after.may_enter:
-                plan.notes.append(f"{standing(after)}, so a kiosk sends them to the desk.")
+            if not has_photo and not self._listing.is_typed and (erasure := self._erasure_of(listed.name, None)):
+                plan.notes.append(f"Someone of this name was erased on {erasure}.")
+        is_resumed = before.membership.suspended > after.membership.suspended
+        if (is_resumed or plan.person is None) and not plan.is_held and not after.may_enter:
+            plan.notes.append(f"{standing(after)}, so a kiosk sends them to the desk.")
         return plan
+
+    def _may_be_renamed(self, listed: Listed, match: Match) -> bool:
+        """One answer is given for a whole sheet's renames, so it must not cover a name that is someone else's."""
+        if match.shared is not Shared.REF:
+            return False
+        return not (self._erasure_of(listed.name, listed.ref) or self._gallery.called(listed.name))
+
+    def _erasure_of(self, name: str, ref: str | None) -> str:
+        """The day on which a record of this name was erased, or ""."""
+        former = self._former.find(name, ref)
+        return iso_day(former.at) if former and former.same_name and former.kept_id is None else ""
 
     def _why_held(self, listed: Listed, match: Match, *, has_photo: bool) -> str:
         if match.person and match.shared is Shared.REF:
             clash = f"Ref {listed.ref} is {match.person.name}, not {listed.name}."
             for namesake in self._gallery.called(listed.name):
                 return f"{clash} {namesake.label} is here too. {SORTED_ALONE}"
+            if erasure := self._erasure_of(listed.name, listed.ref):
+                return f"{clash} This row's record was erased on {erasure}. Remove the row, unless this is someone new."
             return f"{clash} Is that a new name, or someone new?"
         if match.person and match.shared is Shared.SIMILAR_REF:
             return f"Ref {listed.ref} looks like that of {match.person.label}. Correct it, unless this is someone new."
         if self._listing.is_typed:
             return ""
         if (former := self._former.find(listed.name, listed.ref)) is None:
-            return self._why_misplaced(listed, match) or (self._why_renumbered(listed) if has_photo else "")
+            renumbered = self._why_renumbered(listed) if has_photo else ""
+            return renumbered or self._why_misplaced(listed, match, has_photo=has_photo)
         kept = self._gallery.person(former.kept_id) if former.kept_id else None
         fate = f"merged into {kept.label}" if kept else "erased"
         whose = "This row's record" if former.same_name else f"The last record with ref {listed.ref}"
         return f"{whose} was {fate} on {iso_day(former.at)}. Remove the row, unless this is someone new."
 
-    def _why_misplaced(self, listed: Listed, match: Match) -> str:
-        """The row is of someone who is here, but has a ref or a name that they gave up, or another's face."""
+    def _why_misplaced(self, listed: Listed, match: Match, *, has_photo: bool) -> str:
+        """The row is of someone who is here, but has another ref, a name that they gave up, or another's face."""
         for holder in self._past_holders[ref_key(listed.ref or "")]:
             if is_respelling(holder.name, listed.name):
                 return f"{holder.label} no longer has ref {listed.ref}. Correct the row, unless this is someone new."
@@ -92,6 +117,10 @@ class Planner:
         if match.person and match.shared is Shared.FACE and not match.person.is_called(listed.name):
             for namesake in self._gallery.called(listed.name):
                 return f"The photo shows {match.person.label}, and {namesake.label} is here too. {SORTED_ALONE}"
+        for namesake in self._gallery.called(listed.name) if listed.ref and self._listed_refs else ():
+            has_another_face = has_photo and namesake.has_face and match.shared is Shared.NAME
+            if namesake.ref and ref_key(namesake.ref) not in self._listed_refs and not has_another_face:
+                return f"{namesake.label} is here, and no row has that ref. Correct one, unless this is someone new."
         return ""
 
     def _why_renumbered(self, listed: Listed) -> str:
@@ -100,9 +129,8 @@ class Planner:
         for namesake in *self._gallery.called(listed.name), *self._once_called.get(name_key(listed.name), ()):
             if namesake.face_removed:
                 return f"{namesake.label} {FACE_REMOVED[namesake.face_removed]}. {remedy}"
-        if (former := self._former.find(listed.name, None)) and former.kept_id is None:
-            return f"Someone of this name was erased on {iso_day(former.at)}. {remedy}"
-        return ""
+        erasure = self._erasure_of(listed.name, None)
+        return erasure and f"Someone of this name was erased on {erasure}. {remedy}"
 
     def _plan_change(self, plan: Plan, person: Person, listed: Listed) -> None:
         """Adds the row's name and ref to the plan, ignoring letter case, and keeps a suspension by the desk."""
@@ -133,6 +161,8 @@ class Planner:
 
     def _why_face_is_held(self, listed: Listed, person: Person, plan: Plan, match: Match) -> str:
         """Why the photo might be an old one, of the ref's earlier holder or of a removed face. Empty if it is not."""
+        if any(self._names_with_file[file] > 1 for file in listed.files):
+            return "A row with another name has the same photo"
         holders = [plan.leaver, *self._past_holders[ref_key(listed.ref or "")]]
         others = [each for each in holders if each and each.id != person.id]
         namesakes = [] if plan.person else self._gallery.called(listed.name)
@@ -160,6 +190,28 @@ class Planner:
         former = self._former.find(person.name, None)
         was_erased = former and former.kept_id is None and former.at < person.enrolled_at
         return "Someone of this name was erased" if was_erased else ""
+
+
+def _spare_badge(plan: Plan) -> None:
+    """Leaves out a badge number that a spreadsheet has spoilt, or that the desk has replaced."""
+    before = plan.person.membership if plan.person else Membership()
+    if not (badge := plan.change.badge) or badge == before.badge:
+        return
+    if ROUNDED_NUMBER.fullmatch(badge) or _is_rounded_from(badge, before.badge or ""):
+        plan.errors.append(f"A spreadsheet has rounded the badge to {badge}. Type it again, as text.")
+    elif ref_key(badge) in map(ref_key, before.replaced_badges):
+        plan.errors.append(f"The desk replaced badge {badge}, and a sheet cannot undo that. Correct the row.")
+    elif before.badge and len(badge) < len(before.badge) and ref_key(badge) == ref_key(before.badge):
+        plan.notes.append(f"Badge {badge} is taken for their badge {before.badge}, which stays.")
+    else:
+        return
+    plan.change = replace(plan.change, badge=None)
+
+
+def _is_rounded_from(number: str, original: str) -> bool:
+    zeros = len(number) - len(number.rstrip("0"))
+    are_long = all(re.fullmatch(r"[0-9]{12,30}", each) for each in (number, original))  # shorter ones are shown whole
+    return are_long and zeros > 0 and abs(int(number) - int(original)) < 10**zeros and int(number) != int(original)
 
 
 def _suspended_at_the_desk(membership: Membership) -> bool:

@@ -11,7 +11,7 @@ import numpy as np
 from av.container import InputContainer
 from av.error import HTTPForbiddenError, HTTPNotFoundError, HTTPUnauthorizedError
 
-from core.frame import Frame
+from core.frame import Array, Frame
 from core.gallery import Gallery
 from sensors.files.pictures import LONGEST_SIDE_PX
 from sensors.ip.address import Address, may_hold_password
@@ -24,6 +24,7 @@ from sensors.source import READ_WAIT_S, SourceError
 OPEN_WITHIN_S = 8.0  # A recorder may take seconds to start a channel.
 READ_WITHIN_S = 3.0
 MAX_FRAME_AGE_S = 1.0  # An older picture could show someone who has left.
+DARK = 32  # of 255 levels; video's black is 16
 CATCH_UP_WITHIN_S = 0.4  # shorter than a stall, so that the fault is reported with its cause
 # Common cameras lock an account for half an hour after about five wrong passwords.
 # The first wait is short, since one that is still starting may refuse the right password.
@@ -67,6 +68,7 @@ class IpCamera:
         self.camera_id, self._refused = Address(connection.address).camera_id, None
         self._receiver = self._held.enter_context(closing(Receiver(container)))
         self._time_s, self._late_since_s = -math.inf, math.inf
+        self._previous: Array = np.empty(0)
 
     def read(self) -> Frame | None:
         """The newest picture, with the time at which it was taken. One that is too old is never given."""
@@ -84,7 +86,12 @@ class IpCamera:
                 )
             return None
         self._time_s, self._late_since_s = max(taken_s, self._time_s + 0.001), math.inf
-        return self._frame(picture)
+        frame = self._frame(picture)
+        previous, self._previous = self._previous, frame.colour
+        # A sensor's noise never repeats, so the same JPEG again has frozen. Darkness and other codecs hide the noise.
+        if self._receiver.is_jpeg and np.array_equal(previous, frame.colour) and np.median(previous[::8, ::8]) > DARK:
+            return None
+        return frame
 
     def close(self) -> None:
         self._held.close()

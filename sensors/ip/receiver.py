@@ -38,6 +38,7 @@ class Receiver:
         self._container, self._stream = container, container.streams.video[0]
         self._is_timed = container.format.name.partition(",")[0] in TIMED_FORMATS
         self._stream.codec_context.thread_count = 1  # On a busy machine, more threads mostly wait for each other.
+        self.is_jpeg = self._stream.codec_context.name == "mjpeg"
         self._clock = CameraClock()
         self._packets: deque[Packet[VideoStream]] = deque()
         self._arrived, self._closing = Condition(), Event()
@@ -73,14 +74,11 @@ class Receiver:
         self._thread.join()
 
     def _receive(self) -> None:
-        is_jpeg, previous = self._stream.codec_context.name == "mjpeg", b""
         with suppress(FFmpegError):  # the reader sees `has_ended`
             for packet in self._container.demux(self._stream):
                 if self._closing.is_set() or not packet.size:
                     return
-                # A sensor's noise never repeats, so the same JPEG again has frozen. Other codecs smooth the noise away.
-                if not is_jpeg or previous != (previous := bytes(packet)):
-                    self._take(packet, time.monotonic())
+                self._take(packet, time.monotonic())
 
     def _take(self, packet: "Packet[VideoStream]", arrived_s: float) -> None:
         if not self._is_timed or packet.pts is not None:

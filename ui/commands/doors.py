@@ -138,6 +138,8 @@ def accept(proof: str, switch: str, kiosk: str, yes: bool) -> None:
 def check(context: click.Context, who: str, kiosk: str, when: str | None) -> None:
     """Say whether WHO, an id, ref or name, may enter. Exits with 1 if not."""
     gallery = chosen_gallery()
+    if gallery.clock.fault:
+        warn(f"Note: {gallery.clock.fault}")
     person, policy, now = gallery.find(who), doors_of(gallery), clock.now().astimezone()
     at, kiosk = now if when is None else typed_time(when, now.date()).astimezone(), policy.name_of(kiosk)
     reason = policy.refusal(person, kiosk, at)

@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from sqlalchemy import select
 
+from core.errors import SidelongError
 from core.gallery.clock import DAY_S, longest_step_s
 from core.gallery.decisions import Decision
 from core.gallery.erasures import remove_face
@@ -24,6 +25,8 @@ def purge(gallery: Gallery) -> list[str]:
     sure_s = min(now_s, trusted_s)
     _purge_visits(gallery, sure_s - settings.visit_retention_days * DAY_S)
     _purge_faces(gallery, sure_s - settings.consent_grace_days * DAY_S)
+    if gallery.clock.ahead_of_server_s:
+        return [gallery.clock.fault]
     if abs(now_s - trusted_s) <= longest_step_s(settings):
         return []
     days, way = abs(now_s - trusted_s) / DAY_S, "ahead of" if now_s > trusted_s else "behind"
@@ -36,6 +39,8 @@ def purge(gallery: Gallery) -> list[str]:
 
 def trust_clock(gallery: Gallery) -> None:
     """Sets the trusted time to the system clock, which the operator has confirmed."""
+    if gallery.clock.ahead_of_server_s:
+        raise SidelongError(gallery.clock.fault)
     now_s, kept_since_s = time.time(), schema.people.c.kept_since_s
     with gallery._store.writing() as writer:
         writer.connection.execute(schema.header.update().values(clock_seen_s=now_s, clock_trusted_s=now_s))

@@ -27,13 +27,13 @@ Event = dict[str, Any]
 def queue_visit(writer: Writer, record: dict[str, Any], *, removed: bool = False, corrected: bool = False) -> None:
     """Queues the event that tells every destination of a visit, or of its removal, which carries no guest's name.
 
-    An event's id begins with its visit's, and a removal's sorts before that of the `corrected` visit that follows it.
+    An event's id ends with its visit's. A removal's sorts before that of any visit, such as the `corrected` one.
     """
     kind = "visit_removed" if removed else "guest" if "guest" in record else "visit"
     event: Event = {
         "time": datetime.fromtimestamp(record["time_s"]).astimezone().isoformat(timespec="milliseconds"),
         "event": kind,
-        "event_id": f"{record['id']}-{new_id('e' if removed else 'v')}" if removed or corrected else record["id"],
+        "event_id": f"{new_id('e' if removed else 'v')}-{record['id']}" if removed or corrected else record["id"],
         "visit": record["id"],
         **{key: record[key] for key in ("kiosk", "direction", "means") if key in record},
     }
@@ -42,8 +42,7 @@ def queue_visit(writer: Writer, record: dict[str, Any], *, removed: bool = False
     elif not removed:
         event["name"] = record["guest"]
     if removed:
-        of_this_visit = (ROWS.event_id == record["id"]) | ROWS.event_id.startswith(f"{record['id']}-")
-        writer.connection.execute(schema.deliveries.delete().where(of_this_visit))
+        writer.connection.execute(schema.deliveries.delete().where(ROWS.event_id.endswith(record["id"])))
     destinations = select(schema.site.c.id).where(schema.site.c.id.startswith(DESTINATION))
     for name in writer.connection.scalars(destinations).all():
         with suppress(DamagedError):  # with damaged settings, visits are queued until they are set again

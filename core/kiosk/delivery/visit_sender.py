@@ -115,4 +115,4 @@ class VisitSender(threading.Thread):
 
 
 def _visit_of(event_id: str) -> str:
-    return event_id.partition("-")[0]
+    return event_id.rpartition("-")[2]

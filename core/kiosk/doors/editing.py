@@ -33,6 +33,7 @@ def add_rule(gallery: Gallery, rule: Rule) -> None:
     rule = replace(rule, kiosk=kiosk, groups=checked_groups(rule.groups))
     words = "; ".join(rule.in_words)
     _change(gallery, "add door rule", words, lambda old: replace(old, rules=(*dict.fromkeys([*old.rules, rule]),)))
+    gallery.offer_time_zone()
 
 
 def remove_rule(gallery: Gallery, rule: Rule) -> None:

@@ -70,8 +70,7 @@ class Pulse:
 
     def _present_run(self) -> Run:
         """The current run. A new one begins at midnight, after a stop, and after a gap such as the machine's sleep."""
-        now_s = time.time() - self._gallery.clock.error_s  # or the desk would never hear of a wrong clock
-        last = self._runs[-1] if self._runs else None
+        now_s, last = self._gallery.clock.site_time_s(), self._runs[-1] if self._runs else None
         since_s = now_s
         if last is not None and not last.stopped and 0 <= now_s - last.until_s <= SILENT_S:
             if day_of(now_s) == day_of(last.since_s):
@@ -96,6 +95,6 @@ class Pulse:
 
 def is_desk_open(gallery: Gallery) -> bool:
     """Whether an operator window on this gallery is showing calls for help. This waits for the database."""
-    now_s = time.time()
+    now_s = gallery.clock.site_time_s()
     runs = gallery.pulses.since(now_s - DESK_SILENT_S)
     return any(run.kiosk is None and not run.stopped and run.until_s < now_s + SILENT_S for run in runs)

@@ -18,6 +18,7 @@ from core.members.listing import Listed, MemberList
 from core.members.sheet.cells import (
     ENDED,
     NONE,
+    ROUNDED_NUMBER,
     DateColumn,
     gives_consent,
     is_blank,
@@ -33,7 +34,6 @@ from core.members.sheet.workbook.worksheet import UNSAVED_FORMULA
 from core.runtime.inputs import FileError
 
 FORMULA_ERROR = re.compile(r"#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!|SPILL!|CALC!)|Err:\d{3}")
-ROUNDED_NUMBER = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)
 KEPT_AS_TEXT = re.compile(r"""^(?:="([^"]*)"|'(\d+))$""")  # how exports keep a number's zeros: ="007" or '007
 ZERO_FRACTION = re.compile(r"^(\d+)[.,]00?$")
 PHOTO_FOLDERS = ("photos", "pictures", "images", "fotos")
@@ -213,9 +213,8 @@ class MemberSheet:
             raise SidelongError("the file cell is empty.")
         if any(len(cell) > MAX_PATH_CHARACTERS for cell in self._cells(record, Meaning.PHOTO)):
             raise SidelongError(f"the file cell is over the limit of {MAX_PATH_CHARACTERS} characters.")
-        for what, number in ("ref", ref), ("badge", self._cell(record, Meaning.BADGE)):
-            if ROUNDED_NUMBER.fullmatch(number):
-                raise SidelongError(f"a spreadsheet has rounded the {what} to {number}. Type it again, as text.")
+        if ROUNDED_NUMBER.fullmatch(ref):
+            raise SidelongError(f"a spreadsheet has rounded the ref to {ref}. Type it again, as text.")
         if len(names) > 1:
             raise SidelongError(
                 f'ref {ref} is given to both "{names[0]}" and "{names[1]}". A ref belongs to one person.'

@@ -1,7 +1,6 @@
 import time
 
 import pytest
-import tzlocal
 
 from core.errors import SidelongError
 from core.gallery import OfflineError, maintain, open_gallery
@@ -44,6 +43,18 @@ def test_a_kiosk_that_differs_from_the_server_admits_nobody_and_the_desk_hears(s
     assert any("Front has a fault. This computer's clock" in each for each in read_health(shared_gallery).attention)
     assert door.badge("1").answer is Answer.LOGGED
     door.service.close()
+
+
+def test_a_clock_that_is_set_during_an_outage_is_judged_afresh(shared_gallery, set_clock):
+    set_clock(600)
+    assert "clock" in " ".join(maintain(shared_gallery))
+    with pytest.raises(SidelongError, match="ahead of"):
+        trust_clock(shared_gallery)
+    set_clock(0)
+    assert not shared_gallery.clock.fault
+    shared_gallery.refresh()
+    set_clock(FLAT_BATTERY_S)
+    assert "months behind" in shared_gallery.clock.fault
 
 
 def test_a_little_drift_stops_nothing(shared_gallery, set_clock):
@@ -112,15 +123,16 @@ def test_a_commit_that_gets_no_answer_may_have_been_saved(shared_gallery, server
 
 
 @pytest.mark.skipif(not hasattr(time, "tzset"), reason="needs time zones that can be set")
-@pytest.mark.parametrize(("own", "hours"), [("UTC", -8), ("Asia/Tokyo", 9)])
+@pytest.mark.parametrize(("own", "hours"), [("UTC", -8), ("Asia/Tokyo", 9), ("Atlantic/Reykjavik", 0)])
 def test_only_a_machine_on_utc_takes_the_sites_time_zone(own, hours):
     try:
         with pytest.MonkeyPatch.context() as patch:
-            for zone in "UTC", "America/Los_Angeles", "Europe/Berlin", own:
+            for zone in "UTC", "JST-9", "America/Los_Angeles", "Europe/Berlin", own:
                 patch.setenv("TZ", zone)
                 time.tzset()
-                tzlocal.reload_localzone()
-                open_gallery().close()
+                patch.setattr("tzlocal.get_localzone_name", lambda zone=zone: zone if "/" in zone else "Etc/UTC")
+                with open_gallery() as gallery:
+                    gallery.offer_time_zone()
             assert -time.timezone / 3600 == hours
     finally:
         time.tzset()

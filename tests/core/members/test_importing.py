@@ -297,7 +297,7 @@ def test_a_taken_badge_number_does_not_keep_a_leaver_active(office):
 def test_a_removed_face_stays_away_after_a_renumbered_sheet_ran_without_its_photos(office, remove):
     (result,) = office.run(("Ada", "1", "0"))
     getattr(office.gallery, remove)(result.person_id)
-    office.run(("Ada", "M1"))
+    office.run(("Ada", "M1"), answer=Answer.SOMEONE_NEW)
     assert office.foretold(("Ada", "M1", "0")) == ["held"]
     assert not any(person.has_face for person in office.gallery.people())
     assert office.foretold(("Ada", "M1", "1"), answer=Answer.SOMEONE_NEW) == ["changed"]
@@ -307,3 +307,36 @@ def test_an_old_sheet_without_refs_adds_nobody_under_a_former_name_which_no_reco
     ada = office.gallery.rename(office.gallery.enrol("Ada Byron").id, "Ada King")
     assert office.foretold(("Ada Byron",)) == ["held"]
     assert "byron" not in str(ada.to_record()).casefold()
+
+
+def test_accepting_renames_gives_nobody_an_erased_or_another_members_name(office):
+    office.gallery.erase(office.gallery.enrol("Ada", ref="1").id)
+    for name, ref in ("Bo", "1"), ("Cy", "2"), ("Di", "3"), ("Eve Old", "4"):
+        office.gallery.enrol(name, ref=ref)
+    rows = ("Ada", "1"), ("Di", "2"), ("Cy", "3"), ("Eve Hart", "4")
+    assert office.foretold(*rows, answer=Answer.RENAMED) == ["held", "held", "held", "changed"]
+
+
+def test_one_photo_in_two_peoples_rows_goes_to_neither(office):
+    office.foretold(("Ada", "1", "0"), ("Cy", "2", "0"))
+    assert office.people() == [("Ada", "1", 0), ("Cy", "2", 0)]
+
+
+def test_members_under_numbers_from_another_column_are_not_added_again(office):
+    office.run(("Ada", "1"), ("Bo", "2"))
+    assert office.foretold(("Ada", "P-71"), ("Bo", "2"), ("Bo", "3")) == ["held", "unchanged", "added"]
+
+
+@pytest.mark.parametrize("spoilt", ["123456789012", "123457000000", "1.23E+11", "5001"])
+def test_a_spoilt_or_replaced_badge_is_left_out_and_the_rest_of_the_row_applies(office, spoilt):
+    office.run(("Ada", "1", None, Change(badge="5001")))
+    change_people(office.gallery, [office.gallery.find("1").id], Change(badge="00123456789012"))
+    office.run(("Ada", "1", None, Change(badge=spoilt, suspended=True)))
+    membership = office.gallery.find("1").membership
+    assert (membership.badge, membership.suspended) == ("00123456789012", True)
+
+
+def test_a_newcomer_whose_badge_is_taken_costs_the_leaver_nothing(office):
+    office.run(("Ada", "1", None, Change(badge="5001")))
+    office.run(("Bo", "1", None, Change(badge="5001")), answer=Answer.SOMEONE_NEW)
+    assert office.people() == [("Ada", "1", 0)]

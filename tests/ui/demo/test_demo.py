@@ -23,7 +23,7 @@ def test_without_a_display_the_demo_plays_its_scene_and_leaves_only_a_picture(gu
     with Image.open(tmp_path / "sidelong-demo.png") as picture:
         assert picture.size == (1366, 768)
         assert len(picture.crop((1050, 250, 1300, 550)).getcolors(250 * 300)) > 100, "the side panel has no head"
-    assert not list(home.iterdir())
+    assert {each.name for each in home.iterdir()} <= {"cache"}
 
 
 @pytest.mark.parametrize("has_models", [False, True])

@@ -76,7 +76,7 @@ def test_an_exception_is_shown_logged_and_recovered_from(site, monkeypatch, capl
 
 
 def test_a_wrong_clock_puts_the_kiosk_out_of_service(site, monkeypatch):
-    monkeypatch.setattr("core.gallery.clock.GalleryClock.error_s", -1e9)
+    monkeypatch.setattr("core.gallery.clock.FLAT_BATTERY_DAYS", -1)
     site.camera.frame = frame_of(A)
     site.says("clock is months behind")
     assert "admit" not in site.told()

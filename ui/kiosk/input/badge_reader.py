@@ -1,6 +1,8 @@
 """Telling a badge reader that poses as a keyboard from a person, by the speed of its keys."""
 
+import math
 from collections.abc import Callable
+from itertools import pairwise
 
 from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QWindow
@@ -9,9 +11,10 @@ from shiboken6 import isValid
 
 from ui.kiosk.input.us_layout import us_character
 
-# A typist may roll two keys this quickly, but not most of a number and its Enter. So short a delay goes unnoticed.
+# A typist may roll two keys this quickly but not four, and a delay of this length goes unnoticed.
 MAX_GAP_MS = 50
-MIN_QUICK_GAPS = 3  # or one fewer with an ending
+MIN_KEYS = 4
+READER_GAP_MS = 20  # quicker than any typist, so it also tells a scan that is shorter or has stalled
 UNFINISHED_MS = 400  # the longest that a reader may stall
 ENDINGS = Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Tab
 COMMAND_MODIFIERS = Qt.KeyboardModifier.AltModifier | Qt.KeyboardModifier.ControlModifier
@@ -34,7 +37,7 @@ class BadgeReader(QObject):
         self._kiosk_window = kiosk_window
         self._held: list[tuple[QObject, QKeyEvent]] = []
         self._burst: list[QKeyEvent] = []  # the characters' keys since the last pause
-        self._are_quick: list[bool] = []  # for each gap between them
+        self._digit_ms = -math.inf  # when a digit came before them
         self._pressed_ms = 0
         self._has_ended = self._is_passing_on = False
         self._timer = QTimer(self, singleShot=True)
@@ -70,29 +73,41 @@ class BadgeReader(QObject):
         gap_ms, self._pressed_ms = abs(key.timestamp() - self._pressed_ms), key.timestamp()
         if self._has_ended and gap_ms <= MAX_GAP_MS and _is_control(key):  # such as the second half of CR LF
             return
-        # A scan may stall anywhere, and its end alone could be someone else's number.
-        may_stall = window is self._kiosk_window or self._are_quick[-1:] == [True]
-        if key.isAutoRepeat() or self._has_ended or gap_ms > (UNFINISHED_MS if may_stall else MAX_GAP_MS):
+        is_at_kiosk = window is self._kiosk_window
+        if key.isAutoRepeat() or self._has_ended or gap_ms > self._patience_ms(is_at_kiosk):
+            ends_in_digit = bool(self._burst) and self._burst[-1].text().isdecimal()
+            self._digit_ms = self._burst[-1].timestamp() if ends_in_digit else -math.inf
             self._release_keys()
-            self._burst, self._are_quick, self._has_ended = [], [], False
+            self._burst, self._has_ended = [], False
         self._held.append((window, key.clone()))
         if key.text() or us_character(key):
-            self._are_quick += [gap_ms <= MAX_GAP_MS] * bool(self._burst)
             self._burst.append(key.clone())
-        number, is_at_kiosk = self._number(), window is self._kiosk_window
-        if key.key() in ENDINGS and number and (is_at_kiosk or number.isdecimal() or self.is_ref(number)):
+        number = self._number()
+        is_long_number = number.isdecimal() and len(self._burst) >= MIN_KEYS
+        if key.key() in ENDINGS and number and (is_at_kiosk or is_long_number or self.is_ref(number)):
             self._held, self._has_ended = [], True
-            self.scanned.emit(number)
+            # That digit was typed, or began this scan. Either reading could be someone else's, so they scan again.
+            if abs(self._burst[0].timestamp() - self._digit_ms) > UNFINISHED_MS:
+                self.scanned.emit(number)
         elif key.key() in ENDINGS:  # now, since a Tab may lead to a password field
             self._release_keys()
-            self._burst, self._are_quick = [], []
+            self._burst = []
         else:
-            self._timer.start(UNFINISHED_MS if number else MAX_GAP_MS)
+            self._timer.start(self._patience_ms(True))
+
+    def _gaps_ms(self) -> list[int]:
+        return [abs(later.timestamp() - earlier.timestamp()) for earlier, later in pairwise(self._burst)]
+
+    def _patience_ms(self, is_at_kiosk: bool) -> int:
+        """How long the keys so far wait for the next. A scan may stall, and its end alone could be another number."""
+        is_reading = any(gap_ms <= READER_GAP_MS for gap_ms in self._gaps_ms()[-1:])
+        return UNFINISHED_MS if self._held and (is_reading or (is_at_kiosk and self._number())) else MAX_GAP_MS
 
     def _number(self) -> str:
-        """What the keys since the last pause spell, or nothing if too few of them came at a reader's speed."""
-        has_ending = bool(self._burst) and self._burst[-1].key() in ENDINGS
-        if sum(self._are_quick) < max(MIN_QUICK_GAPS - has_ending, 2 / 3 * len(self._are_quick)):
+        """What the keys since the last pause spell, or nothing if they are too few or too slow for a scan."""
+        gaps_ms = self._gaps_ms()
+        is_quick = len(self._burst) >= MIN_KEYS and max(gaps_ms[: MIN_KEYS - 1]) <= MAX_GAP_MS
+        if not is_quick and sum(gap_ms <= READER_GAP_MS for gap_ms in gaps_ms) < max(len(gaps_ms) - 1, 2):
             return ""
         by_position = not any(map(_follows_the_layout, self._burst))
         texts = ((by_position and us_character(key)) or key.text() for key in self._burst if not _is_control(key))
@@ -101,7 +116,7 @@ class BadgeReader(QObject):
     def _release_keys(self) -> None:
         held, self._held = self._held, []
         if held and held[0][0] is self._kiosk_window and (number := self._number()):
-            self._burst, self._are_quick = [], []
+            self._burst = []
             self.unfinished.emit(number)
             return
         self._is_passing_on = True

@@ -37,6 +37,7 @@ class Reporting(Action):
         desk.every(CHECK_MS, self._check_destinations)
         desk.every(CHECK_MS, self._check_hours)
         desk.every(KIOSKS_MS, self._check_kiosks)
+        desk.jobs.run(lambda _: desk.gallery.offer_time_zone(), failed=lambda _: None)
         self._check_kiosks()
         self._show_status()
 

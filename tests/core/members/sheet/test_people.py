@@ -7,7 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from core.errors import SidelongError
 from core.members.sheet import workbook
+from core.members.sheet.cells import DateColumn
 from core.runtime.inputs import FileError
 from sensors.files import read_sheet
 from tests.support.files import save_workbook
@@ -306,3 +308,12 @@ def test_namesakes_without_refs_who_differ_in_any_column_are_not_made_one(tmp_pa
     assert [(each.name, 'differ under "born"' in each.fault) for each in people] == [("Ada", True)] * 2 + [
         ("Bo", False)
     ]
+
+
+def test_dates_that_a_foreign_spreadsheet_half_converted_and_placeholders_are_refused():
+    column = DateColumn(["2027-01-12", "03/25/2027", "2027-05-05"])
+    assert (column.read("03/25/2027"), column.read("2027-05-05")) == (date(2027, 3, 25), date(2027, 5, 5))
+    for cell, cause in ("2027-01-12", "swapped"), ("01/01/1900", "in 1900"), ("12/31/99", "in 1999"):
+        with pytest.raises(SidelongError, match=cause):
+            column.read(cell)
+    assert DateColumn(["2027-01-12", "2027-01-13", "03/25/2027"]).read("2027-01-12") == date(2027, 1, 12)

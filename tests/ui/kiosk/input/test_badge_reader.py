@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from itertools import accumulate
 
 import pytest
 from PySide6.QtCore import QEvent, Qt
@@ -37,14 +38,24 @@ def test_a_scan_is_its_printable_characters_and_presses_nothing(screen, keys):
     assert screen.heard == [("badge", "A-107"), ("number", "7")]
 
 
-@pytest.mark.parametrize("stalls_before", range(1, 7))
-def test_a_scan_that_stalls_anywhere_is_read_whole(screen, stalls_before):
-    for place, text in enumerate("551040\r"):
+def press(screen, texts, gaps_ms):
+    for text, time_ms in zip(texts, accumulate(gaps_ms, initial=1000), strict=True):
         key = Qt.Key.Key_Return if text == "\r" else ord(text)
         event = QKeyEvent(QEvent.Type.KeyPress, key, Qt.KeyboardModifier.NoModifier, text)
-        event.setTimestamp(1000 + 8 * place + 120 * (place >= stalls_before))
+        event.setTimestamp(time_ms)
         QApplication.sendEvent(screen.windowHandle(), event)
-    assert until(lambda: screen.heard) == [("badge", "551040")]
+
+
+@pytest.mark.parametrize("stall", range(6))
+def test_a_scan_that_stalls_is_read_whole_or_not_at_all(screen, stall):
+    press(screen, "551040\r", [8 + 120 * (place == stall) for place in range(6)])
+    assert screen.heard == [("badge", "551040")] * bool(stall)
+
+
+def test_a_pin_that_is_typed_in_quick_groups_is_no_scan(screen):
+    screen.show_pad(screen.pin_pad)
+    press(screen, "135790\r", [45, 45, 200, 45, 45, 250])
+    assert until(lambda: screen.heard) == [("pin", "135790")]
 
 
 def test_a_short_scan_is_not_added_to_what_was_typed_and_the_next_may_follow_at_once(screen):
