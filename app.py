@@ -12,7 +12,7 @@ from typing import Any
 import click
 
 from core.errors import SidelongError
-from core.runtime.garbage import collector_paused
+from core.runtime.memory import collector_paused
 from core.runtime.quitting import exit_if_stuck
 from ui.commands.console.options import gallery_location, gallery_option
 from ui.commands.console.source_options import source_options

@@ -15,7 +15,7 @@ from core.gallery.person import Person
 from core.gallery.storage import blocks, schema
 from core.gallery.storage.store import Store
 from core.gallery.storage.vault import read_record
-from core.runtime.garbage import collector_paused
+from core.runtime.memory import collector_paused
 from core.settings import Settings
 
 log = logging.getLogger(__name__)

@@ -13,7 +13,7 @@ from core.head.face import Face
 from core.matching.protocol import Template, in_brief
 from core.matching.scorer import Score, Scorer
 from core.recognition.verdict import Candidate
-from core.runtime.garbage import collector_paused
+from core.runtime.memory import collector_paused
 from core.runtime.parallel import in_parallel
 
 LOAD_BATCH_BYTES, MAX_LOAD_BATCH = 32_000_000, 2000

@@ -1,8 +1,12 @@
-"""Keeping the garbage collector out of the way while very many objects are made to be kept."""
+"""Adjusts the garbage collector and the allocator, for work that makes very many objects."""
 
+import ctypes
 import gc
+import platform
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+M_ARENA_MAX = -8  # from glibc's malloc.h
 
 
 @contextmanager
@@ -16,3 +20,9 @@ def collector_paused() -> Iterator[None]:
         yield
     finally:
         gc.enable()
+
+
+def share_one_heap() -> None:
+    """Lets threads reuse the memory that others have freed, which glibc otherwise keeps apart. Call it before any."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
