@@ -37,7 +37,11 @@ class Planner:
         self._gallery, self._listing, self._former = gallery, listing, gallery.former_people()
         # A manifest lists pictures and not the membership, so it need not have everyone, nor a picture only once.
         rows = [] if listing.needs_faces else [each for each in listing.people if not each.skipped]
-        self._listed_refs = {ref_key(each.ref) for each in rows if each.ref}
+        names = {person.name.casefold() for person in gallery.everyone.values()}
+        lists_members = 2 * sum(each.name.casefold() in names for each in rows) > len(rows)  # and not only joiners
+        self._listed_refs = {ref_key(each.ref) for each in rows if each.ref and lists_members}
+        holders = ((gallery.with_ref(each.ref or ""), each.name) for each in listing.people)
+        self._displaced = {holder.name.casefold() for holder, name in holders if holder and not holder.is_called(name)}
         pictured = {(file, name_key(each.name)) for each in rows for file in each.files}
         self._names_with_file = Counter(file for file, _ in pictured)
         self._past_holders, self._once_called = (defaultdict[str, list[Person]](list) for _ in range(2))
@@ -76,10 +80,10 @@ class Planner:
         return plan
 
     def _may_be_renamed(self, listed: Listed, match: Match) -> bool:
-        """One answer is given for a whole sheet's renames, so it must not cover a name that is someone else's."""
+        """One answer covers all of a sheet's renames, so it must leave out an erased name and one from another row."""
         if match.shared is not Shared.REF:
             return False
-        return not (self._erasure_of(listed.name, listed.ref) or self._gallery.called(listed.name))
+        return not (self._erasure_of(listed.name, listed.ref) or listed.name.casefold() in self._displaced)
 
     def _erasure_of(self, name: str, ref: str | None) -> str:
         """The day on which a record of this name was erased, or ""."""
@@ -119,7 +123,8 @@ class Planner:
                 return f"The photo shows {match.person.label}, and {namesake.label} is here too. {SORTED_ALONE}"
         for namesake in self._gallery.called(listed.name) if listed.ref and self._listed_refs else ():
             has_another_face = has_photo and namesake.has_face and match.shared is Shared.NAME
-            if namesake.ref and ref_key(namesake.ref) not in self._listed_refs and not has_another_face:
+            is_unlisted = namesake.ref and ref_key(namesake.ref) not in self._listed_refs
+            if is_unlisted and not has_another_face and not namesake.membership_ended:
                 return f"{namesake.label} is here, and no row has that ref. Correct one, unless this is someone new."
         return ""
 
@@ -211,7 +216,7 @@ def _spare_badge(plan: Plan) -> None:
 def _is_rounded_from(number: str, original: str) -> bool:
     zeros = len(number) - len(number.rstrip("0"))
     are_long = all(re.fullmatch(r"[0-9]{12,30}", each) for each in (number, original))  # shorter ones are shown whole
-    return are_long and zeros > 0 and abs(int(number) - int(original)) < 10**zeros and int(number) != int(original)
+    return are_long and zeros >= 3 and abs(int(number) - int(original)) < 10**zeros and int(number) != int(original)
 
 
 def _suspended_at_the_desk(membership: Membership) -> bool:

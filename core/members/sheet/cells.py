@@ -32,7 +32,7 @@ EITHER_ORDER = re.compile(r"(\d\d?)([/ -]|\. ?)(\d\d?)\2\d")
 YEAR_FIRST = re.compile(r"\d{4}-(\d\d)-(\d\d)")  # as a workbook's date cells are read
 ROUNDED_NUMBER = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)
 MAX_DATE_CHARACTERS = 60
-FIRST_YEAR = 2000  # an earlier one stands for no date, or is 99 for "never"
+ZERO_YEARS = 1899, 1900  # how spreadsheets and databases show an empty date
 
 
 class DateColumn:
@@ -41,14 +41,15 @@ class DateColumn:
     With dots, the day comes first unless another date in the column has the month first.
     """
 
-    def __init__(self, cells: Iterable[str]) -> None:
+    def __init__(self, cells: Iterable[str], *, is_workbook: bool = False) -> None:
         cells = list(cells)
         pairs = [(int(found[1]), int(found[3])) for cell in cells if (found := EITHER_ORDER.match(cell))]
         self._has_day_first = any(first > 12 >= second for first, second in pairs)
         self._has_month_first = any(second > 12 >= first for first, second in pairs)
         # A spreadsheet of another country makes dates of those that it can, the wrong way round, and leaves the rest.
         days = [int(found[2]) for cell in cells if (found := YEAR_FIRST.match(cell))]
-        self._is_half_converted = bool(pairs) and min(map(max, pairs)) > 12 >= max(days, default=0)
+        has_text = is_workbook and 2 * len(pairs) >= len(days) > 0
+        self._is_half_converted = has_text and min(map(max, pairs)) > 12 >= max(days) > 1
         self.read = cache(self._parsed)  # parsing is slow, and many rows share a date
 
     def _parsed(self, cell: str) -> date | Literal[""] | None:
@@ -57,8 +58,8 @@ class DateColumn:
             return "" if word_in(cell) in NONE else None
         if self._is_half_converted and (found := YEAR_FIRST.match(cell)) and found[1] != found[2]:
             raise SidelongError(
-                f'a spreadsheet may have swapped the day and the month of "{cell}", as it left others as text. '
-                "Write the whole column with the year first."
+                f'a spreadsheet may have swapped the day and the month of "{cell}", as it left other dates '
+                "as text. Check them all, and make dates of those too."
             )
         day_first = not re.match(r"\d{4}", cell)
         if found := EITHER_ORDER.match(cell):
@@ -71,7 +72,9 @@ class DateColumn:
                 # dateutil takes what is missing from the default, so a whole date is one that needs none.
                 defaults = datetime(2000, 1, 1), datetime(2004, 3, 3)
                 one, other = (parser.parse(cell, default=each, dayfirst=day_first, ignoretz=True) for each in defaults)
-                if one == other and one.year < FIRST_YEAR:
+                if one == other and one.year in ZERO_YEARS:
+                    return None
+                if one == other and one.year < 2000 and str(one.year) not in cell:  # 99 often stands for "never"
                     raise SidelongError(f'"{cell}" would be in {one.year}. Give the whole year or, for no end, none.')
                 if one == other:
                     return one.date()

@@ -162,7 +162,8 @@ class MemberSheet:
 
     @cached_property
     def _dates(self) -> DateColumn:
-        return DateColumn(self._cell(record, Meaning.UNTIL) for record in self.table.records)
+        cells = (self._cell(record, Meaning.UNTIL) for record in self.table.records)
+        return DateColumn(cells, is_workbook=self.table.is_workbook)
 
     def _cells(self, record: TableRow, meaning: Meaning) -> list[str]:
         cells = [record.cells[place] for place in self._places[meaning]]

@@ -315,6 +315,7 @@ def test_accepting_renames_gives_nobody_an_erased_or_another_members_name(office
         office.gallery.enrol(name, ref=ref)
     rows = ("Ada", "1"), ("Di", "2"), ("Cy", "3"), ("Eve Hart", "4")
     assert office.foretold(*rows, answer=Answer.RENAMED) == ["held", "held", "held", "changed"]
+    assert office.foretold(("Di", "3"), ("Di", "4"), answer=Answer.RENAMED) == ["unchanged", "changed"]
 
 
 def test_one_photo_in_two_peoples_rows_goes_to_neither(office):
@@ -325,6 +326,7 @@ def test_one_photo_in_two_peoples_rows_goes_to_neither(office):
 def test_members_under_numbers_from_another_column_are_not_added_again(office):
     office.run(("Ada", "1"), ("Bo", "2"))
     assert office.foretold(("Ada", "P-71"), ("Bo", "2"), ("Bo", "3")) == ["held", "unchanged", "added"]
+    assert office.foretold(("Ada", "4"), ("Cy", "5"), ("Di", "6")) == ["added"] * 3
 
 
 @pytest.mark.parametrize("spoilt", ["123456789012", "123457000000", "1.23E+11", "5001"])

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
+from zoneinfo import available_timezones
 
 from PySide6.QtGui import QColor, QIcon, QPixmap
 from PySide6.QtWidgets import QCheckBox, QColorDialog, QComboBox, QLayout, QLineEdit, QPlainTextEdit, QSpinBox
@@ -103,7 +104,10 @@ class SettingsDialog(DeskDialog):
         )
 
     def _attendance(self) -> QLayout:
+        zones = sorted({*available_timezones(), self._settings.time_zone})
         return form(
+            ("Time zone", self._choice("time_zone", {zone: zone or "Not set" for zone in zones})),
+            "For computers that have been left on UTC. The others keep their own.",
             ("A kiosk is an", self._choice("kiosk_direction", KIOSK_DIRECTIONS)),
             "As both, it checks out whoever is here and checks in anyone else. Its --direction option overrules this.",
             ("New visit after", self._number("visit_gap_s", " s away")),

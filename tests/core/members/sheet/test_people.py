@@ -310,10 +310,16 @@ def test_namesakes_without_refs_who_differ_in_any_column_are_not_made_one(tmp_pa
     ]
 
 
-def test_dates_that_a_foreign_spreadsheet_half_converted_and_placeholders_are_refused():
-    column = DateColumn(["2027-01-12", "03/25/2027", "2027-05-05"])
+def test_dates_that_a_foreign_spreadsheet_half_converted_are_refused():
+    column = DateColumn(["2027-01-12", "03/25/2027", "2027-05-05"], is_workbook=True)
     assert (column.read("03/25/2027"), column.read("2027-05-05")) == (date(2027, 3, 25), date(2027, 5, 5))
-    for cell, cause in ("2027-01-12", "swapped"), ("01/01/1900", "in 1900"), ("12/31/99", "in 1999"):
-        with pytest.raises(SidelongError, match=cause):
-            column.read(cell)
-    assert DateColumn(["2027-01-12", "2027-01-13", "03/25/2027"]).read("2027-01-12") == date(2027, 1, 12)
+    with pytest.raises(SidelongError, match="swapped"):
+        column.read("2027-01-12")
+    for cells in ["2027-04-01", "2027-07-01", "31/12/2027"], ["2027-04-01", "2027-01-13", "03/25/2027"]:
+        assert DateColumn(cells, is_workbook=True).read("2027-04-01") == date(2027, 4, 1)
+
+
+def test_a_placeholder_date_bars_nobody():
+    assert [DateColumn([]).read(cell) for cell in ("01/01/1900", "1998-06-30")] == [None, date(1998, 6, 30)]
+    with pytest.raises(SidelongError, match="in 1999"):
+        DateColumn(["31/12/99"]).read("31/12/99")
