@@ -4,16 +4,12 @@ import os
 import sys
 from contextlib import suppress
 
-NICENESS = 10  # gives about a tenth of a core that the window also wants
-
 
 def give_way() -> None:
-    """Lower this thread's priority below the window's. Only Linux has a niceness and a policy for each thread.
+    """Keeps this thread from pre-empting the window's on waking. Only Linux has a policy for each thread.
 
-    A batch thread does not pre-empt another on waking, as it otherwise would whenever the window lets go of the
-    interpreter.
+    It is not made nicer: it would then starve beside any busy program, often while it holds the interpreter's lock.
     """
     if sys.platform == "linux":
-        with suppress(OSError):  # a sandbox may forbid either
-            os.nice(NICENESS)
+        with suppress(OSError):  # a sandbox may forbid it
             os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))

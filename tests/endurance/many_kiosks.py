@@ -25,7 +25,6 @@ from core.attendance.checking import log_once
 from core.gallery import Consent, Gallery, Newcomer, open_gallery
 from core.gallery.storage import schema
 from core.matching.scorer import Scorer
-from core.recognition import recogniser as following
 from core.recognition.recogniser import Recogniser
 from tests.support.postgresql import Server, running_server
 from ui.benchmark import simulation
@@ -60,7 +59,6 @@ def run_kiosk(number: int, recogniser: Recogniser, visitors, visit_every_s: floa
         report.statements += 1
 
     Scorer.update = noting_update
-    following.give_way = lambda: None  # to its window, as it has none; here it would give way to the other kiosks
     event.listen(Engine, "after_cursor_execute", count_statement)
     comparisons = gallery._roster.comparisons
     with recogniser:
