@@ -28,6 +28,16 @@ def moment(time_s: float) -> datetime:
     return datetime.fromtimestamp(time_s, UTC)
 
 
+def both_clocks() -> tuple[float, float]:
+    """A starting point for `seconds_since`."""
+    return time.monotonic(), time.time()
+
+
+def seconds_since(start_s: tuple[float, float]) -> float:
+    """By whichever clock has run further: the monotonic one stops in sleep, and the other can be set back."""
+    return max(time.monotonic() - start_s[0], time.time() - start_s[1])
+
+
 def longest_step_s(settings: Settings) -> float:
     """The longest clock step that is trusted. It is within the grace period, so one step never purges a face."""
     return min(LONGEST_STEP_DAYS, settings.consent_grace_days) * DAY_S

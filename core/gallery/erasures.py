@@ -105,7 +105,8 @@ class Erasures:
     def update_lists(self) -> None:
         """Appends the gallery's new decisions, from any machine, to the lists outside the database."""
         own, self._store.unlisted = self._store.unlisted, []
-        self._add_to_lists(Decisions(own))  # from memory first, as the server may have gone just after the commit
+        if own:  # from memory first, as the server may have gone just after the commit
+            self._add_to_lists(Decisions(own))
         self._add_to_lists(self.stored())
 
     def _add_to_lists(self, decisions: Decisions) -> None:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import bindparam, extract, func, null, select
 
 from core.errors import SidelongError
+from core.gallery.clock import both_clocks, seconds_since
 from core.gallery.errors import DamagedError
 from core.gallery.listing import Listing
 from core.gallery.person import Person
@@ -67,7 +68,7 @@ class Roster(Listing):
         self._versions: dict[str, int] = {}
         self._header: _Header | None = None  # as last read
         self._read_up_to = -1  # the sequence of the last change to people that has been read
-        self._refreshed_s = time.monotonic(), time.time()
+        self._refreshed_s = both_clocks()
         is_file = store.database.location.file is not None
         self._poll = _POLL.add_columns(null() if is_file else extract("epoch", func.clock_timestamp()))
         with collector_paused():
@@ -77,9 +78,7 @@ class Roster(Listing):
     def too_old(self) -> bool:
         """Whether the database has been unreachable for longer than `offline_minutes`."""
         out_of_touch = self.fault is not None or self._store.database.outage is not None
-        # The monotonic clock stands still while the machine sleeps.
-        since_s = max(time.monotonic() - self._refreshed_s[0], time.time() - self._refreshed_s[1])
-        return out_of_touch and since_s >= 60 * self.settings.offline_minutes
+        return out_of_touch and seconds_since(self._refreshed_s) >= 60 * self.settings.offline_minutes
 
     def refresh(self) -> bool:
         """Reads the database's changes, and returns True. On failure it keeps the cache and sets `fault`."""
@@ -92,7 +91,7 @@ class Roster(Listing):
                 log.warning("%s", error)
             self.fault = str(error)
         else:
-            self.fault, self._refreshed_s = None, (time.monotonic(), time.time())
+            self.fault, self._refreshed_s = None, both_clocks()
         finally:
             self._refreshing.release()
         return self.fault is None

@@ -20,7 +20,7 @@ class Message:
 
     event: Mapping[str, object]
     perishable: bool = False
-    _made_s: tuple[float, float] = field(default_factory=lambda: (time.monotonic(), time.time()))
+    _made_s: tuple[float, float] = field(default_factory=clock.both_clocks)
 
     @classmethod
     def at_once(cls, event: Mapping[str, object]) -> Self:
@@ -44,8 +44,8 @@ class Message:
         return self.perishable and "id" in self.event
 
     def seconds_left(self) -> float:
-        """Time until it expires, or else raises. Uses both clocks: one stops in sleep, and one can be set back."""
-        left_s = self.lifetime_s - max(time.monotonic() - self._made_s[0], time.time() - self._made_s[1])
+        """Time until it expires, or else raises."""
+        left_s = self.lifetime_s - clock.seconds_since(self._made_s)
         if left_s <= 0:
             raise TimeoutError
         return left_s

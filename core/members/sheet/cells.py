@@ -72,15 +72,20 @@ class DateColumn:
                 # dateutil takes what is missing from the default, so a whole date is one that needs none.
                 defaults = datetime(2000, 1, 1), datetime(2004, 3, 3)
                 one, other = (parser.parse(cell, default=each, dayfirst=day_first, ignoretz=True) for each in defaults)
-                if one == other and one.year in ZERO_YEARS:
-                    return None
-                if one == other and one.year < 2000 and str(one.year) not in cell:  # 99 often stands for "never"
-                    raise SidelongError(f'"{cell}" would be in {one.year}. Give the whole year or, for no end, none.')
                 if one == other:
-                    return one.date()
+                    return _last_day(one.date(), cell)
         is_day_count = re.fullmatch(r"[3-7]\d{4}", cell)  # as a spreadsheet keeps a date
         remedy = "Format the column as dates." if is_day_count else "Write it as 2031-12-31."
         raise SidelongError(f'"{cell[:MAX_DATE_CHARACTERS]}" is not a whole date. {remedy}')
+
+
+def _last_day(day: date, cell: str) -> date | None:
+    """The day that was read from a cell, or None if it stands for an empty one."""
+    if day.year in ZERO_YEARS:
+        return None
+    if day.year < 2000 and str(day.year) not in cell:  # 99 often stands for "never"
+        raise SidelongError(f'"{cell}" would be in {day.year}. Give the whole year or, for no end, none.')
+    return day
 
 
 @lru_cache(maxsize=1024)  # a column of statuses or groups repeats a few words
