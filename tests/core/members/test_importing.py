@@ -342,3 +342,13 @@ def test_a_newcomer_whose_badge_is_taken_costs_the_leaver_nothing(office):
     office.run(("Ada", "1", None, Change(badge="5001")))
     office.run(("Bo", "1", None, Change(badge="5001")), answer=Answer.SOMEONE_NEW)
     assert office.people() == [("Ada", "1", 0)]
+
+
+@pytest.mark.parametrize("name", ["Byron, Ada", "BYRON Ada", "Adá Byron"])
+def test_another_form_of_a_members_name_makes_no_second_record_without_a_word(office, name):
+    office.run(("Ada Byron", "1"))
+    (result,) = office.run((name,))
+    assert result.errors[0].startswith(f"Ada Byron (ref 1) is here, and may be {name}.")
+    assert office.people() == [("Ada Byron", "1", 0)]
+    office.run((name,), answer=Answer.SOMEONE_NEW)
+    assert office.foretold((name,)) == ["unchanged"]
