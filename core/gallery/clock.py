@@ -2,7 +2,7 @@
 
 import math
 import time
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from typing import NamedTuple
 
 from core.errors import SidelongError
@@ -102,8 +102,16 @@ class GalleryClock:
         if gap_s := self.ahead_of_server_s:
             gap = f"over {SERVER_GAP_MINUTES} minutes {'ahead of' if gap_s > 0 else 'behind'}"
             return f"This computer's clock is {gap} the database server's. Set the one that is wrong."
-        return FAR_BEHIND if self.now().timestamp() - time.time() > FLAT_BATTERY_DAYS * DAY_S else ""
+        return FAR_BEHIND if self._is_far_behind else ""
+
+    @property
+    def _is_far_behind(self) -> bool:
+        return self.now().timestamp() - time.time() > FLAT_BATTERY_DAYS * DAY_S
+
+    def today(self) -> date:
+        """The local date by the system's clock, or by the trusted time if that clock has a flat battery."""
+        return (self.now() if self._is_far_behind else now()).astimezone().date()
 
     def require_right(self) -> None:
         if fault := self.fault:
-            raise SidelongError(f"Nothing was saved. {fault}")
+            raise SidelongError(f"The time cannot be recorded. {fault}")

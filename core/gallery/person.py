@@ -169,7 +169,7 @@ class Person:
     @property
     def membership_ended(self) -> bool:
         until = self.membership.until
-        return until is not None and until < clock.now().astimezone().date()
+        return until is not None and until < self.gallery_clock.today()
 
     @property
     def may_enter(self) -> bool:

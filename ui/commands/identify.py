@@ -23,6 +23,8 @@ def identify(method: str | None, preset: str | None, as_json: bool, files: tuple
 
     Prints one line per file, in order, for the most prominent face. Exits with 1 if a file could not be read.
     """
+    if any("://" in file for file in files):  # not repeated, as it may hold a password
+        raise click.UsageError("This takes files, not addresses. For a camera, use `sidelong watch --source`.")
     recogniser = ready_recogniser(chosen_gallery(), method=method, preset=preset)
     if not recogniser.status.people:
         warn("Nobody is enrolled with consent in force, so nobody can be named. See `sidelong enrol --help`.")

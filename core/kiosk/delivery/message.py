@@ -1,5 +1,6 @@
 """An event on its way to another system, and how long it is good for."""
 
+import re
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -49,3 +50,11 @@ class Message:
         if left_s <= 0:
             raise TimeoutError
         return left_s
+
+
+def as_id(text: str) -> str:
+    """Spells a name in the characters that are safe in a topic and in a Home Assistant id.
+
+    Other letters are spelt by number, or two kiosks whose names are in another script would open each other's doors.
+    """
+    return re.sub(r"[^A-Za-z0-9_-]", lambda found: "_" if found[0].isascii() else f"u{ord(found[0]):04x}", text)

@@ -18,7 +18,7 @@ from paho.mqtt.reasoncodes import ReasonCode
 from core.errors import SidelongError
 from core.gallery.person import new_id
 from core.kiosk.delivery.destination import ADDRESS, AUTHORITY, DeliveryError, Destination, Field, discard_unsent
-from core.kiosk.delivery.message import ALIVE, ALIVE_EVERY_S, TEST, VISIT, Message
+from core.kiosk.delivery.message import ALIVE, ALIVE_EVERY_S, TEST, VISIT, Message, as_id
 
 # The events that become entities in Home Assistant, with their names there.
 ENTITIES = {
@@ -119,7 +119,7 @@ class Mqtt(Destination):
             raise DeliveryError(f"{self.label} refused {what}: {answer}.")
 
     def _topic(self, message: Message) -> str:
-        return f"{self.values['topic']}/{_as_id(str(message.event['kiosk']))}"
+        return f"{self.values['topic']}/{as_id(str(message.event['kiosk']))}"
 
     def _device(self, message: Message) -> tuple[str, dict[str, object]]:
         """Home Assistant's id and discovery payload for this kiosk.
@@ -127,7 +127,7 @@ class Mqtt(Destination):
         It has no availability topic: an entity that becomes available again changes state, to its last `match`.
         """
         topic = self._topic(message)
-        device_id = _as_id(topic)
+        device_id = as_id(topic)
         components: dict[str, object] = {
             kind: {
                 "platform": "event",
@@ -154,11 +154,3 @@ class Mqtt(Destination):
 def _send_without_delay(_client: Client, _data: object, connection: Any) -> None:
     """Turns off Nagle's algorithm, which would hold the event some 40 ms behind the announcement."""
     connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-
-
-def _as_id(text: str) -> str:
-    """Spells a name in the characters that are safe in a topic and in a Home Assistant id.
-
-    Other letters are spelt by number, or two kiosks whose names are in another script would open each other's doors.
-    """
-    return re.sub(r"[^A-Za-z0-9_-]", lambda found: "_" if found[0].isascii() else f"u{ord(found[0]):04x}", text)

@@ -1,6 +1,5 @@
 """A manager's changes to the doors, for the window and the commands alike. Each is audited."""
 
-import re
 from collections.abc import Callable
 from datetime import date, timedelta
 from itertools import groupby
@@ -14,6 +13,7 @@ from core.gallery.access import Permission, require
 from core.gallery.logs import kiosk_name
 from core.gallery.person import checked_groups
 from core.kiosk.delivery.destinations import DESTINATIONS, configured
+from core.kiosk.delivery.message import as_id
 from core.kiosk.doors.policy import DAMAGED, SITE_RECORD, Doors, doors_of, read_doors
 from core.kiosk.doors.rules import Rule
 from core.kiosk.health.kiosks import kiosk_states
@@ -91,7 +91,7 @@ def joining_warning(gallery: Gallery, old: str, new: str) -> str:
     taken = {name.casefold() for name in (*doors.renamed.values(), *(each.name for each in kiosk_states(gallery)))}
     taken.discard(doors.name_of(old).casefold())
     if new.casefold() not in taken:
-        if re.sub(r"[^\w-]", "_", new.casefold()) in {re.sub(r"[^\w-]", "_", name) for name in taken}:
+        if as_id(new.casefold()) in map(as_id, taken):
             return f"Another kiosk differs from {new} only in punctuation. Over MQTT, each would open both doors."
         return ""
     return (

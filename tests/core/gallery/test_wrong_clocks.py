@@ -1,9 +1,10 @@
 import time
+from datetime import date, timedelta
 
 import pytest
 
 from core.errors import SidelongError
-from core.gallery import OfflineError, maintain, open_gallery
+from core.gallery import Membership, OfflineError, maintain, open_gallery
 from core.gallery.clock import DAY_S
 from core.gallery.logs import Direction, Means
 from core.gallery.retention.purge import trust_clock
@@ -136,3 +137,10 @@ def test_only_a_machine_on_utc_takes_the_sites_time_zone(own, hours):
             assert -time.timezone / 3600 == hours
     finally:
         time.tzset()
+
+
+def test_a_flat_battery_lets_in_nobody_whose_membership_has_ended(gallery, set_clock):
+    ended, current = (Membership(until=date.today() + timedelta(days)) for days in (-2, 2))
+    people = gallery.enrol("Ada", membership=ended), gallery.enrol("Bo", membership=current)
+    set_clock(FLAT_BATTERY_S)
+    assert [person.may_enter for person in people] == [False, True]
