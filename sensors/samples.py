@@ -1,7 +1,8 @@
 """Sets of people to evaluate on: from a manifest, a folder of people, or the simulator."""
 
 import math
-from collections.abc import Iterable
+import os
+from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import product
 from pathlib import Path
@@ -24,6 +25,7 @@ ROLES = {
     "stranger": Role.STRANGER,
     "": Role.EITHER,
 }
+MAX_NAMED = 5
 FIVE_VIEWS_DEG = (0, -45, 45, -90, 90)
 
 # Nobody stands the same way twice.
@@ -41,9 +43,9 @@ def listed_samples(path: Path) -> SampleSet:
         person = row.name if row.ref is None else f"{row.name} ({row.ref})"
         person = spellings.setdefault(person.casefold(), person)
         try:
-            if row.file in samples:
+            if (file := Path(os.path.normpath(row.file))) in samples:
                 raise SidelongError("it is listed more than once, and only its first row counts.")
-            samples[row.file] = _sample_of(row, person, path if path.is_dir() else path.parent)
+            samples[file] = _sample_of(row, person, path if path.is_dir() else path.parent)
         except SidelongError as error:
             faults.append(f"{row.file}: {error}")
     members = {sample.person for sample in samples.values() if sample.role in (Role.ENROL, Role.EITHER)}
@@ -52,7 +54,17 @@ def listed_samples(path: Path) -> SampleSet:
             faults.append(f"{file}: {sample.person} is enrolled by another row, and so cannot be a stranger.")
             del samples[file]
     title = path.resolve().name if path.is_dir() else "/".join(path.resolve().parts[-2:])
-    return SampleSet(title, list(samples.values()), faults=faults)
+    unenrolled = sorted({sample.person for sample in samples.values() if sample.role is Role.PROBE} - members)
+    return SampleSet(title, list(samples.values()), faults=faults, notes=list(_likely_slips(manifest.rows, unenrolled)))
+
+
+def _likely_slips(rows: list[Row], unenrolled: list[str]) -> Iterator[str]:
+    if unenrolled:
+        who = ", ".join(unenrolled[:MAX_NAMED]) + (" and others" if unenrolled[MAX_NAMED:] else "")
+        yield f"No enrol row has the name and ref of {who}, so their probes count as strangers'."
+    with_roles = {heading for row in rows for heading, cell in row.extra.items() if cell.casefold() == "probe"}
+    if with_roles and "role" not in with_roles:
+        yield f'The column "{min(with_roles)}" is not read. If it holds the roles, head it "role".'
 
 
 def _sample_of(row: Row, person: str, folder: Path) -> Sample:

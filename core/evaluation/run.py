@@ -46,6 +46,7 @@ class Evaluation:
     without_depth: int  # faces, enrolled or probed, that have the mean head's shape
     faults: list[str]
     refusals: list[str]
+    notes: list[str]  # what a reader must know to read the figures rightly
     methods: dict[str, MethodResult]
     experiments: dict[str, list[ResultTable]]  # by paper
 
@@ -103,6 +104,7 @@ def evaluate(
         without_depth=without_depth,
         faults=[*sample_set.faults, *study.faults.values()],
         refusals=study.refusals,
+        notes=sample_set.notes + (["A member's file that cannot be read counts as a miss."] if study.faults else []),
         methods={
             method: MethodResult(
                 variant.preset, _calibration_note(trial), threshold, measure(attempts[method], len(study.captures))

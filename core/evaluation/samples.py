@@ -38,6 +38,7 @@ class SampleSet:
     samples: list[Sample]
     simulated: bool = False
     faults: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # on what is allowed, but may not be meant
 
 
 class Progress(Protocol):

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 
 from core.evaluation.samples import Role
 from sensors.samples import listed_samples, simulated_samples
@@ -52,3 +53,18 @@ def test_the_simulator_gives_the_papers_27_probes_and_the_same_frames_each_time(
     frontal = next(sample for sample in probes if sample.yaw_deg == 0)
     assert np.array_equal(frontal.load().colour, frontal.load().colour)
     assert not np.array_equal(frontal.load().colour, enrolled[0].load().colour)
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("file,name,ref,role\na.png,Ada,1,enrol\nb.png,Ada,,probe", "No enrol row has the name and ref of Ada,"),
+        ("file,name,split\na.png,Ada,gallery\nb.png,Ada,probe", 'The column "split" is not read.'),
+        ("file,name\na.png,Ada\nother/../a.png,Ada", "listed more than once"),
+    ],
+)
+def test_a_slip_that_would_change_the_figures_is_told(tmp_path, text, said):
+    (tmp_path / "set.csv").write_text(text, encoding="utf-8")
+    found = listed_samples(tmp_path / "set.csv")
+    (message,) = found.notes + found.faults
+    assert said in message

@@ -38,14 +38,16 @@ def watch(
     camera = source_named(source, rotate, flip, gallery=chosen_gallery)
     recogniser = ready_recogniser(chosen_gallery(), method=method, preset=preset)
     recogniser.start()
-    failed = False
+    verdicts = set()
     with MaintenanceThread(recogniser.gallery), closing(play(camera)) as events:
         checked = _warning_if_sideways(events, camera, SidewaysCheck(recogniser.upright_turn))
         for frame, track, record in verdict_changes(Tracker(recogniser), checked):
             label = f"frame {frame}" if track is None else f"frame {frame}, track {track}"
             say_record({"frame": frame, "track": track}, record, label=label, as_json=as_json)
-            failed |= record["verdict"] == "error"
-    click.get_current_context().exit(int(failed))
+            verdicts.add(record["verdict"])
+    if verdicts <= {"no_face"}:
+        warn("No face stayed in view for long enough. For separate photographs, use `sidelong identify`.")
+    click.get_current_context().exit(int("error" in verdicts))
 
 
 def _warning_if_sideways(

@@ -33,6 +33,10 @@ def test_black_frames_between_good_ones_still_give_a_name_and_darkness_clears_it
     assert len(mixed) < cleared["frame"] < len(mixed) + 20
 
 
+def test_a_recording_that_gives_no_verdict_says_so(webcam_frames, tmp_path):
+    assert "sidelong identify" in run("watch", "--source", save_all(tmp_path, webcam_frames[:1])).stderr
+
+
 @pytest.mark.parametrize("degrees", [90, 180, 270])
 def test_a_sideways_webcam_is_pointed_out_and_works_once_rotated(webcam_frames, tmp_path, degrees):
     save_all(tmp_path, [np.rot90(frame, degrees // 90) for frame in webcam_frames])

@@ -178,6 +178,7 @@ class EvaluationDialog(DeskDialog):
             size = f"{counted(evaluation.people, 'person', 'people')}, {counted(evaluation.probes, 'probe')}."
             unused = [*evaluation.faults, *evaluation.refusals]
             remarks = [evaluation.depth_warning, *(f"{len(unused):,} not used, such as {each}" for each in unused[:1])]
+            remarks += evaluation.notes
             self.say(" ".join([size, *filter(None, remarks)]), "warning" if any(remarks) else "")
 
     def _list_cases(self) -> None:

@@ -140,6 +140,7 @@ class Inspector(QObject):
 
     def _show_probe(self, probe: Probe | None) -> None:
         self.probe, dialog = probe, self.dialog
+        self._judged_by = self._lineup.method  # the window's method may change while the probe is held
         verdict = probe.verdict if probe else Verdict(Outcome.NO_FACE)
         dialog.probe_caption.setText(f"{probe.source if probe else 'Live'}: {headline_of(verdict).text}")
         dialog.ranking.show_ranking(verdict, self._lineup.threshold)
@@ -164,7 +165,7 @@ class Inspector(QObject):
         return f"{reason_for(verdict, self._lineup.threshold)} {truth}".strip()
 
     def _diagnose(self) -> None:
-        probe, method = self.probe, METHOD_NAMES[self._lineup.method]
+        probe, method = self.probe, METHOD_NAMES[self._judged_by]
         text = f"{method}. {self._sentence(probe, probe.verdict)} {self._handicaps}" if probe else ""
         self.dialog.diagnosis.setText(text.strip())
 
