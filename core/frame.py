@@ -111,11 +111,12 @@ class Intrinsics:
 
 
 class Original(NamedTuple):
-    """The size of a picture as its file or camera gave it, and how far it has been turned clockwise since."""
+    """The size of a picture as its file or camera gave it, and how it has since been turned, and then mirrored."""
 
     width: int
     height: int
-    turned_deg: int = 0
+    turned_deg: int = 0  # clockwise
+    is_mirrored: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -144,8 +145,15 @@ class Frame:
         if (rotation := _OPENCV_ROTATIONS.get(degrees_clockwise % 360)) is None:
             return self
         depth_mm = None if self.depth_mm is None else cv2.rotate(self.depth_mm, rotation)
-        original = self._original._replace(turned_deg=(self._original.turned_deg + degrees_clockwise) % 360)
+        turn_deg = -degrees_clockwise if self._original.is_mirrored else degrees_clockwise
+        original = self._original._replace(turned_deg=(self._original.turned_deg + turn_deg) % 360)
         return Frame(cv2.rotate(self.colour, rotation), depth_mm, intrinsics, self.time_s, original)
+
+    def mirrored(self) -> "Frame":
+        lens = replace(self.intrinsics, cx=self.intrinsics.width - 1 - self.intrinsics.cx)
+        depth_mm = None if self.depth_mm is None else cv2.flip(self.depth_mm, 1)
+        original = self._original._replace(is_mirrored=not self._original.is_mirrored)
+        return Frame(cv2.flip(self.colour, 1), depth_mm, lens, self.time_s, original)
 
     def cropped(self, box: Box) -> "Frame":
         """A copy, so that keeping a crop does not keep the rest of the scene."""
@@ -166,8 +174,10 @@ class Frame:
 
     def box_in_original(self, box: Box) -> Box:
         """The part of a box that is inside this frame, in the pixels of the picture before it was resized or turned."""
-        size, (width, height, turned_deg) = (self.intrinsics.width, self.intrinsics.height), self._original
+        size, (width, height, turned_deg, is_mirrored) = (self.intrinsics.width, self.intrinsics.height), self._original
         left, top, right, bottom = np.divide(box.within(*size), size * 2).tolist()
+        if is_mirrored:
+            left, right = 1 - right, 1 - left
         for _ in range(ROTATIONS.index(turned_deg)):
             left, top, right, bottom = top, 1 - right, bottom, 1 - left
         return Box(round(left * width), round(top * height), round(right * width), round(bottom * height))

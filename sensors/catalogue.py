@@ -139,5 +139,5 @@ def _simulator(spec: str) -> Source:
     from sensors.simulator import SimulatorSource
 
     if spec.partition(":")[2].strip():
-        raise SourceError(f'"{spec}" is not a source. {CHOICES}')
+        raise SourceError(f"That is not a source. {CHOICES}")
     return SimulatorSource()

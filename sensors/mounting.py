@@ -4,11 +4,8 @@ import hashlib
 import math
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple, Self
-
-import cv2
 
 from core.frame import ROTATIONS, Frame
 from core.runtime import home
@@ -31,11 +28,7 @@ class Mounting(NamedTuple):
 
     def apply(self, frame: Frame) -> Frame:
         frame = frame.rotated(self.rotation)
-        if not self.flip:
-            return frame
-        lens = replace(frame.intrinsics, cx=frame.intrinsics.width - 1 - frame.intrinsics.cx)
-        depth_mm = None if frame.depth_mm is None else cv2.flip(frame.depth_mm, 1)
-        return replace(frame, colour=cv2.flip(frame.colour, 1), depth_mm=depth_mm, intrinsics=lens)
+        return frame.mirrored() if self.flip else frame
 
 
 class Mounted:

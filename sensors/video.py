@@ -15,6 +15,7 @@ MAX_FILE_MB = 1_000_000
 MAX_MEGAPIXELS = 36  # 8K
 # A container's length is an estimate, and its sound may outlast its picture.
 WHOLE_FRACTION = 0.8
+MAX_BAD_FRAMES = 300  # in a row: longer than from one key frame to the next
 
 
 class VideoSource:
@@ -47,17 +48,22 @@ class VideoSource:
         self._period_s = 1 / max(self._capture.get(cv2.CAP_PROP_FPS), 1)
         self.frame_count = max(round(self._capture.get(cv2.CAP_PROP_FRAME_COUNT)), 0)
         self._length_s, self._time_s = self.frame_count * self._period_s, -self._period_s
+        self._is_grabbed = False
 
     def seek(self, number: int) -> None:
         self._capture.set(cv2.CAP_PROP_POS_FRAMES, number)
-        self._time_s = (number - 1) * self._period_s
+        self._time_s, self._is_grabbed = (number - 1) * self._period_s, False
 
     def read(self) -> Frame:
-        arrived, bgr = self._capture.read()
-        if arrived:
+        is_grabbed, self._is_grabbed = self._is_grabbed or self._capture.grab(), False
+        if is_grabbed and (bgr := self._capture.retrieve()[1]) is not None:
             stamped_s = self._capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
             self._time_s = stamped_s if stamped_s > self._time_s else self._time_s + self._period_s
             return frame_from_opencv(bgr, time_s=self._time_s, aspect=self._aspect)
+        # OpenCV gives the same answer for a bad frame as for the end.
+        self._is_grabbed = any(self._capture.grab() for _ in range(MAX_BAD_FRAMES))
+        if self._is_grabbed:
+            raise SourceError(f"{self._path}: the video is damaged at {self._time_s + self._period_s:.1f} s.")
         played_s, length_s, self._length_s = self._time_s + self._period_s, self._length_s, 0.0
         if played_s < WHOLE_FRACTION * length_s:
             raise SourceError(f"{self._path}: the video is cut short or damaged at {played_s:.1f} of {length_s:.1f} s.")

@@ -57,7 +57,7 @@ class Webcam:
     is_recording = has_depth = False
 
     def __init__(self, number: int | None = None) -> None:
-        """Without a number, the first webcam: one that is plugged in again may come back under another."""
+        """Without a number it keeps to the first webcam that it finds, under whichever number that comes back."""
         self.label = "Webcam" if number is None else f"Webcam {number}"
         self._number = number
         self.camera_id: str | None = None
@@ -67,9 +67,10 @@ class Webcam:
         self.close()
         quieten_opencv()
         os.environ.setdefault("OPENCV_VIDEOIO_V4L_SELECT_TIMEOUT", str(DRIVER_WAIT_S))
-        number = next(iter(webcams()), None) if self._number is None else self._number
-        if number is None:
-            raise SourceError("No webcam is plugged in. Connect one; it starts by itself.")
+        own = (number for number in webcams() if self.camera_id in (None, _camera_id(number)))
+        if (number := next(own, None) if self._number is None else self._number) is None:
+            subject = "The webcam is not" if self.camera_id else "No webcam is"
+            raise SourceError(f"{subject} plugged in. Connect it; it starts by itself.")
         self._capture = cv2.VideoCapture(number)
         self._held.callback(self._capture.release)
         if not self._capture.isOpened():

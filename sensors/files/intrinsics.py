@@ -11,6 +11,8 @@ from core.runtime.inputs import FileError, opened
 MAX_FILE_MB = 1
 # From a fisheye to a long lens. A focal length in millimetres, or as a fraction of the width, falls outside.
 FOCAL_PER_WIDTH = 0.1, 100.0
+MOST_FOCAL_RATIO = 2.5  # pixels are at most twice as wide as they are high
+FURTHEST_OFF_AXIS_DEG = 55  # a crop from the corner of a wide lens's picture
 
 
 def read_intrinsics(path: Path) -> tuple[Intrinsics, float]:
@@ -44,12 +46,17 @@ def _pinhole(fields: dict[str, Any]) -> Intrinsics:
         raise ValueError(f"fx {fx:g} and fy {fy:g} are implausible for a width of {width:g}. They must be in pixels")
     if 0 < cx < 1 and 0 < cy < 1:
         raise ValueError(f"cx {cx:g} and cy {cy:g} look like fractions of the picture. They must be in pixels")
+    if max(fx / fy, fy / fx) > MOST_FOCAL_RATIO:
+        raise ValueError(f"fx {fx:g} and fy {fy:g} differ too much to be one camera's")
+    if math.hypot((cx - width / 2) / fx, (cy - height / 2) / fy) > math.tan(math.radians(FURTHEST_OFF_AXIS_DEG)):
+        raise ValueError(f"cx {cx:g} and cy {cy:g} lie far outside the picture. Scale them with it")
     return Intrinsics(int(width), int(height), fx, fy, cx, cy)
 
 
 def _depth_unit_mm(fields: dict[str, Any]) -> float:
-    if "depth_unit_m" in fields:
-        return 1000 * _positive(fields, "depth_unit_m")
+    for key in "depth_unit_m", "depth_units":  # ours, and the RealSense SDK's
+        if key in fields:
+            return 1000 * _positive(fields, key)
     if "depth_scale" in fields:  # Open3D's: units in a metre.
         return 1000 / _positive(fields, "depth_scale")
     return 1.0

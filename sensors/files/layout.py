@@ -80,7 +80,7 @@ def companions(picture: Path) -> Companions | None:
     if here.has_colour_for(picture.stem):
         raise FileError(picture, "this is the depth half of a capture. Name its _color picture instead.")
     colour = COLOUR_STEM.fullmatch(picture.stem)
-    if colour and here.has_depth:
+    if colour and (here.has_depth or here.first(*INTRINSICS_NAMES)):
         return Companions(_depth_file(picture, folder, f"{colour[1]}_depth"), _intrinsics_file(picture, folder))
     folder = folder.absolute()
     if _folded(folder.name) in {*COLOUR_FOLDERS, "depth"} and (pair := _open3d_folders(folder.parent)):
@@ -157,7 +157,7 @@ def _depth_file(picture: Path, folder: Path, stem: str) -> Path:
     names = [name for name in names if name.casefold().endswith(".png")] or names
     names = [name for name in names if name.startswith(stem.removesuffix("_depth"))] or names
     if not names:
-        raise FileError(picture, f"its depth picture {stem}.png is missing, and the captures beside it have theirs.")
+        raise FileError(picture, f"its depth picture {stem}.png is missing, and this is a folder of captures.")
     if len(names) > 1:
         raise FileError(picture, f"both {names[0]} and {names[1]} could be its depth. Remove one.")
     return folder / names[0]

@@ -22,6 +22,8 @@ _ADDRESS = re.compile(
 )
 # Some makers take the password in the path or the query: /video.cgi?user=admin&pwd=…
 _SECRET_FIELD = re.compile(r"(?:pas\w*|pwd?|token|key|auth\w*|secret|[?&]p)=([^&;]+)", re.IGNORECASE)
+# A token or a key may name the channel, and so may what follows: /user=admin_password=…_channel=2
+_PASSWORD_FIELD = re.compile(r"(?:pass(?:w(?:or)?d)?|pwd?)=.*?(?=[&;/]|[\W_][a-z]+=|$)", re.IGNORECASE)
 
 
 def may_hold_password(text: str) -> bool:
@@ -53,7 +55,7 @@ class Address:
     @property
     def channel(self) -> str:
         """The path without its password. It tells a recorder's channels apart, and may still hold a secret."""
-        return _SECRET_FIELD.sub("", self._path)
+        return _PASSWORD_FIELD.sub("", self._path)
 
     @property
     def camera_id(self) -> str:

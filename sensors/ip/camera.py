@@ -4,14 +4,15 @@ import math
 import time
 from collections.abc import Callable
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from typing import Any, cast
 
 import av
 import numpy as np
 from av.container import InputContainer
-from av.error import HTTPForbiddenError, HTTPNotFoundError, HTTPUnauthorizedError
+from av.error import HTTPForbiddenError, HTTPNotFoundError, HTTPServerError, HTTPUnauthorizedError
 
-from core.frame import Array, Frame
+from core.frame import Array, Frame, Original
 from core.gallery import Gallery
 from sensors.files.pictures import LONGEST_SIDE_PX
 from sensors.ip.address import Address, may_hold_password
@@ -111,6 +112,8 @@ class IpCamera:
             raise self._refusal() from None
         except HTTPNotFoundError:
             raise SourceError(f"{self.label} has no stream at that path. Check the address.") from None
+        except HTTPServerError:
+            raise SourceError(f"{self.label} answers that it is busy or has a fault; it is tried again.") from None
         except av.FFmpegError:
             raise self._lost() from None
 
@@ -121,7 +124,8 @@ class IpCamera:
         size = np.array([picture.width * max(aspect, 1), picture.height / min(aspect, 1)])
         width, height = np.rint(size * min(LONGEST_SIDE_PX / size.max(), 1)).astype(int).tolist()
         rgb = picture.to_ndarray(width=width, height=height, format="rgb24", interpolation="AREA")
-        return Frame.webcam(np.ascontiguousarray(rgb), time_s=self._time_s)
+        frame = Frame.webcam(np.ascontiguousarray(rgb), time_s=self._time_s)
+        return replace(frame, original=Original(picture.width, picture.height))
 
     def _refusal(self) -> SourceError:
         return SourceError(

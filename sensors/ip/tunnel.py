@@ -5,6 +5,7 @@ through `http_proxy`.
 """
 
 import hashlib
+import re
 import socket
 import ssl
 from collections.abc import Iterator
@@ -20,6 +21,7 @@ from sensors.source import READ_WAIT_S, SourceError
 
 CONNECT_WITHIN_S = 5.0
 CHUNK_BYTES = 65536  # more than a TLS record, so that none is left half read where `select` cannot see it
+REDIRECT_ELSEWHERE = re.compile(rb"(?is)(HTTP|RTSP)/1\.\d 3\d\d(?!.*\nlocation: */[^/])")
 TRUST_REMEDY = "Save the camera with its authority, or with the certificate that it shows: `sidelong cameras add -h`."
 
 
@@ -62,7 +64,7 @@ def tls_tunnel(connection: Connection) -> Iterator[int]:
 
 
 def _relay(local: socket.socket, camera: ssl.SSLSocket, closing: Event) -> None:
-    """Copy bytes both ways until either side closes."""
+    """Copy bytes both ways until either side closes, or the camera would send FFmpeg out of the tunnel."""
     camera.setblocking(False)  # it may be readable with only a TLS message, and no data
     local.settimeout(CONNECT_WITHIN_S)
     with DefaultSelector() as selector:
@@ -72,12 +74,13 @@ def _relay(local: socket.socket, camera: ssl.SSLSocket, closing: Event) -> None:
             for ready, _ in selector.select(READ_WAIT_S):
                 sender, receiver = ready.data
                 with suppress(ssl.SSLWantReadError):
-                    if not (chunk := sender.recv(CHUNK_BYTES)):
+                    if not (chunk := sender.recv(CHUNK_BYTES)) or REDIRECT_ELSEWHERE.match(chunk):
                         return
                     receiver.sendall(chunk)
 
 
 def _connect(address: Address, context: ssl.SSLContext) -> ssl.SSLSocket:
+    context.set_ciphers("DEFAULT")  # Python's own list lacks RSA key exchange, which is all that many cameras have
     try:
         with socket.create_connection((address.host, address.port), CONNECT_WITHIN_S) as plain:
             return context.wrap_socket(plain, server_hostname=address.host)

@@ -1,5 +1,6 @@
 """A RealSense camera, live."""
 
+import re
 import time
 from contextlib import suppress
 from typing import Any
@@ -12,6 +13,7 @@ from sensors.source import READ_WAIT_S, SourceError
 
 POLL_EVERY_S = 0.004
 SETTLING_FRAMES = 30  # Auto-exposure needs about this many.
+MAX_SETTLING_S = 2  # or a slow mode would be taken for a camera that does not start
 MAX_FRAME_AGE_S = 0.5
 HALF_DEAD_AFTER_S = 1.0
 MAX_MODES_TRIED = 20
@@ -23,30 +25,31 @@ def plugged_in() -> dict[str, str]:
 
 
 def named(spec: str) -> "RealSenseCamera":
-    return RealSenseCamera(spec.partition(":")[2].strip() or None)
+    if not re.fullmatch(r"[\w-]*", serial := spec.partition(":")[2].strip()):
+        raise SourceError("After realsense: comes a camera's serial number. `sidelong doctor` lists them.")
+    return RealSenseCamera(serial or None)
 
 
 class RealSenseCamera:
     is_recording, has_depth = False, True
 
     def __init__(self, serial: str | None = None) -> None:
-        """Without a serial number, any camera will do."""
+        """Without a serial number it keeps to the first camera that it finds, since another may watch another door."""
         self.label = f"RealSense {serial}" if serial else "RealSense"
-        self._wanted_serial = serial
-        self._last_serial: str | None = None
+        self._serial = serial
         self._pipeline: Any = None
         self._empty_runs = 0  # times in a row that it started and gave no frame
         self._is_stuck = False
 
     @property
     def camera_id(self) -> str | None:
-        return self._last_serial and f"realsense {self._last_serial}"
+        return self._serial and f"realsense {self._serial}"
 
     def open(self) -> None:
         self.close()
         try:
             device = self._chosen_device()
-            self.label, self._last_serial = device.label, device.serial
+            self.label, self._serial = device.label, device.serial
             if self._is_stuck or self._empty_runs >= RESET_AFTER_EMPTY_RUNS:
                 self._is_stuck, self._empty_runs = False, 0
                 reset(device.serial)
@@ -57,7 +60,7 @@ class RealSenseCamera:
             raise explained(error, self.label) from error
         self._pipeline, self._reader = pipeline, FramesetReader()
         self._empty_runs += 1
-        self._unsettled_frames = SETTLING_FRAMES
+        self._unsettled_frames = min(SETTLING_FRAMES, MAX_SETTLING_S * profile.get_streams()[0].fps())
         self._polled_at = time.monotonic()
         self._faulty_since: float | None = None
         _hold_frame_rate(profile.get_device())
@@ -85,16 +88,14 @@ class RealSenseCamera:
 
     def _chosen_device(self) -> Device:
         devices, faults = discover()
-        by_serial = {device.serial: device for device in devices}
-        if device := by_serial.get(self._wanted_serial or self._last_serial or ""):
+        if device := next((each for each in devices if self._serial in (None, each.serial)), None):
             return device
-        if devices and not self._wanted_serial:
-            return devices[0]
         if faults:
             raise SourceError(faults[0])
         if devices:
-            raise SourceError(f"{self.label} is not plugged in. The cameras that are: {', '.join(by_serial)}.")
-        subject = f"{self.label} is not" if self._wanted_serial or self._last_serial else "No RealSense camera is"
+            others = ", ".join(device.serial for device in devices)
+            raise SourceError(f"{self.label} is not plugged in. The cameras that are: {others}.")
+        subject = f"{self.label} is not" if self._serial else "No RealSense camera is"
         raise SourceError(f"{subject} plugged in. Connect it to a USB 3 port; it starts by itself.")
 
     def _configuration(self, device: Device, pipeline: Any) -> Any:

@@ -13,6 +13,7 @@ from sensors.realsense.sdk import STOP_WITHIN_S, load_sdk, new_context, stop_in_
 from sensors.source import READ_WAIT_S, EndOfRecording, SourceError
 
 STUCK_AFTER_S = 10.0
+MAX_FAULTY_FRAMESETS = 20  # in a row; fewer are normal when the two streams differ in rate
 
 
 class RealSenseRecording:
@@ -45,7 +46,7 @@ class RealSenseRecording:
         self._time_s: float | None = None
         self._timestamp_ms = 0.0
         self._waited_s = 0.0
-        self._next_number = self._wanted_number = 0
+        self._next_number = self._wanted_number = self._faulty = 0
         fps = profile.get_stream(rs.stream.color).fps()
         self.frame_count = round(playback.get_duration().total_seconds() * fps) + 1
 
@@ -61,7 +62,11 @@ class RealSenseRecording:
             arrived, frameset = self._pipeline.try_wait_for_frames(round(1000 * READ_WAIT_S))
             self._waited_s = 0.0 if arrived else self._waited_s + time.monotonic() - asked_at
             if arrived:
-                if self._reader.fault_in(frameset):
+                fault = self._reader.fault_in(frameset)
+                self._faulty = self._faulty + 1 if fault else 0
+                if fault and self._faulty % MAX_FAULTY_FRAMESETS == 0:
+                    raise SourceError(f"{self._path}: frames are left out at {self._time_s or 0:.1f} s, as {fault}.")
+                if fault:
                     return None
                 self._next_number += 1
                 if self._next_number <= self._wanted_number:

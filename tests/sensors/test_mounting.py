@@ -3,7 +3,7 @@ from contextlib import closing
 import numpy as np
 import pytest
 
-from core.frame import Frame, Intrinsics
+from core.frame import ROTATIONS, Box, Frame, Intrinsics
 from sensors.mounting import Mounted, Mounting, Sideways, SidewaysCheck
 from sensors.playback import play
 from tests.support.files import gradient
@@ -85,3 +85,12 @@ def test_few_frames_are_checked(finding, checks):
     for number in range(640):
         check.turn_needed(Frame.webcam(gradient(), time_s=number / 32))
     assert len(checked) == checks
+
+
+@pytest.mark.parametrize("further", ROTATIONS)
+@pytest.mark.parametrize("mounting", [Mounting(rotation, flip) for rotation in ROTATIONS for flip in (False, True)])
+def test_a_box_is_given_in_the_cameras_own_pixels(mounting, further):
+    box, colour = Box(5, 10, 25, 17), np.zeros((48, 64, 3), np.uint8)
+    colour[box.slices] = 255
+    frame = mounting.apply(Frame.webcam(colour)).rotated(further)
+    assert frame.box_in_original(Box.around(np.argwhere(frame.colour[..., 0])[:, ::-1])) == box

@@ -1,10 +1,11 @@
+import re
 import struct
 
 import numpy as np
 import pytest
 
 from sensors.catalogue import source_named
-from sensors.playback import play
+from sensors.playback import Outage, play
 from sensors.source import SourceError
 from tests.support.files import film, gradient
 
@@ -35,6 +36,18 @@ def test_a_video_that_is_cut_short_plays_and_then_says_so(tmp_path):
     *frames, outage = events_of(path)
     assert 10 < len(frames) < 30
     assert "a.avi: the video is cut short" in outage.message
+
+
+def test_each_bad_frame_is_reported_and_the_video_plays_on(tmp_path):
+    path = film(tmp_path / "a.avi", "MJPG")
+    content = bytearray(path.read_bytes())
+    pictures = [found.span() for found in re.finditer(rb"\xff\xd8.*?\xff\xd9", content, re.DOTALL)]
+    for start, stop in pictures[5], pictures[15], pictures[45]:
+        content[start:stop] = bytes(stop - start)
+    path.write_bytes(content)
+    events = events_of(path)
+    assert len(events) == 50
+    assert [number for number, event in enumerate(events) if isinstance(event, Outage)] == [5, 15, 45]
 
 
 def test_what_is_no_video_is_named_once(tmp_path, capfd):

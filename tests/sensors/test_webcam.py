@@ -70,3 +70,17 @@ def test_metadata_nodes_and_realsense_nodes_are_no_webcams(nodes):
         (node / "name").write_text(f"{name}\n")
         (node / "index").write_text(f"{index}\n")
     assert webcams() == {1: "Desk Camera"}
+
+
+def test_another_webcam_does_not_take_the_place_of_one_that_is_unplugged(nodes, monkeypatch):
+    plugged_in, opened = {0: "Front", 2: "Back"}, []
+    monkeypatch.setattr(webcam, "webcams", lambda: plugged_in)
+    monkeypatch.setattr(webcam.cv2, "VideoCapture", lambda number: opened.append(number) or Capture())
+    with closing(Webcam()) as source:
+        source.open()
+        del plugged_in[0]
+        with pytest.raises(SourceError, match="not plugged in"):
+            source.open()
+        plugged_in[4] = "Front"
+        source.open()
+    assert opened == [0, 4]

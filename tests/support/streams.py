@@ -59,6 +59,11 @@ class _HttpCamera(BaseHTTPRequestHandler):
             self.send_header("WWW-Authenticate", 'Basic realm="camera"')
             self.end_headers()
             return
+        if self.path.startswith("/moved?"):
+            self.send_response(302)
+            self.send_header("Location", self.path.partition("?")[2])
+            self.end_headers()
+            return
         self.send_response(200)
         with suppress(OSError, av.FFmpegError):
             self._send_h264(camera) if self.path.endswith(".flv") else self._send_mjpeg(camera)

@@ -86,6 +86,9 @@ def test_a_capture_that_lacks_its_depth_is_no_photograph(capture, tmp_path):
     assert read_frame(tmp_path / "holiday.png").depth_mm is None
     with pytest.raises(SidelongError, match=r"b_color.png: .*b_depth.png is missing"):
         read_frame(tmp_path / "b_color.png")
+    (tmp_path / "a_depth.png").rename(tmp_path / "a-depth.png")
+    with pytest.raises(SidelongError, match=r"a_depth.png is missing"):
+        read_frame(capture)
 
 
 @pytest.mark.parametrize(
@@ -125,6 +128,8 @@ def test_cut_depth_missing_intrinsics_and_the_wrong_half_are_named(capture):
         ({"fx": 0}, "above 0"),
         ({"fx": 1.93}, "must be in pixels"),
         ({"cx": 0.5, "cy": 0.5}, "must be in pixels"),
+        ({"cx": 960, "cy": 540}, "far outside the picture"),
+        ({"fy": 600}, "differ too much"),
         ({"width": 60}, "describes a 60x48 camera"),
         ({"depth_unit_m": 1}, "implausible"),
         ({"depth_unit_m": 1e300}, "implausible"),

@@ -16,6 +16,8 @@ FORMS = [
     "rtsp:/admin:{}@127.0.0.1/live",
     "admin:{}@127.0.0.1/live",
     "127.0.0.1/video.cgi?password={}",
+    "realsense:rtsp://admin:{}@127.0.0.1/live",
+    "simulator:rtsp://admin:{}@127.0.0.1/live",
 ]
 
 
@@ -30,8 +32,11 @@ def test_no_part_of_a_password_is_shown_however_it_is_written(form, middle, end)
     assert end not in shown
 
 
-def test_a_camera_is_the_same_under_a_new_password_but_not_on_another_channel():
-    ids = [Address(f"rtsp://a:{word}@127.0.0.1/v?pwd={word}&ch={n}").camera_id for word, n in ["x1", "y1", "x2"]]
+@pytest.mark.parametrize(
+    "path", ["v?pwd={}&ch={}", "user=a_password={}_channel={}_stream=0.sdp", "pass={}/{}", "v?pw={}&ProfileToken={}"]
+)
+def test_a_camera_is_the_same_under_a_new_password_but_not_on_another_channel(path):
+    ids = [Address(f"rtsp://a:{word}@127.0.0.1/{path.format(word, n)}").camera_id for word, n in ["x1", "y1", "x2"]]
     assert ids[0] == ids[1] != ids[2]
 
 
@@ -56,4 +61,10 @@ def test_a_missing_password_is_asked_for():
 def test_an_address_that_lacks_its_option_is_not_repeated(command):
     refusal = run(*command, "rtsp://admin:hunter2@127.0.0.1/live", exits=2).stderr
     assert "must follow --source" in refusal
+    assert "hunter2" not in refusal
+
+
+def test_an_address_in_place_of_a_file_is_not_repeated():
+    refusal = run("identify", "rtsp://admin:hunter2@127.0.0.1/live", exits=2).output
+    assert "watch --source" in refusal
     assert "hunter2" not in refusal

@@ -1,3 +1,6 @@
+import shutil
+import ssl
+import subprocess
 import time
 from contextlib import closing
 
@@ -119,6 +122,27 @@ def test_a_cameras_own_certificate_can_be_accepted_and_then_no_other_is(door, tm
         camera.requests.clear()
         assert "another certificate" in first_event(source).message
     assert not camera.requests
+
+
+def test_an_encrypted_camera_cannot_redirect_to_a_plain_one(door, tmp_path):
+    with http_camera(certificate=private_authority(tmp_path)[1]) as camera, http_camera() as plain:
+        moved = f"https://admin@127.0.0.1:{camera.server_port}/moved?"
+        assert isinstance(first_event(door(f"{moved}/video", "--trust-certificate")), Frame)
+        source = door(f"{moved}http://127.0.0.1:{plain.server_port}/video", "--trust-certificate")
+        assert isinstance(first_event(source), Outage)
+    assert not plain.requests
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl")
+def test_a_camera_with_only_rsa_key_exchange_is_played(door, tmp_path):
+    key, certificate = tmp_path / "key.pem", tmp_path / "camera.pem"
+    request = f"req -x509 -newkey rsa:2048 -nodes -subj /CN=camera -keyout {key} -out {certificate}"
+    subprocess.run(["openssl", *request.split()], check=True, capture_output=True)
+    certificate.write_text(certificate.read_text() + key.read_text())
+    with http_camera(certificate=certificate) as camera:
+        camera.socket.context.maximum_version = ssl.TLSVersion.TLSv1_2
+        camera.socket.context.set_ciphers("AES128-GCM-SHA256")
+        assert isinstance(first_event(door(camera.address, "--trust-certificate")), Frame)
 
 
 def test_rtsp_over_tls_is_checked_too(door, tmp_path):

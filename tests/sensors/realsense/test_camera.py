@@ -126,6 +126,17 @@ def test_a_serial_number_picks_the_camera(bus):
         RealSenseCamera("303").open()
 
 
+def test_another_camera_does_not_take_the_place_of_one_that_is_unplugged(bus, source, monkeypatch):
+    bus.plug(SoftwareCamera("101"))
+    source.open()
+    bus.plug(SoftwareCamera("202"))
+    found = discover()
+    others = found._replace(devices=[each for each in found.devices if each.serial == "202"])
+    monkeypatch.setattr("sensors.realsense.camera.discover", lambda: others)
+    with pytest.raises(SourceError, match="101 is not plugged in"):
+        source.open()
+
+
 def test_a_busy_camera_opens_once_it_is_free(bus, source):
     device = bus.plug(SoftwareCamera(**SMALL))
     with closing(RealSenseCamera()) as other:

@@ -66,6 +66,12 @@ def test_colour_is_read_in_the_formats_that_save_space(tmp_path, order, pixels, 
     assert frame.depth_mm[60, 80] == 1000
 
 
+def test_a_recording_whose_streams_are_out_of_step_says_so(tmp_path):
+    SoftwareCamera(depth=MODES, colour=MODES).record(tmp_path / "a.db3", [(None, None)] * 30, colour_late_ms=500)
+    with pytest.raises(SourceError, match="out of step"):
+        frames_of(tmp_path / "a.db3")
+
+
 def test_a_frame_counter_that_starts_again_loses_nothing(tmp_path):
     camera = SoftwareCamera(depth=MODES, colour=MODES)
 
