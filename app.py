@@ -16,7 +16,7 @@ from core.runtime.memory import collector_paused
 from core.runtime.quitting import exit_if_stuck
 from ui.commands.console.options import gallery_location, gallery_option
 from ui.commands.console.source_options import source_options
-from ui.commands.console.terminal import printable
+from ui.commands.console.terminal import printable, with_wildcards_expanded
 
 # Our matrices are small, and the threads that BLAS would keep spinning for them take a core from the networks.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -64,6 +64,8 @@ class _Group(click.Group):
         for stream in sys.stdout, sys.stderr:  # Windows would write to a file or a pipe in a code page of one script.
             if sys.platform == "win32" and isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(encoding="utf-8", errors=stream.errors)
+        if sys.platform == "win32" and not args:  # click would expand $$ and [1] too, in names and passwords
+            kwargs.setdefault("args", with_wildcards_expanded(sys.argv[1:]))
         try:
             return super().__call__(*args, **kwargs)
         except SystemExit as leaving:

@@ -4,7 +4,7 @@ import os
 import time
 from contextlib import suppress
 from datetime import datetime
-from zoneinfo import ZoneInfo
+from zoneinfo import ZoneInfo, available_timezones
 
 from core.errors import SidelongError
 
@@ -16,16 +16,15 @@ def own_time_zone() -> str:
     from tzlocal import get_localzone_name
 
     with suppress(LookupError):
-        if time.tzname[0] != "UTC" and (name := get_localzone_name()):
+        if time.tzname[0] != "UTC" and (name := get_localzone_name()) in available_timezones():
             return name if datetime.now(ZoneInfo(name)).utcoffset() == datetime.now().astimezone().utcoffset() else ""
     return ""
 
 
 def check_time_zone(name: str) -> None:
-    try:
-        ZoneInfo(name or "UTC")
-    except (LookupError, ValueError, OSError):
-        raise SidelongError(f"There is no time zone {name!r}. Give one such as Europe/Berlin.") from None
+    """Opening the zone is no check: Windows finds its file under spellings that a kiosk on Linux would not."""
+    if name and name not in available_timezones():
+        raise SidelongError(f"There is no time zone {name!r}. Give one such as Europe/Berlin.")
 
 
 def adopt_time_zone(name: str) -> None:

@@ -1,5 +1,6 @@
 """Opening an input file, with a clear error if it is missing, empty, unreadable or too large."""
 
+import errno
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -31,6 +32,8 @@ def opened(path: Path, *, max_mb: int) -> Iterator[BinaryIO]:
     except (FileNotFoundError, ValueError):  # The latter for a name that no file here can have.
         raise FileError(path, "there is no such file.") from None
     except OSError as error:
+        if error.errno == errno.EINVAL:  # the same, on Windows
+            raise FileError(path, "there is no such file.") from None
         raise FileError(path, f"the file cannot be read ({error.strerror}).") from error
     with stream:
         yield stream

@@ -43,7 +43,7 @@ def private_file(path: Path) -> Iterator[IO[bytes]]:
                 restrict_to_owner(Path(unfinished))
                 yield file
                 flush_to_disk(file)
-            _replace(Path(unfinished), path)
+            rename(Path(unfinished), path)
         finally:
             Path(unfinished).unlink(missing_ok=True)
         _flush_folder(path.parent)
@@ -60,8 +60,8 @@ def restrict_to_owner(file: Path) -> None:
             file.chmod(0o600)
 
 
-def _replace(new: Path, path: Path) -> None:
-    """Rename `new` to `path`. Windows refuses while any program has either file open."""
+def rename(new: Path, path: Path) -> None:
+    """Renames `new` to `path`, with a few tries. Windows refuses while any program has either file open."""
     if sys.platform != "win32":
         new.replace(path)
         return

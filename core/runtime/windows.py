@@ -1,4 +1,4 @@
-"""What only Windows' own interfaces can do: access lists and shortcuts. Import it on Windows only."""
+"""What only Windows' own interfaces can do: access lists, shortcuts and the console. Import it on Windows only."""
 
 import subprocess
 import tempfile
@@ -9,6 +9,7 @@ import ntsecuritycon
 import pythoncom
 import pywintypes
 import win32api
+import win32console
 import win32security
 import winerror
 from win32com.shell import shell
@@ -45,3 +46,11 @@ def shortcut(words: Sequence[str], icon: Path) -> bytes:
         file = Path(folder, "shortcut.lnk")
         link.QueryInterface(pythoncom.IID_IPersistFile).Save(str(file), False)
         return file.read_bytes()
+
+
+def has_console_input() -> bool:
+    try:
+        win32console.GetStdHandle(win32console.STD_INPUT_HANDLE).GetConsoleMode()
+    except (pywintypes.error, AttributeError):  # the latter without any standard input
+        return False
+    return True

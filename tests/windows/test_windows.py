@@ -101,3 +101,25 @@ metrics = QFontMetrics(start_application("offscreen").font())
 assert metrics.horizontalAdvance("i") < metrics.horizontalAdvance("W")
 """
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+def sidelong(*arguments, **options):
+    command = [sys.executable, "-m", "app", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, encoding="utf-8", timeout=120, **options)
+
+
+def test_a_name_is_stored_as_it_was_typed():
+    assert "Ca$$ie %OS%" in sidelong("people", "add", "Ca$$ie %OS%", stdin=subprocess.DEVNULL).stdout
+
+
+def test_a_script_is_not_kept_waiting_for_a_passphrase(tmp_path):
+    with open_gallery() as gallery:
+        enrol_noise(gallery, "Ada")
+    export = "people", "export", tmp_path / "all.sidelong"
+    assert "No passphrase was given" in sidelong(*export, stdin=subprocess.DEVNULL).stderr
+    assert sidelong(*export, input="correct horse battery\n" * 2).returncode == 0
+
+
+def test_a_time_zone_must_be_spelt_as_linux_needs_it():
+    with open_gallery() as gallery, pytest.raises(SidelongError, match="no time zone"):
+        gallery.change_settings(time_zone="europe/berlin")

@@ -21,7 +21,7 @@ from core.matching.registry import METHODS
 from core.runtime.home import offered_backup_folder
 from core.settings import AUTOMATIC
 from ui.commands.console.options import GalleryCommand, chosen_gallery, json_option
-from ui.commands.console.prompts import ask_passphrase, confirm
+from ui.commands.console.prompts import ask_hidden, ask_passphrase, confirm
 from ui.commands.console.terminal import exit_on_problems, say, say_json, stamp, warn
 
 
@@ -129,5 +129,5 @@ def _maintain_and_report(gallery: Gallery) -> None:
 def reset_pin() -> None:
     """Set a new PIN for leaving the kiosk screen. This is audited."""
     gallery = chosen_gallery()
-    gallery.pin.set(click.prompt("New PIN", hide_input=True, confirmation_prompt=True, err=True))
+    gallery.pin.set(ask_hidden("New PIN", otherwise="No PIN was given.", confirmation_prompt=True))
     say("The PIN is set.")

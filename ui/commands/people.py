@@ -1,6 +1,5 @@
 """`sidelong people`: who is in the gallery, and moving them in and out."""
 
-import sys
 from collections.abc import Sequence
 from contextlib import closing
 from functools import partial
@@ -21,7 +20,16 @@ from core.members.record import consent_end, record_fields, standing
 from ui.commands import members
 from ui.commands.console.options import FILE, GalleryGroup, chosen_gallery, json_option, replace_option
 from ui.commands.console.prompts import ask_passphrase, confirm, confirm_replacing
-from ui.commands.console.terminal import exit_on_problems, printable, progress_bar, say, say_json, stamp, warn
+from ui.commands.console.terminal import (
+    exit_on_problems,
+    has_keyboard,
+    printable,
+    progress_bar,
+    say,
+    say_json,
+    stamp,
+    warn,
+)
 from ui.commands.custody import remind_of_backups
 
 REVIEWS_AT_ONCE = 50  # in one write
@@ -178,7 +186,7 @@ def import_people(file: Path, only: tuple[str, ...], with_erased: bool, yes: boo
     with progress_bar("Importing") as progress:
         imported = run(only=only or None, progress=progress)
     try:
-        if with_erased and (chosen := _to_bring_back(imported.erased, ask=not yes and sys.stdin.isatty())):
+        if with_erased and (chosen := _to_bring_back(imported.erased, ask=not yes and has_keyboard())):
             with progress_bar("Bringing back") as progress:
                 imported.count_in(run(only=chosen, progress=progress), set(chosen))
             for person in filter(None, map(gallery.person, chosen)):

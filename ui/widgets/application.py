@@ -21,6 +21,7 @@ from ui.workers.jobs import explain
 
 # Painting goes in and out of Python many times, and each time waits this long for a busy thread's interpreter lock.
 SWITCH_INTERVAL_S = 0.0001
+STOP_SIGNALS = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGBREAK")]
 SIGNAL_CHECK_MS = 200
 LOG_BYTES = 1_000_000
 SWITCH_WINDOW = 100  # the event loop's exit code when the user switches between the window and the demo
@@ -74,9 +75,9 @@ def logging_to_file() -> Iterator[None]:
 
 
 def run_window(window: QWidget, show_fault: Callable[[str], object]) -> int:
-    """Show the window until it is closed, or until Ctrl+C or SIGTERM. Either way the caller gets to tidy up."""
+    """Show the window until it is closed, or until a signal stops it. Either way the caller gets to tidy up."""
     with ExitStack() as stack:
-        for number in (signal.SIGINT, signal.SIGTERM):
+        for number in STOP_SIGNALS:
             stack.callback(
                 signal.signal, number, signal.signal(number, lambda *_: QTimer.singleShot(0, QApplication.exit))
             )

@@ -25,7 +25,7 @@ from core.gallery.attempts import MIN_PASSPHRASE_CHARACTERS
 from core.gallery.gallery import Gallery
 from core.gallery.storage import schema
 from core.runtime.home import full_path
-from core.runtime.private_files import UNFINISHED_SUFFIX, file_errors, make_private_folder, write_private_file
+from core.runtime.private_files import UNFINISHED_SUFFIX, file_errors, make_private_folder, rename, write_private_file
 
 OVERDUE_S = 2 * clock.DAY_S  # one daily backup missed
 TIME_FORMAT = "%Y%m%dT%H%M%SZ"
@@ -132,7 +132,7 @@ def _back_up(gallery: Gallery, folder: Path, progress: Progress | None) -> Backu
     stored = gallery._store.vault.open_record(_key_file(gallery).read_bytes(), ("backup key",))
     key = ArchiveKey(*map(bytes.fromhex, stored))
     is_recent = backups and abs(time.time() - backups[-1].made_s) < clock.DAY_S and key.made(backups[-1].path)
-    if is_recent and not _erased_since_backup(gallery):
+    if is_recent and not _erased_since_backup(gallery) and not _was_interrupted(gallery, backups[-1]):
         return backups[-1]
     sequence = gallery.sequence()
     for left_by_a_kill in folder.glob(f".{prefix}*{UNFINISHED_SUFFIX}"):
@@ -145,7 +145,7 @@ def _back_up(gallery: Gallery, folder: Path, progress: Progress | None) -> Backu
     path = folder / f"{name}{INCOMPLETE}.sidelong"
     write_archive(path, key, gallery_records(gallery, exported, progress=progress))
     if not exported.problems:
-        path = path.replace(folder / f"{name}.sidelong")
+        rename(path, path := folder / f"{name}.sidelong")
     backups.append(Backup(serial, now.timestamp(), not exported.problems, path))
     for old in _backups_to_delete(backups, kept=gallery.settings.backups_kept):
         with suppress(PermissionError):  # on Windows, while it is being read; it goes next time
@@ -155,6 +155,11 @@ def _back_up(gallery: Gallery, folder: Path, progress: Progress | None) -> Backu
     record = {"time_s": now.timestamp(), "first_of_day_s": first_s, "sequence": sequence}
     gallery.site.put("backup", record, audit=("backup", f"people: {exported.people}"))
     return backups[-1]
+
+
+def _was_interrupted(gallery: Gallery, backup: Backup) -> bool:
+    last = last_backup_at(gallery)
+    return not backup.complete and (last is None or last.timestamp() < backup.made_s)
 
 
 def _erased_since_backup(gallery: Gallery) -> bool:

@@ -1,6 +1,7 @@
 """Questions at the terminal, and the options and variables that answer them in a script."""
 
 import os
+import sys
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,7 @@ import click
 
 from core.errors import SidelongError
 from core.runtime.outputs import check_output
-from ui.commands.console.terminal import printable
+from ui.commands.console.terminal import has_keyboard, printable
 
 PASSPHRASE_VARIABLE = "SIDELONG_PASSPHRASE"
 UNCHANGED = "Nothing was changed. Pass --yes to go on without being asked."
@@ -19,8 +20,13 @@ def ask_secret(question: str, variable: str, *, otherwise: str, **options: Any) 
     """Reads an environment variable, or else prompts with hidden input. Raises `otherwise` if nobody answers."""
     if secret := os.environ.get(variable):
         return secret
+    return ask_hidden(question, otherwise=otherwise, **options)
+
+
+def ask_hidden(question: str, *, otherwise: str, **options: Any) -> str:
+    is_hidden = sys.platform != "win32" or has_keyboard()  # hidden input there waits for a console, and reads no pipe
     try:
-        return str(click.prompt(question, hide_input=True, show_default=False, err=True, **options))
+        return str(click.prompt(question, hide_input=is_hidden, show_default=False, err=True, **options))
     except click.Abort:
         raise SidelongError(otherwise) from None
 

@@ -1,6 +1,9 @@
-"""Writing to a terminal or a pipe, with users' text kept as text."""
+"""A terminal's or a pipe's input and output, with users' text kept as text."""
 
+import errno
+import glob
 import json
+import os
 import sys
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -14,6 +17,25 @@ Item = TypeVar("Item")
 
 _ACTIVE_CATEGORIES = {"Cc", "Cs", "Zl", "Zp"}  # control characters, undecodable bytes and line breaks
 _REORDERING_CLASSES = {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"}
+
+
+def with_wildcards_expanded(arguments: Iterable[str]) -> list[str]:
+    """Expands * and ?, which no file's name on Windows can hold, and the ~ of a path. Its shells do not."""
+    expanded: list[str] = []
+    for typed in arguments:
+        word = os.path.expanduser(typed) if typed.startswith(("~/", "~\\")) else typed  # noqa: PTH111 - text stays text
+        is_pattern = "*" in word or "?" in word
+        expanded += (is_pattern and glob.glob(word.replace("[", "[[]"), recursive=True)) or [word]  # noqa: PTH207
+    return expanded
+
+
+def has_keyboard() -> bool:
+    """Whether standard input is a terminal. Windows says so of NUL too."""
+    if sys.platform == "win32":
+        from core.runtime import windows
+
+        return windows.has_console_input()
+    return sys.stdin.isatty()
 
 
 def printable(text: str, *, keep_lines: bool = False) -> str:
@@ -42,7 +64,11 @@ def say(*lines: str) -> None:
     """Print lines of results on standard output."""
     encoding = sys.stdout.encoding  # A terminal that is not set to UTF-8 lacks most scripts.
     for line in lines:
-        click.echo(printable(line).encode(encoding, "backslashreplace").decode(encoding))
+        try:
+            click.echo(printable(line).encode(encoding, "backslashreplace").decode(encoding))
+        except OSError as error:
+            error.errno = errno.EPIPE if error.errno == errno.EINVAL else error.errno  # a closed pipe, on Windows
+            raise
 
 
 def warn(*lines: str) -> None:
@@ -59,7 +85,7 @@ def exit_on_problems(problems: Sequence[str]) -> None:
 
 def say_json(record: Mapping[str, object]) -> None:
     """One JSON line, flushed, so that a program can follow it."""
-    click.echo(json.dumps(record))
+    say(json.dumps(record))
 
 
 def with_progress(items: Iterable[Item], *, label: str, length: int | None = None) -> Iterator[Item]:

@@ -63,6 +63,18 @@ def test_the_last_complete_backup_outlasts_damage(local, folder, calendar):
     assert serials(folder) == [1, 4, 5, 6]
 
 
+def test_a_backup_that_was_cut_off_before_it_was_recorded_is_made_again(local, folder, calendar, monkeypatch):
+    def refuse(*_):
+        raise PermissionError
+
+    calendar.days += 1.1
+    with monkeypatch.context() as holding:
+        holding.setattr("core.gallery.archives.backups.rename", refuse)
+        assert "Cannot back up" in " ".join(maintain(local))
+    assert not maintain(local)
+    assert "incomplete" not in max(folder.glob("*.sidelong")).name
+
+
 def test_a_new_passphrase_takes_effect_at_once(local, folder, elsewhere):
     maintain(local)
     set_up_backups(local, folder, "another passphrase")
