@@ -19,6 +19,7 @@ START_DROPS_MM = (-25, 15, 55)  # hair and hats move a blob's centre up from the
 SKULL_RADIUS_MM = 85.0
 FINALISTS = 10
 MIN_ROUGH_AGREEMENT = 0.55
+PROFILE_HANDICAP = 0.2  # of agreement: the mean head's smooth side fits a flat face better than its front does
 SAME_MINIMUM_MM = 15.0
 DOUBTFUL_FACENESS, CERTAIN_FACENESS = 4.0, 8.0
 RETRY_TURNS_DEG = (-60, -30, 0, 30, 60)
@@ -69,7 +70,7 @@ def _best_fit(depth: DepthMap, starts: Sequence[HeadPose], *, prior: float) -> t
     coarse, fine = mean_shape(COARSE_SPACING_MM), mean_shape(FINE_SPACING_MM)
     rough = [align(coarse, depth, start, reaches_mm=COARSE_REACHES_MM, rigid=True) for start in starts]
     best, best_faceness = None, -prior
-    for finalist in _distinct(sorted(rough, key=lambda fit: -fit.agreement)):
+    for finalist in _finalists(rough):
         fit = align(fine, depth, finalist, reaches_mm=FINE_REACHES_MM)
         if (odds := faceness(depth, fit)) > best_faceness:
             best, best_faceness = fit.pose, odds
@@ -78,12 +79,11 @@ def _best_fit(depth: DepthMap, starts: Sequence[HeadPose], *, prior: float) -> t
     return best and align(fine, depth, best, reaches_mm=FINE_REACHES_MM).pose, best_faceness
 
 
-def _distinct(fits: list[Alignment]) -> list[HeadPose]:
-    """The first few plausible poses that have not fallen into the same minimum."""
+def _finalists(fits: list[Alignment]) -> list[HeadPose]:
+    """The best few plausible poses that have not fallen into the same minimum."""
     chosen: list[HeadPose] = []
-    for pose, agreement in fits:
-        if agreement < MIN_ROUGH_AGREEMENT:
-            break
+    plausible = (fit for fit in fits if fit.agreement >= MIN_ROUGH_AGREEMENT)
+    for pose, _ in sorted(plausible, key=lambda fit: PROFILE_HANDICAP * abs(fit.pose.yaw_deg) / 90 - fit.agreement):
         if (
             len(chosen) < FINALISTS
             and all(_gap_mm(pose, other) > SAME_MINIMUM_MM for other in chosen)

@@ -71,9 +71,10 @@ def test_a_ball_of_a_heads_size_is_no_face():
     assert IN_DEPTH.find(Frame(np.zeros((240, 320, 3), np.uint8), depth_mm, lens)) == []
 
 
-def test_a_flat_face_is_found_in_depth_alone(shared):
-    (face,) = IN_DEPTH.find(read_frame(shared / "data/infrared/67c304e1_27_color.png"))
-    assert face.pose.yaw_deg == pytest.approx(0, abs=6)
+@pytest.mark.parametrize(("capture", "yaw_deg"), [("67c304e1_27", 0), ("67c304e1_13", 10), ("0a459caf_13", 12)])
+def test_a_flat_face_is_found_in_depth_alone(shared, capture, yaw_deg):
+    (face,) = IN_DEPTH.find(read_frame(shared / f"data/infrared/{capture}_color.png"))
+    assert face.pose.yaw_deg == pytest.approx(yaw_deg, abs=6)
 
 
 def test_real_bottles_are_no_faces(shared):
