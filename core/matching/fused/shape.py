@@ -11,7 +11,6 @@ from core.frame import Array
 from core.head.face import HEAD_CENTRE_OFFSET_MM, Face, most_frontal
 from core.matching.calibration import Calibration
 from core.matching.calibration_files import SHIPPED, file_name, read_calibration
-from core.matching.patches.comparison import likeness_of
 from core.matching.patches.parameters import parameters_for
 from core.matching.patches.registered import RegisteredProbe
 from core.matching.patches.template import StoredCapture, matching_surface
@@ -43,8 +42,7 @@ def shape_of(captures: Sequence[Face]) -> dict[str, Array]:
 
 def shape_z_scores(probe: RegisteredProbe, templates: Mapping[str, Template], cohort: Array) -> dict[str, float]:
     """Standard normal for impostors, for those people of whom enough is in sight. `cohort` is as in a `Likeness`."""
-    comparisons = [probe.compare(person, lambda person: _unpacked(templates[person])) for person in templates]
-    likeness = likeness_of(list(templates), comparisons, cohort)
+    likeness = probe.likeness_to(list(templates), lambda person: _unpacked(templates[person]), cohort)
     if not len(likeness.people):
         return {}
     pair_scores = np.maximum(_calibration().pair_scores_of(likeness), MIN_PAIR_SCORE)

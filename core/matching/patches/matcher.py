@@ -7,7 +7,6 @@ import numpy as np
 
 from core.head.face import Face
 from core.matching.patches.all_views import PackedViews, search_all_views
-from core.matching.patches.comparison import likeness_of
 from core.matching.patches.parameters import PatchParameters, parameters_for
 from core.matching.patches.probe import PatchProbe
 from core.matching.patches.registered import RegisteredProbe
@@ -67,8 +66,7 @@ class PatchMatcher(Matcher):
         for length in SHORTLISTS:
             cohort = standing_for(len(order), length)
             people = [everyone[order[place]] for place in np.flatnonzero(cohort)]
-            comparisons = [probe.compare(person_id, nearest) for person_id in people]
-            yield likeness_of(people, comparisons, cohort[cohort > 0])._replace(is_provisional=True)
+            yield probe.likeness_to(people, nearest, cohort[cohort > 0])._replace(is_provisional=True)
 
 
 def make_matcher(variant: Variant, _statistics: Statistics) -> Matcher:

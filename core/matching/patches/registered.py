@@ -1,6 +1,6 @@
 """The tuned comparison: a person's own surface, drawn at the probe's pose and registered on it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -11,13 +11,14 @@ from core.frame import Array
 from core.head.depth import DepthMap
 from core.head.face import Face
 from core.head.geometry import turn
-from core.matching.patches.comparison import Comparison, comparison
+from core.matching.patches.comparison import Comparison, comparison, likeness_of
 from core.matching.patches.description import Description
 from core.matching.patches.distance import face_distance
 from core.matching.patches.nudge import nudge_onto
 from core.matching.patches.parameters import PatchParameters
 from core.matching.patches.probe import PatchProbe
 from core.matching.patches.template import StoredCapture, matching_surface
+from core.matching.protocol import Likeness
 from core.views.rendering import nearest_view_yaw_deg
 
 TURNED_BACK = 0.4  # of the probe's yaw from a capture's, so that the two pictures share the stretching
@@ -34,11 +35,12 @@ class RegisteredProbe(PatchProbe):
     def picture_for(self, capture: StoredCapture) -> Description:
         return self._turned_towards(capture)[1]
 
-    def compare(self, person_id: str, capture_of: Callable[[str], StoredCapture]) -> Comparison:
-        """Compare with one person. The result is cached."""
-        if person_id not in self._comparisons:
-            self._comparisons[person_id] = self._compare(capture_of(person_id))
-        return self._comparisons[person_id]
+    def likeness_to(self, people: Sequence[str], capture_of: Callable[[str], StoredCapture], cohort: Array) -> Likeness:
+        """Compares with these people, each only once however often it is asked. `cohort` is as in a `Likeness`."""
+        for person_id in people:
+            if person_id not in self._comparisons:
+                self._comparisons[person_id] = self._compare(capture_of(person_id))
+        return likeness_of(people, [self._comparisons[person_id] for person_id in people], cohort)
 
     def _turned_towards(self, capture: StoredCapture) -> tuple[Array, Description]:
         """The rotation at which the two meet, and the probe drawn in it."""
