@@ -48,22 +48,22 @@ class VideoSource:
         self._period_s = 1 / max(self._capture.get(cv2.CAP_PROP_FPS), 1)
         self.frame_count = max(round(self._capture.get(cv2.CAP_PROP_FRAME_COUNT)), 0)
         self._length_s, self._time_s = self.frame_count * self._period_s, -self._period_s
-        self._is_grabbed = False
+        self._ahead = 0  # frames that are grabbed and not yet given, of which only the last is good
 
     def seek(self, number: int) -> None:
         self._capture.set(cv2.CAP_PROP_POS_FRAMES, number)
-        self._time_s, self._is_grabbed = (number - 1) * self._period_s, False
+        self._time_s, self._ahead = (number - 1) * self._period_s, 0
 
     def read(self) -> Frame:
-        is_grabbed, self._is_grabbed = self._is_grabbed or self._capture.grab(), False
-        if is_grabbed and (bgr := self._capture.retrieve()[1]) is not None:
+        if not self._ahead:  # OpenCV gives the same answer for a bad frame as for the end, so look for a good one
+            self._ahead = next((count for count in range(1, MAX_BAD_FRAMES) if self._capture.grab()), 0)
+        if self._ahead:
+            self._ahead -= 1
+            if self._ahead or (bgr := self._capture.retrieve()[1]) is None:
+                raise SourceError(f"{self._path}: the video is damaged at {self._time_s + self._period_s:.1f} s.")
             stamped_s = self._capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
             self._time_s = stamped_s if stamped_s > self._time_s else self._time_s + self._period_s
             return frame_from_opencv(bgr, time_s=self._time_s, aspect=self._aspect)
-        # OpenCV gives the same answer for a bad frame as for the end.
-        self._is_grabbed = any(self._capture.grab() for _ in range(MAX_BAD_FRAMES))
-        if self._is_grabbed:
-            raise SourceError(f"{self._path}: the video is damaged at {self._time_s + self._period_s:.1f} s.")
         played_s, length_s, self._length_s = self._time_s + self._period_s, self._length_s, 0.0
         if played_s < WHOLE_FRACTION * length_s:
             raise SourceError(f"{self._path}: the video is cut short or damaged at {played_s:.1f} of {length_s:.1f} s.")

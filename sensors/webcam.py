@@ -61,14 +61,14 @@ class Webcam:
         self.label = "Webcam" if number is None else f"Webcam {number}"
         self._number = number
         self.camera_id: str | None = None
+        self._name, self._others = "", set[int]()  # its own name, and the numbers of others with that name
         self._held = ExitStack()
 
     def open(self) -> None:
         self.close()
         quieten_opencv()
         os.environ.setdefault("OPENCV_VIDEOIO_V4L_SELECT_TIMEOUT", str(DRIVER_WAIT_S))
-        own = (number for number in webcams() if self.camera_id in (None, _camera_id(number)))
-        if (number := next(own, None) if self._number is None else self._number) is None:
+        if (number := self._own_number() if self._number is None else self._number) is None:
             subject = "The webcam is not" if self.camera_id else "No webcam is"
             raise SourceError(f"{subject} plugged in. Connect it; it starts by itself.")
         self._capture = cv2.VideoCapture(number)
@@ -102,6 +102,14 @@ class Webcam:
 
     def close(self) -> None:
         self._held.close()
+
+    def _own_number(self) -> int | None:
+        names = webcams()
+        for number, name in names.items():
+            if self._name in ("", name) and number not in self._others:
+                self._name, self._others = name, {other for other in names if other != number and names[other] == name}
+                return number
+        return None
 
     def _lost(self) -> SourceError:
         return SourceError(

@@ -17,7 +17,7 @@ FACE_REMOVED = {"withdraw": "has withdrawn their face", "lapse": "let their cons
 
 
 class Doubts:
-    """Compares rows with who was here before the import. Each `about_` method yields its reasons, the gravest first."""
+    """Compares rows with who is, or was, here. Each `about_` method yields its reasons, the gravest first."""
 
     def __init__(self, gallery: Gallery, listing: MemberList) -> None:
         self._gallery, self._former, self._is_typed = gallery, gallery.former_people(), listing.is_typed
@@ -29,7 +29,8 @@ class Doubts:
                 self._ids_by_name_key[key].append(person.id)
         # A manifest lists pictures and not the membership, so it need not have everyone, nor a picture only once.
         rows = [] if listing.needs_faces else [each for each in listing.people if not each.skipped]
-        lists_members = 2 * sum(bool(self._namesakes(each.name)) for each in rows) > len(rows)  # and not only joiners
+        names = {person.name.casefold() for person in gallery.everyone.values()}
+        lists_members = 2 * sum(each.name.casefold() in names for each in rows) > len(rows)  # and not only joiners
         self._listed_refs = {ref_key(each.ref) for each in rows if each.ref and lists_members}
         holders = ((gallery.with_ref(each.ref or ""), each.name) for each in listing.people)
         self._displaced = {holder.name.casefold() for holder, name in holders if holder and not holder.is_called(name)}
@@ -49,7 +50,7 @@ class Doubts:
         """Why a row that matches nobody may still be of someone who is, or was, here."""
         if match.person and match.shared is Shared.REF:
             clash = f"Ref {listed.ref} is {match.person.name}, not {listed.name}."
-            for namesake in self._namesakes(listed.name):
+            for namesake in self._gallery.called(listed.name):
                 yield f"{clash} {namesake.label} is here too. {SORTED_ALONE}"
             if erasure := self.erasure_of(listed.name, listed.ref):
                 yield f"{clash} This row's record was erased on {erasure}. {REMOVE_IT}"
@@ -78,7 +79,8 @@ class Doubts:
             yield "A row with another name has the same photo"
         holders = filter(None, [leaver, *self._past_holders(listed)])
         others = [each for each in holders if not (person and each.id == person.id)]
-        own = [person] if person else [each for each in self._namesakes(listed.name) if not (each.ref and listed.ref)]
+        namesakes = [] if person else self._gallery.called(listed.name)
+        own = [person] if person else [each for each in namesakes if not (each.ref and listed.ref)]
         yield from (f"{each.name} {_removal(each)}" for each in (*own, *others) if each.face_removed)
         for holder in others:
             if not holder.has_face or holder.expired:
@@ -103,13 +105,12 @@ class Doubts:
         for holder in self._past_holders(listed):
             if is_respelling(holder.name, listed.name):
                 yield f"{holder.label} no longer has ref {listed.ref}. {CORRECT_IT}"
-        namesakes = self._namesakes(listed.name)
         for holder in self._ever_called(listed.name):
             if not (holder.is_called(listed.name) or (listed.ref and holder.ref)):
-                tie = "is here, and may be" if holder in namesakes else "was called"
+                tie = "was called" if name_key(listed.name) in holder.former_names else "is here, and may be"
                 yield f"{holder.label} {tie} {listed.name}. {CORRECT_IT}"
-        for namesake in namesakes:
-            if match.person and match.shared is Shared.FACE and match.person not in namesakes:
+        for namesake in self._gallery.called(listed.name):
+            if match.person and match.shared is Shared.FACE and not match.person.is_called(listed.name):
                 yield f"The photo shows {match.person.label}, and {namesake.label} is here too. {SORTED_ALONE}"
             has_another_face = has_photo and namesake.has_face and match.shared is Shared.NAME
             is_unlisted = self._listed_refs and namesake.ref and ref_key(namesake.ref) not in self._listed_refs
@@ -122,9 +123,6 @@ class Doubts:
     def _ever_called(self, name: str) -> list[Person]:
         """Those who have or had this name, with any accents and in any order of words."""
         return list(filter(None, map(self._gallery.person, self._ids_by_name_key.get(name_key(name), ()))))
-
-    def _namesakes(self, name: str) -> list[Person]:
-        return [each for each in self._ever_called(name) if name_key(each.name) == name_key(name)]
 
 
 def _removal(person: Person) -> str:

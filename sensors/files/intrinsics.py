@@ -54,9 +54,8 @@ def _pinhole(fields: dict[str, Any]) -> Intrinsics:
 
 
 def _depth_unit_mm(fields: dict[str, Any]) -> float:
-    for key in "depth_unit_m", "depth_units":  # ours, and the RealSense SDK's
-        if key in fields:
-            return 1000 * _positive(fields, key)
+    if "depth_unit_m" in fields:
+        return 1000 * _positive(fields, "depth_unit_m")
     if "depth_scale" in fields:  # Open3D's: units in a metre.
         return 1000 / _positive(fields, "depth_scale")
     return 1.0

@@ -80,7 +80,8 @@ def companions(picture: Path) -> Companions | None:
     if here.has_colour_for(picture.stem):
         raise FileError(picture, "this is the depth half of a capture. Name its _color picture instead.")
     colour = COLOUR_STEM.fullmatch(picture.stem)
-    if colour and (here.has_depth or here.first(*INTRINSICS_NAMES)):
+    is_open3d = _folded(folder.absolute().name) in COLOUR_FOLDERS and _open3d_folders(folder.absolute().parent)
+    if colour and (here.has_depth or (here.first(*INTRINSICS_NAMES) and not is_open3d)):
         return Companions(_depth_file(picture, folder, f"{colour[1]}_depth"), _intrinsics_file(picture, folder))
     folder = folder.absolute()
     if _folded(folder.name) in {*COLOUR_FOLDERS, "depth"} and (pair := _open3d_folders(folder.parent)):

@@ -23,7 +23,7 @@ _ADDRESS = re.compile(
 # Some makers take the password in the path or the query: /video.cgi?user=admin&pwd=…
 _SECRET_FIELD = re.compile(r"(?:pas\w*|pwd?|token|key|auth\w*|secret|[?&]p)=([^&;]+)", re.IGNORECASE)
 # A token or a key may name the channel, and so may what follows: /user=admin_password=…_channel=2
-_PASSWORD_FIELD = re.compile(r"(?:pass(?:w(?:or)?d)?|pwd?)=.*?(?=[&;/]|[\W_][a-z]+=|$)", re.IGNORECASE)
+_PASSWORD_FIELD = re.compile(r"(?:pas[a-z]*|pwd?)=.*?(?=[&;/]|[\W_][a-z]+=|$)", re.IGNORECASE)
 
 
 def may_hold_password(text: str) -> bool:
@@ -59,8 +59,8 @@ class Address:
 
     @property
     def camera_id(self) -> str:
-        """An id for the channel, with too few bits of the path to give away a secret in it."""
-        return f"{self} {hashlib.sha256(self.channel.encode()).hexdigest()[:4]}"
+        """The id under which its rotation is kept, with too few bits of the path to give away a secret in it."""
+        return f"{self} {hashlib.sha256(_SECRET_FIELD.sub('', self._path).encode()).hexdigest()[:4]}"
 
     def url(self, password: str = "", *, tunnel_port: int | None = None) -> str:
         """The whole address with `password`, or else the environment's, in its place.

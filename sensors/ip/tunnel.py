@@ -21,7 +21,8 @@ from sensors.source import READ_WAIT_S, SourceError
 
 CONNECT_WITHIN_S = 5.0
 CHUNK_BYTES = 65536  # more than a TLS record, so that none is left half read where `select` cannot see it
-REDIRECT_ELSEWHERE = re.compile(rb"(?is)(HTTP|RTSP)/1\.\d 3\d\d(?!.*\nlocation: */[^/])")
+REDIRECT_ELSEWHERE = re.compile(rb"(?im)^location: *(\w+:)?//")
+HEADER_BYTES = 2048
 TRUST_REMEDY = "Save the camera with its authority, or with the certificate that it shows: `sidelong cameras add -h`."
 
 
@@ -74,7 +75,7 @@ def _relay(local: socket.socket, camera: ssl.SSLSocket, closing: Event) -> None:
             for ready, _ in selector.select(READ_WAIT_S):
                 sender, receiver = ready.data
                 with suppress(ssl.SSLWantReadError):
-                    if not (chunk := sender.recv(CHUNK_BYTES)) or REDIRECT_ELSEWHERE.match(chunk):
+                    if not (chunk := sender.recv(CHUNK_BYTES)) or REDIRECT_ELSEWHERE.search(chunk, 0, HEADER_BYTES):
                         return
                     receiver.sendall(chunk)
 

@@ -42,12 +42,12 @@ def test_each_bad_frame_is_reported_and_the_video_plays_on(tmp_path):
     path = film(tmp_path / "a.avi", "MJPG")
     content = bytearray(path.read_bytes())
     pictures = [found.span() for found in re.finditer(rb"\xff\xd8.*?\xff\xd9", content, re.DOTALL)]
-    for start, stop in pictures[5], pictures[15], pictures[45]:
+    for start, stop in pictures[5], pictures[15], pictures[16], pictures[45]:
         content[start:stop] = bytes(stop - start)
     path.write_bytes(content)
     events = events_of(path)
     assert len(events) == 50
-    assert [number for number, event in enumerate(events) if isinstance(event, Outage)] == [5, 15, 45]
+    assert [number for number, event in enumerate(events) if isinstance(event, Outage)] == [5, 15, 16, 45]
 
 
 def test_what_is_no_video_is_named_once(tmp_path, capfd):

@@ -72,8 +72,9 @@ def test_metadata_nodes_and_realsense_nodes_are_no_webcams(nodes):
     assert webcams() == {1: "Desk Camera"}
 
 
-def test_another_webcam_does_not_take_the_place_of_one_that_is_unplugged(nodes, monkeypatch):
-    plugged_in, opened = {0: "Front", 2: "Back"}, []
+@pytest.mark.parametrize("other", ["Back", "Front"])
+def test_another_webcam_does_not_take_the_place_of_one_that_is_unplugged(nodes, monkeypatch, other):
+    plugged_in, opened = {0: "Front", 2: other}, []
     monkeypatch.setattr(webcam, "webcams", lambda: plugged_in)
     monkeypatch.setattr(webcam.cv2, "VideoCapture", lambda number: opened.append(number) or Capture())
     with closing(Webcam()) as source:
@@ -83,4 +84,6 @@ def test_another_webcam_does_not_take_the_place_of_one_that_is_unplugged(nodes, 
             source.open()
         plugged_in[4] = "Front"
         source.open()
-    assert opened == [0, 4]
+        del plugged_in[2]
+        source.open()
+    assert opened == [0, 4, 4]

@@ -1,5 +1,6 @@
 """`sidelong identify`."""
 
+import re
 import sys
 from pathlib import Path
 
@@ -23,13 +24,13 @@ def identify(method: str | None, preset: str | None, as_json: bool, files: tuple
 
     Prints one line per file, in order, for the most prominent face. Exits with 1 if a file could not be read.
     """
-    if any("://" in file for file in files):  # not repeated, as it may hold a password
-        raise click.UsageError("This takes files, not addresses. For a camera, use `sidelong watch --source`.")
     recogniser = ready_recogniser(chosen_gallery(), method=method, preset=preset)
     if not recogniser.status.people:
         warn("Nobody is enrolled with consent in force, so nobody can be named. See `sidelong enrol --help`.")
 
     def record_of(file: str) -> Record:
+        if "://" in file:
+            return error_record("This takes files, not addresses. For a camera, use `sidelong watch --source`.")
         try:
             return verdict_record(*recogniser.identify(read_frame(Path(file))))
         except SidelongError as error:
@@ -39,6 +40,7 @@ def identify(method: str | None, preset: str | None, as_json: bool, files: tuple
     if not sys.stdout.isatty():  # on a terminal, the lines are the progress
         records = with_progress(records, label="Identifying", length=len(files))
     for file, record in zip(files, records, strict=True):
-        say_record({"file": file}, record, label=file, as_json=as_json)
+        shown = re.sub(r"(?s)://.*", "://…", file)  # an address may hold a password
+        say_record({"file": shown}, record, label=shown, as_json=as_json)
         failed |= record["verdict"] == "error"
     click.get_current_context().exit(int(failed))

@@ -38,7 +38,6 @@ KEPT_AS_TEXT = re.compile(r"""^(?:="([^"]*)"|'(\d+))$""")  # how exports keep a 
 ZERO_FRACTION = re.compile(r"^(\d+)[.,]00?$")
 PHOTO_FOLDERS = ("photos", "pictures", "images", "fotos")
 MAX_PATH_CHARACTERS = 1000
-MAX_PADDED_DIGITS = 10
 USUAL_HEADINGS = '"name" and "file", or "First name" and "Last name"'
 
 FindFile = Callable[[Path, str], Path | None]  # the file in a folder that a name means, in any letter case
@@ -257,24 +256,9 @@ class MemberSheet:
 
     def _files(self, record: TableRow, ref: str) -> list[Path]:
         if self.photo_folder and ref and not self._places[Meaning.PHOTO]:
-            return self._photo_by_ref(self.photo_folder, ref)
+            file = self.find_file(self.photo_folder, ref)
+            return [file] if file and file.parent == self.photo_folder and file.is_file() else []
         return [self._file(cell.replace("\\", "/")) for cell in self._cells(record, Meaning.PHOTO)]
-
-    def _photo_by_ref(self, folder: Path, ref: str) -> list[Path]:
-        """The photo named after the ref or, as a spreadsheet drops leading zeros, after the same number."""
-        padded = {ref.lstrip("0").zfill(width) for width in range(1, MAX_PADDED_DIGITS + 1) if ref.isdecimal()}
-        for names in [ref], sorted(padded - self._refs):
-            found = (self.find_file(folder, name) for name in names)
-            files = [file for file in found if file and file.parent == folder and file.is_file()]
-            if files[1:]:
-                raise SidelongError(f"both {files[0].name} and {files[1].name} could be the photo of ref {ref}.")
-            if files:
-                return files
-        return []
-
-    @cached_property
-    def _refs(self) -> set[str]:
-        return {self._number(record, Meaning.REF) for record in self.table.records}
 
     def _file(self, name: str) -> Path:
         """The photo's path, whether or not the cell has its suffix. For a missing one, where it was expected."""

@@ -352,3 +352,13 @@ def test_another_form_of_a_members_name_makes_no_second_record_without_a_word(of
     assert office.people() == [("Ada Byron", "1", 0)]
     office.run((name,), answer=Answer.SOMEONE_NEW)
     assert office.foretold((name,)) == ["unchanged"]
+
+
+def test_a_name_in_another_order_is_someone_else_when_both_have_refs(office):
+    office.run(("Li Wei", "1"))
+    assert office.foretold(("Wei Li", "2")) == ["added"]
+
+
+def test_one_new_members_name_on_anothers_photo_is_held(office):
+    results = office.run(("Ann", "1", "0"), ("Bo", "2", "1"), ("Ann", "3", "1 again"))
+    assert outcomes(results) == ["added", "added", "held"]

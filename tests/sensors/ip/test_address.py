@@ -33,10 +33,11 @@ def test_no_part_of_a_password_is_shown_however_it_is_written(form, middle, end)
 
 
 @pytest.mark.parametrize(
-    "path", ["v?pwd={}&ch={}", "user=a_password={}_channel={}_stream=0.sdp", "pass={}/{}", "v?pw={}&ProfileToken={}"]
+    "path",
+    ["v?pwd={}&ch={}", "user=a_password={}_channel={}_stream=0.sdp", "loginpas={}/{}", "v?pw={}&ProfileToken={}"],
 )
 def test_a_camera_is_the_same_under_a_new_password_but_not_on_another_channel(path):
-    ids = [Address(f"rtsp://a:{word}@127.0.0.1/{path.format(word, n)}").camera_id for word, n in ["x1", "y1", "x2"]]
+    ids = [Address(f"rtsp://a:{word}@127.0.0.1/{path.format(word, n)}").channel for word, n in ["x1", "y1", "x2"]]
     assert ids[0] == ids[1] != ids[2]
 
 
@@ -52,6 +53,11 @@ def test_a_password_that_is_given_apart_goes_in_its_place(text, url):
     assert Address(text).url("a/b") == url
 
 
+def test_a_rotation_outlasts_a_new_password_and_is_not_another_channels():
+    ids = [Address(f"rtsp://a:{word}@127.0.0.1/v?token={word}&ch={n}").camera_id for word, n in ["x1", "y1", "x2"]]
+    assert ids[0] == ids[1] != ids[2]
+
+
 def test_a_missing_password_is_asked_for():
     with pytest.raises(SourceError, match="needs its password"):
         Address("rtsp://admin:{password}@127.0.0.1/live").url()
@@ -65,6 +71,7 @@ def test_an_address_that_lacks_its_option_is_not_repeated(command):
 
 
 def test_an_address_in_place_of_a_file_is_not_repeated():
-    refusal = run("identify", "rtsp://admin:hunter2@127.0.0.1/live", exits=2).output
+    run("people", "add", "Ada")
+    refusal = run("identify", "rtsp://admin:hunter2@127.0.0.1/live", exits=1).output
     assert "watch --source" in refusal
     assert "hunter2" not in refusal

@@ -127,7 +127,7 @@ def test_a_cameras_own_certificate_can_be_accepted_and_then_no_other_is(door, tm
 def test_an_encrypted_camera_cannot_redirect_to_a_plain_one(door, tmp_path):
     with http_camera(certificate=private_authority(tmp_path)[1]) as camera, http_camera() as plain:
         moved = f"https://admin@127.0.0.1:{camera.server_port}/moved?"
-        assert isinstance(first_event(door(f"{moved}/video", "--trust-certificate")), Frame)
+        assert isinstance(first_event(door(f"{moved}video", "--trust-certificate")), Frame)
         source = door(f"{moved}http://127.0.0.1:{plain.server_port}/video", "--trust-certificate")
         assert isinstance(first_event(source), Outage)
     assert not plain.requests

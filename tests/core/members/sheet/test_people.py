@@ -1,6 +1,5 @@
 import re
 import zipfile
-from dataclasses import replace
 from datetime import date, datetime
 
 import openpyxl
@@ -324,12 +323,3 @@ def test_a_placeholder_date_bars_nobody():
     assert [DateColumn([]).read(cell) for cell in ("01/01/1900", "1998-06-30")] == [None, date(1998, 6, 30)]
     with pytest.raises(SidelongError, match="in 1999"):
         DateColumn(["31/12/99"]).read("31/12/99")
-
-
-def test_a_photo_is_found_by_a_ref_that_has_lost_its_zeros_unless_it_could_be_anothers(tmp_path):
-    for name in "0007.jpg", "8.jpg", "09.jpg", "010.jpg", "0010.jpg":
-        (tmp_path / name).touch()
-    (path := tmp_path / "members.csv").write_text("Ref,Name\n7,Ada\n008,Bo\n9,Cy\n09,Di\n10,Ed\n")
-    people = replace(read_sheet(path), photo_folder=tmp_path).listing().people
-    assert [[file.name for file in each.files] for each in people] == [["0007.jpg"], ["8.jpg"], [], ["09.jpg"], []]
-    assert people[-1].fault == "both 0010.jpg and 010.jpg could be the photo of ref 10."
