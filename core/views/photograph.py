@@ -14,7 +14,7 @@ from core.views.surface import bare_head, smoothed_within
 
 FACE_DEPTH_MM = 80.0  # behind the nose tip; a frontal capture sees the skin beyond only edge on
 JAW_LEVEL_MM, JAW_SLOPE = 45.0, 0.9  # below the mouth, the jaw line cuts the face off sooner
-MIN_FACE_SHARE, MAX_HIDDEN_SHARE = 0.1, 0.15  # of a patch; the rest of it may be background
+MIN_FACE_SHARE, MAX_HIDDEN_SHARE = 0.1, 0.35  # of a patch; the rest of it may be background
 BACKGROUND_MM = 165.0  # from the skull's centre, along the line of sight
 PINHOLE_RADIUS_MM = 5.0
 ANTIALIAS_SIGMA_MM = 0.8  # a third of an aligned pixel
