@@ -43,7 +43,9 @@ def fit_blob(frame: Frame, blob_mm: Array, confirms: Callable[[HeadPose], bool] 
     centre_mm = blob_mm * (1 + SKULL_RADIUS_MM / np.linalg.norm(blob_mm))
     sight = line_of_sight(centre_mm)
     starts = [HeadPose(sight @ start.rotation, centre_mm + sight @ start.translation_mm) for start in _starts()]
-    pose, odds = _best_fit(DepthMap.around(frame, centre_mm), starts, prior=CONFIRMED_FACENESS)
+    pose, odds = _best_fit(
+        DepthMap.around(frame, centre_mm), starts, prior=CONFIRMED_FACENESS, handicap=PROFILE_HANDICAP
+    )
     return pose if pose and (odds > 0 or confirms(pose)) else None
 
 
@@ -65,12 +67,14 @@ def fit_following(frame: Frame, previous: HeadPose) -> HeadPose | None:
     return _best_fit(depth, [fit.pose, *turned], prior=FOLLOWED_FACENESS)[0]
 
 
-def _best_fit(depth: DepthMap, starts: Sequence[HeadPose], *, prior: float) -> tuple[HeadPose | None, float]:
+def _best_fit(
+    depth: DepthMap, starts: Sequence[HeadPose], *, prior: float, handicap: float = 0.0
+) -> tuple[HeadPose | None, float]:
     """The most face-like fit, if its log odds and the `prior` add up to more than 0; and its log odds."""
     coarse, fine = mean_shape(COARSE_SPACING_MM), mean_shape(FINE_SPACING_MM)
     rough = [align(coarse, depth, start, reaches_mm=COARSE_REACHES_MM, rigid=True) for start in starts]
     best, best_faceness = None, -prior
-    for finalist in _finalists(rough):
+    for finalist in _finalists(rough, handicap):
         fit = align(fine, depth, finalist, reaches_mm=FINE_REACHES_MM)
         if (odds := faceness(depth, fit)) > best_faceness:
             best, best_faceness = fit.pose, odds
@@ -79,11 +83,11 @@ def _best_fit(depth: DepthMap, starts: Sequence[HeadPose], *, prior: float) -> t
     return best and align(fine, depth, best, reaches_mm=FINE_REACHES_MM).pose, best_faceness
 
 
-def _finalists(fits: list[Alignment]) -> list[HeadPose]:
-    """The best few plausible poses that have not fallen into the same minimum."""
+def _finalists(fits: list[Alignment], handicap: float) -> list[HeadPose]:
+    """The best few plausible poses that have not fallen into the same minimum. A profile loses `handicap`."""
     chosen: list[HeadPose] = []
     plausible = (fit for fit in fits if fit.agreement >= MIN_ROUGH_AGREEMENT)
-    for pose, _ in sorted(plausible, key=lambda fit: PROFILE_HANDICAP * abs(fit.pose.yaw_deg) / 90 - fit.agreement):
+    for pose, _ in sorted(plausible, key=lambda fit: handicap * abs(fit.pose.yaw_deg) / 90 - fit.agreement):
         if (
             len(chosen) < FINALISTS
             and all(_gap_mm(pose, other) > SAME_MINIMUM_MM for other in chosen)
