@@ -33,6 +33,7 @@ from core.gallery import Gallery, clock, open_gallery, set_up_backups
 from core.gallery.retention import maintenance
 from core.recognition.recogniser import Recogniser
 from core.runtime import home
+from core.runtime.memory import share_one_heap
 from sensors.simulator import SimulatorSource
 from sensors.source import SourceError
 from tests.support.captures import enrol_noise
@@ -255,6 +256,7 @@ def growth_complaints(early: Night, late: Night) -> list[str]:
 @click.option("--days", type=click.IntRange(2), default=30, show_default=True)
 @click.option("--visits-per-hour", type=click.IntRange(2, PEOPLE), default=15, show_default=True)
 def main(days: int, visits_per_hour: int) -> None:
+    share_one_heap()  # as `sidelong kiosk` does
     start_application()
     with ExitStack() as stack:
         os.environ["SIDELONG_HOME"] = folder = stack.enter_context(tempfile.TemporaryDirectory())

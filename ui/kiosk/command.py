@@ -12,6 +12,7 @@ from core.gallery.logs import Direction
 from core.kiosk.costs import costs_of
 from core.kiosk.events import Listener
 from core.models.files import model_paths
+from core.runtime.memory import share_one_heap
 from sensors.catalogue import source_named
 from sensors.playback import play
 from sensors.source import Source
@@ -56,6 +57,7 @@ def kiosk(
         return
     if not has_display():
         raise SidelongError(NO_DISPLAY)
+    share_one_heap()  # or its memory creeps up for weeks
     require_qt()
     from ui.kiosk.briefing import has_depth
     from ui.kiosk.session import open_kiosk, operator_agrees, run_kiosk

@@ -14,7 +14,6 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from core.errors import SidelongError
 from core.runtime import home
-from core.runtime.memory import share_one_heap
 from ui.widgets.dialogs import Question
 from ui.widgets.theme import apply_theme
 from ui.widgets.timers import every
@@ -34,7 +33,6 @@ def start_application(platform: str | None = None) -> QApplication:
         os.environ.setdefault("QT_QPA_FONTDIR", os.path.expandvars(r"%WINDIR%\Fonts"))
     application = QApplication.instance()
     if not isinstance(application, QApplication):
-        share_one_heap()  # or a kiosk's memory creeps up for weeks
         application = QApplication(["sidelong", *(["-platform", platform] if platform else [])])
         if platform == "offscreen":
             qInstallMessageHandler(_log_qt_message)
