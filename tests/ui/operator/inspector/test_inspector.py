@@ -185,3 +185,16 @@ def test_an_erasure_while_the_window_is_locked_also_stops_the_inspectors_work(de
     desk.gallery.erase(ada)
     until(lambda: desk.window.findChild(InspectorDialog) is None)
     assert len(finished) == 1
+
+
+def test_a_held_verdict_stays_with_the_method_that_gave_it(desk, ada, camera):
+    camera.frame = frame_of(CAST[4])
+    until(lambda: desk.window.matches.verdict.text() == "Unknown")
+    click(desk.window.matches.why)
+    dialog = desk.window.findChild(InspectorDialog)
+    method = until(dialog.diagnosis.text).partition(".")[0]
+    desk.gallery.change_settings(method="p2ca")
+    until(lambda: desk.recogniser.status.method == "p2ca")
+    desk.gallery.rename(ada, "Ada King")  # which has the sentence written again
+    until(lambda: dialog.name.text() == "Ada King")
+    assert dialog.diagnosis.text().partition(".")[0] == method
