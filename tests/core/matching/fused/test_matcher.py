@@ -157,8 +157,8 @@ def test_in_profile_two_leaders_get_an_early_shape_so_that_a_twin_stays_level(sc
     def with_shapes():
         """How many people's shapes have been compared by each answer."""
         observed, compared = scorer.matcher.observe(probe), set()
-        compare = observed.shape.compare
-        observed.shape.compare = lambda person, *rest: compared.add(person) or compare(person, *rest)
+        compare = observed.shape.likeness_to
+        observed.shape.likeness_to = lambda people, *rest: compared.update(people) or compare(people, *rest)
         return [len(compared) for _ in scorer.matcher.compare(observed)]
 
     assert with_shapes() == [0, 2, 2, 3]
