@@ -95,7 +95,8 @@ class Planner:
             return reason
         if plan.person and listed.answer is not Answer.SOMEONE_NEW:
             reason = next(self._doubts.about_record(plan.person), "")
-        plan.answers = (Answer.SOMEONE_NEW,) if reason else plan.answers
+        if reason:
+            plan.answers = (Answer.SOMEONE_NEW,)
         return reason
 
 

@@ -80,8 +80,7 @@ def companions(picture: Path) -> Companions | None:
     if here.has_colour_for(picture.stem):
         raise FileError(picture, "this is the depth half of a capture. Name its _color picture instead.")
     colour = COLOUR_STEM.fullmatch(picture.stem)
-    is_open3d = _folded(folder.absolute().name) in COLOUR_FOLDERS and _open3d_folders(folder.absolute().parent)
-    if colour and (here.has_depth or (here.first(*INTRINSICS_NAMES) and not is_open3d)):
+    if colour and here.has_depth:
         return Companions(_depth_file(picture, folder, f"{colour[1]}_depth"), _intrinsics_file(picture, folder))
     folder = folder.absolute()
     if _folded(folder.name) in {*COLOUR_FOLDERS, "depth"} and (pair := _open3d_folders(folder.parent)):
@@ -91,6 +90,8 @@ def companions(picture: Path) -> Companions | None:
             )
         stem = f"{colour[1]}_depth" if colour and listing(pair[1]).first(_folded(f"{colour[1]}_depth.png")) else None
         return Companions(_depth_file(picture, pair[1], stem or picture.stem), _intrinsics_file(picture, folder.parent))
+    if colour and here.first(*INTRINSICS_NAMES):
+        raise _missing_depth(picture, f"{colour[1]}_depth")
     return None
 
 
@@ -158,10 +159,14 @@ def _depth_file(picture: Path, folder: Path, stem: str) -> Path:
     names = [name for name in names if name.casefold().endswith(".png")] or names
     names = [name for name in names if name.startswith(stem.removesuffix("_depth"))] or names
     if not names:
-        raise FileError(picture, f"its depth picture {stem}.png is missing, and this is a folder of captures.")
+        raise _missing_depth(picture, stem)
     if len(names) > 1:
         raise FileError(picture, f"both {names[0]} and {names[1]} could be its depth. Remove one.")
     return folder / names[0]
+
+
+def _missing_depth(picture: Path, stem: str) -> FileError:
+    return FileError(picture, f"its depth picture {stem}.png is missing, and this is a folder of captures.")
 
 
 def _intrinsics_file(picture: Path, folder: Path) -> Path:

@@ -83,8 +83,7 @@ def evaluate(
     report.write_results(evaluation, attempts, out, faces=faces)
     for message in *evaluation.faults, *evaluation.refusals:
         warn(f"Not used: {message}")
-    for note in evaluation.notes:
-        warn(note)
+    warn(*evaluation.notes)
     if as_json:
         say_json(asdict(evaluation))
     else:

@@ -145,7 +145,8 @@ def _back_up(gallery: Gallery, folder: Path, progress: Progress | None) -> Backu
     path = folder / f"{name}{INCOMPLETE}.sidelong"
     write_archive(path, key, gallery_records(gallery, exported, progress=progress))
     if not exported.problems:
-        rename(path, path := folder / f"{name}.sidelong")
+        rename(path, whole := folder / f"{name}.sidelong")
+        path = whole
     backups.append(Backup(serial, now.timestamp(), not exported.problems, path))
     for old in _backups_to_delete(backups, kept=gallery.settings.backups_kept):
         with suppress(PermissionError):  # on Windows, while it is being read; it goes next time
