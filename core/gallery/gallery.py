@@ -357,6 +357,11 @@ class Gallery(AbstractContextManager["Gallery"]):
     def renew(self, *person_ids: str) -> int:
         """Starts a new term of consent, attested by the operator. Returns how many had a consent to renew."""
         self.clock.require_right()
+        if Consent.given(self.settings).expires_at <= self.clock.now():
+            raise SidelongError(
+                "The new term would have expired already, as this computer's clock is behind the gallery's last use. "
+                "Set it or, if it is right, run `sidelong maintain --trust-clock`."
+            )
 
         def renew(writer: Writer, person_id: str) -> bool:
             person = writer.person(person_id)

@@ -144,3 +144,12 @@ def test_a_flat_battery_lets_in_nobody_whose_membership_has_ended(gallery, set_c
     people = gallery.enrol("Ada", membership=ended), gallery.enrol("Bo", membership=current)
     set_clock(FLAT_BATTERY_S)
     assert [person.may_enter for person in people] == [False, True]
+
+
+def test_a_slow_clock_does_not_renew_a_consent_into_the_past(local, calendar):
+    local.change_settings(consent_term_days=30)
+    ada = enrol_noise(local)
+    calendar.days = -45
+    with pytest.raises(SidelongError, match="would have expired already"):
+        local.renew(ada.id)
+    assert local.people() == [ada]
