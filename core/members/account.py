@@ -69,7 +69,10 @@ class Result(Remarks):
 
 def account(listing: MemberList, results: Sequence[Result]) -> list[RowResult]:
     """Lists a result for every row, in the sheet's order, even if the import stopped early."""
-    rest = (Result(listed=each, outcome=RowOutcome.NOT_REACHED) for each in listing.people[len(results) :])
+    # A sheet's rows may be imported out of order. A folder's people have no rows, and keep theirs.
+    reached = {line for result in results for line in result.listed.lines}
+    reached_first = sorted(listing.people, key=lambda each: reached.isdisjoint(each.lines))
+    rest = (Result(listed=each, outcome=RowOutcome.NOT_REACHED) for each in reached_first[len(results) :])
     return sorted((row for result in (*results, *rest) for row in result.rows()), key=lambda row: row.row or 0)
 
 

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
@@ -16,11 +16,22 @@ from core.enrolment.people import described
 from core.enrolment.review import REVIEW
 from core.enrolment.same_person import shows
 from core.errors import SidelongError
-from core.gallery import Consent, Membership, Newcomer, OvertakenError, Person, StorageError, checked_name, clock
+from core.gallery import (
+    Consent,
+    Gallery,
+    Membership,
+    Newcomer,
+    OvertakenError,
+    Person,
+    StorageError,
+    checked_name,
+    clock,
+)
 from core.gallery.access import Permission, require
 from core.gallery.errors import RefTakenError
 from core.gallery.listing import Listing
 from core.gallery.person import checked_ref, new_id
+from core.gallery.search import ref_key
 from core.members.account import Result, RowOutcome
 from core.members.changes import Change, change_people
 from core.members.listing import Listed, MemberList
@@ -47,10 +58,11 @@ class MemberImport:
         self._files, self._listing = files, listing
         self._recogniser, self._gallery = files.recogniser, files.recogniser.gallery
         self._identities, self._planner = Identities(self._recogniser), Planner(self._gallery, listing)
+        self._rows = _badge_holders_first(self._gallery, listing.people)
 
     def preview(self) -> list[Result]:
         """Predicts the results of `run` without opening a photo, by assuming that each shows the right person."""
-        results = [Result.of(listed) for listed in self._listing.people]
+        results = [Result.of(listed) for listed in self._rows]
         foreseen = Listing()
         foreseen.change(self._gallery.everyone)
         for result in results:
@@ -61,11 +73,11 @@ class MemberImport:
         return results
 
     def run(self, consent: Consent, *, is_stopped: Callable[[], bool] = lambda: False) -> Iterator[Result]:
-        """Yields a result for each person, in order, as they are stored. Only a fault of the gallery itself raises.
+        """Yields a result for each person as they are stored. Only a fault of the gallery itself raises.
 
         Once `is_stopped`, it ends when everyone who has been stored has been reported.
         """
-        everyone = in_parallel(partial(self._prepare, consent), self._listing.people)
+        everyone = in_parallel(partial(self._prepare, consent), self._rows)
         for has_face, alike in groupby(everyone, key=lambda each: bool(each.captures)):
             # A face is compared with all those before it, so faces are stored one by one.
             while batch := list(islice(alike, 1 if has_face else ADDED_AT_ONCE)):
@@ -209,6 +221,28 @@ def _checked(listed: Listed) -> Listed:
         raise SidelongError(listed.fault)
     listed.membership.membership(Membership())  # refuses a bad group before anything is stored
     return replace(listed, name=checked_name(listed.name), ref=checked_ref(listed.ref))
+
+
+def _badge_holders_first(gallery: Gallery, rows: Sequence[Listed]) -> list[Listed]:
+    """The rows in their order, except that one which may free a badge number comes before the one that takes it."""
+    with_badge = [(place, row) for place, row in enumerate(rows) if row.membership.badge is not None]
+    by_ref = {ref_key(row.ref): place for place, row in with_badge if row.ref}
+    by_name = {row.name.casefold(): place for place, row in with_badge}
+
+    def holders_place(row: Listed) -> int | None:
+        holder = gallery.with_badge(row.membership.badge or row.ref or "")
+        return None if holder is None else by_ref.get(ref_key(holder.ref or ""), by_name.get(holder.name.casefold()))
+
+    ordered, seen = list[Listed](), set[int]()
+    for first in range(len(rows)):
+        chain = []  # each of these rows waits for the next
+        place: int | None = first
+        while place is not None and place not in seen:
+            seen.add(place)
+            chain.append(rows[place])
+            place = holders_place(rows[place])
+        ordered += reversed(chain)
+    return ordered
 
 
 def _sparing_taken_badge(plan: Plan, carry_out: Callable[[], object]) -> None:

@@ -362,3 +362,29 @@ def test_a_name_in_another_order_is_someone_else_when_both_have_refs(office):
 def test_one_new_members_name_on_anothers_photo_is_held(office):
     results = office.run(("Ann", "1", "0"), ("Bo", "2", "1"), ("Ann", "3", "1 again"))
     assert outcomes(results) == ["added", "added", "held"]
+
+
+def test_a_badge_number_that_a_later_row_sets_free_is_given_in_the_same_import(office):
+    office.run(("Ada", "1", None, Change(badge="77")), ("Bo", None, None, Change(badge="78")), ("Cy", "3"))
+    badges = ("Di", "4", "77"), ("Ada", "1", "78"), ("Bo", None, "3"), ("Cy", "3", "79")
+    rows = [(name, ref, None, Change(badge=badge)) for name, ref, badge in badges]
+    assert sorted(office.foretold(*rows)) == ["added", "changed", "changed", "changed"]
+    assert [person.badge_number for person in office.gallery.people()] == ["78", "3", "79", "77"]
+
+
+def test_a_later_row_that_is_held_sets_no_badge_number_free_and_nor_does_a_swap(office):
+    office.run(("Ada", "1", None, Change(badge="77")), ("Bo", "2", None, Change(badge="78")))
+    for name, badge in ("Mary", "79"), ("Bo", "77"):
+        rows = ("Ada", "1", None, Change(badge="78")), (name, "2", None, Change(badge=badge))
+        assert office.foretold(*rows) == ["held", "held"]
+    assert [person.badge_number for person in office.gallery.people()] == ["77", "78"]
+
+
+def test_an_import_that_stops_accounts_for_a_row_that_was_taken_early(office):
+    office.run(("Ada", "1", None, Change(badge="77")))
+    importer = office.importer(("Bo", "2", "0", Change(badge="77")), ("Ada", "1", None, Change(badge="")))
+    results = []
+    for result in importer.run(Consent.given(office.gallery.settings), is_stopped=lambda: bool(results)):
+        results.append(result)
+    rows = account(office.listing, results)
+    assert [(row.name, row.outcome) for row in rows] == [("Bo", "not reached"), ("Ada", "changed")]
