@@ -31,6 +31,7 @@ OVERDUE_S = 2 * clock.DAY_S  # one daily backup missed
 TIME_FORMAT = "%Y%m%dT%H%M%SZ"
 INCOMPLETE = "-incomplete"
 ANY_GALLERY = "sidelong-[0-9a-f]+-"
+RESTORED_FROM = "restored from"  # the site record with the id of an earlier gallery, and its backup's serial number
 
 
 class Backup(NamedTuple):
@@ -61,6 +62,12 @@ def go_without_backups(gallery: Gallery) -> None:
     """Records the operator's choice to have no daily backup, so that they are not asked again."""
     gallery.change_settings(backup_folder="")
     gallery.site.put("no backups", {"time_s": time.time()}, audit=("go without backups", ""))
+
+
+def inherit_backups(gallery: Gallery, restored: Path) -> None:
+    """Notes the backup that this gallery was restored from, so that it and those before it rotate out with ours."""
+    if named := re.fullmatch(r"sidelong-([0-9a-f]+)-(\d+)-\d{8}T\d{6}Z\.sidelong", restored.name):
+        gallery.site.put(RESTORED_FROM, {"gallery_id": named[1], "serial": int(named[2])})
 
 
 def backups_undecided(gallery: Gallery) -> bool:
@@ -112,7 +119,7 @@ def back_up_if_due(gallery: Gallery, *, progress: Progress | None = None) -> lis
 
 def _left_by_earlier_galleries(gallery: Gallery, folder: Path) -> list[str]:
     """A warning once another gallery's backups are all older than a full set of ours. They may be its only copy."""
-    own = _backups_in(folder, _prefix_of(gallery))
+    own = _inherited_backups(gallery, folder) + _backups_in(folder, _prefix_of(gallery))
     others = sorted(set(_backups_in(folder, ANY_GALLERY)) - set(own), key=lambda each: each.made_s)
     if not others or len(own) < gallery.settings.backups_kept or others[-1].made_s >= own[0].made_s - OVERDUE_S:
         return []
@@ -120,6 +127,17 @@ def _left_by_earlier_galleries(gallery: Gallery, folder: Path) -> list[str]:
         f"{folder} holds old backups of another gallery, such as {others[-1].path.name}. They never rotate out, and "
         "may hold people who have since been erased. Delete them, or move them elsewhere."
     ]
+
+
+def _inherited_backups(gallery: Gallery, folder: Path) -> list[Backup]:
+    """The backups of the gallery that this one was restored from.
+
+    There are none if one is newer than the restored one: that gallery is still in use, or they hold what this lacks.
+    """
+    if (restored := gallery.site.get(RESTORED_FROM)) is None:
+        return []
+    backups = _backups_in(folder, f"sidelong-{restored['gallery_id']}-")
+    return backups if all(each.serial <= restored["serial"] for each in backups) else []
 
 
 def _prefix_of(gallery: Gallery) -> str:
@@ -148,7 +166,7 @@ def _back_up(gallery: Gallery, folder: Path, progress: Progress | None) -> Backu
         rename(path, whole := folder / f"{name}.sidelong")
         path = whole
     backups.append(Backup(serial, now.timestamp(), not exported.problems, path))
-    for old in _backups_to_delete(backups, kept=gallery.settings.backups_kept):
+    for old in _backups_to_delete(_inherited_backups(gallery, folder) + backups, kept=gallery.settings.backups_kept):
         with suppress(PermissionError):  # on Windows, while it is being read; it goes next time
             old.path.unlink()
     lasting = lasting_backup_at(gallery)

@@ -13,6 +13,7 @@ from sqlalchemy import select
 from core.errors import StorageError
 from core.gallery import clock
 from core.gallery.access import Permission, require
+from core.gallery.archives.backups import inherit_backups
 from core.gallery.archives.container import ArchiveReader, ArchiveRecord
 from core.gallery.archives.contents import Contents, read_contents, valid_records
 from core.gallery.archives.exporting import Progress
@@ -110,6 +111,7 @@ def import_archive(
         remedy = "Nothing was changed. Import it with the salvage option to take what is whole in it."
         raise DamagedError(" ".join([*contents.problems, remedy]))
     gallery.refresh()
+    is_restore = only is None and not gallery.everyone
     imported, done, erasures = Imported(), 0, gallery._erasures
     decisions = erasures.combined_with(contents.decisions, decisions_beside(path))
     chosen = None if only is None else _chosen(contents, only, decisions)
@@ -146,6 +148,8 @@ def import_archive(
     imported.redone += erasures.carry_out(decisions, among=chosen)
     kept_ids = set(map(decisions.kept_id, chosen or ()))
     erasures.keep(each for each in decisions if chosen is None or decisions.kept_id(each.person_id) in kept_ids)
+    if is_restore and not imported.problems:
+        inherit_backups(gallery, path)
     with gallery._changing() as writer:
         writer.audit("import archive", detail=imported.summary)
     with suppress(StorageError):  # maintenance tries again, and reports it

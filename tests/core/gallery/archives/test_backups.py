@@ -104,3 +104,21 @@ def test_the_maintenance_backs_up_as_soon_as_a_folder_is_set(local, tmp_path, qu
         assert backed_up.wait(30)
     assert serials(tmp_path) == [1]
     assert "maintenance" not in [thread.name for thread in threading.enumerate()]
+
+
+@pytest.mark.parametrize(
+    ("restored", "only", "left"), [(2, None, [4, 5, 6]), (1, None, [1, 2, 4, 5, 6]), (2, ["Ada"], [1, 2, 4, 5, 6])]
+)
+def test_backups_from_before_a_restore_rotate_out_unless_they_hold_more(
+    local, folder, elsewhere, calendar, restored, only, left
+):
+    for calendar.days in 0, 2:
+        maintain(local)
+    import_archive(elsewhere, next(folder.glob(f"*-{restored:05}-*")), PASSPHRASE, only=only)
+    elsewhere.change_settings(backups_kept=3)
+    set_up_backups(elsewhere, folder, PASSPHRASE)
+    calendar.days = 4
+    assert (maintain(elsewhere), serials(folder)) == ([], [1, 2, 3])
+    for calendar.days in 6, 8, 10:
+        warnings = maintain(elsewhere)
+    assert (serials(folder), bool(warnings)) == (left, 1 in left)
