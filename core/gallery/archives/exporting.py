@@ -11,6 +11,7 @@ from core.gallery.access import Permission, require
 from core.gallery.archives.container import ArchiveKey, ArchiveReader, ArchiveRecord, is_archive, write_archive
 from core.gallery.archives.contents import ARCHIVED_SITE_RECORDS
 from core.gallery.captures import read_captures
+from core.gallery.decisions import Decision, Decisions
 from core.gallery.gallery import Gallery
 from core.gallery.logs import log_records
 from core.gallery.person import Person
@@ -90,8 +91,16 @@ def gallery_records(
     if only is None:
         yield from _batches("audit", log_records(gallery._store, "audit"))
     decisions = gallery._erasures.stored()
-    wanted = (each for each in decisions if only is None or decisions.kept_id(each.person_id) == only.id)
-    yield from _batches("decision", wanted)
+    yield from _batches("decision", decisions if only is None else _decisions_about(gallery, only, decisions))
+
+
+def _decisions_about(gallery: Gallery, person: Person, decisions: Decisions) -> list[Decision]:
+    """The decisions on this person's records and visits. Only the audit log says whose a removed visit was."""
+    ids = {person.id}
+    for entry in log_records(gallery._store, "audit") if decisions.visit_ids else ():
+        if entry["action"] == "remove visit" and decisions.kept_id(entry["person_id"]) == person.id:
+            ids.add(entry["detail"].rpartition(" ")[2])  # it ends with the visit's id
+    return [each for each in decisions if decisions.kept_id(each.person_id) in ids]
 
 
 def _person_record(gallery: Gallery, person: Person, exported: Exported) -> Iterator[ArchiveRecord]:

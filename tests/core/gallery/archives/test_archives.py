@@ -202,3 +202,13 @@ def test_an_export_never_spoils_the_file_that_is_there(local, elsewhere, archive
         export_archive(elsewhere, archive, PASSPHRASE)
     assert set(archive.parent.iterdir()) == {archive, letter}
     assert archive.read_bytes() == before
+
+
+def test_one_persons_archive_carries_the_removal_of_their_visits_alone(local, elsewhere, archive):
+    import_archive(local, archive, PASSPHRASE)
+    for visit in elsewhere.visits.read():
+        elsewhere.remove_visit(visit)
+    export_archive(elsewhere, archive.with_name("one"), PASSPHRASE, only=elsewhere.find("Cy"))
+    for path in archive.with_name("one"), archive:
+        import_archive(local, path, PASSPHRASE)
+        assert sorted(visit.name for visit in local.visits.read()) == ["Augusta", "Bob"]
