@@ -47,7 +47,7 @@ class Imported:
     added: int = 0
     repaired: int = 0
     present: int = 0
-    differing: int = 0  # here already, with details or captures that are not the archive's
+    differing: int = 0  # here already, with details, captures or a consent that are not the archive's
     erased: list[ErasedPerson] = field(default_factory=list)
     redone: Counter[str] = field(default_factory=Counter)
     restored: list[str] = field(default_factory=list)  # the site's records, by name
@@ -298,7 +298,8 @@ def _never_had_a_face(person: Person) -> bool:
 
 
 def _details(person: Person) -> tuple[object, ...]:
-    return person.name, person.ref, person.membership, set(person.capture_ids)
+    consent_end = person.consent.expires_at if person.consent else None
+    return person.name, person.ref, person.membership, set(person.capture_ids), consent_end
 
 
 def _restore_site(gallery: Gallery, site: Mapping[str, Any]) -> list[str]:

@@ -212,3 +212,10 @@ def test_one_persons_archive_carries_the_removal_of_their_visits_alone(local, el
     for path in archive.with_name("one"), archive:
         import_archive(local, path, PASSPHRASE)
         assert sorted(visit.name for visit in local.visits.read()) == ["Augusta", "Bob"]
+
+
+def test_an_import_says_that_it_left_out_a_renewal(local, elsewhere, archive):
+    import_archive(local, archive, PASSPHRASE)
+    elsewhere.renew(elsewhere.find("Cy").id)
+    export_archive(elsewhere, archive, PASSPHRASE)
+    assert "the archive differs: 1." in import_archive(local, archive, PASSPHRASE).summary
