@@ -47,14 +47,14 @@ class Identities:
 
     def __init__(self, recogniser: Recogniser) -> None:
         self._recogniser, self._gallery = recogniser, recogniser.gallery
-        self._by_name, self._by_ref_key = (defaultdict[str, list[Person]](list) for _ in range(2))
+        self._by_ref_key = defaultdict[str, list[Person]](list)
         for person in self._gallery.people():
-            self._by_name[person.name.casefold()].append(person)
             if person.ref:
                 self._by_ref_key[ref_key(person.ref)].append(person)
 
     def who_is(self, name: str, ref: str | None, captures: Sequence[Face]) -> Match:
         """Finds whom a newcomer matches: by ref, then face, then name. Raises if namesakes need a ref to tell."""
+        self._gallery.refresh()
         namesakes = self._gallery.called(name)
         if by_ref := self._by_ref(name, ref, namesakes):
             return by_ref
@@ -69,7 +69,7 @@ class Identities:
 
     def foresee(self, name: str, ref: str | None, *, has_photo: bool) -> Match:
         """As `who_is`, without opening the photo: it is assumed to show whoever has that name."""
-        namesakes = self._by_name.get(name.casefold(), [])
+        namesakes = self._gallery.called(name)
         shown = [each for each in namesakes if each.has_face and not (ref and each.ref)] if has_photo else None
         return self._by_ref(name, ref, namesakes) or _match_by_name_and_face(ref, namesakes, shown)
 

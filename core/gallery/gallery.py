@@ -211,8 +211,7 @@ class Gallery(AbstractContextManager["Gallery"]):
         return FormerPeople(self._erasures.stored(), self.everyone)
 
     def called(self, name: str) -> list[Person]:
-        """The people of this name in any letter case, oldest first, the expired included."""
-        self.refresh()
+        """The people of this name in any letter case, oldest first, from memory."""
         return self._roster.called(name)
 
     def find(self, who: str) -> Person:

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 
 from core.enrolment.identity import Match, Shared
 from core.enrolment.spelling import is_respelling
@@ -21,12 +22,12 @@ class Doubts:
 
     def __init__(self, gallery: Gallery, listing: MemberList) -> None:
         self._gallery, self._former, self._is_typed = gallery, gallery.former_people(), listing.is_typed
-        self._ids_by_past_ref, self._ids_by_name_key = (defaultdict[str, list[str]](list) for _ in range(2))
-        for person in () if listing.is_typed else gallery.everyone.values():
+        # Who was here before the import. A person whom the operator has just typed in is not compared with them.
+        self._members = [] if listing.is_typed else list(gallery.everyone.values())
+        self._ids_by_past_ref = defaultdict[str, list[str]](list)
+        for person in self._members:
             for ref in person.former_refs:
                 self._ids_by_past_ref[ref_key(ref)].append(person.id)
-            for key in person.name_keys:
-                self._ids_by_name_key[key].append(person.id)
         # A manifest lists pictures and not the membership, so it need not have everyone, nor a picture only once.
         rows = [] if listing.needs_faces else [each for each in listing.people if not each.skipped]
         names = {person.name.casefold() for person in gallery.everyone.values()}
@@ -118,11 +119,21 @@ class Doubts:
                 yield f"{namesake.label} is here, and no row has that ref. Correct one, unless this is someone new."
 
     def _past_holders(self, listed: Listed) -> list[Person]:
+        """Those who used to have the row's ref."""
         return list(filter(None, map(self._gallery.person, self._ids_by_past_ref.get(ref_key(listed.ref or ""), ()))))
 
     def _ever_called(self, name: str) -> list[Person]:
         """Those who have or had this name, with any accents and in any order of words."""
         return list(filter(None, map(self._gallery.person, self._ids_by_name_key.get(name_key(name), ()))))
+
+    @cached_property
+    def _ids_by_name_key(self) -> dict[str, list[str]]:
+        """Built on first use: it hashes every name, and only a newcomer or a first photo needs it."""
+        index = defaultdict[str, list[str]](list)
+        for person in self._members:
+            for key in person.name_keys:
+                index[key].append(person.id)
+        return index
 
 
 def _removal(person: Person) -> str:
