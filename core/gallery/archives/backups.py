@@ -30,7 +30,7 @@ from core.runtime.private_files import UNFINISHED_SUFFIX, file_errors, make_priv
 OVERDUE_S = 2 * clock.DAY_S  # one daily backup missed
 TIME_FORMAT = "%Y%m%dT%H%M%SZ"
 INCOMPLETE = "-incomplete"
-ANY_GALLERY = "sidelong-[0-9a-f]+-"
+FILE_NAME = re.compile(rf"sidelong-([0-9a-f]+)-(\d+)-(\d{{8}}T\d{{6}}Z)({INCOMPLETE})?\.sidelong")
 RESTORED_FROM = "restored from"  # the site record with the id of an earlier gallery, and its backup's serial number
 
 
@@ -66,7 +66,7 @@ def go_without_backups(gallery: Gallery) -> None:
 
 def inherit_backups(gallery: Gallery, restored: Path) -> None:
     """Notes the backup that this gallery was restored from, so that it and those before it rotate out with ours."""
-    if named := re.fullmatch(r"sidelong-([0-9a-f]+)-(\d+)-\d{8}T\d{6}Z\.sidelong", restored.name):
+    if (named := FILE_NAME.fullmatch(restored.name)) and INCOMPLETE not in restored.name:
         gallery.site.put(RESTORED_FROM, {"gallery_id": named[1], "serial": int(named[2])})
 
 
@@ -119,8 +119,8 @@ def back_up_if_due(gallery: Gallery, *, progress: Progress | None = None) -> lis
 
 def _left_by_earlier_galleries(gallery: Gallery, folder: Path) -> list[str]:
     """A warning once another gallery's backups are all older than a full set of ours. They may be its only copy."""
-    own = _inherited_backups(gallery, folder) + _backups_in(folder, _prefix_of(gallery))
-    others = sorted(set(_backups_in(folder, ANY_GALLERY)) - set(own), key=lambda each: each.made_s)
+    own = _inherited_backups(gallery, folder) + _backups_in(folder, gallery._store.gallery_id)
+    others = sorted(set(_backups_in(folder)) - set(own), key=lambda each: each.made_s)
     if not others or len(own) < gallery.settings.backups_kept or others[-1].made_s >= own[0].made_s - OVERDUE_S:
         return []
     return [
@@ -136,17 +136,13 @@ def _inherited_backups(gallery: Gallery, folder: Path) -> list[Backup]:
     """
     if (restored := gallery.site.get(RESTORED_FROM)) is None:
         return []
-    backups = _backups_in(folder, f"sidelong-{restored['gallery_id']}-")
+    backups = _backups_in(folder, restored["gallery_id"])
     return backups if all(each.serial <= restored["serial"] for each in backups) else []
 
 
-def _prefix_of(gallery: Gallery) -> str:
-    return f"sidelong-{gallery._store.gallery_id}-"
-
-
 def _back_up(gallery: Gallery, folder: Path, progress: Progress | None) -> Backup:
-    prefix = _prefix_of(gallery)
-    backups = _backups_in(folder, prefix)
+    prefix = f"sidelong-{gallery._store.gallery_id}-"
+    backups = _backups_in(folder, gallery._store.gallery_id)
     stored = gallery._store.vault.open_record(_key_file(gallery).read_bytes(), ("backup key",))
     key = ArchiveKey(*map(bytes.fromhex, stored))
     is_recent = backups and abs(time.time() - backups[-1].made_s) < clock.DAY_S and key.made(backups[-1].path)
@@ -156,7 +152,7 @@ def _back_up(gallery: Gallery, folder: Path, progress: Progress | None) -> Backu
     for left_by_a_kill in folder.glob(f".{prefix}*{UNFINISHED_SUFFIX}"):
         left_by_a_kill.unlink()
     # Above any gallery's, so that the highest number is still the newest after a restore has made a new gallery.
-    serial = 1 + max((each.serial for each in _backups_in(folder, ANY_GALLERY)), default=0)
+    serial = 1 + max((each.serial for each in _backups_in(folder)), default=0)
     now, exported = clock.now(), Exported()
     name = f"{prefix}{serial:05}-{now:{TIME_FORMAT}}"
     # Named incomplete until it is known to be whole, so that after a kill the last complete backup is still kept.
@@ -194,13 +190,13 @@ def _backups_to_delete(backups: list[Backup], *, kept: int) -> list[Backup]:
     return [backup for backup in backups if backup not in wanted + last_complete]
 
 
-def _backups_in(folder: Path, prefix: str) -> list[Backup]:
-    """Lists the backups whose names begin with this pattern, oldest first."""
+def _backups_in(folder: Path, gallery_id: str | None = None) -> list[Backup]:
+    """Lists the backups of one gallery, or of all, oldest first."""
     backups = []
     for path in folder.iterdir():
-        if named := re.fullmatch(rf"{prefix}(\d+)-(\d{{8}}T\d{{6}}Z)({INCOMPLETE})?\.sidelong", path.name):
-            made_at = datetime.strptime(named[2], TIME_FORMAT).replace(tzinfo=UTC)
-            backups.append(Backup(int(named[1]), made_at.timestamp(), not named[3], path))
+        if (named := FILE_NAME.fullmatch(path.name)) and gallery_id in (None, named[1]):
+            made_at = datetime.strptime(named[3], TIME_FORMAT).replace(tzinfo=UTC)
+            backups.append(Backup(int(named[2]), made_at.timestamp(), not named[4], path))
     return sorted(backups)
 
 
