@@ -1,7 +1,7 @@
 """Picking out the members who need attention, each with the reason."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import timedelta
 from enum import StrEnum
 from typing import TYPE_CHECKING
@@ -38,27 +38,25 @@ class Filter(StrEnum):
         if self is Filter.LOOKALIKE:
             alike = {id_: [*each.lookalikes, *each.duplicates] for id_, each in reviews.items()}
             return _paired(people, "Looks like", alike)
-        horizon = clock.now() + timedelta(days=EXPIRING_DAYS)
-        last_day = horizon.astimezone().date()
+        if self is Filter.WEAK:
+            flaws = {person.id: reviews[person.id].flaws for person in people if person.id in reviews}
+            return {id_: f"Face is {', '.join(found)}" for id_, found in flaws.items() if found}
+        if self is Filter.NO_FACE:
+            return {person.id: "No face" for person in people if not person.has_face}
+        if self is Filter.BARRED:
+            return {person.id: standing(person) for person in people if not person.may_enter}
+        return _expiring(people)
 
-        def expiring(person: Person) -> str:
-            if (until := person.membership.until) and until <= last_day and not person.membership_ended:
-                return f"Membership ends {until}"
-            if person.consent and person.consent.expires_at <= horizon:
-                return f"Consent {'expired' if person.expired else 'expires'} {consent_end(person)}"
-            return ""
 
-        def weak(person: Person) -> str:
-            flaws = reviews[person.id].flaws if person.id in reviews else ()
-            return f"Face is {', '.join(flaws)}" if flaws else ""
-
-        tests: dict[Filter, Callable[[Person], str]] = {
-            Filter.NO_FACE: lambda person: "" if person.has_face else "No face",
-            Filter.WEAK: weak,
-            Filter.EXPIRING: expiring,
-            Filter.BARRED: lambda person: "" if person.may_enter else standing(person),
-        }
-        return {person.id: reason for person in people if (reason := tests[self](person))}
+def _expiring(people: Iterable[Person]) -> Reasons:
+    horizon, reasons = clock.now() + timedelta(days=EXPIRING_DAYS), Reasons()
+    last_day = horizon.astimezone().date()
+    for person in people:
+        if (until := person.membership.until) and until <= last_day and not person.membership_ended:
+            reasons[person.id] = f"Membership ends {until}"
+        elif person.consent and person.consent.expires_at <= horizon:
+            reasons[person.id] = f"Consent {'expired' if person.expired else 'expires'} {consent_end(person)}"
+    return reasons
 
 
 def _namesakes(people: Iterable[Person]) -> Reasons:
