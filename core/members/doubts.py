@@ -69,7 +69,7 @@ class Doubts:
             remedy = REMOVE_IT if listed.ref else "Give the row a ref."
             for namesake in self._ever_called(listed.name):
                 if namesake.face_removed:
-                    yield f"{namesake.label} {_removal(namesake)}. {remedy}"
+                    yield f"{namesake.label} {FACE_REMOVED[namesake.face_removed]}. {remedy}"
             if erasure := self.erasure_of(listed.name):
                 yield f"Someone of this name was erased on {erasure}. {remedy}"
         yield from self._about_mistakes(listed, match, has_photo=has_photo)
@@ -82,7 +82,7 @@ class Doubts:
         others = [each for each in holders if not (person and each.id == person.id)]
         namesakes = [] if person else self._gallery.called(listed.name)
         own = [person] if person else [each for each in namesakes if not (each.ref and listed.ref)]
-        yield from (f"{each.name} {_removal(each)}" for each in (*own, *others) if each.face_removed)
+        yield from (f"{each.name} {FACE_REMOVED[each.face_removed]}" for each in (*own, *others) if each.face_removed)
         for holder in others:
             if not holder.has_face or holder.expired:
                 yield f"Ref {listed.ref} was that of {holder.name}, whose face is not here to compare"
@@ -97,7 +97,7 @@ class Doubts:
         """Why this may be a second record, added without a photo, of someone whose face had been removed."""
         for namesake in self._ever_called(person.name):
             if namesake.face_removed and namesake.enrolled_at < person.enrolled_at:
-                yield f"{namesake.label} {_removal(namesake)}"
+                yield f"{namesake.label} {FACE_REMOVED[namesake.face_removed]}"
         if (former := self._former.find(person.name, None)) and not former.kept_id and former.at < person.enrolled_at:
             yield "Someone of this name was erased"
 
@@ -134,7 +134,3 @@ class Doubts:
             for key in person.name_keys:
                 index[key].append(person.id)
         return index
-
-
-def _removal(person: Person) -> str:
-    return FACE_REMOVED[person.face_removed]

@@ -8,7 +8,7 @@ from ui.commands.console.prompts import ask_passphrase, confirm
 from ui.commands.console.terminal import say, say_json, warn
 
 PASSPHRASE_VARIABLE = "SIDELONG_STAFF_PASSPHRASE"  # not the archives' variable: the desk must not learn that one
-ROLE = click.Choice([role.value for role in Role], case_sensitive=False)
+ROLE = click.Choice(Role, case_sensitive=False)
 
 
 @click.group(cls=GalleryGroup)
@@ -37,10 +37,10 @@ def list_staff(as_json: bool) -> None:
 @staff.command()
 @click.argument("name")
 @click.option("--role", type=ROLE, default="desk", show_default=True, help="The first must be a manager.")
-def add(name: str, role: str) -> None:
+def add(name: str, role: Role) -> None:
     """Add someone. From then on the window asks who is there."""
     gallery = chosen_gallery(create=True)
-    account = gallery.staff.add(name, Role(role), ask_passphrase(new=True, variable=PASSPHRASE_VARIABLE))
+    account = gallery.staff.add(name, role, ask_passphrase(new=True, variable=PASSPHRASE_VARIABLE))
     say(f"Added {account.name}, {account.role}.")
 
 
@@ -55,9 +55,9 @@ def remove(name: str) -> None:
 @staff.command("role")
 @click.argument("name")
 @click.argument("role", type=ROLE)
-def set_role(name: str, role: str) -> None:
+def set_role(name: str, role: Role) -> None:
     """Give someone another role."""
-    chosen_gallery().staff.set_role(name, Role(role))
+    chosen_gallery().staff.set_role(name, role)
     say(f"The role of {name} is now {role}.")
 
 

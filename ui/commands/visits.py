@@ -1,7 +1,7 @@
 """The commands for attendance: the visit log, who is here, hours, and corrections by hand."""
 
 from collections.abc import Iterable
-from datetime import date, datetime
+from datetime import datetime
 from pathlib import Path
 
 import click
@@ -66,7 +66,8 @@ def visits(
     elif hours:
         _report_hours(HoursReport(gallery, first, last, by or Period.DAY, text, group), file, as_json)
     else:
-        _report_log(gallery, first, last, text, group, file, as_json)
+        since, until = period(first, last)
+        _report_log(gallery, gallery.visits.search(since=since, until=until, text=text, group=group), file, as_json)
 
 
 @visits.command()
@@ -102,11 +103,7 @@ def remove(visit_id: str, yes: bool) -> None:
     say(f"Removed {what}.")
 
 
-def _report_log(
-    gallery: Gallery, first: date | None, last: date | None, text: str, group: str, file: Path | None, as_json: bool
-) -> None:
-    since, until = period(first, last)
-    found = gallery.visits.search(since=since, until=until, text=text, group=group)
+def _report_log(gallery: Gallery, found: Iterable[Visit], file: Path | None, as_json: bool) -> None:
     if file is not None:
         say(f"Visits written to {file}: {export_visits(gallery, found, file)}.")
         return
