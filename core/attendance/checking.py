@@ -72,7 +72,7 @@ def remove_by_hand(gallery: Gallery, visit: Visit) -> None:
 
 
 def _forget_export_of(gallery: Gallery, visit: Visit) -> None:
-    """The hours of the day on which the visit's stay began have changed, and must be exported again."""
+    """Marks the days on which the visit's stay may have begun as not exported, since their hours have changed."""
     if visit.person is not None:
         at_s = visit.at.timestamp()
         earliest_s = at_s - (visit.direction is Direction.OUT) * gallery.settings.longest_stay_s

@@ -65,7 +65,10 @@ class Review(NamedTuple):
 
 
 def _ranking(recogniser: Recogniser, face: Face, own_id: str) -> list[Candidate]:
-    """Among a few, two records of one person are each other's cohort and hide each other. So one is set aside."""
+    """Ranks the gallery for a face, and in a small gallery tries again without the best match.
+
+    There, two records of one person are in each other's cohort, which can keep both scores below the threshold.
+    """
     ranking = recogniser.rank(face, without=own_id)
     if own_id or not 1 < len(ranking) < RANKING_LENGTH or ranking[0].score >= recogniser.status.threshold:
         return ranking

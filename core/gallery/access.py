@@ -75,9 +75,9 @@ def require(permission: Permission) -> None:
 
 
 def require_for_groups(groups: Iterable[str], doors: Any) -> None:
-    """Being in a group that a door rule names opens that door, so only a manager gives it, unless the rule says so.
+    """Raises if a door rule names one of these groups and the operator is no manager, as the group opens that door.
 
-    `doors` is the site's record of them.
+    `doors` is the site record of the door rules. A rule with `desk_adds` lets desk staff manage its groups too.
     """
     if not may(Permission.DOORS):
         rules = [rule for rule in (doors or {}).get("rules", ()) if not rule.get("desk_adds")]

@@ -34,7 +34,7 @@ def both_clocks() -> tuple[float, float]:
 
 
 def seconds_since(start_s: tuple[float, float]) -> float:
-    """By whichever clock has run further: the monotonic one stops in sleep, and the other can be set back."""
+    """The elapsed time by whichever clock ran further: the monotonic one stops in sleep, the other can go back."""
     return max(time.monotonic() - start_s[0], time.time() - start_s[1])
 
 

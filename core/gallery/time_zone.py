@@ -22,7 +22,7 @@ def own_time_zone() -> str:
 
 
 def check_time_zone(name: str) -> None:
-    """Opening the zone is no check: Windows finds its file under spellings that a kiosk on Linux would not."""
+    """Raises if the name is not listed. `ZoneInfo` is no test: on Windows it takes spellings that Linux refuses."""
     if name and name not in available_timezones():
         raise SidelongError(f"There is no time zone {name!r}. Give one such as Europe/Berlin.")
 

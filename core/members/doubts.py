@@ -44,7 +44,10 @@ class Doubts:
         return iso_day(former.at) if former and former.same_name and former.kept_id is None else ""
 
     def may_be_renamed(self, listed: Listed) -> bool:
-        """One answer covers all of a sheet's renames, so it must leave out an erased name and one from another row."""
+        """Whether "renamed" may release this row. Not if its name was erased, or has moved from another row.
+
+        The operator gives that answer for a whole sheet at once, so it must not cover such likely mistakes.
+        """
         return not (self.erasure_of(listed.name, listed.ref) or listed.name.casefold() in self._displaced)
 
     def about_newcomer(self, listed: Listed, match: Match, *, has_photo: bool) -> Iterator[str]:

@@ -234,7 +234,10 @@ class _PersonBatches:
         self._imported.added += 1
 
     def _checking_badge(self, person: Person) -> tuple[Person, list[str]]:
-        """Someone who is brought back gives up a number that is taken. Otherwise either may hold the card."""
+        """Returns the person to store, and a problem to report if someone here has their badge number.
+
+        Someone who was erased loses the number. Otherwise both keep it, as either may hold the card.
+        """
         kept_id, number = self._decisions.kept_id, person.badge_number
         rivals = self._gallery._roster.badge_rivals(person)
         holder = next((each for each in rivals if kept_id(each.id) != kept_id(person.id)), None)

@@ -109,7 +109,7 @@ class Store:
                 upgrade(self.database, vault)
 
     def _refuse_half_restored(self) -> None:
-        """pg_restore adds this constraint last. Without it, an erasure would leave the person's rows behind."""
+        """Raises until pg_restore has added the foreign keys, without which an erasure would leave rows behind."""
         with self.database.transaction() as connection:
             is_whole = inspect(connection).get_foreign_keys(schema.visits.name)
         if not is_whole:

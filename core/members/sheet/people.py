@@ -277,7 +277,7 @@ class MemberSheet:
 
 
 def _cell_at(record: TableRow, place: int) -> str:
-    """A merged cell counts in all its columns."""
+    """The text in this column, or that of a merged cell which covers it."""
     return record.cells[place] or record.covered.get(place, "")
 
 
