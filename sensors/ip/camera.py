@@ -1,16 +1,19 @@
 """An IP camera as a source. It has no depth."""
 
+import errno
 import math
+import socket
 import time
 from collections.abc import Callable
 from contextlib import ExitStack, closing
 from dataclasses import replace
+from threading import Event
 from typing import Any, cast
 
 import av
 import numpy as np
 from av.container import InputContainer
-from av.error import HTTPForbiddenError, HTTPNotFoundError, HTTPServerError, HTTPUnauthorizedError
+from av.error import HTTPForbiddenError, HTTPNotFoundError, HTTPServerError, HTTPUnauthorizedError, InvalidDataError
 
 from core.frame import Array, Frame, Original
 from core.gallery import Gallery
@@ -64,8 +67,8 @@ class IpCamera:
         if connection == self._refused and time.monotonic() < self._retry_at_s:
             raise self._refusal()
         container = self._held.enter_context(self._connect(connection))
-        if not container.streams.video or container.format.name == "hls":
-            raise SourceError(f"{self.label} is not a live video. Use the camera's RTSP or Motion JPEG address.")
+        if not _is_live_video(container):
+            raise self._not_video()
         self.camera_id, self._refused = Address(connection.address).camera_id, None
         self._receiver = self._held.enter_context(closing(Receiver(container)))
         self._time_s, self._late_since_s = -math.inf, math.inf
@@ -98,8 +101,14 @@ class IpCamera:
         self._held.close()
 
     def _connect(self, connection: Connection) -> InputContainer:
-        address = Address(connection.address)
-        port = self._held.enter_context(tls_tunnel(connection)) if address.is_encrypted else None
+        address, redirected = Address(connection.address), Event()
+        try:  # FFmpeg gives the same error for this as for a web page.
+            socket.getaddrinfo(address.host, address.port)
+        except (OSError, UnicodeError):
+            raise SourceError(
+                f"{self.label} cannot be reached: its host's name was not found. Check the network and the address."
+            ) from None
+        port = self._held.enter_context(tls_tunnel(connection, redirected)) if address.is_encrypted else None
         url = address.url(connection.password, tunnel_port=port)
         # FFmpeg's errors repeat the address with its password, so none is chained.
         try:
@@ -114,7 +123,14 @@ class IpCamera:
             raise SourceError(f"{self.label} has no stream at that path. Check the address.") from None
         except HTTPServerError:
             raise SourceError(f"{self.label} answers that it is busy or has a fault; it is tried again.") from None
-        except av.FFmpegError:
+        except av.FFmpegError as error:
+            if redirected.is_set() or error.errno == errno.EINVAL:  # the latter for a protocol outside the whitelist
+                raise SourceError(
+                    f"{self.label} redirects to or from an encrypted address, and that is not followed. "
+                    "Use the address that it leads to."
+                ) from None
+            if isinstance(error, InvalidDataError) or error.errno == errno.EIO:  # the latter if no length was given
+                raise self._not_video() from None
             raise self._lost() from None
 
     def _frame(self, picture: av.VideoFrame) -> Frame:
@@ -133,10 +149,23 @@ class IpCamera:
             "the window. These are tried only now and then, so that the camera does not lock the account."
         )
 
+    def _not_video(self) -> SourceError:
+        return SourceError(
+            f"{self.label} answers, but not with a live video. This may be its login page. "
+            "Use the camera's RTSP or Motion JPEG address."
+        )
+
     def _lost(self) -> SourceError:
         return SourceError(
             f"{self.label} gives no picture. Check the network and the address; it reconnects by itself."
         )
+
+
+def _is_live_video(container: InputContainer) -> bool:
+    if not container.streams.video or container.format.name == "hls":
+        return False
+    # FFmpeg takes whatever is called .jpg for a picture, even a web page.
+    return container.format.name != "image2" or container.streams.video[0].codec_context.width > 0
 
 
 def _ffmpeg_options(address: Address) -> dict[str, str]:

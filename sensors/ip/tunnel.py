@@ -21,8 +21,9 @@ from sensors.source import READ_WAIT_S, SourceError
 
 CONNECT_WITHIN_S = 5.0
 CHUNK_BYTES = 65536  # more than a TLS record, so that none is left half read where `select` cannot see it
-REDIRECT_ELSEWHERE = re.compile(rb"(?im)^location: *(\w+:)?//")
-HEADER_BYTES = 2048
+# FFmpeg would follow this out of the tunnel, unencrypted. Its `max_redirects` option does not cover RTSP.
+REDIRECT_ELSEWHERE = re.compile(rb"\nlocation:\s*(\w+:)?//", re.IGNORECASE)
+OVERLAP_BYTES = 4096  # FFmpeg's longest header line. So much is searched again, in case a line spans two chunks.
 TRUST_REMEDY = "Save the camera with its authority, or with the certificate that it shows: `sidelong cameras add -h`."
 
 
@@ -35,8 +36,11 @@ def present_fingerprint(address: Address) -> str:
 
 
 @contextmanager
-def tls_tunnel(connection: Connection) -> Iterator[int]:
-    """Gives a port on loopback that leads to the camera. No byte is passed on before its certificate is checked."""
+def tls_tunnel(connection: Connection, redirected: Event) -> Iterator[int]:
+    """Gives a port on loopback that leads to the camera. No byte is passed on before its certificate is checked.
+
+    A redirect to a full address is cut off, and sets `redirected`.
+    """
     address, closing = Address(connection.address), Event()
     context = _unchecked_context() if connection.fingerprint else tls_context(connection.authority)
 
@@ -50,7 +54,7 @@ def tls_tunnel(connection: Connection) -> Iterator[int]:
     class Relay(BaseRequestHandler):
         def handle(self) -> None:
             with suppress(OSError, SourceError), connect() as camera:
-                _relay(self.request, camera, closing)
+                _relay(self.request, camera, closing, redirected)
 
     connect().close()  # here, where a fault can be reported with its cause
     with ThreadingTCPServer(("127.0.0.1", 0), Relay) as server:
@@ -64,10 +68,11 @@ def tls_tunnel(connection: Connection) -> Iterator[int]:
             listening.join()
 
 
-def _relay(local: socket.socket, camera: ssl.SSLSocket, closing: Event) -> None:
+def _relay(local: socket.socket, camera: ssl.SSLSocket, closing: Event, redirected: Event) -> None:
     """Copy bytes both ways until either side closes, or the camera would send FFmpeg out of the tunnel."""
     camera.setblocking(False)  # it may be readable with only a TLS message, and no data
     local.settimeout(CONNECT_WITHIN_S)
+    received = b""
     with DefaultSelector() as selector:
         selector.register(local, EVENT_READ, (local, camera))
         selector.register(camera, EVENT_READ, (camera, local))
@@ -75,7 +80,10 @@ def _relay(local: socket.socket, camera: ssl.SSLSocket, closing: Event) -> None:
             for ready, _ in selector.select(READ_WAIT_S):
                 sender, receiver = ready.data
                 with suppress(ssl.SSLWantReadError):
-                    if not (chunk := sender.recv(CHUNK_BYTES)) or REDIRECT_ELSEWHERE.search(chunk, 0, HEADER_BYTES):
+                    if not (chunk := sender.recv(CHUNK_BYTES)):
+                        return
+                    if sender is camera and REDIRECT_ELSEWHERE.search(received := received[-OVERLAP_BYTES:] + chunk):
+                        redirected.set()
                         return
                     receiver.sendall(chunk)
 

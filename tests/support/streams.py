@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from fractions import Fraction
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from socketserver import StreamRequestHandler
 from urllib.parse import quote
 
 import av
@@ -99,18 +100,42 @@ class _HttpCamera(BaseHTTPRequestHandler):
         pass
 
 
+class _Scripted(StreamRequestHandler):
+    def handle(self):
+        self.server.requests.append(self.rfile.readline())
+        while self.rfile.readline().strip():
+            pass
+        for piece in self.server.pieces:
+            self.wfile.write(piece.encode())
+            time.sleep(0.05)
+
+
+def _server(handler, certificate):
+    server = ThreadingHTTPServer(("127.0.0.1", 0), handler)
+    if certificate:
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        context.load_cert_chain(certificate)
+        server.socket = context.wrap_socket(server.socket, server_side=True)
+    server.handle_error = lambda *_: None  # a client that only looks at the certificate
+    return server
+
+
+@contextmanager
+def answering(*pieces, certificate=None):
+    """Answers every HTTP or RTSP request with these pieces of text, each in a packet of its own."""
+    server = _server(_Scripted, certificate)
+    server.pieces, server.requests = pieces, []
+    with serving(server):
+        yield server
+
+
 @contextmanager
 def http_camera(*, password=None, certificate=None):
     """Sends a flat grey of its `level`: as Motion JPEG, or as H.264 if the path ends in .flv.
 
     Motion JPEG stops while `level` is None. `requests` lists the host, path and password of each request.
     """
-    server = ThreadingHTTPServer(("127.0.0.1", 0), _HttpCamera)
-    if certificate:
-        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-        context.load_cert_chain(certificate)
-        server.socket = context.wrap_socket(server.socket, server_side=True)
-    server.handle_error = lambda *_: None  # a client that only looks at the certificate
+    server = _server(_HttpCamera, certificate)
     server.level, server.sent, server.delay_s, server.password, server.requests = 50, 0, 0.0, password, []
     server.noise = 2
     origin = f"http{'s' * bool(certificate)}://{'admin@' * bool(password)}127.0.0.1:{server.server_port}"

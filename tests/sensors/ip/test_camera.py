@@ -1,8 +1,10 @@
 import shutil
+import socket
 import ssl
 import subprocess
 import time
 from contextlib import closing
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -19,7 +21,7 @@ from tests.support.certificates import private_authority
 from tests.support.commands import run
 from tests.support.files import gradient
 from tests.support.receivers import eventually
-from tests.support.streams import PASSWORD, RtspCamera, http_camera
+from tests.support.streams import PASSWORD, RtspCamera, answering, http_camera
 
 
 @pytest.fixture(scope="module")
@@ -131,6 +133,40 @@ def test_an_encrypted_camera_cannot_redirect_to_a_plain_one(door, tmp_path):
         source = door(f"{moved}http://127.0.0.1:{plain.server_port}/video", "--trust-certificate")
         assert isinstance(first_event(source), Outage)
     assert not plain.requests
+
+
+@pytest.mark.parametrize("scheme", ["http", "rtsp"])
+@pytest.mark.parametrize("layout", ["Location: {}", "Loca|tion: {}", "Location:| |{}", "Location:\t{}", "LONG"])
+def test_a_redirect_out_of_encryption_is_refused_however_it_arrives(door, tmp_path, scheme, layout):
+    layout = layout.replace("LONG", f"Server: {'x' * 900}\r\n" * 3 + "Location: {}")
+    with answering() as plain:
+        header = layout.format(f"{scheme}://127.0.0.1:{plain.server_port}/video")
+        reply = f"{scheme.upper()}/1.0 302 Moved\r\nCSeq: 1\r\n{header}\r\n\r\n"
+        with answering(*reply.split("|"), certificate=private_authority(tmp_path)[1]) as camera:
+            outage = first_event(door(f"{scheme}s://127.0.0.1:{camera.server_port}/video", "--trust-certificate"))
+    assert not plain.requests
+    assert "redirects" in outage.message
+
+
+def test_a_redirect_into_encryption_is_named_as_the_cause():
+    with http_camera() as camera:
+        origin = f"127.0.0.1:{camera.server_port}"
+        assert "redirects" in first_event(source_named(f"http://{origin}/moved?https://{origin}/video")).message
+
+
+@pytest.mark.parametrize("path", ["", "video.mjpg", "video.jpg"])
+@pytest.mark.parametrize("has_length", [False, True])
+def test_a_login_page_is_named_as_the_cause(path, has_length):
+    page = "<!DOCTYPE html><form>Log in</form>"
+    length = f"Content-Length: {len(page)}\r\n" * has_length
+    with answering(f"HTTP/1.0 200 OK\r\nContent-Type: text/html\r\n{length}\r\n{page}") as camera:
+        assert "login page" in first_event(source_named(f"http://127.0.0.1:{camera.server_port}/{path}")).message
+
+
+def test_a_host_name_that_is_not_found_is_named_as_the_cause(monkeypatch):
+    with http_camera() as camera:
+        monkeypatch.setattr(socket, "getaddrinfo", Mock(side_effect=socket.gaierror))
+        assert "name was not found" in first_event(source_named(camera.address)).message
 
 
 @pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl")
