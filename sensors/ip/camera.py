@@ -8,7 +8,6 @@ from collections.abc import Callable
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from threading import Event
-from typing import Any, cast
 
 import av
 import numpy as np
@@ -33,8 +32,6 @@ CATCH_UP_WITHIN_S = 0.4  # shorter than a stall, so that the fault is reported w
 # Common cameras lock an account for half an hour after about five wrong passwords.
 # The first wait is short, since one that is still starting may refuse the right password.
 FIRST_REFUSAL_WAIT_S, LATER_REFUSAL_WAIT_S = 60.0, 1900.0
-# A camera's title may be in any encoding. PyAV 19 allows for that itself, but has no wheel for Python 3.11.
-LENIENT_TITLES: dict[str, Any] = {"metadata_errors": "replace"} if int(av.__version__.split(".")[0]) < 19 else {}
 
 
 def at_address(spec: str) -> "IpCamera":
@@ -113,8 +110,7 @@ class IpCamera:
         # FFmpeg's errors repeat the address with its password, so none is chained.
         try:
             timeout = OPEN_WITHIN_S, READ_WITHIN_S
-            opened = av.open(url, "r", container_options=_ffmpeg_options(address), timeout=timeout, **LENIENT_TITLES)
-            return cast(InputContainer, opened)
+            return av.open(url, "r", container_options=_ffmpeg_options(address), timeout=timeout)
         except (HTTPUnauthorizedError, HTTPForbiddenError):
             wait_s = LATER_REFUSAL_WAIT_S if connection == self._refused else FIRST_REFUSAL_WAIT_S
             self._refused, self._retry_at_s = connection, time.monotonic() + wait_s
