@@ -45,7 +45,9 @@ class Mounted:
     def open(self) -> None:
         self._source.open()
         if camera_id := self._source.camera_id:  # A camera's id is known only once it is open.
-            before, (rotation, flip) = _remembered(camera_id), self._unsaved
+            former_id = getattr(self._source, "former_camera_id", camera_id)  # only an IP camera has one
+            before = _remembered(camera_id) or _remembered(former_id) or Mounting()
+            rotation, flip = self._unsaved
             self.mounting = Mounting(
                 before.rotation if rotation is None else rotation, before.flip if flip is None else flip
             )
@@ -63,12 +65,12 @@ def _mounting_file(camera_id: str) -> Path:
     return home.config_folder() / "rotations" / hashlib.sha256(camera_id.encode()).hexdigest()[:16]
 
 
-def _remembered(camera_id: str) -> Mounting:
+def _remembered(camera_id: str) -> Mounting | None:
     with suppress(OSError, ValueError):
         rotation, *flags = _mounting_file(camera_id).read_bytes().split()
         if int(rotation) in ROTATIONS:
             return Mounting(int(rotation), b"flip" in flags)
-    return Mounting()
+    return None
 
 
 def _remember(camera_id: str, mounting: Mounting) -> None:
