@@ -1,6 +1,6 @@
 """A video file. It has no depth."""
 
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import cast
 
@@ -13,7 +13,7 @@ from sensors.source import EndOfRecording, SourceError
 
 MAX_FILE_MB = 1_000_000
 MAX_MEGAPIXELS = 36  # 8K
-# A container's length is an estimate, and its sound may outlast its picture.
+# A container's length is an estimate.
 WHOLE_FRACTION = 0.8
 MAX_BAD_FRAMES = 300  # in a row: longer than from one key frame to the next
 
@@ -65,9 +65,29 @@ class VideoSource:
             self._time_s = stamped_s if stamped_s > self._time_s else self._time_s + self._period_s
             return frame_from_opencv(bgr, time_s=self._time_s, aspect=self._aspect)
         played_s, length_s, self._length_s = self._time_s + self._period_s, self._length_s, 0.0
-        if played_s < WHOLE_FRACTION * length_s:
+        if played_s < WHOLE_FRACTION * length_s and not _rest_is_sound(self._path, played_s, length_s):
             raise SourceError(f"{self._path}: the video is cut short or damaged at {played_s:.1f} of {length_s:.1f} s.")
         raise EndOfRecording
 
     def close(self) -> None:
         self._held.close()
+
+
+def _rest_is_sound(path: Path, played_s: float, length_s: float) -> bool:
+    """Whether the picture ends where playing did, and another stream goes on for the file's stated length."""
+    import av  # slow to import, and seldom needed
+
+    picture_s = file_s = 0.0
+    with (
+        suppress(av.FFmpegError, FileError, OSError),
+        opened(path, max_mb=MAX_FILE_MB) as stream,
+        av.open(stream, "r", container_options={"protocol_whitelist": "none"}) as container,
+    ):
+        start_s = (container.start_time or 0) / av.time_base
+        for packet in container.demux():
+            if packet.pts is not None:
+                time_s = float(packet.pts * packet.time_base) - start_s
+                file_s = max(file_s, time_s)
+                if packet.stream and packet.stream.type == "video":
+                    picture_s = max(picture_s, time_s)
+    return played_s >= WHOLE_FRACTION * picture_s and file_s >= WHOLE_FRACTION * length_s

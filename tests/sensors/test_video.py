@@ -1,9 +1,11 @@
 import re
 import struct
 
+import av
 import numpy as np
 import pytest
 
+from core.frame import Frame
 from sensors.catalogue import source_named
 from sensors.playback import Outage, play
 from sensors.source import SourceError
@@ -36,6 +38,21 @@ def test_a_video_that_is_cut_short_plays_and_then_says_so(tmp_path):
     *frames, outage = events_of(path)
     assert 10 < len(frames) < 30
     assert "a.avi: the video is cut short" in outage.message
+
+
+@pytest.mark.parametrize(("suffix", "codec"), [("mkv", "mpeg4"), ("mpg", "mpeg2video"), ("mts", "mpeg2video")])
+def test_sound_may_far_outlast_the_picture(tmp_path, suffix, codec):
+    with av.open(path := tmp_path / f"a.{suffix}", "w") as file:
+        video, audio = file.add_stream(codec, 25, width=64, height=48), file.add_stream("mp2", 48000)
+        for _ in range(50):
+            file.mux(video.encode(av.VideoFrame.from_ndarray(gradient())))
+        silence = av.AudioFrame.from_ndarray(np.zeros((1, 10 * 48000), np.int16), layout="mono")
+        silence.sample_rate, silence.pts = 48000, 0
+        file.mux([*video.encode(), *audio.encode(silence), *audio.encode()])
+    assert [type(event) for event in events_of(path)] == [Frame] * 50
+    if suffix == "mkv":  # the others do not state their length
+        path.write_bytes(path.read_bytes()[: path.stat().st_size // 10])
+        assert "cut short" in events_of(path)[-1].message
 
 
 def test_each_bad_frame_is_reported_and_the_video_plays_on(tmp_path):
