@@ -3,7 +3,9 @@
 import os
 import threading
 import time
+from contextlib import ExitStack
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from core.frame import Frame
@@ -24,20 +26,21 @@ class RealSenseRecording:
         self._path = path
         self._pipeline: Any = None
         self._playback: Any = None
+        self._held = ExitStack()
 
     def open(self) -> None:
         self.close()
         rs = load_sdk()
         pipeline, config = rs.pipeline(new_context()), rs.config()  # In the cameras' context it would pass for one.
         try:
-            config.enable_device_from_file(os.fsencode(self._path), False)
+            config.enable_device_from_file(os.fsencode(self._path_for_sdk()), False)
             profile = config.resolve(pipeline)
             self._check_streams(profile.get_streams())
             playback = profile.get_device().as_playback()
             playback.set_real_time(False)  # Or a slow reader would lose frames.
             playback.pause()  # Or it plays from the first sensor's start, and a busy machine loses the first frames.
             pipeline.start(config)
-        except (RuntimeError, UnicodeDecodeError) as error:
+        except (RuntimeError, UnicodeDecodeError, OSError) as error:
             raise self._damaged(error) from error
         # On a thread, as it can wait up to 10 s for the first frames to be read.
         self._resuming = threading.Thread(target=playback.resume, name="RealSense playback")
@@ -86,6 +89,16 @@ class RealSenseRecording:
         if pipeline is not None:
             stop_in_time(pipeline)  # First, as `resume` may be waiting for frames that nobody will read.
             finish_in_time(self._resuming.join, "a RealSense recording to resume", limit_s=STOP_WITHIN_S)
+        self._held.close()
+
+    def _path_for_sdk(self) -> Path:
+        """A path to the file with its suffix in lower case, since the SDK takes a .DB3 for a .bag."""
+        lowered = self._path.with_suffix(self._path.suffix.lower())
+        if lowered.exists() and lowered.samefile(self._path):  # always so on Windows
+            return lowered
+        link = Path(self._held.enter_context(TemporaryDirectory(prefix="sidelong-")), lowered.name)
+        link.symlink_to(self._path.absolute())
+        return link
 
     def _advanced_clock(self, colour: Any) -> float:
         """Seconds since the first frame. A camera's own time stamps can wrap round or be corrected."""

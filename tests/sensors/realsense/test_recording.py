@@ -1,4 +1,5 @@
 import threading
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -29,6 +30,13 @@ def test_a_db3_replays_in_order_with_its_unit_and_its_clock(recording):
     assert numbers[-11:] == list(range(1, 12))  # The SDK sometimes loses the first pair.
     assert [frame.depth_mm[60, 80] for frame in frames] == pytest.approx([500 + number for number in numbers])
     assert [frame.time_s for frame in frames] == pytest.approx(np.arange(len(frames)) / 30, abs=1e-3)
+
+
+def test_a_name_in_capitals_plays_too(recording, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("DOOR.DB3").write_bytes(recording.read_bytes())
+    assert frames_of("DOOR.DB3")[-1].colour[0, 0, 0] == 11
+    assert [path.name for path in tmp_path.glob("DOOR*")] == ["DOOR.DB3"]
 
 
 def test_a_real_bag_is_aligned_to_its_colour(shared):
