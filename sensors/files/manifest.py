@@ -13,6 +13,7 @@ from core.runtime.inputs import FileError
 from sensors.files.layout import COLOUR_STEM, folders_in, picture_called, pictures_in
 
 MAX_FOLDER_DEPTH = 32  # far deeper than anyone sorts one person's pictures
+EVALUATION_FILE = "evaluation.json"  # marks a folder of `sidelong evaluate`'s results, which is not a person
 
 
 class Row(NamedTuple):
@@ -56,9 +57,10 @@ def people_in_folder(folder: Path) -> list[Listed]:
         files[name_of(picture)].append(picture)
     for person in folders_in(folder):
         try:
-            if not (pictures := list(_pictures_under(person))):
+            if pictures := list(_pictures_under(person)):
+                files[tidy(person.name)] += pictures
+            elif not any(person.rglob(EVALUATION_FILE)):
                 raise FileError(person, "there are no pictures in this folder.")
-            files[tidy(person.name)] += pictures
         except FileError as error:
             refused.append(Listed("", fault=str(error)))
     if not files and not refused:

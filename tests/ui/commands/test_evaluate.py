@@ -1,6 +1,7 @@
 import csv
 import json
 import re
+import shutil
 
 import pytest
 
@@ -147,3 +148,12 @@ def test_p2ca_knows_real_people_in_a_second_sitting(shared, models, tmp_path):
     overall = figures["methods"]["p2ca"]["metrics"]["overall"]
     assert overall["rank1"]["percent"] > 90
     assert overall["false"]["count"] == overall["wrong"]["count"] == 0
+
+
+def test_the_results_of_earlier_runs_are_not_taken_for_people(folder, tmp_path, monkeypatch):
+    for person in "p0", "p1":
+        shutil.copytree(folder / person, tmp_path / "people" / person)
+    monkeypatch.chdir(tmp_path / "people")
+    for options in [], ["--out", "results/second"], ["--out", "p0"], ["--out", "last"]:
+        (figures,) = json_lines("evaluate", ".", "--method", "p2ca", "--no-experiments", *options)
+        assert (figures["people"], figures["faults"]) == (2, [])
