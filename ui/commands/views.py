@@ -37,7 +37,6 @@ PARTS: dict[str, Callable[[View], Array]] = {
     "depth": lambda view: np.round(view.depth_mm).astype(np.uint16),
     "mask": lambda view: view.seen.astype(np.uint8) * 255,
 }
-OTHER_MESH_SUFFIXES = {".gltf", ".obj", ".ply", ".stl", ".fbx"}
 
 
 @click.command(cls=GalleryCommand)
@@ -54,8 +53,8 @@ def views(subject: str, out: Path, preset: str | None, yes: bool) -> None:
     seen. A GLB gets the textured mesh. With --preset paper, the views show only the measured surface.
     """
     suffix = "" if out.is_dir() else out.suffix.casefold()
-    if suffix in {*PICTURE_SUFFIXES, *OTHER_MESH_SUFFIXES} - {".png"}:
-        raise SidelongError(f"{out}: a sheet is saved as PNG and a mesh as GLB. Give such a name, or a folder.")
+    if suffix not in (".png", ".glb") and any(map(str.isalpha, suffix)):  # views-1.2 may name a new folder
+        raise SidelongError(f"{out}: a sheet is saved as PNG and a mesh as GLB. If this is a folder, make it first.")
     if suffix == ".glb" and preset == "paper":
         raise SidelongError("The paper renders views and makes no mesh. Leave out --preset paper.")
     in_folder = [out / f"yaw{yaw_deg:+03d}_{part}.png" for yaw_deg in VIEW_YAWS_DEG for part in PARTS]

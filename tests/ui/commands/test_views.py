@@ -19,7 +19,7 @@ def read(folder, *stems):
 
 
 def test_a_folder_gets_whole_heads_with_masks_of_what_was_seen_and_is_not_replaced_unasked(capture, tmp_path):
-    out = tmp_path / "each"
+    out = tmp_path / "each.2"
     run("views", capture, "--out", out)
     assert len(list(out.iterdir())) == 3 * 37
     front, side, mask, colour = read(out, "yaw+00_depth", "yaw-90_depth", "yaw-90_mask", "yaw-90_color")
@@ -58,6 +58,8 @@ def test_a_persons_sheet_and_mesh_are_audited(capture, tmp_path):
     [
         ("a_color.png", (), "left alone"),
         ("head.obj", (), "a mesh as GLB"),
+        ("sheet.pdf", (), "saved as PNG"),
+        ("head.3ds", (), "a mesh as GLB"),
         ("sheet.jpg", (), "saved as PNG"),
         ("head.glb", ("--preset", "paper"), "makes no mesh"),
     ],
