@@ -1,16 +1,17 @@
 """The simulator as a source of frames."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
 from core.frame import Frame
-from sensors.simulator.person import CAST, SimulatedPerson
+from sensors.simulator.person import CAST
 from sensors.simulator.scene import Actor, SimulatedScene, render
 
 FRAMES_PER_S = 30
+STAY_S, GAP_S = 12.0, 1.0
 
 Script = Callable[[float], SimulatedScene]
 
@@ -18,17 +19,13 @@ Script = Callable[[float], SimulatedScene]
 _STEPS = {"yaw_deg": 5.0, "pitch_deg": 3.0, "roll_deg": 3.0, "distance_mm": 25.0, "x_mm": 25.0, "y_mm": 25.0}
 
 
-def visitors(people: Sequence[SimulatedPerson] = CAST, *, stay_s: float = 12.0, gap_s: float = 1.0) -> Script:
-    """A script in which each person faces the camera, looks to both sides and leaves the room empty for `gap_s`."""
-
-    def scene_at(time_s: float) -> SimulatedScene:
-        visit, elapsed_s = divmod(time_s, stay_s + gap_s)
-        if elapsed_s >= stay_s:
-            return SimulatedScene()
-        phase = 2 * np.pi * max(elapsed_s / stay_s - 0.25, 0) / 0.75
-        return SimulatedScene((Actor(people[int(visit) % len(people)], 80 * np.sin(phase), 4 * np.sin(2 * phase)),))
-
-    return scene_at
+def visitors(time_s: float) -> SimulatedScene:
+    """A script in which each of the cast faces the camera, looks to both sides and leaves the room empty."""
+    visit, elapsed_s = divmod(time_s, STAY_S + GAP_S)
+    if elapsed_s >= STAY_S:
+        return SimulatedScene()
+    phase = 2 * np.pi * max(elapsed_s / STAY_S - 0.25, 0) / 0.75
+    return SimulatedScene((Actor(CAST[int(visit) % len(CAST)], 80 * np.sin(phase), 4 * np.sin(2 * phase)),))
 
 
 class SimulatorSource:
@@ -37,8 +34,8 @@ class SimulatorSource:
     label = "Simulated camera"
     is_recording, has_depth, camera_id = False, True, None
 
-    def __init__(self, scene: SimulatedScene | Script | None = None) -> None:
-        self._wanted = scene or visitors()
+    def __init__(self, scene: SimulatedScene | Script = visitors) -> None:
+        self._wanted = scene
         self.open()
 
     def show(self, scene: SimulatedScene | Script) -> None:

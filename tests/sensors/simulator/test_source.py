@@ -36,8 +36,7 @@ def test_someone_who_stays_turns_gradually_and_a_newcomer_is_there_at_once():
 
 
 def test_visitors_take_turns_looking_to_both_sides():
-    script = visitors(CAST[:2], stay_s=4, gap_s=1)
-    present = [[actor.person for actor in script(time_s).subjects] for time_s in (0, 4.5, 5, 10)]
+    present = [[actor.person for actor in visitors(time_s).subjects] for time_s in (0, 12.5, 13, 78)]
     assert present == [[CAST[0]], [], [CAST[1]], [CAST[0]]]
-    yaws_deg = [script(time_s).subjects[0].yaw_deg for time_s in np.arange(0, 4, 0.05)]
+    yaws_deg = [visitors(time_s).subjects[0].yaw_deg for time_s in np.arange(0, 12, 0.05)]
     assert (yaws_deg[0], min(yaws_deg), max(yaws_deg)) == pytest.approx((0, -80, 80), abs=1)
