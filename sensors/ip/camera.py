@@ -36,9 +36,7 @@ FIRST_REFUSAL_WAIT_S, LATER_REFUSAL_WAIT_S = 60.0, 1900.0
 
 def at_address(spec: str) -> "IpCamera":
     address = Address(spec)
-    camera = IpCamera(str(address), lambda: Connection(address.text))
-    camera.camera_id = address.camera_id
-    return camera
+    return IpCamera(str(address), lambda: Connection(address.text))
 
 
 def saved_in(spec: str, gallery: Callable[[], Gallery]) -> "IpCamera":
@@ -110,8 +108,7 @@ class IpCamera:
         url = address.url(connection.password, tunnel_port=port)
         # FFmpeg's errors repeat the address with its password, so none is chained.
         try:
-            timeout = OPEN_WITHIN_S, READ_WITHIN_S
-            return av.open(url, "r", container_options=_ffmpeg_options(address), timeout=timeout)
+            return av.open(url, "r", container_options=_ffmpeg_options(address), timeout=(OPEN_WITHIN_S, READ_WITHIN_S))
         except (HTTPUnauthorizedError, HTTPForbiddenError):
             wait_s = LATER_REFUSAL_WAIT_S if connection == self._refused else FIRST_REFUSAL_WAIT_S
             self._refused, self._retry_at_s = connection, time.monotonic() + wait_s

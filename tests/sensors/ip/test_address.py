@@ -25,8 +25,8 @@ FORMS = [
 @given(st.text("/?#@:%& \n\0é1", max_size=3), st.sampled_from(["zq", "77"]))
 def test_no_part_of_a_password_is_shown_however_it_is_written(form, middle, end):
     try:
-        source = source_named(form.format(f"{end}{middle}{end}"))
-        shown = source.label + source.camera_id.split()[0]
+        text = form.format(f"{end}{middle}{end}")
+        shown = source_named(text).label + Address(text).camera_id.split()[0]
     except SourceError as error:
         shown = str(error)
     assert end not in shown
