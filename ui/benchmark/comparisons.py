@@ -20,14 +20,7 @@ from core.recognition.recogniser import Recogniser
 from sensors.files import read_frame
 from sensors.playback import frames_of
 from sensors.source import Source
-from ui.benchmark.live import (
-    WARM_UP_FRAMES,
-    Figures,
-    Laps,
-    enrolment_ms,
-    idle_core_share,
-    warmed_up,
-)
+from ui.benchmark.live import WARM_UP_FRAMES, Figures, Laps, enrolment_ms, idle_core_share, warmed_up
 from ui.benchmark.peer import Peer, bgr
 from ui.benchmark.population import capture_of, enrol, fill_gallery
 from ui.benchmark.processes import cold_start, peak_mb
@@ -52,11 +45,13 @@ class Rig:
     visits: int
 
     def stream(self, label: str) -> Iterator[Shot]:
+        """The simulated visits, with a progress bar."""
         shots = stream(self.visits)
         return (next(shots) for _ in self.progress(range(stream_length(self.visits)), label=label))
 
     @contextmanager
     def recogniser(self, people: int) -> Iterator[Recogniser]:
+        """A started recogniser on a temporary gallery of this many people."""
         with temporary_gallery() as gallery:
             fill_gallery(gallery, people)
             with closing(Recogniser(gallery)) as recogniser:

@@ -14,7 +14,7 @@ from core.inspection.explanation import Subject, reasons_for
 from core.models.files import model_paths
 from core.recognition.recogniser import Recogniser
 from ui.benchmark.inputs import Inputs
-from ui.benchmark.live import Figures, enrolment_ms
+from ui.benchmark.live import Figures, Laps, enrolment_ms
 from ui.benchmark.processes import Cost, command_cost
 from ui.benchmark.simulation import CAST_SIZE
 
@@ -47,9 +47,9 @@ def _click(inputs: Inputs) -> Cost:
 def _inspector(inputs: Inputs) -> Cost:
     captures = inputs.captures()
     for subject in Subject(captures[:1]), Subject(captures):  # the first loads the compiled loops
-        started_s, used_s = time.perf_counter(), time.process_time()
-        _ = subject.head, subject.texture, reasons_for(captures[0], {"": subject}, "")
-    return Cost(time.perf_counter() - started_s, time.process_time() - used_s)
+        with (laps := Laps()):
+            _ = subject.head, subject.texture, reasons_for(captures[0], {"": subject}, "")
+    return Cost(laps.mean_ms / 1000, laps.mean_cpu_ms / 1000)
 
 
 def _peer_start(inputs: Inputs) -> Cost:

@@ -49,7 +49,7 @@ class Inputs:
 
     def out(self) -> Path:
         """A fresh path for a command's output."""
-        return Path(mkdtemp(dir=self._folder)) / "out"
+        return self._new_folder() / "out"
 
     def portraits(self, height: str = "480") -> Path:
         """A folder with a JPEG of each of `size` people. A `height` of 3000 makes 12 megapixels."""
@@ -149,7 +149,7 @@ class Inputs:
         return self.gallery
 
     def _new_folder(self) -> Path:
-        return self.out().parent
+        return Path(mkdtemp(dir=self._folder))
 
     def _visit(self, faces: int) -> Iterator[Frame]:
         return (shot.frame for shot in (stream(1) if faces == 1 else visit_of(group(range(faces)))))

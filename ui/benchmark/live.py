@@ -83,7 +83,6 @@ class LiveRun:
     def figures(self) -> Figures:
         """The run's figures. `frames_to_name` is that of the slowest visit, or None if anyone was never named."""
         spent_ms = self._laps.each_ms
-        waits = [visit.frames_to_name for visit in self._visits if visit.frames_to_name]
         until_named = [visit.spent_ms[: visit.frames_to_name] for visit in self._visits if visit.frames_to_name]
         # A frame that is dealt with early is followed by a wait for the next.
         waits_ms = [np.maximum(times[:-1], 1000 / FRAMES_PER_S).sum() + times[-1] for times in until_named]
@@ -96,7 +95,7 @@ class LiveRun:
             "median_frame_ms": float(np.median(spent_ms)),
             "p99_frame_ms": float(np.percentile(spent_ms, 99)),
             "stage_ms": {stage: 1000 * total_s / len(spent_ms) for stage, total_s in stages_s.items()},
-            "frames_to_name": max(waits) if len(waits) == len(self._visits) else None,
+            "frames_to_name": max(map(len, until_named)) if len(until_named) == len(self._visits) else None,
             "first_verdict_ms": float(np.median(waits_ms)) if waits_ms else None,
             "named_share": self._named / len(spent_ms),
             "wrong_frames": self._wrong,

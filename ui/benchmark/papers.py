@@ -64,7 +64,8 @@ def _searches(templates: Mapping[str, Template], probes: Sequence[tuple[str, Fac
     searches = {}
     for preset in PRESETS:
         fast = Variant.named("cov+lbp", preset).scorer()
-        searches[preset] = _, literal = fast, LiteralSearch(templates, parameters_for("cov+lbp", preset))
+        literal = LiteralSearch(templates, parameters_for("cov+lbp", preset))
+        searches[preset] = fast, literal
         fast.update(templates)
         _trial(fast, literal, *probes[0])  # everyone's views are described only once
     trials = [
@@ -77,6 +78,7 @@ def _searches(templates: Mapping[str, Template], probes: Sequence[tuple[str, Fac
 
 
 def _trial(fast: Scorer, literal: LiteralSearch, name: str, face: Face) -> tuple[float, ...]:
+    """Each search's milliseconds, whether they rank the same person first, and whether that is the right one."""
     with (laps := Laps()):
         first = fast.rank(face, limit=1, threshold=THRESHOLD)[0].person_id
     with laps:
