@@ -23,7 +23,7 @@ class Mounting(NamedTuple):
     flip: bool = False
 
     def turned(self, degrees_clockwise: int) -> "Mounting":
-        """The mounting whose frames are turned that much further."""
+        """A copy that turns the frames this much further clockwise, as they appear after any flip."""
         return self._replace(rotation=(self.rotation + (-1 if self.flip else 1) * degrees_clockwise) % 360)
 
     def apply(self, frame: Frame) -> Frame:
@@ -114,7 +114,7 @@ class SidewaysCheck:
         self._due_s = -math.inf
 
     def turn_needed(self, frame: Frame) -> int:
-        """Degrees clockwise, once two frames in a row agree. It stands until an upright face is seen."""
+        """Degrees clockwise to turn by: 0 until two checks in a row agree, and again after an upright face."""
         if frame.time_s >= self._due_s:
             found = self._upright_turn(frame)
             if found and found != self._suspected:

@@ -1,1 +1,1 @@
-"""The networks' files: which there are, where they lie, and how they arrive."""
+"""Lists, checks, downloads and runs the neural networks' ONNX files."""

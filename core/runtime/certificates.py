@@ -1,4 +1,4 @@
-"""Whom to trust over TLS: the system's certificate authorities, or one that the user names."""
+"""TLS contexts that trust the system's certificate authorities, or one that the user names."""
 
 import base64
 import os

@@ -43,7 +43,7 @@ def state_folder() -> Path:
 
 
 def cache_folder() -> Path:
-    """What only makes a start quicker, such as compiled networks."""
+    """Files that speed up a start and are safe to delete, such as compiled networks."""
     return _folder("cache", PLATFORM.user_cache_path)
 
 

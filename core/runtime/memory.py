@@ -23,6 +23,6 @@ def collector_paused() -> Iterator[None]:
 
 
 def share_one_heap() -> None:
-    """Lets threads reuse the memory that others have freed, which glibc otherwise keeps apart. Call it before any."""
+    """Limits glibc to one malloc arena, so that threads reuse each other's freed memory. Call it before any starts."""
     if platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)

@@ -1,4 +1,4 @@
-"""Uses every core for a list of jobs whose time goes into libraries that let go of the interpreter's lock."""
+"""Runs a list of jobs on a thread pool. It helps only if they spend their time in libraries that release the GIL."""
 
 import os
 from collections import deque

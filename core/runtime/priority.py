@@ -1,4 +1,4 @@
-"""Which threads come first when there are more of them than cores."""
+"""Scheduling of background threads, so that they do not delay the window's."""
 
 import os
 import sys
@@ -6,9 +6,9 @@ from contextlib import suppress
 
 
 def give_way() -> None:
-    """Keeps this thread from pre-empting the window's on waking. Only Linux has a policy for each thread.
+    """Marks the calling thread as a batch job, so that it does not pre-empt the window's on waking. Linux only.
 
-    It is not made nicer: it would then starve beside any busy program, often while it holds the interpreter's lock.
+    Its nice value is left alone: it would otherwise starve beside any busy program, often while it holds the GIL.
     """
     if sys.platform == "linux":
         with suppress(OSError):  # a sandbox may forbid it

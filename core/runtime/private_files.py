@@ -33,7 +33,7 @@ def make_private_folder(folder: Path) -> Path:
 
 @contextmanager
 def private_file(path: Path) -> Iterator[IO[bytes]]:
-    """A file that takes the place of `path` only once all of it is on the disk."""
+    """Opens a temporary file for writing, which atomically replaces `path` once it is flushed to the disk."""
     with file_errors("write", path):
         if path.exists() and not path.is_file():
             raise StorageError(f"Cannot write {path}: it is not an ordinary file.")

@@ -1,4 +1,4 @@
-"""A terminal's or a pipe's input and output, with users' text kept as text."""
+"""Output to a terminal or a pipe, with control characters escaped, and progress bars."""
 
 import errno
 import glob
@@ -20,7 +20,7 @@ _REORDERING_CLASSES = {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "
 
 
 def with_wildcards_expanded(arguments: Iterable[str]) -> list[str]:
-    """Expands * and ?, which no file's name on Windows can hold, and the ~ of a path. Its shells do not."""
+    """Expands *, ? and a leading ~ in arguments, which Windows' shells do not. No file name there can hold * or ?."""
     expanded: list[str] = []
     for typed in arguments:
         word = os.path.expanduser(typed) if typed.startswith(("~/", "~\\")) else typed  # noqa: PTH111 - text stays text
@@ -30,7 +30,7 @@ def with_wildcards_expanded(arguments: Iterable[str]) -> list[str]:
 
 
 def has_keyboard() -> bool:
-    """Whether standard input is a terminal. Windows says so of NUL too."""
+    """Whether standard input is a terminal. On Windows, `isatty` is true of NUL too, so the console is asked."""
     if sys.platform == "win32":
         from core.runtime import windows
 
@@ -103,7 +103,7 @@ def logged_progress(items: Iterable[Item], *, label: str) -> Iterator[Item]:
 
 @contextmanager
 def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
-    """Gives a function that takes how much is done, and of how much. No bar shows until it is called."""
+    """Yields a callback, `show(done, total)`. No bar appears until it is called."""
     bar = click.progressbar(length=100, label=label, file=sys.stderr, hidden=not sys.stderr.isatty())
     with ExitStack() as stack:
 
