@@ -27,6 +27,8 @@ from ui.widgets.video import VideoView
 
 MIRROR_WIDTH, MIRROR_HEIGHT = 0.5, 0.37  # as shares of a wide screen and of a tall one
 TEXT_WIDTH, TEXT_HEIGHT = 1 / 32, 1 / 38  # the largest font, as shares of the panel's width and the screen's height
+MIN_TEXT_PX = 10  # a choice: the smallest font that is still legible
+MIN_PANEL_PX = round(MIN_TEXT_PX / TEXT_WIDTH)  # the width that the buttons need in that font
 WAYS_OUT = "Esc", "Ctrl+Q", "Ctrl+W", "Alt+F4"
 KEEP_IN_FRONT_MS = 500
 LANGUAGE_KEPT_MS = 60_000
@@ -188,9 +190,15 @@ class KioskScreen(QMainWindow):
         self.number_pad.suggest(text)
 
     @property
+    def _panel_px(self) -> int:
+        """The panel's width while the mirror shows. On a small screen, the mirror gives way to the buttons."""
+        if self.width() <= self.height():
+            return self.width()
+        return max(round((1 - MIRROR_WIDTH) * self.width()), MIN_PANEL_PX)
+
+    @property
     def _text_px(self) -> int:
-        panel_px = self.width() * (1 - MIRROR_WIDTH if self.width() > self.height() else 1)
-        return max(round(min(TEXT_WIDTH * panel_px, TEXT_HEIGHT * self.height())), 10)
+        return max(round(min(TEXT_WIDTH * self._panel_px, TEXT_HEIGHT * self.height())), MIN_TEXT_PX)
 
     def _restyle(self) -> None:
         text_px = self._text_px
@@ -215,7 +223,7 @@ class KioskScreen(QMainWindow):
         self.mirror.setHidden(self.mirror.video.frame is None or self.pad is not None)
         words, banner_px = self.rect(), 4 * self._text_px
         if not self.mirror.isHidden() and self.width() > self.height():
-            words.setLeft(round(MIRROR_WIDTH * self.width()))
+            words.setLeft(max(self.width() - self._panel_px, 0))
             self.mirror.setGeometry(0, 0, words.left(), self.height())
         self.banner.setGeometry(words.left(), 0, words.width(), banner_px)
         words.setTop(banner_px)

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QLineEdit, QPushButton, QSizePolicy, QWidget
+from PySide6.QtWidgets import QLayout, QLineEdit, QPushButton, QSizePolicy, QWidget
 
 from core.gallery.pin import PIN_LENGTHS
 from ui.kiosk.appearance.language import QT_TR_NOOP, tr
-from ui.widgets.layout import as_widget, button, column, row
+from ui.widgets.layout import GAP_PX, as_widget, button, column, row
 from ui.widgets.text import CENTRE, PlainLabel
 from ui.widgets.timers import delayed
 
@@ -138,6 +138,8 @@ class Pad(QWidget):
         width = int(min(ASPECTS.get(layout, ASPECTS[DIGIT_KEYS]) * height, WIDEST * self.width()))
         self.answer.setFixedHeight(height // 8)
         self._column.setSpacing(height // 60)
+        for keys in self._keyboards[layout].findChildren(QLayout):
+            keys.setSpacing(min(width // 60, GAP_PX))  # a narrow screen needs the room for the keys
         self._body.setGeometry((self.width() - width) // 2, (self.height() - height) // 2, width, height)
 
     def _press(self, text: str) -> None:

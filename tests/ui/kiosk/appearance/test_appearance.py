@@ -69,7 +69,7 @@ def test_no_stage_or_advice_is_left_in_english_and_a_name_is_never_translated(sc
     )
 
 
-@pytest.mark.parametrize("size", [(1024, 768), (1920, 1080), (600, 1024)])
+@pytest.mark.parametrize("size", [(1024, 768), (1920, 1080), (600, 1024), (480, 320), (320, 480)])
 def test_in_every_language_each_control_has_a_name_and_room_for_its_words(screen, size):
     screen.resize(*size)
     for language in KIOSK_LANGUAGES:
