@@ -295,5 +295,9 @@
         <source>Camera picture</source>
         <translation>Kamerabild</translation>
     </message>
+    <message>
+        <source>Your badge was not read. Please try again.</source>
+        <translation>Ihre Karte wurde nicht gelesen. Bitte noch einmal.</translation>
+    </message>
 </context>
 </TS>

@@ -295,5 +295,9 @@
         <source>Camera picture</source>
         <translation>Imagen de la cámara</translation>
     </message>
+    <message>
+        <source>Your badge was not read. Please try again.</source>
+        <translation>No se ha leído su tarjeta. Inténtelo de nuevo.</translation>
+    </message>
 </context>
 </TS>

@@ -295,5 +295,9 @@
         <source>Camera picture</source>
         <translation>Image de la caméra</translation>
     </message>
+    <message>
+        <source>Your badge was not read. Please try again.</source>
+        <translation>Votre badge n’a pas été lu. Veuillez réessayer.</translation>
+    </message>
 </context>
 </TS>

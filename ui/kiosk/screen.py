@@ -82,6 +82,7 @@ class KioskScreen(QMainWindow):
         self.create()
         self.reader = BadgeReader(self.windowHandle(), self)
         self.reader.unfinished.connect(self._confirm_scan)
+        self.reader.misread.connect(self._ask_to_scan_again)
         self.number_pad.confirmed.connect(self.reader.scanned)
         self.show_board()
 
@@ -188,6 +189,10 @@ class KioskScreen(QMainWindow):
     def _confirm_scan(self, text: str) -> None:
         self.show_pad(self.number_pad)
         self.number_pad.suggest(text)
+
+    def _ask_to_scan_again(self) -> None:
+        self.show_pad(self.number_pad)
+        self.number_pad.ask(tr("Your badge was not read. Please try again."), "warning")
 
     @property
     def _panel_px(self) -> int:

@@ -30,6 +30,7 @@ class BadgeReader(QObject):
 
     scanned = Signal(str)
     unfinished = Signal(str)  # a scan at the kiosk's window with no Enter or Tab, so perhaps only part of one
+    misread = Signal()  # a scan that may have lost its first key, and so is not used
 
     def __init__(self, kiosk_window: QWindow, parent: QObject) -> None:
         super().__init__(parent)
@@ -37,7 +38,7 @@ class BadgeReader(QObject):
         self._kiosk_window = kiosk_window
         self._held: list[tuple[QObject, QKeyEvent]] = []
         self._burst: list[QKeyEvent] = []  # the characters' keys since the last pause
-        self._digit_ms = -math.inf  # when a digit came before them
+        self._stray_ms = -math.inf  # when a key came before them that may have begun the same scan
         self._pressed_ms = 0
         self._has_ended = self._is_passing_on = False
         self._timer = QTimer(self, singleShot=True)
@@ -75,8 +76,10 @@ class BadgeReader(QObject):
             return
         is_at_kiosk = window is self._kiosk_window
         if key.isAutoRepeat() or self._has_ended or gap_ms > self._patience_ms(is_at_kiosk):
-            ends_in_digit = bool(self._burst) and self._burst[-1].text().isdecimal()
-            self._digit_ms = self._burst[-1].timestamp() if ends_in_digit else -math.inf
+            last = self._burst[-1].text() if self._burst else ""
+            # At the desk only a digit counts, or no badge could be read while the operator types a name.
+            is_stray = last.isdecimal() or (is_at_kiosk and last.isalpha())
+            self._stray_ms = self._burst[-1].timestamp() if is_stray else -math.inf
             self._release_keys()
             self._burst, self._has_ended = [], False
         self._held.append((window, key.clone()))
@@ -86,9 +89,10 @@ class BadgeReader(QObject):
         is_long_number = number.isdecimal() and len(self._burst) >= MIN_KEYS
         if key.key() in ENDINGS and number and (is_at_kiosk or is_long_number or self.is_ref(number)):
             self._held, self._has_ended = [], True
-            # That digit was typed, or began this scan. Either reading could be someone else's, so they scan again.
-            if abs(self._burst[0].timestamp() - self._digit_ms) > UNFINISHED_MS:
+            if abs(self._burst[0].timestamp() - self._stray_ms) > UNFINISHED_MS:
                 self.scanned.emit(number)
+            else:  # That key was typed, or began this scan. Either reading could be someone else's number.
+                self.misread.emit()
         elif key.key() in ENDINGS:  # now, since a Tab may lead to a password field
             self._release_keys()
             self._burst = []

@@ -52,6 +52,15 @@ def test_a_scan_that_stalls_is_read_whole_or_not_at_all(screen, stall):
     assert screen.heard == [("badge", "551040")] * bool(stall)
 
 
+@pytest.mark.parametrize("badge", ["51040", "A1040"])
+def test_a_scan_that_stalls_after_its_first_key_is_asked_for_again(screen, badge):
+    press(screen, f"{badge}\r", [128, 8, 8, 8, 8])
+    assert (screen.pad, screen.number_pad.field.text(), screen.heard) == (screen.number_pad, "", [])
+    assert screen.number_pad.answer.text() == "Your badge was not read. Please try again."
+    scan(screen, f"{badge}\r")
+    assert screen.heard == [("badge", badge)]
+
+
 def test_a_pin_that_is_typed_in_quick_groups_is_no_scan(screen):
     screen.show_pad(screen.pin_pad)
     press(screen, "135790\r", [45, 45, 200, 45, 45, 250])
