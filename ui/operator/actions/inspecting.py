@@ -110,7 +110,7 @@ class Inspecting(Action):
             self._open_inspector(person).dialog.stage.turn_to(tile.yaw_deg, 0)
 
     def _inspect_verdict(self) -> None:
-        probe = probe_in(self.desk.feed.scene, "Frozen")
+        probe = probe_in(self.desk.feed.scene, "Frozen", self.desk.recogniser.status)
         if probe and probe.verdict.candidates and (leader := self.gallery.person(probe.verdict.candidates[0].id)):
             self._open_inspector(leader).hold(probe)
 

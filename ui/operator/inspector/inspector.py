@@ -133,17 +133,16 @@ class Inspector(QObject):
 
     def _open(self, path: Path) -> None:
         def identify(_job: Job) -> Probe:
-            frame = read_frame(path)
-            return Probe(frame, *self._lineup.identify(frame), path.name)
+            frame, lineup = read_frame(path), self._lineup
+            return Probe(frame, *lineup.identify(frame), path.name, method=lineup.method, threshold=lineup.threshold)
 
         self._run("file", identify, self.hold)
 
     def _show_probe(self, probe: Probe | None) -> None:
         self.probe, dialog = probe, self.dialog
-        self._judged_by = self._lineup.method  # the window's method may change while the probe is held
         verdict = probe.verdict if probe else Verdict(Outcome.NO_FACE)
         dialog.probe_caption.setText(f"{probe.source if probe else 'Live'}: {headline_of(verdict).text}")
-        dialog.ranking.show_ranking(verdict, self._lineup.threshold)
+        dialog.ranking.show_ranking(verdict, (probe or self._lineup).threshold)
         dialog.freeze.setEnabled(probe is not None)
         if probe is None:
             dialog.stage.show_probe(None)
@@ -160,13 +159,15 @@ class Inspector(QObject):
         if self.probe and self.probe.face and self.dialog.follow.isChecked():
             self.dialog.stage.turn_like(self.probe.face)
 
-    def _sentence(self, probe: Probe, verdict: Verdict) -> str:
+    def _sentence(self, probe: Probe, verdict: Verdict, threshold: float) -> str:
         truth = truth_about(probe, verdict, is_enrolled=bool(probe.true_id and self._lineup.member(probe.true_id)))
-        return f"{reason_for(verdict, self._lineup.threshold)} {truth}".strip()
+        return f"{reason_for(verdict, threshold)} {truth}".strip()
 
     def _diagnose(self) -> None:
-        probe, method = self.probe, METHOD_NAMES[self._judged_by]
-        text = f"{method}. {self._sentence(probe, probe.verdict)} {self._handicaps}" if probe else ""
+        text = ""
+        if probe := self.probe:
+            sentence = self._sentence(probe, probe.verdict, probe.threshold)
+            text = f"{METHOD_NAMES[probe.method]}. {sentence} {self._handicaps}"
         self.dialog.diagnosis.setText(text.strip())
 
     def _drop_reasons(self) -> None:
@@ -205,8 +206,10 @@ class Inspector(QObject):
         self._run("reasons", find, found)
 
     def _compare_methods(self, probe: Probe, face: Face) -> None:
+        threshold = self._lineup.threshold  # these verdicts are new, so the probe's own does not apply
+
         def compared(verdicts: dict[str, Verdict]) -> None:
-            columns = {method: (verdict, self._sentence(probe, verdict)) for method, verdict in verdicts.items()}
+            columns = {method: (each, self._sentence(probe, each, threshold)) for method, each in verdicts.items()}
             self.dialog.methods.show_verdicts(columns, self.member.id)
             if not self.dialog.news.property("tone"):
                 self.dialog.news.say(HELP)

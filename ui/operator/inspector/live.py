@@ -3,6 +3,7 @@
 from PySide6.QtCore import QEvent, QObject
 
 from core.inspection.lineup import GalleryLineup, Member, Probe
+from core.recognition.recogniser import Status
 from core.recognition.tracks import Scene
 from ui.operator.desk import Desk
 from ui.operator.inspector.inspector import Inspector
@@ -10,9 +11,11 @@ from ui.operator.inspector.inspector import Inspector
 LIVE_GAP_MS = 100
 
 
-def probe_in(scene: Scene | None, source: str) -> Probe | None:
+def probe_in(scene: Scene | None, source: str, status: Status) -> Probe | None:
     """The scene's subject as a probe, or None if there is none."""
-    return Probe(scene.frame, scene.subject.face, scene.subject.verdict, source) if scene and scene.subject else None
+    if scene is None or (track := scene.subject) is None:
+        return None
+    return Probe(scene.frame, track.face, track.verdict, source, method=status.method, threshold=status.threshold)
 
 
 class LiveInspector(Inspector):
@@ -54,7 +57,7 @@ class LiveInspector(Inspector):
     def _take_live_face(self) -> None:
         if not self.dialog.freeze.isChecked() and self._desk.feed.scene is not self._scene:
             self._scene = self._desk.feed.scene
-            self._show_probe(probe_in(self._scene, "Live"))
+            self._show_probe(probe_in(self._scene, "Live", self._desk.recogniser.status))
 
     def _freeze(self, frozen: bool) -> None:
         self._drop("file")

@@ -187,14 +187,15 @@ def test_an_erasure_while_the_window_is_locked_also_stops_the_inspectors_work(de
     assert len(finished) == 1
 
 
-def test_a_held_verdict_stays_with_the_method_that_gave_it(desk, ada, camera):
+def test_a_held_verdict_stays_with_the_method_and_the_threshold_that_gave_it(desk, ada, camera):
     camera.frame = frame_of(CAST[4])
     until(lambda: desk.window.matches.verdict.text() == "Unknown")
     click(desk.window.matches.why)
     dialog = desk.window.findChild(InspectorDialog)
     method = until(dialog.diagnosis.text).partition(".")[0]
-    desk.gallery.change_settings(method="p2ca")
+    desk.gallery.change_settings(method="p2ca", false_match_rate=1e-5)
     until(lambda: desk.recogniser.status.method == "p2ca")
     desk.gallery.rename(ada, "Ada King")  # which has the sentence written again
     until(lambda: dialog.name.text() == "Ada King")
     assert dialog.diagnosis.text().partition(".")[0] == method
+    assert "and 3.0 is needed" in dialog.diagnosis.text()
