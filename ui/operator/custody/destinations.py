@@ -17,8 +17,9 @@ from ui.widgets.text import TOP, PlainLabel
 from ui.widgets.timers import every
 
 ABOUT = (
-    "Every kiosk of this gallery sends its events here, with names but never a picture. “admit” arrives at once or "
-    "not at all; visits are sent until they arrive."
+    "Every kiosk of this gallery sends its events here, with names but never a picture. “admit” is sent at once or "
+    "not at all, but a stalled receiver may read it late, so a door must check its “expires”. Visits are sent until "
+    "they arrive."
 )
 TURNING_OFF = (
     "Its address and secrets are forgotten. Visits that are waiting are never sent, and stay in the visit log."

@@ -35,7 +35,8 @@ def test_events_arrive_in_order_with_their_fields(gallery, ada, receiver):
     assert match.items() >= (who | {"event": "match", "live": True}).items()
     assert visit.items() >= (who | {"event_id": "v1", "direction": "in"}).items()
     assert match["event_id"] != cleared["event_id"]
-    assert datetime.fromisoformat(match["expires"]) > datetime.fromisoformat(match["time"])
+    lifetime = datetime.fromisoformat(match["expires"]) - datetime.fromisoformat(match["time"])
+    assert lifetime.total_seconds() == pytest.approx(30, abs=5)  # FRESH_S, as these tests set it
     assert state_of(gallery, receiver.name).word == "working"
 
 
