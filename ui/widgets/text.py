@@ -5,7 +5,7 @@ import re
 
 from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QLabel, QWidget
+from PySide6.QtWidgets import QLabel
 
 TOP, CENTRE = Qt.AlignmentFlag.AlignTop, Qt.AlignmentFlag.AlignCenter
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
@@ -16,14 +16,6 @@ MAY_BREAK = "\N{ZERO WIDTH SPACE}"
 def plain_tooltip(text: str) -> str:
     """Escape text for a tooltip, which has no plain-text mode."""
     return f'<p style="white-space: pre-wrap">{html.escape(text)}</p>' if text else ""
-
-
-def restyle(widget: QWidget, name: str, value: str) -> None:
-    """Set a property that the stylesheet selects on."""
-    if widget.property(name) != value:
-        widget.setProperty(name, value)
-        widget.style().polish(widget)
-        widget.update()
 
 
 class PlainLabel(QLabel):
@@ -41,7 +33,10 @@ class PlainLabel(QLabel):
     def say(self, text: str, tone: str = "") -> None:
         """Set the text and its colour. `tone` is good, warning, bad or muted."""
         self.setText(text)
-        restyle(self, "tone", tone)
+        if self.property("tone") != tone:
+            self.setProperty("tone", tone)
+            self.style().polish(self)  # the stylesheet selects on the property, and does not notice a change
+            self.update()
 
 
 class ElidedLabel(PlainLabel):

@@ -83,14 +83,13 @@ class Inspecting(Action):
         return self._panel.underMouse() and time.monotonic() - self._moved_s < POINTER_REST_S
 
     def _render(self, person: Person, preset: str, job: Job) -> tuple[list[Tile], list[CaptureCard]]:
-        gallery = self.gallery
-        captures = gallery.captures(person)
+        captures = self.gallery.captures(person)
         job.report()
         tiles = [Tile(view) for view in views_of(list(captures.values()), preset, CANVAS)]
         cards = [
             CaptureCard(capture_id, to_image(thumbnail), face.pose.yaw_deg, face.fitted_to_depth)
             for capture_id, face in captures.items()
-            if (thumbnail := gallery.thumbnail(person, capture_id)) is not None
+            if (thumbnail := self.gallery.thumbnail(person, capture_id)) is not None
         ]
         return tiles, cards
 
