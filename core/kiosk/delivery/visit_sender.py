@@ -105,13 +105,14 @@ class VisitSender(threading.Thread):
         except DamagedError as error:
             self._route.lose(1, str(error))
             return
-        if event is not None and event.get("id"):
+        if event is None:
+            return
+        if event.get("id"):
             self._gallery.refresh()
             if (person := self._gallery.person(event["id"])) is None:
                 raise RejectedError("Its person's record cannot be read.")
             event |= {"name": person.name, "ref": person.ref}
-        if event is not None:
-            self._route.send(Message(event))
+        self._route.send(Message(event))
 
 
 def _visit_of(event_id: str) -> str:

@@ -4,12 +4,13 @@ import math
 from collections.abc import Callable
 from itertools import pairwise
 
-from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt, QTimer, Signal
+from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QWindow
 from PySide6.QtWidgets import QLineEdit
 from shiboken6 import isValid
 
 from ui.kiosk.input.us_layout import us_character
+from ui.widgets.timers import delayed
 
 # A typist may roll two keys this quickly but not four, and a delay of this length goes unnoticed.
 MAX_GAP_MS = 50
@@ -41,8 +42,7 @@ class BadgeReader(QObject):
         self._stray_ms = -math.inf  # when a key came before them that may have begun the same scan
         self._pressed_ms = 0
         self._has_ended = self._is_passing_on = False
-        self._timer = QTimer(self, singleShot=True)
-        self._timer.timeout.connect(self._release_keys)
+        self._timer = delayed(self, MAX_GAP_MS, self._release_keys)
         application = QGuiApplication.instance()
         assert isinstance(application, QGuiApplication)
         application.focusWindowChanged.connect(self._listen_to)

@@ -65,12 +65,11 @@ class Inspecting(Action):
 
     def _follow(self, scene: Scene | None) -> None:
         track = scene.subject if scene and self.window.isVisible() else None
-        verdict = track.verdict if track else None
+        named = track.verdict.person if track else None
         selected_id = self._panel.person.id if self._panel.person else None
         free = self._panel.follow.isChecked() and not (selected_id and self._is_pointer_on_its_way())
-        if verdict and verdict.person and verdict.person.id != selected_id and free:
-            self.select(selected_id := verdict.person.id)
-        named = verdict.person if verdict else None
+        if named and named.id != selected_id and free:
+            self.select(selected_id := named.id)
         self._panel.views.show_pose(
             track.face.pose.yaw_deg if track else None,
             named.view_yaw_deg if named and named.id == selected_id else None,
