@@ -142,7 +142,7 @@ class Attendant:
             self._run_and_reply(self._register.call_for_help)
 
     def choose(self, direction: Direction) -> None:
-        """The visitor says which way they are going."""
+        """Handles a press of the arriving or the leaving button."""
         if direction not in self.choices or time.monotonic() < self._offered_s + REACTION_S:
             return
         work = partial(self._register.choose, self.reply or self.receipt, direction)

@@ -1,4 +1,4 @@
-"""Who stands at the kiosk, however often their face is lost and found."""
+"""Keeps track of who is at the kiosk, even when the tracker loses their face and finds it again."""
 
 from collections.abc import Collection, Sequence
 
@@ -6,7 +6,7 @@ STEPPING_UP_S = 1.5  # the least that one visitor takes to replace another; one 
 
 
 class Presence:
-    """Which enrolled people are on a visit. It ends once they have been out of view for the gap."""
+    """The enrolled people whose visit is still going on. It ends once they have been out of view for `gap_s`."""
 
     def __init__(self) -> None:
         self._seen_s: dict[str, float] = {}
@@ -32,7 +32,7 @@ class Presence:
 
 
 class Reader:
-    """The visitor for whom a reply is on the screen."""
+    """Follows the visitor who is reading a reply, so that it can be cleared before the next one steps up."""
 
     def __init__(self) -> None:
         self._track_id: int | None = None

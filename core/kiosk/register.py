@@ -130,7 +130,7 @@ class Register:
         return Reply(Answer.LOGGED, visit, means, tuple(offered) if self.direction is Direction.BOTH else ())
 
     def _is_leaving(self, person: Person, reason: Reason) -> bool:
-        """Someone who came in at another kiosk, and has no rule for this one, is more likely trying an inner door."""
+        """Whether to check them out. Not if they came in elsewhere and have no rule here: it may be an inner door."""
         last, doors = self._last_visit(person), doors_of(self._gallery)
         if reason is Reason.NO_RULE and last and not last.by_hand and doors.name_of(last.kiosk) != self.name:
             return False

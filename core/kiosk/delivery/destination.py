@@ -1,4 +1,4 @@
-"""What every kind of destination offers, and the plumbing that they share."""
+"""The base class of destinations, such as a webhook, with their settings and errors."""
 
 import socket
 import ssl

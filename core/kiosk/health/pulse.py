@@ -1,4 +1,4 @@
-"""A running kiosk's or desk's report of itself. Of visitors it keeps only counts for the day."""
+"""The heartbeat of a kiosk or desk: its uptime, faults and daily counts. It keeps nothing else about visitors."""
 
 import logging
 import math
@@ -27,7 +27,10 @@ log = logging.getLogger(__name__)
 
 
 class Pulse:
-    """Records a kiosk's runs, or a desk's if `kiosk` is None. Thread-safe. Unsaved runs are kept through an outage."""
+    """Records a kiosk's runs (unbroken spans of uptime within a day), or a desk's if `kiosk` is None.
+
+    It is thread-safe. Unsaved runs are kept through an outage.
+    """
 
     def __init__(self, gallery: Gallery, kiosk: str | None) -> None:
         self._gallery, self._kiosk = gallery, kiosk

@@ -103,7 +103,7 @@ class BadgeReader(QObject):
         return [abs(later.timestamp() - earlier.timestamp()) for earlier, later in pairwise(self._burst)]
 
     def _patience_ms(self, is_at_kiosk: bool) -> int:
-        """How long the keys so far wait for the next. A scan may stall, and its end alone could be another number."""
+        """How long to wait for the next key. It is longer in a scan, whose end alone could be another number."""
         is_reading = any(gap_ms <= READER_GAP_MS for gap_ms in self._gaps_ms()[-1:])
         return UNFINISHED_MS if self._held and (is_reading or (is_at_kiosk and self._number())) else MAX_GAP_MS
 

@@ -1,4 +1,4 @@
-"""Where a member's number, a guest's name or the operator's PIN is typed, by touch or on a keyboard."""
+"""The on-screen keypads for a member's number, a guest's name and the operator's PIN. A keyboard works too."""
 
 from collections.abc import Callable
 from functools import partial

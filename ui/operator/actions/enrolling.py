@@ -54,7 +54,7 @@ class Enrolling(Action):
         return scene.subject.id if scene and scene.subject else None
 
     def add_to(self, person: Person, consent: Consent | None = None, *, meant_track: int | None = None) -> None:
-        """`meant_track` was in view when the operator asked for this, before a dialog covered the picture."""
+        """Adds a capture to a person. `meant_track` is who was in view before a dialog covered the picture."""
 
         async def add() -> None:
             has_changed = meant_track not in (None, self.track_in_view)
@@ -102,7 +102,7 @@ class Enrolling(Action):
             self._panel.name.setText(member.name)
 
     def _take_name_back(self) -> None:
-        """A name that came with a mistyped ref must not stay for the right one."""
+        """Clears the name that was filled in for a ref, once that ref is edited."""
         if self._filled_in is not None and self._panel.name.text() == self._filled_in.name:
             self._panel.name.setText("")
         self._filled_in = None

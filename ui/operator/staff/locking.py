@@ -1,4 +1,4 @@
-"""Locking the window when it is left, and letting the staff back in."""
+"""Locks the window when nobody has used it for a while, and signs the staff in."""
 
 import time
 
