@@ -54,8 +54,8 @@ class CaseLineup(Lineup):
         mistake = self._case.mistake
         sample, frame = mistake.sample, mistake.sample.load()
         face, verdict = self.identify(frame)
-        is_stranger = mistake.gallery == "stranger"
-        probe = Probe(frame, face, verdict, Path(sample.label).name, sample.person, is_stranger, sample.yaw_deg)
+        truth = sample.person, mistake.gallery == "stranger", sample.yaw_deg
+        probe = Probe(frame, face, verdict, Path(sample.label).name, self.method, self.threshold, *truth)
         ids = [verdict.person.id] if verdict.person else [sample.person, *(each.id for each in verdict.candidates)]
         if (member := next(filter(None, map(self.member, ids)), None)) is None:
             raise SidelongError(f"No face was found in {sample.label}, and {sample.person} could not be enrolled.")

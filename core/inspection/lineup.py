@@ -29,19 +29,19 @@ class Member(NamedTuple):
 class Probe(NamedTuple):
     """A picture under inspection, with the deciding method's verdict. `source` says where it is from.
 
-    The next three come from a manifest: whose face it is, whether they were meant to be unknown, and its labelled yaw.
     `method` and `threshold` are those that gave the verdict, as the settings may change while a probe is held.
+    The rest comes from a manifest: whose face it is, whether they were meant to be unknown, and its labelled yaw.
     """
 
     frame: Frame
     face: Face | None
     verdict: Verdict
     source: str
+    method: str
+    threshold: float
     true_id: str = ""
     is_stranger: bool = False
     true_yaw_deg: float | None = None
-    method: str = ""
-    threshold: float = 0.0
 
 
 class Lineup(Protocol):

@@ -37,4 +37,6 @@ def test_the_sentence_gives_the_rule_that_decided(verdict, words):
 )
 def test_it_says_where_the_right_person_stands(who, is_stranger, is_enrolled, words):
     verdict = decide(ranking(1, -0.5), threshold=3)
-    assert words in truth_about(Probe(None, None, verdict, "", who, is_stranger), verdict, is_enrolled=is_enrolled)
+    assert words in truth_about(
+        Probe(None, None, verdict, "", "fused", 3.0, who, is_stranger), verdict, is_enrolled=is_enrolled
+    )

@@ -144,7 +144,7 @@ class EvaluationDialog(DeskDialog):
         inspector = Inspector(self.desk, self, lineup, member, portrait)
         inspector.dialog.freeze.hide()
         inspector.dialog.every_method.setChecked(True)
-        inspector.hold(probe._replace(method=lineup.method, threshold=lineup.threshold))
+        inspector.hold(probe)
 
     def _close_inspector(self) -> None:
         for inspector in self.findChildren(Inspector):

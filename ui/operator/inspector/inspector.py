@@ -134,7 +134,7 @@ class Inspector(QObject):
     def _open(self, path: Path) -> None:
         def identify(_job: Job) -> Probe:
             frame, lineup = read_frame(path), self._lineup
-            return Probe(frame, *lineup.identify(frame), path.name, method=lineup.method, threshold=lineup.threshold)
+            return Probe(frame, *lineup.identify(frame), path.name, lineup.method, lineup.threshold)
 
         self._run("file", identify, self.hold)
 

@@ -15,7 +15,7 @@ def probe_in(scene: Scene | None, source: str, status: Status) -> Probe | None:
     """The scene's subject as a probe, or None if there is none."""
     if scene is None or (track := scene.subject) is None:
         return None
-    return Probe(scene.frame, track.face, track.verdict, source, method=status.method, threshold=status.threshold)
+    return Probe(scene.frame, track.face, track.verdict, source, status.method, status.threshold)
 
 
 class LiveInspector(Inspector):
