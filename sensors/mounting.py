@@ -45,9 +45,7 @@ class Mounted:
     def open(self) -> None:
         self._source.open()
         if camera_id := self._source.camera_id:  # A camera's id is known only once it is open.
-            former_id = getattr(self._source, "former_camera_id", camera_id)  # only an IP camera has one
-            before = _remembered(camera_id) or _remembered(former_id) or Mounting()
-            rotation, flip = self._unsaved
+            before, (rotation, flip) = _remembered(camera_id), self._unsaved
             self.mounting = Mounting(
                 before.rotation if rotation is None else rotation, before.flip if flip is None else flip
             )
@@ -65,12 +63,12 @@ def _mounting_file(camera_id: str) -> Path:
     return home.config_folder() / "rotations" / hashlib.sha256(camera_id.encode()).hexdigest()[:16]
 
 
-def _remembered(camera_id: str) -> Mounting | None:
+def _remembered(camera_id: str) -> Mounting:
     with suppress(OSError, ValueError):
         rotation, *flags = _mounting_file(camera_id).read_bytes().split()
         if int(rotation) in ROTATIONS:
             return Mounting(int(rotation), b"flip" in flags)
-    return None
+    return Mounting()
 
 
 def _remember(camera_id: str, mounting: Mounting) -> None:

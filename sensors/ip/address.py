@@ -59,17 +59,8 @@ class Address:
 
     @property
     def camera_id(self) -> str:
-        """The id under which its rotation is kept."""
-        return self._id_for(self.channel)
-
-    @property
-    def former_camera_id(self) -> str:
-        """Its id in earlier versions, which lacked any channel that follows a password."""
-        return self._id_for(self._path)
-
-    def _id_for(self, path: str) -> str:
-        """An id with too few bits of the path to give away a secret in it."""
-        return f"{self} {hashlib.sha256(_SECRET_FIELD.sub('', path).encode()).hexdigest()[:4]}"
+        """The id under which its rotation is kept, with too few bits of the path to give away a secret in it."""
+        return f"{self} {hashlib.sha256(_SECRET_FIELD.sub('', self.channel).encode()).hexdigest()[:4]}"
 
     def url(self, password: str = "", *, tunnel_port: int | None = None) -> str:
         """The whole address with `password`, or else the environment's, in its place.

@@ -64,8 +64,7 @@ class IpCamera:
         container = self._held.enter_context(self._connect(connection))
         if not _is_live_video(container):
             raise self._not_video()
-        address, self._refused = Address(connection.address), None
-        self.camera_id, self.former_camera_id = address.camera_id, address.former_camera_id
+        self.camera_id, self._refused = Address(connection.address).camera_id, None
         self._receiver = self._held.enter_context(closing(Receiver(container)))
         self._time_s, self._late_since_s = -math.inf, math.inf
         self._previous: Array = np.empty(0)

@@ -4,7 +4,6 @@ import ssl
 import subprocess
 import time
 from contextlib import closing
-from hashlib import sha256
 from unittest.mock import Mock
 
 import numpy as np
@@ -242,7 +241,7 @@ def test_a_camera_that_repeats_one_jpeg_is_taken_for_stalled():
         assert "sending no frames" in first(Outage, events).message
 
 
-def test_each_channel_has_its_own_rotation_and_starts_from_the_one_that_they_shared(home):
+def test_each_channel_has_its_own_rotation_whatever_the_password():
     def rotation(channel, turn=None, password="a"):
         with closing(source_named(f"{origin}/user=a_password={password}_channel={channel}", turn)) as source:
             source.open()
@@ -250,8 +249,5 @@ def test_each_channel_has_its_own_rotation_and_starts_from_the_one_that_they_sha
 
     with http_camera() as camera:
         origin = f"http://127.0.0.1:{camera.server_port}"
-        released_id = f"{origin} {sha256(b'/user=a_').hexdigest()[:4]}"
-        (home / "config/rotations").mkdir(parents=True)
-        (home / "config/rotations" / sha256(released_id.encode()).hexdigest()[:16]).write_text("90\n")
-        assert [rotation(1), rotation(2, 0), rotation(3, 180)] == [90, 0, 180]
+        assert [rotation(1, 90), rotation(2), rotation(3, 180)] == [90, 0, 180]
         assert [rotation(channel, password="b") for channel in (1, 2, 3)] == [90, 0, 180]
