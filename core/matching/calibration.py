@@ -14,6 +14,9 @@ from core.matching.protocol import Likeness, Statistics
 
 HALF_COHORT = 4.0  # a cohort of this many is trusted by half
 COHORT_CLIP = 2.5  # in spreads from the cohort's median, so that a twin does not raise its level
+# Two strangers' photographs in one pose, light and camera are alike to a degree that differs from site to site. This
+# covers the most uniform of the public sets, and fades to nothing at the gap.
+SAME_POSE_MARGIN, SAME_POSE_GAP_DEG = 1.3, 45.0
 
 OUTDATED = "The calibration is from another version of Sidelong. Run `sidelong calibrate` again, or with --forget."
 
@@ -48,8 +51,9 @@ class Calibration:
         A cohort from other cameras is no measure of the one member who was enrolled before this one.
         """
         pair_scores, people = self._against_cohort(likeness), likeness.cohort.sum()
-        if people > 1:
-            alone = self._against_cohort(likeness._replace(cohort=0 * likeness.cohort))
+        if people:
+            margins = SAME_POSE_MARGIN * np.maximum(1 - (likeness.pose_gaps_deg / SAME_POSE_GAP_DEG) ** 2, 0)
+            alone = self._against_cohort(likeness._replace(cohort=0 * likeness.cohort)) - margins
             pair_scores = np.minimum(pair_scores, alone + np.log10(people))
         return pair_scores
 

@@ -28,7 +28,8 @@ class Likeness(NamedTuple):
     besides identity moves a value, such as the gap between two poses, each of about unit size. `cohort` is how many of
     the gallery's people each one stands for when the probe's general level is estimated; all 0 if the method has
     taken that level out itself. `view_yaws_deg` tell which view of each person fitted best.
-    `is_provisional` says that a later answer may bring in someone better.
+    `is_provisional` says that a later answer may bring in someone better. `pose_gaps_deg` are the gaps in yaw from the
+    probe to each person's photograph, for a method that one light and camera can mislead.
     """
 
     people: Sequence[str]
@@ -37,6 +38,7 @@ class Likeness(NamedTuple):
     cohort: Array
     view_yaws_deg: Array
     is_provisional: bool = False
+    pose_gaps_deg: Array | float = np.inf
 
     def without(self, person_id: str) -> "Likeness":
         if not person_id or person_id not in self.people:
@@ -44,9 +46,8 @@ class Likeness(NamedTuple):
         people = list(self.people)
         row = people.index(person_id)
         del people[row]
-        arrays = self.values, self.conditions, self.cohort, self.view_yaws_deg
-        values, conditions, cohort, view_yaws_deg = (np.delete(each, row, axis=0) for each in arrays)
-        return Likeness(people, values, conditions, cohort, view_yaws_deg, self.is_provisional)
+        rest: list[Any] = [np.delete(each, row, axis=0) if isinstance(each, np.ndarray) else each for each in self[1:]]
+        return Likeness(people, *rest)
 
 
 class Example(NamedTuple):

@@ -55,7 +55,7 @@ METHODS = {
             fits_spoilt=False,
             fits_side_captures=False,
         ),
-        Method("cov+lbp", "Covariance + LBP", PATCHES, trial_probes=320, caution=2.0, lone_caution=6.0),
+        Method("cov+lbp", "Covariance + LBP", PATCHES, trial_probes=320, caution=1.0, lone_caution=6.0),
         Method("lbp", "LBP", PATCHES, evaluated_by_default=False),
         Method("cov", "Covariance", PATCHES, evaluated_by_default=False),
         Method("p2ca", "P²CA", "core.matching.p2ca:make_matcher", trial_gallery=100, trial_probes=600),

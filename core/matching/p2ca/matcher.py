@@ -80,7 +80,8 @@ class P2caMatcher(Matcher):
         shared = np.outer(every, [abs(pose_deg) / 90, 1 / np.sqrt(len(people)), probe.poorness])
         conditions = np.column_stack([shared, clarity, advantage, *plainness(own_sums, columns[:, 1:])])
         # The logarithm, since distances crowd together near 0, where the true matches are.
-        yield Likeness(people, -np.log(slide.distances.min(axis=1)), conditions, every, pose_deg * every)
+        values = -np.log(slide.distances.min(axis=1))
+        yield Likeness(people, values, conditions, every, pose_deg * every, pose_gaps_deg=abs(probe.picture.yaw_deg))
 
     def learn(self, examples: Sequence[Example]) -> Statistics:
         textures = [each.template["levels"] for each in examples if each.template and not each.artefact]

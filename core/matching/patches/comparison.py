@@ -21,6 +21,7 @@ class Comparison(NamedTuple):
     distance: float
     view_yaw_deg: float
     conditions: Sequence[float]
+    pose_gap_deg: float = np.inf  # as in a `Likeness`
 
 
 def likeness_of(people: Sequence[str], comparisons: Sequence[Comparison], cohort: Array) -> Likeness:
@@ -32,10 +33,11 @@ def likeness_of(people: Sequence[str], comparisons: Sequence[Comparison], cohort
     made = [place for place, each in enumerate(comparisons) if np.isfinite(each.distance)]
     if not made:
         return Likeness([], np.zeros(0), np.zeros((0, 0)), np.zeros(0), np.zeros(0))
-    distances, view_yaws_deg, conditions = map(np.array, zip(*(comparisons[place] for place in made), strict=True))
+    distances, views_deg, conditions, gaps_deg = map(np.array, zip(*(comparisons[at] for at in made), strict=True))
     advantage = np.maximum(np.average(conditions[:, 0], weights=cohort[made]) - conditions[:, 0], 0)
     conditions = np.column_stack([conditions, advantage])
-    return Likeness([people[place] for place in made], -distances, conditions, cohort[made], view_yaws_deg)
+    compared = [people[place] for place in made]
+    return Likeness(compared, -distances, conditions, cohort[made], views_deg, pose_gaps_deg=gaps_deg)
 
 
 def comparison(probe: PatchProbe, capture: StoredCapture, distance: float, view_yaw_deg: float) -> Comparison:
@@ -57,7 +59,8 @@ def comparison(probe: PatchProbe, capture: StoredCapture, distance: float, view_
         with_depth * yaw_gap,
         with_depth * resolution,
     )
-    return Comparison(distance, view_yaw_deg, conditions)
+    by_shape = with_depth and probe.parameters.has_added_factors  # which no light misleads
+    return Comparison(distance, view_yaw_deg, conditions, np.inf if by_shape else 90 * yaw_gap)
 
 
 def _rounded(angle_deg: float) -> float:

@@ -38,7 +38,7 @@ def face_distance(
     if not parameters.tuned:
         return float(patches.mean())
     distance = _mean_of_least(patches)
-    if parameters.uses_lbp and parameters.uses_covariance:
+    if parameters.has_added_factors:
         distance += _redness_distance(probe, view) / LAMBDA_REDNESS
         distance += np.log(max(_direction_distance(probe, view), NEGLIGIBLE)) / LAMBDA_DIRECTIONS
         if shape is not None and (probe.seen & shape.seen).any():

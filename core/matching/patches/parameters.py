@@ -34,6 +34,11 @@ class PatchParameters:
     def uses_covariance(self) -> bool:
         return "cov" in self.descriptors
 
+    @property
+    def has_added_factors(self) -> bool:
+        """Whether redness, gradient directions and shape count beside Eq. 6."""
+        return self.tuned and self.uses_lbp and self.uses_covariance
+
 
 def parameters_for(descriptors: str, preset: str) -> PatchParameters:
     if preset == "paper":

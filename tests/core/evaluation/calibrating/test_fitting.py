@@ -55,6 +55,21 @@ def test_members_from_other_cameras_give_a_stranger_no_better_chance_at_the_one_
     )
 
 
+@pytest.mark.parametrize("size", [1, 30])
+@pytest.mark.parametrize(("gap_deg", "margin"), [(0, 1.3), (22.5, 0.975), (45, 0), (np.inf, 0)])
+def test_a_photograph_in_the_probes_pose_must_match_better_if_the_cohort_is_no_guide(cells, size, gap_deg, margin):
+    calibration, values = fitted(cells), np.append(7, np.linspace(-6, -4, size - 1))
+    plain = Likeness(range(size), values, np.zeros((size, 1)), np.ones(size), values)
+    scores = [calibration.pair_scores_of(each)[0] for each in (plain, plain._replace(pose_gaps_deg=gap_deg))]
+    assert scores[0] - scores[1] == pytest.approx(margin)
+
+
+def test_leaving_someone_out_keeps_the_others_pose_gaps():
+    values = np.arange(3.0)
+    likeness = Likeness("abc", values, values[:, None], np.ones(3), values, True, 10 * values).without("b")
+    assert (likeness.people, likeness.pose_gaps_deg.tolist(), likeness.is_provisional) == (["a", "c"], [0, 20], True)
+
+
 def test_caution_lowers_the_rate(cells):
     assert share_past(fitted(cells, caution=4), 1, 3, 0.5) == pytest.approx(0.025, rel=0.4)
 
