@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 
 from core.errors import SidelongError
-from core.gallery import Gallery
+from core.gallery import Gallery, clock
 from core.gallery.access import Permission, require
 from core.gallery.logs import kiosk_name
 from core.gallery.person import new_id
@@ -18,7 +18,6 @@ from core.kiosk.delivery.mqtt import Mqtt
 from core.kiosk.delivery.reports import Report, file_report, record_name, revision_of
 from core.kiosk.delivery.webhook import Webhook
 from core.kiosk.doors.policy import doors_of
-from core.kiosk.events import event_of
 from core.runtime.certificates import read_authority
 from core.runtime.home import full_path
 
@@ -81,7 +80,8 @@ def send_test(gallery: Gallery, name: str, destination: Destination) -> None:
     """Sends a `test` event, which names nobody. With the saved settings, the outcome becomes this machine's report."""
     require(Permission.DOORS)
     saved, revision, problem = configured(gallery, name), revision_of(gallery, name), ""
-    event = event_of(TEST, kiosk=doors_of(gallery).name_of(kiosk_name()), event_id=new_id("e"))
+    event = {"time": clock.now().astimezone().isoformat(timespec="milliseconds"), "event": TEST}
+    event |= {"kiosk": doors_of(gallery).name_of(kiosk_name()), "event_id": new_id("e")}
     try:
         destination.send(Message(event))
     except DeliveryError as error:
