@@ -119,7 +119,7 @@ def back_up_if_due(gallery: Gallery, *, progress: Progress | None = None) -> lis
 
 def _left_by_earlier_galleries(gallery: Gallery, folder: Path) -> list[str]:
     """A warning once another gallery's backups are all older than a full set of ours. They may be its only copy."""
-    own = _inherited_backups(gallery, folder) + _backups_in(folder, gallery._store.gallery_id)
+    own = _backups_in(folder, gallery._store.gallery_id)
     others = sorted(set(_backups_in(folder)) - set(own), key=lambda each: each.made_s)
     if not others or len(own) < gallery.settings.backups_kept or others[-1].made_s >= own[0].made_s - OVERDUE_S:
         return []
@@ -162,7 +162,10 @@ def _back_up(gallery: Gallery, folder: Path, progress: Progress | None) -> Backu
         rename(path, whole := folder / f"{name}.sidelong")
         path = whole
     backups.append(Backup(serial, now.timestamp(), not exported.problems, path))
-    for old in _backups_to_delete(_inherited_backups(gallery, folder) + backups, kept=gallery.settings.backups_kept):
+    surplus = _backups_to_delete(backups, kept=gallery.settings.backups_kept)
+    # Not before ours are a full set: until then this may be a trial restore, beside a gallery that is still in use.
+    has_full_set = sum(each.complete for each in backups if each not in surplus) >= gallery.settings.backups_kept
+    for old in surplus + (_inherited_backups(gallery, folder) if has_full_set else []):
         with suppress(PermissionError):  # on Windows, while it is being read; it goes next time
             old.path.unlink()
     lasting = lasting_backup_at(gallery)

@@ -122,3 +122,13 @@ def test_backups_from_before_a_restore_rotate_out_unless_they_hold_more(
     for calendar.days in 6, 8, 10:
         warnings = maintain(elsewhere)
     assert (serials(folder), bool(warnings)) == (left, 1 in left)
+
+
+def test_a_trial_restore_deletes_none_of_the_running_gallerys_backups(local, folder, elsewhere):
+    maintain(local)
+    local.erase(local.called("Ada")[0].id)
+    maintain(local)
+    import_archive(elsewhere, next(folder.glob("*-00002-*")), PASSPHRASE)
+    set_up_backups(elsewhere, folder, PASSPHRASE)
+    maintain(elsewhere)
+    assert serials(folder) == [1, 2, 3]
