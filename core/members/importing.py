@@ -224,14 +224,17 @@ def _checked(listed: Listed) -> Listed:
 
 
 def _badge_holders_first(gallery: Gallery, rows: Sequence[Listed]) -> list[Listed]:
-    """The rows in their order, except that one which may free a badge number comes before the one that takes it."""
-    with_badge = [(place, row) for place, row in enumerate(rows) if row.membership.badge is not None]
-    by_ref = {ref_key(row.ref): place for place, row in with_badge if row.ref}
-    by_name = {row.name.casefold(): place for place, row in with_badge}
+    """The rows in their order, except that one which may free a badge number comes before the one that takes it.
+
+    Only a row with a ref moves, as whom a bare name means can depend on the rows before it.
+    """
+    by_ref = {ref_key(row.ref): place for place, row in enumerate(rows) if row.ref and row.membership.badge is not None}
 
     def holders_place(row: Listed) -> int | None:
         holder = gallery.with_badge(row.membership.badge or row.ref or "")
-        return None if holder is None else by_ref.get(ref_key(holder.ref or ""), by_name.get(holder.name.casefold()))
+        if holder is None or not holder.ref or ref_key(holder.ref) == ref_key(row.ref or ""):
+            return None
+        return None if not row.ref and holder.is_called(row.name) else by_ref.get(ref_key(holder.ref))
 
     ordered, seen = list[Listed](), set[int]()
     for first in range(len(rows)):

@@ -365,8 +365,8 @@ def test_one_new_members_name_on_anothers_photo_is_held(office):
 
 
 def test_a_badge_number_that_a_later_row_sets_free_is_given_in_the_same_import(office):
-    office.run(("Ada", "1", None, Change(badge="77")), ("Bo", None, None, Change(badge="78")), ("Cy", "3"))
-    badges = ("Di", "4", "77"), ("Ada", "1", "78"), ("Bo", None, "3"), ("Cy", "3", "79")
+    office.run(("Ada", "1", None, Change(badge="77")), ("Bo", "2", None, Change(badge="78")), ("Cy", "3"))
+    badges = ("Di", "4", "77"), ("Ada", "1", "78"), ("Bo", "2", "3"), ("Cy", "3", "79")
     rows = [(name, ref, None, Change(badge=badge)) for name, ref, badge in badges]
     assert sorted(office.foretold(*rows)) == ["added", "changed", "changed", "changed"]
     assert [person.badge_number for person in office.gallery.people()] == ["78", "3", "79", "77"]
@@ -378,6 +378,15 @@ def test_a_later_row_that_is_held_sets_no_badge_number_free_and_nor_does_a_swap(
         rows = ("Ada", "1", None, Change(badge="78")), (name, "2", None, Change(badge=badge))
         assert office.foretold(*rows) == ["held", "held"]
     assert [person.badge_number for person in office.gallery.people()] == ["77", "78"]
+
+
+def test_a_row_that_repeats_its_own_badge_number_stays_ahead_of_a_namesakes(office):
+    office.run(("Ada", None, None, Change(badge="10")))
+    office.run(("Ada", None, None, Change(badge="10", suspended=True)), ("Ada", "5", None, Change(badge="20")))
+    assert {each.badge_number: each.membership.suspended for each in office.gallery.people()} == {
+        "10": True,
+        "20": False,
+    }
 
 
 def test_an_import_that_stops_accounts_for_a_row_that_was_taken_early(office):
