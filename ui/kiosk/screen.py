@@ -191,8 +191,10 @@ class KioskScreen(QMainWindow):
         self.number_pad.suggest(text)
 
     def _ask_to_scan_again(self) -> None:
-        self.show_pad(self.number_pad)
-        self.number_pad.ask(tr("Your badge was not read. Please try again."), "warning")
+        """A guest's name or a PIN that is being typed stays as it is."""
+        if self.pad is self.number_pad or (self.pad is None and self.choices["badge"].isVisible()):
+            self.show_pad(self.number_pad)
+            self.number_pad.ask(tr("Your badge was not read. Please try again."), "warning")
 
     @property
     def _panel_px(self) -> int:

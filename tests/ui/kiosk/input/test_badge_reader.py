@@ -61,6 +61,14 @@ def test_a_scan_that_stalls_after_its_first_key_is_asked_for_again(screen, badge
     assert screen.heard == [("badge", badge)]
 
 
+@pytest.mark.parametrize("name", ["guest_pad", "pin_pad"])
+def test_a_misread_scan_leaves_another_pad_open_with_its_text(screen, name):
+    screen.show_pad(pad := getattr(screen, name))
+    pad.field.setText("12")
+    screen.reader.misread.emit()
+    assert (screen.pad, pad.field.text()) == (pad, "12")
+
+
 def test_a_pin_that_is_typed_in_quick_groups_is_no_scan(screen):
     screen.show_pad(screen.pin_pad)
     press(screen, "135790\r", [45, 45, 200, 45, 45, 250])
