@@ -122,9 +122,8 @@ class IpCamera:
                     f"{self.label} redirects to or from an encrypted address, and that is not followed. "
                     "Use the address that it leads to."
                 ) from None
-            if isinstance(error, InvalidDataError) or error.errno == errno.EIO:  # the latter if no length was given
-                raise self._not_video() from None
-            raise self._lost() from None
+            is_unreadable = isinstance(error, InvalidDataError) or error.errno == errno.EIO  # the latter has no length
+            raise (self._not_video() if is_unreadable and address.scheme.startswith("http") else self._lost()) from None
 
     def _frame(self, picture: av.VideoFrame) -> Frame:
         """Convert a picture to an RGB frame with square pixels, shrunk to the same limit as a picture file."""
@@ -144,8 +143,8 @@ class IpCamera:
 
     def _not_video(self) -> SourceError:
         return SourceError(
-            f"{self.label} answers, but not with a live video. This may be its login page. "
-            "Use the camera's RTSP or Motion JPEG address."
+            f"{self.label} answers, but not with a live video. It may be restarting, and is tried again. "
+            "If this is its login page, use the camera's RTSP or Motion JPEG address."
         )
 
     def _lost(self) -> SourceError:

@@ -163,6 +163,11 @@ def test_a_login_page_is_named_as_the_cause(path, has_length):
         assert "login page" in first_event(source_named(f"http://127.0.0.1:{camera.server_port}/{path}")).message
 
 
+def test_an_rtsp_camera_that_hangs_up_is_not_taken_for_a_login_page():
+    with answering() as camera:
+        assert "reconnects by itself" in first_event(source_named(f"rtsp://127.0.0.1:{camera.server_port}/v")).message
+
+
 def test_a_host_name_that_is_not_found_is_named_as_the_cause(monkeypatch):
     with http_camera() as camera:
         monkeypatch.setattr(socket, "getaddrinfo", Mock(side_effect=socket.gaierror))
