@@ -5,7 +5,8 @@ the score is the pair score less log10 of the gallery's size: about one stranger
 `core.evaluation.calibrating` fits it.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
@@ -44,6 +45,10 @@ class Calibration:
     pair_scores: Array
     statistics: Statistics
     fitted_on: str
+
+    def with_caution(self, times: float) -> Self:
+        """A copy that aims at this many times fewer false matches. An ordinary impostor stays an ordinary one."""
+        return replace(self, pair_scores=self.pair_scores - np.log10(times) * np.minimum(self.pair_scores, 1))
 
     def pair_scores_of(self, likeness: Likeness) -> Array:
         """No better, once the cohort's size is taken off, than if each person were the only one enrolled.

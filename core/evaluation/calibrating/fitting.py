@@ -67,9 +67,8 @@ def fit_calibration(
     parts = (residuals_and_terms(each, mean, spread) for cell in cells for each in cell.likenesses)
     scaled = np.concatenate([scaled_excesses(*part, onset, log_scale) for part in parts])
     observed = np.quantile(scaled, 1 - 10**-pair_scores)
-    # Caution is for the tail, where names are given. An ordinary impostor stays an ordinary one.
-    cautious = pair_scores - np.log10(caution) * np.minimum(pair_scores, 1)
-    return Calibration(mean, spread, onset, log_scale, observed, cautious, statistics, fitted_on)
+    calibration = Calibration(mean, spread, onset, log_scale, observed, pair_scores, statistics, fitted_on)
+    return calibration.with_caution(caution)
 
 
 def _quantile_regression(terms: Array, values: Array, weights: Array, shares: Array) -> Array:

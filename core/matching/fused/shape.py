@@ -24,6 +24,7 @@ CANVAS = replace(PARAMETERS.canvas, width=68, height=72)  # with a margin for ot
 NEAREST_MM = VIEW_DISTANCE_MM - HEAD_CENTRE_OFFSET_MM - 15
 STEP_MM = 0.5
 MAX_TURN_DEG = 30.0  # a capture that is turned further shows too little of the far side
+CAUTION = 2.0  # measured on RAP3DF: without it, more of the strangers whom the network confuses get a name
 MIN_PAIR_SCORE = 0.01  # a z-score of -2; a spoilt depth picture must not count for more than that against anyone
 
 
@@ -51,7 +52,7 @@ def shape_z_scores(probe: RegisteredProbe, templates: Mapping[str, Template], co
 
 @cache
 def _calibration() -> Calibration:
-    return read_calibration(SHIPPED / file_name("cov+lbp/tuned"))
+    return read_calibration(SHIPPED / file_name("cov+lbp/tuned")).with_caution(CAUTION)
 
 
 def _unpacked(template: Template) -> StoredCapture:
