@@ -112,6 +112,18 @@ def test_an_older_copy_of_the_file_undoes_no_erasure_and_a_scratch_copy_causes_n
         assert list(reopened.everyone) == [ada.id]
 
 
+def test_a_restore_in_place_of_a_lost_gallery_undoes_no_erasure(tmp_path):
+    file, archive = tmp_path / "site.db", tmp_path / "all.sidelong"
+    with open_gallery(file, create=True) as lost:
+        _, eve = (enrol_noise(lost, name) for name in ("Ada", "Eve"))
+        export_archive(lost, archive, PASSPHRASE)
+        lost.erase(eve.id)
+    file.unlink()
+    with open_gallery(file, create=True) as restored:
+        import_archive(restored, archive, PASSPHRASE)
+        assert [each.name for each in restored.people()] == ["Ada"]
+
+
 def test_a_listener_that_fails_leaves_no_face_in_the_files(local, home):
     ada = enrol_noise(local)
     salt = local._store.database.rows(schema.captures.select())[0].sealed[-16:]
