@@ -4,7 +4,7 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 
 from core.attendance.local_time import day_of, typed_time
-from core.attendance.payroll import forget_export
+from core.attendance.stays import Stay
 from core.errors import SidelongError
 from core.gallery import Gallery, Person, StorageError, checked_name, clock
 from core.gallery.logs import Direction, Means, Visit, kiosk_name
@@ -49,34 +49,29 @@ def log_once(
     return gallery.visits.record(who, direction=direction, means=means, kiosk=kiosk), True
 
 
-def log_by_hand(gallery: Gallery, who: Person | str, direction: Direction, when: str | None) -> tuple[Visit, bool]:
-    """Logs an operator's check-in or check-out, now or at the typed time `when`. This is audited."""
+def log_by_hand(
+    gallery: Gallery, who: Person | str, direction: Direction, when: str | None, *, completing: Stay | None = None
+) -> tuple[Visit, bool]:
+    """Logs an operator's check-in or check-out, now or at the typed time `when`. This is audited.
+
+    If it is meant to complete a stay, a time on the wrong side of that stay's other end is refused.
+    """
     if when is None:
         return log_once(gallery, who, direction=direction, means=Means.HAND)
     now = clock.now()
     at = typed_time(when, day_of(now.timestamp()))
     if at > now + timedelta(seconds=CLOCK_SKEW_S):
         raise SidelongError(f"{at.astimezone():%Y-%m-%d %H:%M} is in the future. For another day, give the day too.")
+    in_s, out_s = completing or (None, None)
+    if direction is Direction.OUT and in_s and at.timestamp() < in_s:
+        raise SidelongError("That is before this stay's check-in. For a night shift, give the next day.")
+    if direction is Direction.IN and out_s and at.timestamp() > out_s:
+        raise SidelongError("That is after this stay's check-out. For a night shift, give the day before.")
     for visit in _visits_near(gallery, who, at, within_s=0.001):
         if visit.direction is not direction:  # two opposite visits at one time would have no order
             raise SidelongError(f"{visit.name} was checked {visit.direction} at that very time. Give another.")
         return visit, False
-    visit = gallery.visits.record(who, direction=direction, means=Means.HAND, at=at)
-    _forget_export_of(gallery, visit)
-    return visit, True
-
-
-def remove_by_hand(gallery: Gallery, visit: Visit) -> None:
-    gallery.remove_visit(visit)
-    _forget_export_of(gallery, visit)
-
-
-def _forget_export_of(gallery: Gallery, visit: Visit) -> None:
-    """Marks the days on which the visit's stay may have begun as not exported, since their hours have changed."""
-    if visit.person is not None:
-        at_s = visit.at.timestamp()
-        earliest_s = at_s - (visit.direction is Direction.OUT) * gallery.settings.longest_stay_s
-        forget_export(gallery, day_of(earliest_s), day_of(at_s))
+    return gallery.visits.record(who, direction=direction, means=Means.HAND, at=at), True
 
 
 def _visits_near(gallery: Gallery, who: Person | str, at: datetime, *, within_s: float) -> list[Visit]:

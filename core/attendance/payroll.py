@@ -1,5 +1,6 @@
 """Exports hours for payroll, and warns before retention deletes some that were never exported."""
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -8,17 +9,18 @@ from pathlib import Path
 
 from core.attendance.exporting import export_table, local_cell
 from core.attendance.hours import Hours, PeriodHours, hours_by_period
-from core.attendance.local_time import FIRST_DAY, ONE_DAY, period
+from core.attendance.local_time import ONE_DAY, day_of, period
 from core.attendance.periods import Period
 from core.errors import StorageError
 from core.gallery import Gallery
 from core.runtime.tables import Cell
 
-SITE_RECORD = "exported_hours"  # [group, first day, last day] of each export; "" is everyone
+SITE_RECORD = "exported_time"
 PERSON_HEADINGS = ["name", "ref", "id"]
 STAY_HEADINGS = ["day", *PERSON_HEADINGS, "groups", "in", "out", "hours", "by_hand", "note"]
 
 ByHand = set[tuple[str, int]]  # the person's id and the whole second of each visit that was entered by hand
+Exported = dict[str, dict[str, int]]  # by group and day, the seconds that its last export held; "" is everyone
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,7 @@ class HoursReport:
         )
         if not (self.text or self.only_flagged):
             with suppress(StorageError):  # the file is written, and the warning merely stays
-                self._note_export()
+                self._note_export(rows)
         return rows
 
     def _by_hand(self) -> ByHand:
@@ -62,31 +64,19 @@ class HoursReport:
         visits = self.gallery.visits.search(since=since, until=until, text=self.text, group=self.group)
         return {(each.person.id, int(each.at.timestamp())) for each in visits if each.person and each.by_hand}
 
-    def _note_export(self) -> None:
-        """Records the exported group and days, up to yesterday, and drops the group's records past retention."""
-        last = min(self.last or date.max, date.today() - ONE_DAY)
-        new = [self.group.casefold(), str(self.first or FIRST_DAY), str(last)]
+    def _note_export(self, rows: list[Hours]) -> None:
+        """Records each day's exported total, and drops the days that are past retention."""
+        seconds = Counter[str]()
+        for stay in (stay for row in rows for stay in row.stays):
+            seconds[str(day_of(stay.start_s))] += int(stay.duration_s)
+        group = self.group.casefold()
         oldest = str(date.today() - timedelta(days=self.gallery.settings.visit_retention_days + 1))
 
-        def noted(exports: list[list[str]] | None) -> list[list[str]]:
-            return [*(each for each in exports or [] if each != new and (each[2] >= oldest or each[0] != new[0])), new]
+        def noted(exported: Exported | None) -> Exported:
+            earlier = (exported or {}).get(group, {})
+            return (exported or {}) | {group: {day: earlier[day] for day in earlier if day >= oldest} | seconds}
 
         self.gallery.site.update(SITE_RECORD, noted)
-
-
-def forget_export(gallery: Gallery, first: date, last: date) -> None:
-    """Counts these days as never exported, as their hours have changed since."""
-
-    def without_days(exports: list[list[str]] | None) -> list[list[str]]:
-        before = [[group, start, min(end, str(first - ONE_DAY))] for group, start, end in exports or []]
-        after = [[group, max(start, str(last + ONE_DAY)), end] for group, start, end in exports or []]
-        # An empty span stays where it is all that says that the site exports this group.
-        kept = [each for each in before + after if each[1] <= each[2]]
-        return kept + [each for each in after if each[0] not in {group for group, _, _ in kept}]
-
-    if any(start <= str(last) and str(first) <= end for _, start, end in gallery.site.get(SITE_RECORD) or []):
-        with suppress(StorageError):
-            gallery.site.update(SITE_RECORD, without_days)
 
 
 def unexported_hours(gallery: Gallery) -> str:
@@ -95,13 +85,11 @@ def unexported_hours(gallery: Gallery) -> str:
     A site that has only ever exported certain groups, such as its staff, is warned about those alone.
     """
     settings, today = gallery.settings, date.today()
-    exports = gallery.site.get(SITE_RECORD) or []
-    wanted = {group for group, _, _ in exports} or {""}
+    exported: Exported = gallery.site.get(SITE_RECORD) or {"": {}}
     last = min(today - timedelta(days=settings.visit_retention_days - settings.hours_warning_days), today - ONE_DAY)
     days = []
     for each in hours_by_period(gallery, None, last) if settings.hours_warning_days else ():
-        done = {group for group, first, end in exports if first <= str(each.span.first) <= end}
-        if "" not in done and each.hours and any(_needs_export(row, done, wanted) for row in each.rows()):
+        if each.hours and _exceeds_exports(each, exported):
             days.append(each.span.first)
     if not days:
         return ""
@@ -112,10 +100,20 @@ def unexported_hours(gallery: Gallery) -> str:
     )
 
 
-def _needs_export(row: Hours, done: set[str], wanted: set[str]) -> bool:
-    """True if the person is in a group that the site exports, and in none that was exported for this day."""
-    groups = {"", *map(str.casefold, row.person.membership.groups)}
-    return row.hours > 0 and bool(groups & wanted) and not groups & done
+def _exceeds_exports(hours: PeriodHours, exported: Exported) -> bool:
+    """True if a group that the site exports has hours that are missing from this day's exports.
+
+    Totals also catch what came later: a night shift's end, a correction, a merge, or a move between groups.
+    """
+    day = str(hours.span.first)
+    done, total_s = {group: days[day] for group, days in exported.items() if day in days}, 0
+    for row in hours.rows():
+        groups = {"", *map(str.casefold, row.person.membership.groups)}
+        if row.hours and groups & exported.keys():
+            if not groups & done.keys():
+                return True
+            total_s += sum(int(stay.duration_s) for stay in row.stays)
+    return total_s > max(done.pop("", 0), sum(done.values()))
 
 
 def _cells(row: Hours, by_hand: ByHand) -> list[Cell]:

@@ -19,7 +19,7 @@ def needs_count_typed(gallery: Gallery, person_ids: Sequence[str]) -> bool:
 
 def erasure_warning(gallery: Gallery, person_ids: Sequence[str]) -> str:
     """Says what an erasure deletes, and whether a backup could undo it."""
-    what = "This erases their details, captures, templates and visits from every kiosk."
+    what = "This erases their details, captures, templates, visits and hours from every kiosk."
     if (backed_up_at := lasting_backup_at(gallery)) is None:
         return f"{what} There is no backup, so it cannot be undone."
     newer = sum(person.enrolled_at > backed_up_at for person in filter(None, map(gallery.person, person_ids)))

@@ -24,7 +24,7 @@ ARCHIVE_VERSION = 3  # the gallery's format, whose records it holds; the contain
 SCRYPT_COST = 2**17  # 128 MB. The version fixes it, so no file can ask for more.
 MAX_ARCHIVE_BYTES = 250 * 10**9
 MAX_RECORD_BYTES = 256 * 10**6  # one person with the most captures, none of which compresses
-MAX_FIELDS_BYTES = 2 * 10**6
+MAX_FIELDS_BYTES = 20 * 10**6  # the site's record, with ten years of exported days for 250 groups
 
 
 class ArchiveKey(NamedTuple):

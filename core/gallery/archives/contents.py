@@ -38,7 +38,7 @@ class _Camera(msgspec.Struct, forbid_unknown_fields=True):
 # The site's records that an archive carries, by the first word of their names.
 ARCHIVED_SITE_RECORDS: dict[str, Any] = {
     "settings": dict[str, Any],
-    "exported_hours": list[tuple[str, str, str]],
+    "exported_time": dict[str, dict[str, int]],
     "pin": Hashed,
     "staff": list[StaffRecord],
     "destination": _Destination,

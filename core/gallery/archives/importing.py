@@ -32,7 +32,7 @@ from core.settings import Settings
 
 ROWS_PER_WRITE = 100  # rows of people and captures: about 15 MB, so that no kiosk waits long for its turn
 SITE_RECORD_NAMES = {"pin": "PIN", "destination mqtt": "MQTT", "destination webhook": "webhook", "doors": "door rules"}
-SITE_RECORD_NAMES |= {"exported_hours": "note of exported hours"}
+SITE_RECORD_NAMES |= {"exported_time": "note of exported hours"}
 
 
 class ErasedPerson(NamedTuple):
@@ -133,8 +133,7 @@ def import_archive(
                 imported.unrestored = [
                     name
                     for name, value in sorted(record.content.items())
-                    if name not in ("settings", "exported_hours", *imported.restored)
-                    and value != gallery.site.get(name)
+                    if name not in ("settings", "exported_time", *imported.restored) and value != gallery.site.get(name)
                 ]
             elif record.kind in LOGS:
                 batches.store()  # as a visit needs its person

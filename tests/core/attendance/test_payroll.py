@@ -5,11 +5,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from openpyxl import load_workbook
 
-from core.attendance.checking import log_by_hand, remove_by_hand
+from core.attendance.checking import log_by_hand
 from core.attendance.payroll import HoursReport, unexported_hours
 from core.attendance.periods import Period
 from core.gallery import Membership
 from core.gallery.logs import Direction, Means
+from core.members.changes import Change, change_people
 
 TODAY = date.today()
 
@@ -99,5 +100,37 @@ def test_a_day_that_is_corrected_after_its_export_is_warned_of_again(gallery, ad
     assert unexported_hours(gallery).startswith(f"Hours of {day} were")
     extra, _ = log_by_hand(gallery, ada, Direction.OUT, f"{day} 17:00")
     HoursReport(gallery).export(tmp_path / "hours.csv")
-    remove_by_hand(gallery, extra)
+    gallery.remove_visit(extra)
     assert unexported_hours(gallery).startswith(f"Hours of {day} were")
+
+
+@pytest.mark.parametrize("moves_between_exports", [False, True])
+def test_a_move_between_groups_is_warned_of_only_if_both_exports_missed_it(gallery, tmp_path, moves_between_exports):
+    day, people = TODAY - timedelta(days=85), []
+    for name, group in ("Ann", "A"), ("Bob", "B"), ("Cy", "B"):
+        people.append(gallery.enrol(name, membership=Membership((group,))))
+        work(gallery, people[-1], day, 8)
+    for group in "AB":
+        HoursReport(gallery, by=Period.MONTH, group=group).export(tmp_path / "hours.csv")
+        if moves_between_exports == (group == "A"):
+            change_people(gallery, [people[2].id], Change(groups=("A",)))
+    assert gallery.person(people[2].id).membership.groups == ("A",)
+    assert bool(unexported_hours(gallery)) == moves_between_exports
+
+
+@pytest.mark.parametrize("later", ["check-out", "merge", "longer stays", "erasure"])
+def test_hours_that_arise_after_their_days_export_are_warned_of(gallery, ada, tmp_path, later):
+    day, twin, eva = TODAY - timedelta(days=85), gallery.enrol("Ada L"), gallery.enrol("Eva")
+    start = datetime.combine(day, time(22)).astimezone()
+    work(gallery, eva, day, 8)
+    work(gallery, ada, day, 17 if later == "longer stays" else None, start=22)
+    gallery.visits.record(twin, direction=Direction.OUT, at=start + timedelta(hours=1))
+    HoursReport(gallery).export(tmp_path / "hours.csv")
+    assert not unexported_hours(gallery)
+    {
+        "check-out": lambda: gallery.visits.record(ada, direction=Direction.OUT, at=start + timedelta(hours=8)),
+        "merge": lambda: gallery.merge(ada, twin),
+        "longer stays": lambda: gallery.change_settings(longest_stay_hours=18),
+        "erasure": lambda: gallery.erase(eva.id),
+    }[later]()
+    assert bool(unexported_hours(gallery)) == (later != "erasure")

@@ -79,6 +79,9 @@ def test_a_flagged_day_is_corrected_and_exported_and_a_wrong_visit_removed(desk,
     until(lambda: column_of(dialog.hours.table, 5) == ["! Missing check-out"])
     dialog.hours.table.selectRow(0)
     press(dialog, "Check out", "is not a time")
+    dialog.by_hand.when.setText(f"{day} 06:00")
+    press(dialog, "Check out", "before this stay's check-in")
+    dialog.by_hand.when.setText(f"{day} ")
     QTest.keyClicks(dialog.by_hand.when, "17:30")
     press(dialog, "Check out", "Ada is checked out")
     until(lambda: dialog.hours.summary.text() == "8.50 hours.")
@@ -162,6 +165,12 @@ def test_the_consent_notice_shows_only_during_an_enrolment_and_its_tick_goes_wit
     enrol.consent.setChecked(True)
     QTest.keyClick(enrol.name, Qt.Key.Key_Escape)
     assert (enrol.notice.isVisible(), today.isVisible(), enrol.consent.isChecked()) == (False, True, False)
+
+
+def test_namesakes_who_are_here_are_told_apart_by_their_refs(desk, gallery):
+    for name, ref in ("Ada", "1"), ("Sam", "2"), ("Sam", "3"):
+        log_by_hand(gallery, gallery.enrol(name, ref=ref), Direction.IN, None)
+    until(lambda: sorted(column_of(desk.window.today.table, 0)) == ["Ada", "Sam (2)", "Sam (3)"])
 
 
 def test_a_flagged_rows_day_stays_with_its_person_and_goes_with_them(desk, gallery):

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QLineEdit
 from core.attendance.checking import log_by_hand
 from core.attendance.hours import Hours
 from core.attendance.local_time import TIME_FORMS, day_of
+from core.attendance.stays import Stay
 from core.gallery import Visit
 from core.gallery.logs import Direction
 from ui.operator.custody.picker import PersonPicker
@@ -25,6 +26,7 @@ class ByHand(Card):
         super().__init__()
         self._dialog, self.picker = dialog, PersonPicker(dialog.desk)
         self._offered_day: date | None = None  # of the flagged row whose person is marked
+        self._offered_stay = Stay(None, None)
         self.picker.table.setAccessibleName("Person to check in or out")
         self.guest = text_field("Guest’s name", "Or a guest’s name")
         self.when = QLineEdit(placeholderText="Now", clearButtonEnabled=True)
@@ -60,7 +62,7 @@ class ByHand(Card):
             self.guest.clear()
             self.picker.search.clear()
             self.picker.table.mark(row.person)
-            self._offered_day = day_of(stay.start_s)
+            self._offered_day, self._offered_stay = day_of(stay.start_s), stay
             self.when.setText(f"{self._offered_day} ")
             missing = "out" if stay.out_s is None else "in"
             self._dialog.say(f"At When, add the time and check the day. Then press Check {missing}.", "muted")
@@ -83,7 +85,8 @@ class ByHand(Card):
         if who is None:
             self._dialog.say(f"Choose the person to check {direction}, or type a guest’s name.")
         else:
-            self._dialog.change(lambda _: log_by_hand(self._dialog.gallery, who, direction, when), self._confirm)
+            stay, gallery = self._offered_stay if self._offered_day else None, self._dialog.gallery
+            self._dialog.change(lambda _: log_by_hand(gallery, who, direction, when, completing=stay), self._confirm)
 
     def _confirm(self, logged: tuple[Visit, bool]) -> None:
         visit, is_new = logged

@@ -1,5 +1,6 @@
 """The card with who is here now, and who has arrived today."""
 
+from collections import Counter
 from datetime import date, datetime
 
 from PySide6.QtCore import Signal
@@ -40,9 +41,10 @@ class TodayPanel(Card):
     def __init__(self) -> None:
         super().__init__()
         self.today: Today | None = None
+        self._name_counts = Counter[str]()
         self.here, self.arrived = CountButton("here now"), CountButton("came today")
         self.here.setChecked(True)
-        self.table, self.remark = LogTable("Here now", WIDTHS_PX, _cells), ElidedLabel(role="small")
+        self.table, self.remark = LogTable("Here now", WIDTHS_PX, self._cells), ElidedLabel(role="small")
         self.table.make_compact()
         self.check_out = button("Check out", role="link", tip="Check the selected person out now")
         tip = f"Tick off who is here, or print the list ({ROLL_CALL_KEY})"
@@ -71,15 +73,17 @@ class TodayPanel(Card):
         self.table.setColumnHidden(OUT_COLUMN, is_here)
         if self.today is not None:
             nobody = "Nobody is checked in." if is_here else "Nobody has come yet today."
-            self.table.show_entries(self.today.here if is_here else self.today.arrivals, nobody)
+            attendees = self.today.here if is_here else self.today.arrivals
+            self._name_counts = Counter(each.name for each in attendees)
+            self.table.show_entries(attendees, nobody)
         self._offer_check_out()
 
     def _offer_check_out(self) -> None:
         self.check_out.setVisible(self.table.entry is not None and self.table.entry.out_s is None)
 
-
-def _cells(each: Attendee) -> list[str]:
-    came = datetime.fromtimestamp(each.in_s)
-    name = each.name if each.person else f"{each.name} (guest)"
-    left = "here" if each.out_s is None else f"left {datetime.fromtimestamp(each.out_s):%H:%M}"
-    return [name, f"in {came:%H:%M}" if came.date() == date.today() else f"{came:%a %H:%M}", left]
+    def _cells(self, each: Attendee) -> list[str]:
+        came, name = datetime.fromtimestamp(each.in_s), each.name
+        if each.person is None or (each.ref and self._name_counts[name] > 1):
+            name += f" ({each.ref})"
+        left = "here" if each.out_s is None else f"left {datetime.fromtimestamp(each.out_s):%H:%M}"
+        return [name, f"in {came:%H:%M}" if came.date() == date.today() else f"{came:%a %H:%M}", left]
