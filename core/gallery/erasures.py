@@ -93,8 +93,12 @@ class Erasures:
             person = self._roster.with_id(decision.person_id)
             return decision.action == "purge" and person is not None and not person.expired
 
-        news = Decisions(self._listed_here(), *sources)
+        news = Decisions(_read_list(self._own_list), *sources)
         return Decisions(self.stored(), (each for each in news if not is_outdated(each)))
+
+    def listed_for_location(self) -> Decisions:
+        """This machine's decisions for every gallery that was at this location, such as one that is being restored."""
+        return Decisions(*map(_read_list, self._store.state_folder.parent.glob(f"*/{self._own_list.name}")))
 
     def update_lists(self) -> None:
         """Appends the gallery's new decisions, from any machine, to the lists outside the database."""
@@ -114,7 +118,7 @@ class Erasures:
 
     def redo(self) -> None:
         """Applies this machine's listed decisions again, if restoring an older copy of the gallery undid them."""
-        listed = self._listed_here()
+        listed = Decisions(_read_list(self._own_list))
 
         def is_undone(person_id: str) -> bool:
             if listed.erasure_of(person_id) or listed.kept_id(person_id) != person_id:
@@ -187,10 +191,6 @@ class Erasures:
         """This machine's list. It is per location, so that erasing in a scratch copy spares the original."""
         place = hashlib.sha256(os.fsencode(self._store.database.location.label)).hexdigest()[:16]
         return self._store.state_folder / f"erased-{place}.txt"
-
-    def _listed_here(self) -> Decisions:
-        """This machine's decisions for any gallery at this location, as a restore makes one with a new id."""
-        return Decisions(*map(_read_list, self._store.state_folder.parent.glob(f"*/{self._own_list.name}")))
 
     def _is_here(self, person_id: str) -> bool:
         return self._roster.with_id(person_id) is not None or person_id in self._roster.damaged_ids

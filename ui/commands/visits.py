@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from core.attendance.checking import log_by_hand
+from core.attendance.checking import log_by_hand, remove_by_hand
 from core.attendance.exporting import export_visits
 from core.attendance.hours import Hours
 from core.attendance.local_time import TIME_FORMS, period
@@ -98,7 +98,7 @@ def remove(visit_id: str, yes: bool) -> None:
     visit = gallery.visits.find(visit_id)
     what = f"the check-{visit.direction} of {visit.name} at {stamp(visit.at)}"
     confirm(f"Remove {what}?", yes=yes, otherwise="Nothing was removed. Pass --yes to go on without being asked.")
-    gallery.remove_visit(visit)
+    remove_by_hand(gallery, visit)
     send_waiting(gallery)
     say(f"Removed {what}.")
 

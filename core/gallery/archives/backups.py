@@ -163,8 +163,9 @@ def _back_up(gallery: Gallery, folder: Path, progress: Progress | None) -> Backu
         path = whole
     backups.append(Backup(serial, now.timestamp(), not exported.problems, path))
     surplus = _backups_to_delete(backups, kept=gallery.settings.backups_kept)
-    # Not before ours are a full set: until then this may be a trial restore, beside a gallery that is still in use.
-    has_full_set = sum(each.complete for each in backups if each not in surplus) >= gallery.settings.backups_kept
+    ours = [each for each in backups if each.complete and each not in surplus]
+    # Until ours are a full set, this may be a trial restore, beside a gallery that is still in use.
+    has_full_set = len(ours) >= gallery.settings.backups_kept and now.timestamp() - ours[0].made_s >= clock.DAY_S
     for old in surplus + (_inherited_backups(gallery, folder) if has_full_set else []):
         with suppress(PermissionError):  # on Windows, while it is being read; it goes next time
             old.path.unlink()

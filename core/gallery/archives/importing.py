@@ -113,7 +113,8 @@ def import_archive(
     gallery.refresh()
     is_restore = only is None and not gallery.everyone
     imported, done, erasures = Imported(), 0, gallery._erasures
-    decisions = erasures.combined_with(contents.decisions, decisions_beside(path))
+    of_lost_gallery = () if gallery.everyone else erasures.listed_for_location()
+    decisions = erasures.combined_with(contents.decisions, decisions_beside(path), of_lost_gallery)
     chosen = None if only is None else _chosen(contents, only, decisions)
     if chosen is None:
         imported.redone += erasures.carry_out(decisions)

@@ -124,6 +124,20 @@ def test_a_restore_in_place_of_a_lost_gallery_undoes_no_erasure(tmp_path):
         assert [each.name for each in restored.people()] == ["Ada"]
 
 
+def test_an_erasure_in_a_restore_drill_spares_the_gallery_that_is_put_back(tmp_path):
+    file, archive = tmp_path / "site.db", tmp_path / "all.sidelong"
+    with open_gallery(file, create=True) as real:
+        ada = enrol_noise(real, "Ada")
+        export_archive(real, archive, PASSPHRASE)
+    aside = file.rename(tmp_path / "aside.db")
+    with open_gallery(file, create=True) as drill:
+        import_archive(drill, archive, PASSPHRASE)
+        drill.erase(ada.id)
+    aside.replace(file)
+    with open_gallery(file) as real:
+        assert names(real) == ["Ada"]
+
+
 def test_a_listener_that_fails_leaves_no_face_in_the_files(local, home):
     ada = enrol_noise(local)
     salt = local._store.database.rows(schema.captures.select())[0].sealed[-16:]

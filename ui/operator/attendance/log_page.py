@@ -7,6 +7,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
+from core.attendance.checking import remove_by_hand
 from core.attendance.exporting import export_visits
 from core.attendance.local_time import period
 from core.gallery import Visit
@@ -73,7 +74,7 @@ class LogPage(QWidget):
         def remove() -> None:
             if visit.person is None:  # this is how a guest is erased
                 self._desk.forget(set())
-            self._dialog.save(lambda: self._desk.gallery.remove_visit(visit), "The visit is removed.")
+            self._dialog.save(lambda: remove_by_hand(self._desk.gallery, visit), "The visit is removed.")
 
         text = f"{visit.name}, {moment(visit.at)}. Their hours change, and the audit log records it."
         question = self._dialog.confirm(f"Remove this check-{visit.direction}?", text, "Remove", remove)

@@ -130,5 +130,8 @@ def test_a_trial_restore_deletes_none_of_the_running_gallerys_backups(local, fol
     maintain(local)
     import_archive(elsewhere, next(folder.glob("*-00002-*")), PASSPHRASE)
     set_up_backups(elsewhere, folder, PASSPHRASE)
+    elsewhere.change_settings(backups_kept=2)
     maintain(elsewhere)
-    assert serials(folder) == [1, 2, 3]
+    elsewhere.erase(elsewhere.enrol("Cy").id)
+    maintain(elsewhere)
+    assert serials(folder) == [1, 2, 3, 4]
