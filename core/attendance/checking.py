@@ -1,9 +1,11 @@
 """Checking someone in or out at a kiosk or by hand, once for each time that they pass."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
 
 from core.attendance.local_time import day_of, typed_time
+from core.attendance.payroll import forget_export
 from core.attendance.stays import Stay
 from core.errors import SidelongError
 from core.gallery import Gallery, Person, StorageError, checked_name, clock
@@ -50,11 +52,11 @@ def log_once(
 
 
 def log_by_hand(
-    gallery: Gallery, who: Person | str, direction: Direction, when: str | None, *, completing: Stay | None = None
+    gallery: Gallery, who: Person | str, direction: Direction, when: str | None, *, completing: Sequence[Stay] = ()
 ) -> tuple[Visit, bool]:
     """Logs an operator's check-in or check-out, now or at the typed time `when`. This is audited.
 
-    If it is meant to complete a stay, a time on the wrong side of that stay's other end is refused.
+    `completing` are flagged stays that it is meant for. A time on their day that fits none of them is refused.
     """
     if when is None:
         return log_once(gallery, who, direction=direction, means=Means.HAND)
@@ -62,16 +64,30 @@ def log_by_hand(
     at = typed_time(when, day_of(now.timestamp()))
     if at > now + timedelta(seconds=CLOCK_SKEW_S):
         raise SidelongError(f"{at.astimezone():%Y-%m-%d %H:%M} is in the future. For another day, give the day too.")
-    in_s, out_s = completing or (None, None)
-    if direction is Direction.OUT and in_s and at.timestamp() < in_s:
-        raise SidelongError("That is before this stay's check-in. For a night shift, give the next day.")
-    if direction is Direction.IN and out_s and at.timestamp() > out_s:
-        raise SidelongError("That is after this stay's check-out. For a night shift, give the day before.")
+    _check_side(at.timestamp(), direction, completing)
     for visit in _visits_near(gallery, who, at, within_s=0.001):
         if visit.direction is not direction:  # two opposite visits at one time would have no order
             raise SidelongError(f"{visit.name} was checked {visit.direction} at that very time. Give another.")
         return visit, False
-    return gallery.visits.record(who, direction=direction, means=Means.HAND, at=at), True
+    visit = gallery.visits.record(who, direction=direction, means=Means.HAND, at=at)
+    forget_export(gallery, visit)
+    return visit, True
+
+
+def remove_by_hand(gallery: Gallery, visit: Visit) -> None:
+    gallery.remove_visit(visit)
+    forget_export(gallery, visit)
+
+
+def _check_side(at_s: float, direction: Direction, stays: Sequence[Stay]) -> None:
+    """Raises if a check-out comes before all of its day's lone check-ins, or a check-in after all lone check-outs."""
+    same_day = [stay for stay in stays if day_of(stay.start_s) == day_of(at_s)]
+    lone_ins = [stay.start_s for stay in same_day if stay.out_s is None]
+    lone_outs = [stay.start_s for stay in same_day if stay.in_s is None]
+    if direction is Direction.OUT and lone_ins and at_s < min(lone_ins):
+        raise SidelongError("That is before this stay's check-in. For a night shift, give the next day.")
+    if direction is Direction.IN and lone_outs and at_s > max(lone_outs):
+        raise SidelongError("That is after this stay's check-out. For a night shift, give the day before.")
 
 
 def _visits_near(gallery: Gallery, who: Person | str, at: datetime, *, within_s: float) -> list[Visit]:

@@ -13,6 +13,7 @@ from core.attendance.local_time import ONE_DAY, day_of, period
 from core.attendance.periods import Period
 from core.errors import StorageError
 from core.gallery import Gallery
+from core.gallery.logs import Direction, Visit
 from core.runtime.tables import Cell
 
 SITE_RECORD = "exported_time"
@@ -79,6 +80,21 @@ class HoursReport:
         self.gallery.site.update(SITE_RECORD, noted)
 
 
+def forget_export(gallery: Gallery, visit: Visit) -> None:
+    """Counts the days on which a corrected visit's stay may have begun as not exported, even if their total fell."""
+    at_s = visit.at.timestamp()
+    earliest_s = at_s - (visit.direction is Direction.OUT) * gallery.settings.longest_stay_s
+    first, last = str(day_of(earliest_s)), str(day_of(at_s))
+
+    def without_days(exported: Exported | None) -> Exported:
+        groups = (exported or {}).items()
+        return {group: {day: days[day] for day in days if not first <= day <= last} for group, days in groups}
+
+    if visit.person and (exported := gallery.site.get(SITE_RECORD)) and without_days(exported) != exported:
+        with suppress(StorageError):
+            gallery.site.update(SITE_RECORD, without_days)
+
+
 def unexported_hours(gallery: Gallery) -> str:
     """A warning if retention will soon delete hours that no export has held, or else "".
 
@@ -103,7 +119,7 @@ def unexported_hours(gallery: Gallery) -> str:
 def _exceeds_exports(hours: PeriodHours, exported: Exported) -> bool:
     """True if a group that the site exports has hours that are missing from this day's exports.
 
-    Totals also catch what came later: a night shift's end, a correction, a merge, or a move between groups.
+    Totals also catch what came later: a night shift's end, a merge, or a move between groups.
     """
     day = str(hours.span.first)
     done, total_s = {group: days[day] for group, days in exported.items() if day in days}, 0

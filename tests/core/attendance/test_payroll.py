@@ -5,9 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from openpyxl import load_workbook
 
-from core.attendance.checking import log_by_hand
+from core.attendance.checking import log_by_hand, remove_by_hand
 from core.attendance.payroll import HoursReport, unexported_hours
 from core.attendance.periods import Period
+from core.attendance.stays import Stay
+from core.errors import SidelongError
 from core.gallery import Membership
 from core.gallery.logs import Direction, Means
 from core.members.changes import Change, change_people
@@ -98,9 +100,11 @@ def test_a_day_that_is_corrected_after_its_export_is_warned_of_again(gallery, ad
     assert not unexported_hours(gallery)
     log_by_hand(gallery, ada, Direction.OUT, f"{day} 18:00")
     assert unexported_hours(gallery).startswith(f"Hours of {day} were")
-    extra, _ = log_by_hand(gallery, ada, Direction.OUT, f"{day} 17:00")
     HoursReport(gallery).export(tmp_path / "hours.csv")
-    gallery.remove_visit(extra)
+    extra, _ = log_by_hand(gallery, ada, Direction.OUT, f"{day} 17:00")
+    assert unexported_hours(gallery).startswith(f"Hours of {day} were")
+    HoursReport(gallery).export(tmp_path / "hours.csv")
+    remove_by_hand(gallery, extra)
     assert unexported_hours(gallery).startswith(f"Hours of {day} were")
 
 
@@ -134,3 +138,12 @@ def test_hours_that_arise_after_their_days_export_are_warned_of(gallery, ada, tm
         "erasure": lambda: gallery.erase(eva.id),
     }[later]()
     assert bool(unexported_hours(gallery)) == (later != "erasure")
+
+
+def test_a_correction_is_refused_only_if_it_fits_none_of_its_days_flagged_stays(gallery, ada):
+    day = TODAY - timedelta(days=3)
+    stays = [Stay(None, datetime.combine(day, time(hour)).timestamp()) for hour in (12, 17)]
+    with pytest.raises(SidelongError, match="give the day before"):
+        log_by_hand(gallery, ada, Direction.IN, f"{day} 22:00", completing=stays)
+    for when in f"{day} 13:00", f"{day + timedelta(days=1)} 22:00":
+        assert log_by_hand(gallery, ada, Direction.IN, when, completing=stays)[1]

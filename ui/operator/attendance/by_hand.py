@@ -26,7 +26,7 @@ class ByHand(Card):
         super().__init__()
         self._dialog, self.picker = dialog, PersonPicker(dialog.desk)
         self._offered_day: date | None = None  # of the flagged row whose person is marked
-        self._offered_stay = Stay(None, None)
+        self._offered_stays: list[Stay] = []
         self.picker.table.setAccessibleName("Person to check in or out")
         self.guest = text_field("Guest’s name", "Or a guest’s name")
         self.when = QLineEdit(placeholderText="Now", clearButtonEnabled=True)
@@ -62,7 +62,8 @@ class ByHand(Card):
             self.guest.clear()
             self.picker.search.clear()
             self.picker.table.mark(row.person)
-            self._offered_day, self._offered_stay = day_of(stay.start_s), stay
+            self._offered_day = day_of(stay.start_s)
+            self._offered_stays = [each for each in row.stays if day_of(each.start_s) == self._offered_day]
             self.when.setText(f"{self._offered_day} ")
             missing = "out" if stay.out_s is None else "in"
             self._dialog.say(f"At When, add the time and check the day. Then press Check {missing}.", "muted")
@@ -85,8 +86,8 @@ class ByHand(Card):
         if who is None:
             self._dialog.say(f"Choose the person to check {direction}, or type a guest’s name.")
         else:
-            stay, gallery = self._offered_stay if self._offered_day else None, self._dialog.gallery
-            self._dialog.change(lambda _: log_by_hand(gallery, who, direction, when, completing=stay), self._confirm)
+            stays, gallery = self._offered_stays if self._offered_day else [], self._dialog.gallery
+            self._dialog.change(lambda _: log_by_hand(gallery, who, direction, when, completing=stays), self._confirm)
 
     def _confirm(self, logged: tuple[Visit, bool]) -> None:
         visit, is_new = logged
