@@ -14,12 +14,14 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from core.evaluation.charts import det_chart, rates_chart, scores_chart
 from core.evaluation.mistakes import mistakes_in
 from core.evaluation.run import Evaluation
+from core.evaluation.samples import FIGURES_FILE
 from core.evaluation.trial import Attempt
 from core.runtime.outputs import write_output
 from core.runtime.tables import FORMULA_START
 from resources import RESOURCES
 
-FILES = REPORT_FILE, FIGURES_FILE, SCORES_FILE = "evaluation.html", "evaluation.json", "probe-scores.csv"
+REPORT_FILE, SCORES_FILE = "evaluation.html", "probe-scores.csv"
+FILES = REPORT_FILE, FIGURES_FILE, SCORES_FILE
 SCORE_COLUMNS = (
     *("method", "file", "name", "group", "lighting", "yaw"),
     *("gallery", "verdict", "first", "first_score", "own_rank", "own_score"),

@@ -9,6 +9,8 @@ from core.frame import Frame
 
 Item = TypeVar("Item")
 
+FIGURES_FILE = "evaluation.json"  # marks a folder of results, which may lie among the people's folders
+
 
 class Role(Enum):
     ENROL = "enrol"

@@ -158,12 +158,18 @@ def from_audit_log(erased_ids: Collection[str], entries: Iterable[Mapping[str, A
         person_id, action, time_s = entry["person_id"], entry["action"], round(entry["time_s"], 6)
         if action in (ERASING_ACTIONS if person_id in erased_ids else ["bring back"]) and person_id:
             found.append(Decision(person_id, action, time_s))
-        elif action == "remove visit" and (visit := re.search(r"\bv[0-9a-f]{16}$", entry["detail"])):
-            found.append(Decision(visit[0], "erase", time_s))
+        elif visit_id := removed_visit_id(entry):
+            found.append(Decision(visit_id, "erase", time_s))
         elif action == "merge" and (other := re.match(r"from (\w+);", entry["detail"])) and other[1] in erased_ids:
             # A little later than the erasure that was logged with it, even by a coarse clock.
             found.append(Decision(other[1], "merge", round(time_s + 0.001, 6), person_id))
     return list(Decisions(found))
+
+
+def removed_visit_id(entry: Mapping[str, Any]) -> str | None:
+    """The id of the visit whose removal an audit entry records, or None for any other entry."""
+    found = re.search(r"\bv[0-9a-f]{16}$", entry["detail"]) if entry["action"] == "remove visit" else None
+    return found[0] if found else None
 
 
 def _ref_text(ref: str) -> str:

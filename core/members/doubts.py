@@ -30,8 +30,7 @@ class Doubts:
                 self._ids_by_past_ref[ref_key(ref)].append(person.id)
         # A manifest lists pictures and not the membership, so it need not have everyone, nor a picture only once.
         rows = [] if listing.needs_faces else [each for each in listing.people if not each.skipped]
-        names = {person.name.casefold() for person in gallery.everyone.values()}
-        lists_members = 2 * sum(each.name.casefold() in names for each in rows) > len(rows)  # and not only joiners
+        lists_members = 2 * sum(bool(gallery.called(each.name)) for each in rows) > len(rows)  # and not only joiners
         self._listed_refs = {ref_key(each.ref) for each in rows if each.ref and lists_members}
         holders = ((gallery.with_ref(each.ref or ""), each.name) for each in listing.people)
         self._displaced = {holder.name.casefold() for holder, name in holders if holder and not holder.is_called(name)}

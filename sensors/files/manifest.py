@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from core.evaluation.samples import FIGURES_FILE
 from core.members.listing import Listed
 from core.members.sheet.columns import NAMES, Meaning
 from core.members.sheet.people import MemberSheet, tidy
@@ -13,7 +14,6 @@ from core.runtime.inputs import FileError
 from sensors.files.layout import COLOUR_STEM, folders_in, picture_called, pictures_in
 
 MAX_FOLDER_DEPTH = 32  # far deeper than anyone sorts one person's pictures
-EVALUATION_FILE = "evaluation.json"  # marks a folder of `sidelong evaluate`'s results, which is not a person
 
 
 class Row(NamedTuple):
@@ -59,7 +59,7 @@ def people_in_folder(folder: Path) -> list[Listed]:
         try:
             if pictures := list(_pictures_under(person)):
                 files[tidy(person.name)] += pictures
-            elif not any(person.rglob(EVALUATION_FILE)):
+            elif not any(person.rglob(FIGURES_FILE)):
                 raise FileError(person, "there are no pictures in this folder.")
         except FileError as error:
             refused.append(Listed("", fault=str(error)))

@@ -11,7 +11,7 @@ from core.gallery.access import Permission, require
 from core.gallery.archives.container import ArchiveKey, ArchiveReader, ArchiveRecord, is_archive, write_archive
 from core.gallery.archives.contents import ARCHIVED_SITE_RECORDS
 from core.gallery.captures import read_captures
-from core.gallery.decisions import Decision, Decisions
+from core.gallery.decisions import Decision, Decisions, removed_visit_id
 from core.gallery.gallery import Gallery
 from core.gallery.logs import log_records
 from core.gallery.person import Person
@@ -98,8 +98,8 @@ def _decisions_about(gallery: Gallery, person: Person, decisions: Decisions) -> 
     """The decisions on this person's records and visits. Only the audit log says whose a removed visit was."""
     ids = {person.id}
     for entry in log_records(gallery._store, "audit") if decisions.visit_ids else ():
-        if entry["action"] == "remove visit" and decisions.kept_id(entry["person_id"]) == person.id:
-            ids.add(entry["detail"].rpartition(" ")[2])  # it ends with the visit's id
+        if (visit_id := removed_visit_id(entry)) and decisions.kept_id(entry["person_id"]) == person.id:
+            ids.add(visit_id)
     return [each for each in decisions if decisions.kept_id(each.person_id) in ids]
 
 
