@@ -129,7 +129,8 @@ def _exceeds_exports(hours: PeriodHours, exported: Exported) -> bool:
             if not groups & done.keys():
                 return True
             total_s += sum(int(stay.duration_s) for stay in row.stays)
-    return total_s > max(done.pop("", 0), sum(done.values()))
+    by_groups_s = sum(seconds for group, seconds in done.items() if group)
+    return total_s > max(done.get("", 0), by_groups_s)
 
 
 def _cells(row: Hours, by_hand: ByHand) -> list[Cell]:

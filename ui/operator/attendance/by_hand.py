@@ -25,8 +25,7 @@ class ByHand(Card):
     def __init__(self, dialog: DeskDialog) -> None:
         super().__init__()
         self._dialog, self.picker = dialog, PersonPicker(dialog.desk)
-        self._offered_day: date | None = None  # of the flagged row whose person is marked
-        self._offered_stays: list[Stay] = []
+        self._offered_stays: list[Stay] = []  # one day's, of the flagged row whose person is marked
         self.picker.table.setAccessibleName("Person to check in or out")
         self.guest = text_field("Guest’s name", "Or a guest’s name")
         self.when = QLineEdit(placeholderText="Now", clearButtonEnabled=True)
@@ -50,6 +49,10 @@ class ByHand(Card):
             another.connect(self._withdraw_offer)
         self.when.textEdited.connect(lambda text: None if text else self._withdraw_offer())
 
+    @property
+    def _offered_day(self) -> date | None:
+        return day_of(self._offered_stays[0].start_s) if self._offered_stays else None
+
     def offer_correction(self, row: Hours | None) -> None:
         """Fills in the person and the day of a flagged row, leaving the time for the operator to type."""
         if row is not None and self._offered_day is not None:
@@ -62,8 +65,7 @@ class ByHand(Card):
             self.guest.clear()
             self.picker.search.clear()
             self.picker.table.mark(row.person)
-            self._offered_day = day_of(stay.start_s)
-            self._offered_stays = [each for each in row.stays if day_of(each.start_s) == self._offered_day]
+            self._offered_stays = [each for each in row.stays if day_of(each.start_s) == day_of(stay.start_s)]
             self.when.setText(f"{self._offered_day} ")
             missing = "out" if stay.out_s is None else "in"
             self._dialog.say(f"At When, add the time and check the day. Then press Check {missing}.", "muted")
@@ -72,7 +74,7 @@ class ByHand(Card):
         if self._offered_day is not None:
             if self.when.text().strip() == str(self._offered_day):  # what the operator typed stays
                 self.when.clear()
-            self._offered_day = None
+            self._offered_stays = []
             self._dialog.say("")
 
     def _unmark(self) -> None:
@@ -86,14 +88,14 @@ class ByHand(Card):
         if who is None:
             self._dialog.say(f"Choose the person to check {direction}, or type a guest’s name.")
         else:
-            stays, gallery = self._offered_stays if self._offered_day else [], self._dialog.gallery
+            stays, gallery = self._offered_stays, self._dialog.gallery
             self._dialog.change(lambda _: log_by_hand(gallery, who, direction, when, completing=stays), self._confirm)
 
     def _confirm(self, logged: tuple[Visit, bool]) -> None:
         visit, is_new = logged
         state = "is" if is_new else "was already"
         self._dialog.say(f"{visit.name} {state} checked {visit.direction}: {moment(visit.at)}.", "good")
-        self._offered_day = None
+        self._offered_stays = []
         self._unmark()
         for field in self.guest, self.when:
             field.clear()
