@@ -20,7 +20,7 @@ from sqlalchemy import select
 from core.gallery.captures import move_captures
 from core.gallery.decisions import Action, Decision, Decisions
 from core.gallery.errors import DamagedError, NoSuchPersonError
-from core.gallery.logs import logged_among, move_visits
+from core.gallery.logs import Visit, audit_fields, logged_among, move_visits
 from core.gallery.person import MAX_CAPTURES, Person
 from core.gallery.roster import Roster
 from core.gallery.storage import schema
@@ -39,6 +39,12 @@ def erase(writer: Writer, decision: Decision) -> None:
     writer.delete_person(decision.person_id)
     writer.keep_decision(decision)
     writer.audit("erase", decision.person_id)
+
+
+def erase_visit(writer: Writer, visit: Visit) -> None:
+    if remove_visit(writer, visit.id):
+        writer.keep_decision(new_decision(writer, visit.id, "erase"))
+        writer.audit("remove visit", *audit_fields(visit))
 
 
 def remove_face(writer: Writer, person: Person, decision: Decision) -> None:

@@ -23,7 +23,7 @@ from core.gallery.decisions import Decision, Decisions, FormerPeople
 from core.gallery.erasures import Erasures, new_decision
 from core.gallery.errors import DamagedError, NoSuchPersonError, OvertakenError
 from core.gallery.listing import Listing
-from core.gallery.logs import AuditEntry, Visit, VisitLog, audit_fields, log_records
+from core.gallery.logs import AuditEntry, Visit, VisitLog, log_records
 from core.gallery.matchable import Matchable
 from core.gallery.person import (
     Consent,
@@ -45,7 +45,7 @@ from core.gallery.storage import schema
 from core.gallery.storage.database import Database
 from core.gallery.storage.deliveries import Deliveries
 from core.gallery.storage.location import Location
-from core.gallery.storage.outbox import Outbox, remove_visit
+from core.gallery.storage.outbox import Outbox
 from core.gallery.storage.packing import unpack_capture
 from core.gallery.storage.store import Store, Writer, audit_record
 from core.gallery.templates import TemplateKind, Templates, write_template
@@ -398,9 +398,7 @@ class Gallery(AbstractContextManager["Gallery"]):
     def remove_visit(self, visit: Visit) -> None:
         """Takes a wrong visit, or a guest's, out of the log for good. This is audited."""
         with self._removing(), self._changing() as writer:
-            if remove_visit(writer, visit.id):
-                writer.keep_decision(new_decision(writer, visit.id, "erase"))
-                writer.audit("remove visit", *audit_fields(visit))
+            erasures.erase_visit(writer, visit)
 
     def with_withdrawals_applied(self, keep: Person, other: Person) -> tuple[Person, Person]:
         """The two records before a merge: a withdrawal by either removes the earlier faces of both."""

@@ -69,7 +69,7 @@ class Planner:
         plan.change = replace(plan.change, name=name, ref=None if person.ref else listed.ref)
         if person.ref and listed.ref and person.ref.casefold() != listed.ref.casefold():
             plan.notes.append(f"Ref {listed.ref} is taken for their ref {person.ref}, which stays.")
-        if plan.change.suspended is False and person.membership.suspended and not person.membership.suspended_by_sheet:
+        if plan.change.suspended is False and _suspended_at_the_desk(person.membership):
             plan.change = replace(plan.change, suspended=None)
             plan.errors.append(f"The desk suspended {person.name}, and a sheet cannot lift that. Resume them there.")
 
@@ -120,6 +120,10 @@ def _is_rounded_from(number: str, original: str) -> bool:
     zeros = len(number) - len(number.rstrip("0"))
     are_long = all(re.fullmatch(r"[0-9]{12,30}", each) for each in (number, original))  # shorter ones are shown whole
     return are_long and zeros >= 3 and abs(int(number) - int(original)) < 10**zeros and int(number) != int(original)
+
+
+def _suspended_at_the_desk(membership: Membership) -> bool:
+    return membership.suspended and not membership.suspended_by_sheet
 
 
 def _resemblance_note(listed: Listed, match: Match, *, has_photo: bool) -> str:

@@ -1,6 +1,7 @@
 """Input fields, each with a name for screen readers."""
 
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import Any, Self
 
 from PySide6.QtCore import QDate, Qt
@@ -68,10 +69,11 @@ class PathField(QLineEdit):
     def __init__(self, name: str, title: str, kinds: str = "", *, text: str = "", placeholder: str = "") -> None:
         super().__init__(text, placeholderText=placeholder, clearButtonEnabled=bool(placeholder))
         self.setAccessibleName(name)
-        choose = button(
-            "Choose…", lambda: choose_path(self.window(), title, lambda path: self.setText(str(path)), kinds)
-        )
+        choose = button("Choose…", lambda: choose_path(self.window(), title, self._show_path, kinds))
         self.with_button = row(self, choose)
+
+    def _show_path(self, path: Path) -> None:
+        self.setText(str(path))
 
 
 def hidden_field(placeholder: str = "") -> QLineEdit:
