@@ -115,7 +115,8 @@ class Erasures:
 
     def _add_to_lists(self, decisions: Decisions) -> None:
         lists, backups = [self._own_list], self._roster.settings.backup_folder
-        if backups and Path(backups).is_dir():
+        # A trial restore inherits the live gallery's folder, so a gallery lists there only once it has made a backup.
+        if backups and "backup" in self._roster.site and Path(backups).is_dir():
             lists.append(Path(backups, f"erased-{self._store.gallery_id}.txt"))
         for path in lists:
             listed = Decisions(_read_list(path))

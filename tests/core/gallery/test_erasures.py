@@ -138,6 +138,24 @@ def test_an_erasure_in_a_restore_drill_spares_the_gallery_that_is_put_back(tmp_p
         assert names(real) == ["Ada"]
 
 
+def test_a_trial_restores_erasure_reaches_neither_the_live_gallery_nor_its_backups(local, folder, elsewhere):
+    (backup,) = folder.glob("*.sidelong")
+    import_archive(elsewhere, backup, PASSPHRASE)
+    elsewhere.erase(elsewhere.find("Bob").id)
+    maintain(elsewhere)
+    import_archive(local, backup, PASSPHRASE)
+    assert names(local) == restored(backup) == ["Ada", "Bob"]
+
+
+def test_a_restored_gallery_lists_its_erasures_with_its_first_backup(folder, elsewhere):
+    (backup,) = folder.glob("*.sidelong")
+    import_archive(elsewhere, backup, PASSPHRASE)
+    elsewhere.erase(elsewhere.find("Bob").id)
+    set_up_backups(elsewhere, folder, PASSPHRASE)
+    maintain(elsewhere)
+    assert restored(backup) == ["Ada"]
+
+
 def test_a_listener_that_fails_leaves_no_face_in_the_files(local, home):
     ada = enrol_noise(local)
     salt = local._store.database.rows(schema.captures.select())[0].sealed[-16:]
