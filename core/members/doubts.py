@@ -80,6 +80,10 @@ class Doubts:
         """Why a first photo, of `person` or a newcomer, may be of the ref's earlier holder or of a removed face."""
         if any(self._names_with_file[file] > 1 for file in listed.files):
             yield "A row with another name has the same photo"
+        for file in listed.files:  # such as 0007.jpg for ref 7, when 0007 is someone else
+            owner = self._gallery.with_ref(file.stem) if ref_key(file.stem) == ref_key(listed.ref or "") else None
+            if owner and owner.id not in [each.id for each in (person, leaver) if each]:
+                yield f"The file's name is the ref of {owner.label}"
         holders = filter(None, [leaver, *self._past_holders(listed)])
         others = [each for each in holders if not (person and each.id == person.id)]
         namesakes = [] if person else self._gallery.called(listed.name)

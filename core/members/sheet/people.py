@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
@@ -256,9 +256,26 @@ class MemberSheet:
 
     def _files(self, record: TableRow, ref: str) -> list[Path]:
         if self.photo_folder and ref and not self._places[Meaning.PHOTO]:
-            file = self.find_file(self.photo_folder, ref)
+            stem = self._photo_stem(ref)
+            file = self.find_file(self.photo_folder, stem) if stem else None
             return [file] if file and file.parent == self.photo_folder and file.is_file() else []
         return [self._file(cell.replace("\\", "/")) for cell in self._cells(record, Meaning.PHOTO)]
+
+    def _photo_stem(self, ref: str) -> str | None:
+        """The ref with any leading zeros that its photo has, as a spreadsheet drops them. None if two files fit."""
+        other_refs = self._refs_by_number[ref] - {ref}
+        stems = self._stems_by_number[ref] - other_refs
+        if len(stems) > 1:
+            return None
+        return stems.pop() if stems and not other_refs else ref
+
+    @cached_property
+    def _refs_by_number(self) -> defaultdict[str, set[str]]:
+        return _by_number(self._number(record, Meaning.REF) for record in self.table.records)
+
+    @cached_property
+    def _stems_by_number(self) -> defaultdict[str, set[str]]:
+        return _by_number(file.stem for file in self._folders[0].glob("*"))
 
     def _file(self, name: str) -> Path:
         """The photo's path, whether or not the cell has its suffix. For a missing one, where it was expected."""
@@ -274,6 +291,14 @@ class MemberSheet:
         beside = self.table.path.parent
         inner = [] if self.table.is_manifest else [self.find_file(beside, name) for name in PHOTO_FOLDERS]
         return [beside, *(folder for folder in inner if folder and folder.is_dir())]
+
+
+def _by_number(texts: Iterable[str]) -> defaultdict[str, set[str]]:
+    """Groups the texts that are all digits by their spelling without leading zeros."""
+    spellings = defaultdict[str, set[str]](set)
+    for text in filter(str.isdecimal, texts):
+        spellings[text.lstrip("0")].add(text)
+    return spellings
 
 
 def _cell_at(record: TableRow, place: int) -> str:

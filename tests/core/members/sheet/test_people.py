@@ -1,5 +1,6 @@
 import re
 import zipfile
+from dataclasses import replace
 from datetime import date, datetime
 
 import openpyxl
@@ -35,6 +36,27 @@ def test_a_workbook_and_its_csv_give_the_same_people(tmp_path):
     assert (ada.name, ada.ref, ada.files, ada.lines) == ("Ada Müller", "1040", [photo], [4])
     assert ada.membership.until == date(2031, 12, 31)
     assert people_in_text(tmp_path, text) == [ada]
+
+
+@pytest.mark.parametrize(
+    ("refs", "files", "found"),
+    [
+        ("7 70", "0007.jpg 0070.JPG", ["0007.jpg", "0070.JPG"]),
+        ("7", "0007.jpg 007.jpg", [""]),
+        ("7", "0007.jpg 0007.png", [""]),
+        ("7", "0007.jpg 7.jpg", [""]),
+        ("7 07", "0007.jpg", ["", ""]),
+        ("7 0007", "0007.jpg", ["", "0007.jpg"]),
+        ("7 0007", "0007.jpg 7.jpg", ["7.jpg", "0007.jpg"]),
+        ("0007 A1", "7.jpg 0A1.jpg", ["", ""]),
+    ],
+)
+def test_a_ref_that_lost_its_zeros_finds_its_photo_unless_another_could_be_meant(tmp_path, refs, files, found):
+    for name in files.split():
+        (tmp_path / name).touch()
+    (path := tmp_path / "members.csv").write_text("Member No,Name\n" + "".join(f"{r},P{r}\n" for r in refs.split()))
+    people = replace(read_sheet(path), photo_folder=tmp_path).listing().people
+    assert ["".join(file.name for file in each.files) for each in people] == found
 
 
 def test_a_ref_is_read_as_the_cell_shows_it_and_other_worksheets_are_named(tmp_path):
