@@ -355,12 +355,7 @@ class Gallery(AbstractContextManager["Gallery"]):
 
     def renew(self, *person_ids: str) -> int:
         """Starts a new term of consent, attested by the operator. Returns how many had a consent to renew."""
-        self.clock.require_right()
-        if Consent.given(self.settings).expires_at <= self.clock.now():
-            raise SidelongError(
-                "The new term would have expired already, as this computer's clock is behind the gallery's last use. "
-                "Set it or, if it is right, run `sidelong maintain --trust-clock`."
-            )
+        self._check_clock_for_consent()
 
         def renew(writer: Writer, person_id: str) -> bool:
             person = writer.person(person_id)
@@ -480,8 +475,16 @@ class Gallery(AbstractContextManager["Gallery"]):
     def _required(self, consent: Consent | None, name: str) -> Consent:
         if consent is None:
             raise SidelongError(f"{name} has not consented to face recognition, so no face was stored.")
-        self.clock.require_right()
+        self._check_clock_for_consent()
         return consent
+
+    def _check_clock_for_consent(self) -> None:
+        self.clock.require_right()
+        if Consent.given(self.settings).expires_at <= self.clock.now():
+            raise SidelongError(
+                "The new term would have expired already, as this computer's clock is behind the gallery's last use. "
+                "Set it or, if it is right, run `sidelong maintain --trust-clock`."
+            )
 
 
 def open_gallery(location: str | Path | None = None, *, create: bool = True) -> Gallery:

@@ -4,7 +4,7 @@ from datetime import date, timedelta
 import pytest
 
 from core.errors import SidelongError
-from core.gallery import Membership, OfflineError, maintain, open_gallery
+from core.gallery import Consent, Membership, OfflineError, maintain, open_gallery
 from core.gallery.clock import DAY_S
 from core.gallery.logs import Direction, Means
 from core.gallery.retention.purge import trust_clock
@@ -12,7 +12,7 @@ from core.gallery.storage import database
 from core.kiosk.health.report import read_health
 from core.kiosk.reply import Answer
 from tests.support.attending import Door
-from tests.support.captures import enrol_noise
+from tests.support.captures import enrol_noise, noise_capture
 
 FLAT_BATTERY_S = -10_000 * DAY_S
 
@@ -152,4 +152,15 @@ def test_a_slow_clock_does_not_renew_a_consent_into_the_past(local, calendar):
     calendar.days = -45
     with pytest.raises(SidelongError, match="would have expired already"):
         local.renew(ada.id)
+    assert local.people() == [ada]
+
+
+def test_a_slow_clock_stores_no_face_under_a_consent_that_has_expired(local, calendar):
+    local.change_settings(consent_term_days=30)
+    ada = local.enrol("Ada")
+    calendar.days = -45
+    with pytest.raises(SidelongError, match="would have expired already"):
+        enrol_noise(local, "Bo")
+    with pytest.raises(SidelongError, match="would have expired already"):
+        local.add_captures(ada.id, [noise_capture(1)], Consent.given(local.settings))
     assert local.people() == [ada]

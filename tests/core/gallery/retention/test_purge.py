@@ -1,8 +1,9 @@
 import pytest
 
-from core.gallery import maintain, open_gallery, trust_clock
+from core.gallery import Consent, maintain, open_gallery, trust_clock
 from core.gallery.storage import schema
-from tests.support.captures import enrol_noise
+from core.settings import Settings
+from tests.support.captures import enrol_noise, noise_capture
 from tests.support.custody import damage, polled
 
 
@@ -76,9 +77,8 @@ def test_one_kiosk_with_a_wrong_clock_purges_nobody_however_often_it_tries(galle
 
 
 def test_someone_enrolled_under_a_clock_in_the_past_gets_a_whole_grace_period(local, calendar):
-    local.change_settings(consent_term_days=1)
     calendar.days = -80
-    enrol_noise(local)
+    local.enrol("Ada", [noise_capture(1)], Consent.given(Settings(consent_term_days=1)))
     calendar.days = 0
     live_until(29, local, calendar)
     assert with_faces(local) == ["Ada"]
