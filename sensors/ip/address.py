@@ -21,7 +21,7 @@ _ADDRESS = re.compile(
     re.IGNORECASE,
 )
 # Some makers take the password in the path or the query: /video.cgi?user=admin&pwd=…
-_SECRET_FIELD = re.compile(r"(?:pas\w*|pwd?|token|key|auth\w*|secret|[?&]p)=([^&;]+)", re.IGNORECASE)
+_SECRET_FIELD = re.compile(r"(?:pas\w*|pwd?|token|key|auth\w*|secret|[?&]p)=[^&;]+", re.IGNORECASE)
 # A token or a key may name the channel, and so may what follows: /user=admin_password=…_channel=2
 _PASSWORD_FIELD = re.compile(r"(?:pas[a-z]*|pwd?)=.*?(?=[&;/]|[\W_][a-z]+=|$)", re.IGNORECASE)
 
@@ -57,10 +57,13 @@ class Address:
         """The path without its password. It tells a recorder's channels apart, and may still hold a secret."""
         return _PASSWORD_FIELD.sub("", self._path)
 
-    @property
-    def camera_id(self) -> str:
-        """The id under which its rotation is kept, with too few bits of the path to give away a secret in it."""
-        return f"{self} {hashlib.sha256(_SECRET_FIELD.sub('', self.channel).encode()).hexdigest()[:4]}"
+    def camera_id(self, saved_name: str = "") -> str:
+        """The id under which its rotation is kept, with too few bits of the path to give away a secret in it.
+
+        A token may be renewed, or may name the channel, so a saved camera's name takes its place.
+        """
+        path = saved_name.join(_SECRET_FIELD.split(self.channel))
+        return f"{self} {hashlib.sha256(path.encode()).hexdigest()[:4]}"
 
     def url(self, password: str = "", *, tunnel_port: int | None = None) -> str:
         """The whole address with `password`, or else the environment's, in its place.

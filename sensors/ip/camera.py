@@ -42,15 +42,15 @@ def at_address(spec: str) -> "IpCamera":
 def saved_in(spec: str, gallery: Callable[[], Gallery]) -> "IpCamera":
     if may_hold_password(name := spec.partition(":")[2].strip()):
         raise SourceError("After camera: comes the name of a saved camera. `sidelong cameras` lists them.")
-    return IpCamera(f"Camera “{name}”", lambda: saved_camera(gallery(), name))
+    return IpCamera(f"Camera “{name}”", lambda: saved_camera(gallery(), name), name)
 
 
 class IpCamera:
     is_recording = has_depth = False
 
-    def __init__(self, label: str, connection: Callable[[], Connection]) -> None:
+    def __init__(self, label: str, connection: Callable[[], Connection], saved_name: str = "") -> None:
         """`connection` is asked at each opening, so that a running kiosk takes up a corrected password."""
-        self.label, self._connection = label, connection
+        self.label, self._connection, self._saved_name = label, connection, saved_name
         self.camera_id: str | None = None
         self._held = ExitStack()
         self._refused: Connection | None = None
@@ -64,7 +64,7 @@ class IpCamera:
         container = self._held.enter_context(self._connect(connection))
         if not _is_live_video(container):
             raise self._not_video()
-        self.camera_id, self._refused = Address(connection.address).camera_id, None
+        self.camera_id, self._refused = Address(connection.address).camera_id(self._saved_name), None
         self._receiver = self._held.enter_context(closing(Receiver(container)))
         self._time_s, self._late_since_s = -math.inf, math.inf
         self._previous: Array = np.empty(0)

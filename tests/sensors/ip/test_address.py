@@ -26,7 +26,7 @@ FORMS = [
 def test_no_part_of_a_password_is_shown_however_it_is_written(form, middle, end):
     try:
         text = form.format(f"{end}{middle}{end}")
-        shown = source_named(text).label + Address(text).camera_id.split()[0]
+        shown = source_named(text).label + Address(text).camera_id().split()[0]
     except SourceError as error:
         shown = str(error)
     assert end not in shown
@@ -54,7 +54,7 @@ def test_a_password_that_is_given_apart_goes_in_its_place(text, url):
 
 
 def test_a_rotation_outlasts_a_new_password_and_is_not_another_channels():
-    ids = [Address(f"rtsp://a:{word}@127.0.0.1/v?token={word}&ch={n}").camera_id for word, n in ["x1", "y1", "x2"]]
+    ids = [Address(f"rtsp://a:{word}@127.0.0.1/v?token={word}&ch={n}").camera_id() for word, n in ["x1", "y1", "x2"]]
     assert ids[0] == ids[1] != ids[2]
 
 

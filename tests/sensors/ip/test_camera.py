@@ -15,6 +15,7 @@ from sensors.catalogue import source_named
 from sensors.ip import camera as ip_camera
 from sensors.ip.address import PASSWORD_MARK, PASSWORD_VARIABLE
 from sensors.ip.receiver import CameraClock
+from sensors.ip.saved import Connection, save_camera
 from sensors.playback import Outage, play
 from sensors.source import SourceError
 from tests.support.certificates import private_authority
@@ -256,3 +257,13 @@ def test_each_channel_has_its_own_rotation_whatever_the_password():
         origin = f"http://127.0.0.1:{camera.server_port}"
         assert [rotation(1, 90), rotation(2), rotation(3, 180)] == [90, 0, 180]
         assert [rotation(channel, password="b") for channel in (1, 2, 3)] == [90, 0, 180]
+
+
+def test_saved_cameras_that_differ_only_in_a_token_keep_their_own_rotations(home):
+    def rotation_of(name, token, rotation=None):
+        save_camera(gallery, Connection(f"{camera.address}?token={token}"), name)
+        first_event(source := source_named(f"camera:{name}", gallery=lambda: gallery, rotation=rotation))
+        return source.mounting.rotation
+
+    with http_camera() as camera, open_gallery() as gallery:
+        assert [rotation_of("front", "a", 90), rotation_of("back", "b"), rotation_of("front", "new")] == [90, 0, 90]
