@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from core.evaluation.samples import FIGURES_FILE
+from core.matching.registry import METHODS
 from core.members.listing import Listed
 from core.members.sheet.columns import NAMES, Meaning
 from core.members.sheet.people import MemberSheet, tidy
@@ -14,6 +15,8 @@ from core.runtime.inputs import FileError
 from sensors.files.layout import COLOUR_STEM, folders_in, picture_called, pictures_in
 
 MAX_FOLDER_DEPTH = 32  # far deeper than anyone sorts one person's pictures
+# What `evaluate` and `calibrate` write. A folder with these and no pictures is not a person's.
+OWN_RESULTS = FIGURES_FILE, *(f"{method}-*.npz" for method in METHODS)
 
 
 class Row(NamedTuple):
@@ -59,7 +62,7 @@ def people_in_folder(folder: Path) -> list[Listed]:
         try:
             if pictures := list(_pictures_under(person)):
                 files[tidy(person.name)] += pictures
-            elif not any(person.rglob(FIGURES_FILE)):
+            elif not any(any(person.rglob(pattern)) for pattern in OWN_RESULTS):
                 raise FileError(person, "there are no pictures in this folder.")
         except FileError as error:
             refused.append(Listed("", fault=str(error)))

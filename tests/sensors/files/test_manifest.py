@@ -162,3 +162,11 @@ def test_a_folder_holds_a_folder_or_a_picture_for_each_person(tmp_path):
         "李雷": ["front_color.png"],
     }
     assert manifest.faults == [f"{tmp_path / 'Di'}: there are no pictures in this folder."]
+
+
+@pytest.mark.parametrize(("name", "faults"), [("fused-tuned-32ec1b62692c.npz", 0), ("p2ca-paper.npz", 0), ("a.npz", 1)])
+def test_a_folder_of_calibrations_is_not_a_person_without_pictures(tmp_path, name, faults):
+    (tmp_path / "Ada.jpg").touch()
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out" / name).touch()
+    assert len(read_manifest(tmp_path).faults) == faults
