@@ -17,6 +17,7 @@ MAX_GAP_MS = 50
 MIN_KEYS = 4
 READER_GAP_MS = 20  # quicker than any typist, so it also tells a scan that is shorter or has stalled
 UNFINISHED_MS = 400  # the longest that a reader may stall
+STRAY_MS = 2000  # a scan this soon after another key is asked for again; well past any stall, as that costs little
 ENDINGS = Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Tab
 COMMAND_MODIFIERS = Qt.KeyboardModifier.AltModifier | Qt.KeyboardModifier.ControlModifier
 
@@ -78,7 +79,7 @@ class BadgeReader(QObject):
         if key.isAutoRepeat() or self._has_ended or gap_ms > self._patience_ms(is_at_kiosk):
             last = self._burst[-1].text() if self._burst else ""
             # At the desk only a digit counts, or no badge could be read while the operator types a name.
-            is_stray = last.isdecimal() or (is_at_kiosk and last.isalpha())
+            is_stray = last.isdecimal() or (is_at_kiosk and last != "" and last.isprintable())
             self._stray_ms = self._burst[-1].timestamp() if is_stray else -math.inf
             self._release_keys()
             self._burst, self._has_ended = [], False
@@ -89,7 +90,7 @@ class BadgeReader(QObject):
         is_long_number = number.isdecimal() and len(self._burst) >= MIN_KEYS
         if key.key() in ENDINGS and number and (is_at_kiosk or is_long_number or self.is_ref(number)):
             self._held, self._has_ended = [], True
-            if abs(self._burst[0].timestamp() - self._stray_ms) > UNFINISHED_MS:
+            if abs(self._burst[0].timestamp() - self._stray_ms) > STRAY_MS:
                 self.scanned.emit(number)
             else:  # That key was typed, or began this scan. Either reading could be someone else's number.
                 self.misread.emit()
@@ -120,7 +121,7 @@ class BadgeReader(QObject):
     def _release_keys(self) -> None:
         held, self._held = self._held, []
         if held and held[0][0] is self._kiosk_window and (number := self._number()):
-            self._burst = []
+            # The burst is kept: if the window has stalled, the rest of this scan is still queued.
             self.unfinished.emit(number)
             return
         self._is_passing_on = True

@@ -38,8 +38,8 @@ def test_a_scan_is_its_printable_characters_and_presses_nothing(screen, keys):
     assert screen.heard == [("badge", "A-107"), ("number", "7")]
 
 
-def press(screen, texts, gaps_ms):
-    for text, time_ms in zip(texts, accumulate(gaps_ms, initial=1000), strict=True):
+def press(screen, texts, gaps_ms, start_ms=1000):
+    for text, time_ms in zip(texts, accumulate(gaps_ms, initial=start_ms), strict=True):
         key = Qt.Key.Key_Return if text == "\r" else ord(text)
         event = QKeyEvent(QEvent.Type.KeyPress, key, Qt.KeyboardModifier.NoModifier, text)
         event.setTimestamp(time_ms)
@@ -52,9 +52,19 @@ def test_a_scan_that_stalls_is_read_whole_or_not_at_all(screen, stall):
     assert screen.heard == [("badge", "551040")] * bool(stall)
 
 
-@pytest.mark.parametrize("badge", ["51040", "A1040"])
-def test_a_scan_that_stalls_after_its_first_key_is_asked_for_again(screen, badge):
-    press(screen, f"{badge}\r", [128, 8, 8, 8, 8])
+@pytest.mark.parametrize("handled", range(1, 7))
+def test_a_scan_is_read_whole_though_the_window_stalls_in_it(screen, handled):
+    keys = "A551040\r"
+    press(screen, keys[:handled], [8] * (handled - 1))
+    until(lambda: not screen.reader._timer.isActive())  # it runs out while the other keys are queued
+    press(screen, keys[handled:], [8] * (len(keys) - handled - 1), start_ms=1000 + 8 * handled)
+    assert screen.heard == [("badge", "A551040")]
+
+
+@pytest.mark.parametrize("stall_ms", [128, 450])
+@pytest.mark.parametrize("badge", ["51040", "A1040", "#1040"])
+def test_a_scan_that_stalls_after_its_first_key_is_asked_for_again(screen, badge, stall_ms):
+    press(screen, f"{badge}\r", [stall_ms, 8, 8, 8, 8])
     assert (screen.pad, screen.number_pad.field.text(), screen.heard) == (screen.number_pad, "", [])
     assert screen.number_pad.answer.text() == "Your badge was not read. Please try again."
     scan(screen, f"{badge}\r")
