@@ -62,7 +62,7 @@ class Address:
 
         A token may be renewed, or may name the channel, so a saved camera's name takes its place.
         """
-        path = saved_name.join(_SECRET_FIELD.split(self.channel))
+        path = _SECRET_FIELD.sub(lambda _: saved_name, self.channel)
         return f"{self} {hashlib.sha256(path.encode()).hexdigest()[:4]}"
 
     def url(self, password: str = "", *, tunnel_port: int | None = None) -> str:

@@ -256,18 +256,14 @@ class MemberSheet:
 
     def _files(self, record: TableRow, ref: str) -> list[Path]:
         if self.photo_folder and ref and not self._places[Meaning.PHOTO]:
-            stem = self._photo_stem(ref)
-            file = self.find_file(self.photo_folder, stem) if stem else None
+            file = self.find_file(self.photo_folder, self._photo_stem(ref))
             return [file] if file and file.parent == self.photo_folder and file.is_file() else []
         return [self._file(cell.replace("\\", "/")) for cell in self._cells(record, Meaning.PHOTO)]
 
-    def _photo_stem(self, ref: str) -> str | None:
-        """The ref with any leading zeros that its photo has, as a spreadsheet drops them. None if two files fit."""
-        other_refs = self._refs_by_number[ref] - {ref}
-        stems = self._stems_by_number[ref] - other_refs
-        if len(stems) > 1:
-            return None
-        return stems.pop() if stems and not other_refs else ref
+    def _photo_stem(self, ref: str) -> str:
+        """The ref with the leading zeros that a spreadsheet has dropped, if only one file and this row fit."""
+        stems = list(self._stems_by_number[ref])
+        return stems[0] if len(stems) == 1 and self._refs_by_number[ref] == {ref} else ref
 
     @cached_property
     def _refs_by_number(self) -> defaultdict[str, set[str]]:

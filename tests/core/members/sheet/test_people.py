@@ -44,7 +44,7 @@ def test_a_workbook_and_its_csv_give_the_same_people(tmp_path):
         ("7 70", "0007.jpg 0070.JPG", ["0007.jpg", "0070.JPG"]),
         ("7", "0007.jpg 007.jpg", [""]),
         ("7", "0007.jpg 0007.png", [""]),
-        ("7", "0007.jpg 7.jpg", [""]),
+        ("7", "0007.jpg 7.jpg", ["7.jpg"]),
         ("7 07", "0007.jpg", ["", ""]),
         ("7 0007", "0007.jpg", ["", "0007.jpg"]),
         ("7 0007", "0007.jpg 7.jpg", ["7.jpg", "0007.jpg"]),
