@@ -79,7 +79,10 @@ class Matcher(Protocol):
         return self.observe(face)
 
     def observe_as(self, face: Face, person_id: str) -> Any:
-        """As `observe`, for a face that is taken for this person. No shortlist may then leave them out."""
+        """As `observe`, for a frame of a track that has this person's name. No shortlist may then leave them out.
+
+        The id is "" until the track has a name. Less work will then do, if `observe_together` makes up for it.
+        """
         return self.observe(face)
 
     def observe_together(self, faces: Sequence[Face]) -> Any | None:

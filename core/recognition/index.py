@@ -79,7 +79,7 @@ class GalleryIndex:
         return self._scorer.calibration is not None
 
     def rank(
-        self, face: Face, *, limit: int, threshold: float, without: str = "", expected: str = ""
+        self, face: Face, *, limit: int, threshold: float, without: str = "", expected: str | None = None
     ) -> list[Candidate]:
         with self._matching:
             scores = self._scorer.rank(face, limit=limit, threshold=threshold, without=without, expected=expected)

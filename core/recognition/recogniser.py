@@ -151,10 +151,10 @@ class Recogniser:
         """One ranking from several frames of one face. Empty if the method cannot combine them."""
         return self._index.rank_together(faces, limit=RANKING_LENGTH, threshold=self.status.threshold)
 
-    def judge(self, face: Face, *, threshold: float | None = None, expected: str = "") -> Verdict:
+    def judge(self, face: Face, *, threshold: float | None = None, expected: str | None = None) -> Verdict:
         """The verdict on one observation of a face. Nobody is called a stranger while someone's template is missing.
 
-        A track that asks only whether this is still the `expected` person gives a `threshold` of its own.
+        A track gives a `threshold` of its own, and as `expected` the id of the person that it has named, or "".
         """
         index, status = self._index, self.status
         if self.gallery.out_of_date or not index.is_loaded:

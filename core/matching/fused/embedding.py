@@ -41,6 +41,10 @@ class Crops:
         red, green, _ = cv2.split(colour[::8, ::8])
         self.is_grey = cv2.norm(red, green, cv2.NORM_L1) < MAX_GREY_TINT * red.size
 
+    @property
+    def embedded_count(self) -> int:
+        return len(self._sums)
+
     def embedding(self, count: int) -> Array:
         """The mean of the first `count` crops' embeddings. Its length tells how clearly the network saw the face."""
         for crop in islice(self._waiting, max(count - len(self._sums), 0)):
@@ -62,9 +66,13 @@ class PooledCrops:
         self.is_grey = frames[-1].is_grey
 
     def embedding(self, count: int) -> Array:
-        """At the frames' mean length, since frames that differ were not seen less clearly."""
-        embeddings = np.array([each.embedding(count) for each in self._frames])
-        pooled: Array = unit(embeddings.sum(axis=0)) * np.linalg.norm(embeddings, axis=1).mean()
+        """Pools each frame's first crop with the further crops of one frame, as those differ little between frames.
+
+        It has that frame's length, since frames that differ were not seen less clearly.
+        """
+        fullest = max(reversed(self._frames), key=lambda each: each.embedded_count)
+        others = sum(each.embedding(1) for each in self._frames if each is not fullest)
+        pooled: Array = unit(others + count * fullest.embedding(count)) * np.linalg.norm(fullest.embedding(count))
         return pooled
 
 

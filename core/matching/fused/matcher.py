@@ -29,14 +29,18 @@ CORRELATION = 0.25  # of an impostor's two z-scores, from the front, where it is
 SHAPE_SHORTLIST = 4  # each comparison of shapes costs about as much as an embedding
 PROFILE_DEG = 55.0  # past this yaw, one crop's embedding is seldom decisive
 RIVALS = 2  # compared first in profile; not the leader alone, whose twin would then be passed over
+# A track's frames are pooled only if each matches one to one. Among fewer people, that is nearly as hard as a name.
+MIN_PEOPLE_FOR_ONE_CROP = 30
 MIN_CLARITY = 0.85  # few ordinary portraits are below it, and most with a cap and sunglasses
 
 
 class FusedProbe:
     """It keeps the face only if that has a shape to compare."""
 
-    def __init__(self, face: Face, crops: Crops | PooledCrops, expected_id: str = "") -> None:
-        self.expected_id = expected_id
+    def __init__(
+        self, face: Face, crops: Crops | PooledCrops, expected_id: str = "", crop_count: int = PROBE_CROPS
+    ) -> None:
+        self.expected_id, self.crop_count = expected_id, crop_count
         self.crops, self.view_yaw_deg = crops, nearest_view_yaw_deg(face.pose.yaw_deg)
         self.shaped_face = face if face.fitted_to_depth else None
 
@@ -77,7 +81,8 @@ class FusedMatcher(Matcher):
         return FusedProbe(face, crops)
 
     def observe_as(self, face: Face, person_id: str) -> FusedProbe:
-        return FusedProbe(face, self._crops_of(face), person_id)
+        needs_all_crops = person_id or len(self._vectors) < MIN_PEOPLE_FOR_ONE_CROP
+        return FusedProbe(face, self._crops_of(face), person_id, PROBE_CROPS if needs_all_crops else 1)
 
     def observe_together(self, faces: Sequence[Face]) -> FusedProbe:
         return FusedProbe(faces[-1], PooledCrops([self._crops_of(face) for face in faces]))
@@ -103,8 +108,9 @@ class FusedMatcher(Matcher):
         yield likeness._replace(is_provisional=is_profile)
         if is_profile:
             yield from self._with_shapes(probe, likeness, dict.fromkeys(self._leaders(probe, likeness)[:RIVALS], 1.0))
-        likeness = self._by_embedding(probe, PROBE_CROPS)
-        yield likeness._replace(is_provisional=is_profile)
+        if probe.crop_count > 1:
+            likeness = self._by_embedding(probe, probe.crop_count)
+            yield likeness._replace(is_provisional=is_profile)
         if has_shape:
             order = self._leaders(probe, likeness)
             cohort = standing_for(len(order), SHAPE_SHORTLIST)

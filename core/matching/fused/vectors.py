@@ -44,6 +44,9 @@ class VectorTable:
         self._facts = np.zeros((len(VIEW_YAWS_DEG), 0, 3), np.float32)
         self._similarities: dict[int, Similarity] = {}
 
+    def __len__(self) -> int:
+        return len(self._people)
+
     def update(self, added: Mapping[str, Template], removed: Iterable[str] = ()) -> None:
         self._similarities = {}
         for person_id in {*removed, *added} & self._rows.keys():
