@@ -12,7 +12,7 @@ from core.attendance.periods import Period
 from core.attendance.stays import Stay, Stays, pair_up
 from core.frame import Array
 from core.gallery import Gallery, Person
-from core.gallery.logs import PURGED_UNTIL
+from core.gallery.clock import DAY_S
 from core.gallery.storage.directions import REPEAT_S
 
 DAYS_AT_ONCE = 10  # days in one query; enough that the overlap with the next query is a small share
@@ -24,7 +24,7 @@ class Span(NamedTuple):
     by: Period
     first: date
     last: date
-    is_purged: bool = False  # retention has deleted some of its stays
+    is_purged: bool = False  # retention may have deleted its first visits
 
     @property
     def label(self) -> str:
@@ -147,8 +147,9 @@ def hours_by_period(
 
 def _span_batches(gallery: Gallery, by: Period, first: date, last: date, zone: tzinfo | None) -> Iterator[list[Span]]:
     """Yields batches of periods to read in one query, newest first, skipping times without visits."""
-    purged_s = gallery.site.get(PURGED_UNTIL)
-    purged_until = day_of(purged_s, zone) if purged_s else date.min
+    kept_since_s = time.time() - gallery.settings.visit_retention_days * DAY_S
+    has_purged = gallery.visits.last_time_s(before_s=kept_since_s - DAY_S) is None
+    purged_until = day_of(kept_since_s, zone) if has_purged else date.min
     while newest_s := gallery.visits.last_time_s(before_s=day_end(last, zone).timestamp()):
         newest, spans = min(last, day_of(newest_s, zone)), []
         for back in range(DAYS_AT_ONCE if by is Period.DAY else 1):

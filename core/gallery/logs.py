@@ -27,7 +27,6 @@ PAGE_ROWS = 2500  # one query fills a list in the window
 SHORTEST_ID_PART = 8  # among 10,000 ids, this many digits almost never occur twice
 FEW_PEOPLE = 100  # up to this many, finding visits by person is quicker than scanning by time
 VISITS = schema.visits.c
-PURGED_UNTIL = "purged_until"  # the site record with the start of the newest stay that retention has deleted
 
 
 class Direction(StrEnum):

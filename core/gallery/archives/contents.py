@@ -15,7 +15,7 @@ from core.gallery.attempts import Hashed
 from core.gallery.captures import check_capture_count
 from core.gallery.decisions import Decision, from_audit_log
 from core.gallery.errors import DamagedError
-from core.gallery.person import Id, Person, UnixTime, checked_groups, checked_name, checked_ref
+from core.gallery.person import Id, Person, checked_groups, checked_name, checked_ref
 from core.gallery.staff import StaffRecord
 from core.gallery.storage.packing import unpack_capture
 from core.gallery.storage.store import AuditRecord, VisitRecord
@@ -39,7 +39,6 @@ class _Camera(msgspec.Struct, forbid_unknown_fields=True):
 ARCHIVED_SITE_RECORDS: dict[str, Any] = {
     "settings": dict[str, Any],
     "exported_time": dict[str, dict[str, int]],
-    "purged_until": UnixTime,
     "pin": Hashed,
     "staff": list[StaffRecord],
     "destination": _Destination,

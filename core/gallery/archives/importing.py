@@ -32,8 +32,7 @@ from core.settings import Settings
 
 ROWS_PER_WRITE = 100  # rows of people and captures: about 15 MB, so that no kiosk waits long for its turn
 SITE_RECORD_NAMES = {"pin": "PIN", "destination mqtt": "MQTT", "destination webhook": "webhook", "doors": "door rules"}
-HOURS_NOTES = {"exported_time": "note of exported hours", "purged_until": "note of purged hours"}
-SITE_RECORD_NAMES |= HOURS_NOTES
+SITE_RECORD_NAMES |= {"exported_time": "note of exported hours"}
 
 
 class ErasedPerson(NamedTuple):
@@ -135,7 +134,7 @@ def import_archive(
                 imported.unrestored = [
                     name
                     for name, value in sorted(record.content.items())
-                    if name not in ("settings", *HOURS_NOTES, *imported.restored) and value != gallery.site.get(name)
+                    if name not in ("settings", "exported_time", *imported.restored) and value != gallery.site.get(name)
                 ]
             elif record.kind in LOGS:
                 batches.store()  # as a visit needs its person

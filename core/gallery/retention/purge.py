@@ -3,7 +3,7 @@
 import time
 from contextlib import suppress
 
-from sqlalchemy import func, select
+from sqlalchemy import select
 
 from core.errors import SidelongError
 from core.gallery.clock import DAY_S, longest_step_s
@@ -11,7 +11,6 @@ from core.gallery.decisions import Decision
 from core.gallery.erasures import remove_face
 from core.gallery.errors import DamagedError, NoSuchPersonError
 from core.gallery.gallery import Gallery
-from core.gallery.logs import PURGED_UNTIL, VISITS
 from core.gallery.person import Person
 from core.gallery.storage import schema
 
@@ -24,9 +23,7 @@ def purge(gallery: Gallery) -> list[str]:
         return ["The settings are damaged, so the defaults apply and nothing is purged. Check and save them again."]
     settings, (now_s, trusted_s) = gallery.settings, gallery.keep_time()
     sure_s = min(now_s, trusted_s)
-    visits_before_s = sure_s - settings.visit_retention_days * DAY_S
-    _note_purged_hours(gallery, visits_before_s)
-    _purge_visits(gallery, visits_before_s)
+    _purge_visits(gallery, sure_s - settings.visit_retention_days * DAY_S)
     _purge_faces(gallery, sure_s - settings.consent_grace_days * DAY_S)
     if gallery.clock.ahead_of_server_s:
         return [gallery.clock.fault]
@@ -52,25 +49,11 @@ def trust_clock(gallery: Gallery) -> None:
     gallery.refresh()
 
 
-def _note_purged_hours(gallery: Gallery, before_s: float) -> None:
-    """Records the start of the newest stay that is to be deleted, so that a report can mark its period."""
-    of_members = VISITS.direction == "in", VISITS.person_id.is_not(None), VISITS.time_s < before_s
-    if newest_s := gallery._store.database.value(select(func.max(VISITS.time_s)).where(*of_members)):
-        gallery.site.update(PURGED_UNTIL, lambda earlier_s: max(earlier_s or 0.0, newest_s))
-
-
 def _purge_visits(gallery: Gallery, before_s: float) -> None:
-    """Deletes the visits before `before_s`, and the later check-outs of the stays that they began."""
-    longest_s, other = gallery.settings.longest_stay_s, schema.visits.alias().c
-    check_ins = other.person_id == VISITS.person_id, other.direction == "in"
-    within_reach = other.time_s.between(VISITS.time_s - longest_s, VISITS.time_s)
-    stay_began_s = select(func.max(other.time_s)).where(*check_ins, within_reach).scalar_subquery()
-    is_due = VISITS.time_s < before_s + longest_s, (VISITS.time_s < before_s) | (stay_began_s < before_s)
-    # Newest first, so that no batch takes a check-in and leaves its check-out.
-    too_old = select(VISITS.id).where(*is_due).order_by(VISITS.time_s.desc())
+    too_old = select(schema.visits.c.id).where(schema.visits.c.time_s < before_s)
     while gallery._store.database.rows(too_old.limit(1)):
         with gallery._store.writing() as writer:
-            some = schema.visits.delete().where(VISITS.id.in_(too_old.limit(VISITS_AT_ONCE)))
+            some = schema.visits.delete().where(schema.visits.c.id.in_(too_old.limit(VISITS_AT_ONCE)))
             writer.audit("purge visits", detail=f"visits: {writer.connection.execute(some).rowcount}")
     # Deliveries get a day more, in which a running sender gives them up itself and reports that.
     for times, until_s in (schema.pulses.c.time_s, before_s), (schema.deliveries.c.queued_s, before_s - DAY_S):

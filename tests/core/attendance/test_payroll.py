@@ -10,18 +10,11 @@ from core.attendance.payroll import HoursReport, unexported_hours
 from core.attendance.periods import Period
 from core.attendance.stays import Stay
 from core.errors import SidelongError
-from core.gallery import Membership, export_archive, import_archive, maintain, temporary_gallery
+from core.gallery import Membership
 from core.gallery.logs import Direction, Means
 from core.members.changes import Change, change_people
-from tests.support.custody import PASSPHRASE, Calendar
 
 TODAY = date.today()
-
-
-@pytest.fixture
-def calendar_at(monkeypatch):
-    """Sets the clock to a local time."""
-    return lambda at: setattr(Calendar(monkeypatch), "days", (at - datetime.now()) / timedelta(days=1))
 
 
 def work(gallery, person, day, hours=None, *, start=9, out_by=Means.FACE):
@@ -53,34 +46,13 @@ def test_weeks_and_months_add_up_the_stays_that_began_in_them(gallery, ada):
     assert (part.span[1:], part.hours, part.flagged) == ((date(2024, 12, 28), date(2024, 12, 30), False), 8, 1)
 
 
-def notes(gallery, by):
-    return [row.note for each in HoursReport(gallery, by=by).periods() for row in each.rows()]
-
-
-@pytest.mark.parametrize("loses_a_stay", [False, True])
-def test_a_period_says_so_only_if_retention_has_cut_into_it(gallery, ada, calendar_at, tmp_path, loses_a_stay):
-    for start in (6, 14) if loses_a_stay else (14,):
-        work(gallery, ada, TODAY - timedelta(days=89), 2, start=start)
+def test_a_period_that_retention_has_cut_into_says_so(gallery, ada):
+    work(gallery, ada, TODAY - timedelta(days=90), 2)
     work(gallery, ada, TODAY - timedelta(days=1), 2)
-    calendar_at(datetime.combine(TODAY + timedelta(days=1), time(12)))
-    maintain(gallery)
-    export_archive(gallery, tmp_path / "all", PASSPHRASE)
-    gallery.change_settings(visit_retention_days=365)
-    with temporary_gallery() as restored:
-        import_archive(restored, tmp_path / "all", PASSPHRASE)
-        expected = ["", "partly past retention" * loses_a_stay]
-        assert notes(gallery, Period.MONTH) == notes(restored, Period.DAY) == expected
-
-
-def test_retention_deletes_a_night_shift_whole(gallery, ada, calendar_at):
-    day, eva = TODAY - timedelta(days=89), gallery.enrol("Eva")
-    work(gallery, ada, day - timedelta(days=1), 8, start=20)
-    work(gallery, eva, day - timedelta(days=1), start=20)
-    work(gallery, eva, day, 2, start=5)
-    calendar_at(datetime.combine(TODAY + timedelta(days=1), time(0)))
-    maintain(gallery)
-    assert totals(HoursReport(gallery)) == [(str(day), 2, 0)]
-    assert notes(gallery, Period.DAY) == [""]
+    assert [row.note for each in HoursReport(gallery, by=Period.MONTH).periods() for row in each.rows()] == [
+        "",
+        "partly past retention",
+    ]
 
 
 @pytest.mark.parametrize("by", [Period.DAY, Period.WEEK])
