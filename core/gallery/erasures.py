@@ -115,8 +115,9 @@ class Erasures:
 
     def _add_to_lists(self, decisions: Decisions) -> None:
         lists, backups = [self._own_list], self._roster.settings.backup_folder
-        # A trial restore inherits the live gallery's folder, so a gallery lists there only once it has made a backup.
-        if backups and "backup" in self._roster.site and Path(backups).is_dir():
+        # A trial restore inherits the live gallery's folder, but has no backups of its own.
+        has_backups = "backup" in self._roster.site or self._store.backup_key_file.exists()
+        if backups and has_backups and Path(backups).is_dir():
             lists.append(Path(backups, f"erased-{self._store.gallery_id}.txt"))
         for path in lists:
             listed = Decisions(_read_list(path))

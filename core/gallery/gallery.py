@@ -482,7 +482,7 @@ class Gallery(AbstractContextManager["Gallery"]):
         self.clock.require_right()
         if Consent.given(self.settings).expires_at <= self.clock.now():
             raise SidelongError(
-                "The new term would have expired already, as this computer's clock is behind the gallery's last use. "
+                "The consent would have expired already, as this computer's clock is behind the gallery's last use. "
                 "Set it or, if it is right, run `sidelong maintain --trust-clock`."
             )
 

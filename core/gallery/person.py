@@ -284,7 +284,7 @@ def find_person(people: Iterable[Person], who: str) -> Person:
         raise NoSuchPersonError(f"Nobody has the id, ref or name {who!r}.")
     if len(found) > 1:
         names = {person.name for person in people}  # a ref that is also a name would be ambiguous too
-        choices = ", ".join(each.ref if each.ref and each.ref not in names else each.id for each in found[:10])
+        choices = ", ".join(repr(each.ref if each.ref and each.ref not in names else each.id) for each in found[:10])
         raise SidelongError(f"{who!r} is ambiguous: it fits {len(found)} people. Give a ref or id instead: {choices}.")
     return found[0]
 

@@ -79,10 +79,11 @@ class Matcher(Protocol):
         return self.observe(face)
 
     def observe_as(self, face: Face, person_id: str) -> Any:
-        """As `observe`, for a frame of a track that has this person's name. No shortlist may then leave them out.
+        """As `observe`, for a face that is taken for this person. No shortlist may then leave them out."""
+        return self.observe(face)
 
-        The id is "" until the track has a name. Less work will then do, if `observe_together` makes up for it.
-        """
+    def observe_quickly(self, face: Face) -> Any:
+        """As `observe`, for one frame of several. It may leave out work that `observe_together` will do."""
         return self.observe(face)
 
     def observe_together(self, faces: Sequence[Face]) -> Any | None:

@@ -42,17 +42,25 @@ class Scorer:
         self._people.update(added)
 
     def rank(
-        self, face: Face, *, limit: int, threshold: float = math.inf, without: str = "", expected: str | None = None
+        self,
+        face: Face,
+        *,
+        limit: int,
+        threshold: float = math.inf,
+        without: str = "",
+        expected: str = "",
+        quick: bool = False,
     ) -> list[Score]:
         """The `limit` likeliest people, best first. Given the `threshold` for a name, a clear case takes less work.
 
         The person `without` is left out before scoring, so that a second record of theirs is not taken for the cohort.
-        `expected` is given for a frame of a track: see `Matcher.observe_as`.
+        The person `expected` is compared in full, however many others look more alike at first.
+        A `quick` ranking is of one frame of several, which are ranked together in a doubtful case.
         """
         if not self._people:
             return []
-        probe = self.matcher.observe(face) if expected is None else self.matcher.observe_as(face, expected)
-        return self.rank_probe(probe, limit=limit, threshold=threshold, without=without, expected=expected or "")
+        probe = self.matcher.observe_quickly(face) if quick else self.matcher.observe_as(face, expected)
+        return self.rank_probe(probe, limit=limit, threshold=threshold, without=without, expected=expected)
 
     def rank_together(self, faces: Sequence[Face], *, limit: int, threshold: float) -> list[Score]:
         """As `rank`, for several frames of one face. Empty if the method cannot combine them."""

@@ -25,7 +25,10 @@ class Doubts:
         # Who was here before the import. A person whom the operator has just typed in is not compared with them.
         self._members = [] if listing.is_typed else list(gallery.everyone.values())
         self._ids_by_past_ref = defaultdict[str, list[str]](list)
+        self._members_by_ref_key = defaultdict[str, list[Person]](list)
         for person in self._members:
+            if person.ref:
+                self._members_by_ref_key[ref_key(person.ref)].append(person)
             for ref in person.former_refs:
                 self._ids_by_past_ref[ref_key(ref)].append(person.id)
         # A manifest lists pictures and not the membership, so it need not have everyone, nor a picture only once.
@@ -80,10 +83,11 @@ class Doubts:
         """Why a first photo, of `person` or a newcomer, may be of the ref's earlier holder or of a removed face."""
         if any(self._names_with_file[file] > 1 for file in listed.files):
             yield "A row with another name has the same photo"
-        for file in listed.files:  # such as 0007.jpg for ref 7, when 0007 is someone else
-            owner = self._gallery.with_ref(file.stem) if ref_key(file.stem) == ref_key(listed.ref or "") else None
-            if owner and owner.id not in [each.id for each in (person, leaver) if each]:
-                yield f"The file's name is the ref of {owner.label}"
+        key = ref_key(listed.ref or "")
+        if any(file.stem != listed.ref and ref_key(file.stem) == key for file in listed.files):  # 0007.jpg for ref 7
+            for other in self._members_by_ref_key[key]:
+                if other.id not in [each.id for each in (person, leaver) if each]:
+                    yield f"The file's name also fits {other.label}"
         holders = filter(None, [leaver, *self._past_holders(listed)])
         others = [each for each in holders if not (person and each.id == person.id)]
         namesakes = [] if person else self._gallery.called(listed.name)

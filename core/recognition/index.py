@@ -79,10 +79,12 @@ class GalleryIndex:
         return self._scorer.calibration is not None
 
     def rank(
-        self, face: Face, *, limit: int, threshold: float, without: str = "", expected: str | None = None
+        self, face: Face, *, limit: int, threshold: float, without: str = "", expected: str = "", quick: bool = False
     ) -> list[Candidate]:
         with self._matching:
-            scores = self._scorer.rank(face, limit=limit, threshold=threshold, without=without, expected=expected)
+            scores = self._scorer.rank(
+                face, limit=limit, threshold=threshold, without=without, expected=expected, quick=quick
+            )
         return self._candidates(scores)
 
     def rank_together(self, faces: Sequence[Face], *, limit: int, threshold: float) -> list[Candidate]:

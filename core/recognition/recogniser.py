@@ -151,16 +151,17 @@ class Recogniser:
         """One ranking from several frames of one face. Empty if the method cannot combine them."""
         return self._index.rank_together(faces, limit=RANKING_LENGTH, threshold=self.status.threshold)
 
-    def judge(self, face: Face, *, threshold: float | None = None, expected: str | None = None) -> Verdict:
+    def judge(self, face: Face, *, threshold: float | None = None, expected: str = "", quick: bool = False) -> Verdict:
         """The verdict on one observation of a face. Nobody is called a stranger while someone's template is missing.
 
-        A track gives a `threshold` of its own, and as `expected` the id of the person that it has named, or "".
+        A track that asks only whether this is still the `expected` person gives a `threshold` of its own.
+        One without a name asks for a `quick` verdict, as it ranks its doubtful frames together.
         """
         index, status = self._index, self.status
         if self.gallery.out_of_date or not index.is_loaded:
             return judge_face(face, [], threshold=0, doubt=OUT_OF_DATE_HINT if index.is_loaded else LOADING_HINT)
         threshold = status.threshold if threshold is None else threshold
-        ranking = index.rank(face, limit=RANKING_LENGTH, threshold=threshold, expected=expected)
+        ranking = index.rank(face, limit=RANKING_LENGTH, threshold=threshold, expected=expected, quick=quick)
         doubt = "" if index.is_calibrated else UNCALIBRATED_HINT
         verdict = judge_face(face, ranking, threshold=threshold, doubt=doubt)
         if verdict.outcome is Outcome.UNKNOWN and not status.ready:

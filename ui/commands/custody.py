@@ -109,6 +109,8 @@ def remind_of_backups(gallery: Gallery) -> None:
     gallery.refresh()
     if backups_undecided(gallery):
         warn("Note: there is no backup. Run `sidelong backups [FOLDER]`, or `sidelong backups --none` to go without.")
+    elif backup_overdue(gallery) and last_backup_at(gallery) is None:  # as after a restore
+        warn("Note: this gallery has no backup yet, and older backups miss its erasures. Run `sidelong backups`.")
     elif backup_overdue(gallery):
         warn("Note: there is no recent backup. Run `sidelong maintain`, or leave the window or the kiosk running.")
 

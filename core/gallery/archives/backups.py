@@ -54,7 +54,7 @@ def set_up_backups(gallery: Gallery, folder: Path, passphrase: str) -> None:
     with gallery._changing() as writer:
         writer.audit("set backup passphrase")
         sealed = gallery._store.vault.seal_record([part.hex() for part in key], ("backup key",))
-        write_private_file(_key_file(gallery), sealed)
+        write_private_file(gallery._store.backup_key_file, sealed)
     gallery.change_settings(backup_folder=str(folder))
 
 
@@ -98,7 +98,7 @@ def back_up_if_due(gallery: Gallery, *, progress: Progress | None = None) -> lis
     """Backs up once a day, and after an erasure, merge or withdrawal. Returns what the operator should know."""
     if not gallery.settings.backup_folder:
         return []
-    if not _key_file(gallery).exists():
+    if not gallery._store.backup_key_file.exists():
         if not backup_overdue(gallery):
             return []  # another machine on this gallery makes them
         return ["There is no recent backup, and this machine has no backup passphrase. Set up backups again."]
@@ -143,7 +143,7 @@ def _inherited_backups(gallery: Gallery, folder: Path) -> list[Backup]:
 def _back_up(gallery: Gallery, folder: Path, progress: Progress | None) -> Backup:
     prefix = f"sidelong-{gallery._store.gallery_id}-"
     backups = _backups_in(folder, gallery._store.gallery_id)
-    stored = gallery._store.vault.open_record(_key_file(gallery).read_bytes(), ("backup key",))
+    stored = gallery._store.vault.open_record(gallery._store.backup_key_file.read_bytes(), ("backup key",))
     key = ArchiveKey(*map(bytes.fromhex, stored))
     is_recent = backups and abs(time.time() - backups[-1].made_s) < clock.DAY_S and key.made(backups[-1].path)
     if is_recent and not _erased_since_backup(gallery) and not _was_interrupted(gallery, backups[-1]):
@@ -202,7 +202,3 @@ def _backups_in(folder: Path, gallery_id: str | None = None) -> list[Backup]:
             made_at = datetime.strptime(named[3], TIME_FORMAT).replace(tzinfo=UTC)
             backups.append(Backup(int(named[2]), made_at.timestamp(), not named[4], path))
     return sorted(backups)
-
-
-def _key_file(gallery: Gallery) -> Path:
-    return gallery.key_file.with_suffix(".backup")

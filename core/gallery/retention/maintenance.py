@@ -40,9 +40,9 @@ def maintain(gallery: Gallery, stop: threading.Event | None = None) -> list[str]
         return [gallery.outage]
     chores: list[Callable[[], list[str] | None]] = [
         lambda: purge(gallery),  # first, so that the backup does not hold the purged faces
+        gallery._erasures.update_lists,
         pack_blocks,
         lambda: back_up_if_due(gallery, progress=check_stop),
-        gallery._erasures.update_lists,  # last, as the backup folder's list begins with the first backup
     ]
     warnings = damage_warnings(gallery)
     for chore in chores:

@@ -77,6 +77,11 @@ class Store:
         return self._key_folder / f"{self.gallery_id}.key"
 
     @property
+    def backup_key_file(self) -> Path:
+        """Exists only on the machine that makes the daily backups."""
+        return self.key_file.with_suffix(".backup")
+
+    @property
     def state_folder(self) -> Path:
         return self._state_folder / self.gallery_id
 

@@ -70,9 +70,11 @@ class PooledCrops:
 
         It has that frame's length, since frames that differ were not seen less clearly.
         """
+        # The newest frame, unless another's further crops are embedded already.
         fullest = max(reversed(self._frames), key=lambda each: each.embedded_count)
+        full = fullest.embedding(count)
         others = sum(each.embedding(1) for each in self._frames if each is not fullest)
-        pooled: Array = unit(others + count * fullest.embedding(count)) * np.linalg.norm(fullest.embedding(count))
+        pooled: Array = unit(others + count * full) * np.linalg.norm(full)
         return pooled
 
 

@@ -29,7 +29,8 @@ CORRELATION = 0.25  # of an impostor's two z-scores, from the front, where it is
 SHAPE_SHORTLIST = 4  # each comparison of shapes costs about as much as an embedding
 PROFILE_DEG = 55.0  # past this yaw, one crop's embedding is seldom decisive
 RIVALS = 2  # compared first in profile; not the leader alone, whose twin would then be passed over
-# A track's frames are pooled only if each matches one to one. Among fewer people, that is nearly as hard as a name.
+# A track pools only frames that match one to one. In a smaller gallery that is nearly the threshold for a name, so
+# profiles need every crop to reach it.
 MIN_PEOPLE_FOR_ONE_CROP = 30
 MIN_CLARITY = 0.85  # few ordinary portraits are below it, and most with a cap and sunglasses
 
@@ -38,9 +39,9 @@ class FusedProbe:
     """It keeps the face only if that has a shape to compare."""
 
     def __init__(
-        self, face: Face, crops: Crops | PooledCrops, expected_id: str = "", crop_count: int = PROBE_CROPS
+        self, face: Face, crops: Crops | PooledCrops, expected_id: str = "", *, first_crop_only: bool = False
     ) -> None:
-        self.expected_id, self.crop_count = expected_id, crop_count
+        self.expected_id, self.first_crop_only = expected_id, first_crop_only
         self.crops, self.view_yaw_deg = crops, nearest_view_yaw_deg(face.pose.yaw_deg)
         self.shaped_face = face if face.fitted_to_depth else None
 
@@ -81,8 +82,10 @@ class FusedMatcher(Matcher):
         return FusedProbe(face, crops)
 
     def observe_as(self, face: Face, person_id: str) -> FusedProbe:
-        needs_all_crops = person_id or len(self._vectors) < MIN_PEOPLE_FOR_ONE_CROP
-        return FusedProbe(face, self._crops_of(face), person_id, PROBE_CROPS if needs_all_crops else 1)
+        return FusedProbe(face, self._crops_of(face), person_id)
+
+    def observe_quickly(self, face: Face) -> FusedProbe:
+        return FusedProbe(face, self._crops_of(face), first_crop_only=len(self._vectors) >= MIN_PEOPLE_FOR_ONE_CROP)
 
     def observe_together(self, faces: Sequence[Face]) -> FusedProbe:
         return FusedProbe(faces[-1], PooledCrops([self._crops_of(face) for face in faces]))
@@ -108,8 +111,8 @@ class FusedMatcher(Matcher):
         yield likeness._replace(is_provisional=is_profile)
         if is_profile:
             yield from self._with_shapes(probe, likeness, dict.fromkeys(self._leaders(probe, likeness)[:RIVALS], 1.0))
-        if probe.crop_count > 1:
-            likeness = self._by_embedding(probe, probe.crop_count)
+        if not probe.first_crop_only:
+            likeness = self._by_embedding(probe, PROBE_CROPS)
             yield likeness._replace(is_provisional=is_profile)
         if has_shape:
             order = self._leaders(probe, likeness)

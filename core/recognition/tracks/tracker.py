@@ -191,8 +191,9 @@ class Tracker:
     def _observe(self, track: _Track, standard: Standard) -> None:
         face, held = track.face, track.subject.evidence.verdict
         threshold = track.subject.evidence.threshold(standard, steady=track.is_steady)
-        seen = self._recogniser.judge(face, threshold=threshold, expected=held.person.id if held.person else "")
-        confirmed = seen.person is not None and held.person is not None and seen.person.id == held.person.id
+        named_id = held.person.id if held.person else ""
+        seen = self._recogniser.judge(face, threshold=threshold, expected=named_id, quick=not named_id)
+        confirmed = seen.person is not None and seen.person.id == named_id
         if track.is_broken and not (confirmed or seen.outcome is held.outcome is Outcome.SPOOF):
             self._note_ending(track)
             track.subject = self._new_subject(face)

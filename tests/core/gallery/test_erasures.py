@@ -147,11 +147,12 @@ def test_a_trial_restores_erasure_reaches_neither_the_live_gallery_nor_its_backu
     assert names(local) == restored(backup) == ["Ada", "Bob"]
 
 
-def test_a_restored_gallery_lists_its_erasures_with_its_first_backup(folder, elsewhere):
+def test_a_restored_gallery_lists_its_erasures_once_backups_are_resumed(folder, elsewhere, monkeypatch):
     (backup,) = folder.glob("*.sidelong")
     import_archive(elsewhere, backup, PASSPHRASE)
     elsewhere.erase(elsewhere.find("Bob").id)
     set_up_backups(elsewhere, folder, PASSPHRASE)
+    monkeypatch.setattr("core.gallery.retention.maintenance.back_up_if_due", lambda *_, **__: ["The disk is full."])
     maintain(elsewhere)
     assert restored(backup) == ["Ada"]
 

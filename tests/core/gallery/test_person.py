@@ -33,7 +33,7 @@ def test_a_person_is_found_by_id_ref_or_name_unless_that_is_ambiguous(local):
     for who in ("Sam", "Kim"):
         with pytest.raises(SidelongError, match=f"ambiguous.*{second.id}"):
             local.find(who)
-    with pytest.raises(SidelongError, match=f"ref or id instead: B7, {second.id}"):  # the ref Kim is also a name
+    with pytest.raises(SidelongError, match=f"ref or id instead: 'B7', '{second.id}'"):  # the ref Kim is also a name
         local.find("Sam")
     for who in ("Zo", ""):
         with pytest.raises(NoSuchPersonError):

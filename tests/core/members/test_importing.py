@@ -399,9 +399,9 @@ def test_an_import_that_stops_accounts_for_a_row_that_was_taken_early(office):
     assert [(row.name, row.outcome) for row in rows] == [("Bo", "not reached"), ("Ada", "changed")]
 
 
-@pytest.mark.parametrize("is_anothers", [False, True])
-def test_a_photo_under_the_ref_with_zeros_is_held_if_that_is_another_members_ref(office, is_anothers):
+@pytest.mark.parametrize(("other_ref", "is_held"), [("8", False), ("0007", True), ("007", True)])
+def test_a_photo_under_the_ref_with_zeros_is_held_if_another_members_ref_fits(office, other_ref, is_held):
     ada = office.gallery.enrol("Ada Byron", ref="7")
-    office.gallery.enrol("Bo Chen", ref="0007" if is_anothers else "8")
+    office.gallery.enrol("Bo Chen", ref=other_ref)
     office.run(("Ada Byron", "7", "0007"))
-    assert office.gallery.person(ada.id).has_face != is_anothers
+    assert office.gallery.person(ada.id).has_face != is_held

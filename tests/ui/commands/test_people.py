@@ -182,3 +182,11 @@ def test_an_import_makes_the_gallery_that_it_names(gallery, tmp_path, monkeypatc
 
 def test_the_first_and_last_days_of_the_calendar_leave_no_visit_out(gallery):
     assert len(json_lines("visits", "--since", "0001-01-01", "--until", "9999-12-31")) == 3
+
+
+def test_a_restored_gallery_asks_for_its_backups_to_be_resumed(gallery, home, tmp_path):
+    env = {"SIDELONG_PASSPHRASE": PASSPHRASE}
+    run("backups", env=env)
+    (backup,) = home.glob("backups/*.sidelong")
+    restore = run("--gallery", tmp_path / "restored", "people", "import", backup, env=env)
+    assert "Run `sidelong backups`" in restore.stderr

@@ -17,7 +17,7 @@ MAX_GAP_MS = 50
 MIN_KEYS = 4
 READER_GAP_MS = 20  # quicker than any typist, so it also tells a scan that is shorter or has stalled
 UNFINISHED_MS = 400  # the longest that a reader may stall
-STRAY_MS = 2000  # a scan this soon after another key is asked for again; well past any stall, as that costs little
+STRAY_MS = 2000  # at the kiosk, where few type, a scan this soon after another key is asked for again
 ENDINGS = Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Tab
 COMMAND_MODIFIERS = Qt.KeyboardModifier.AltModifier | Qt.KeyboardModifier.ControlModifier
 
@@ -90,7 +90,7 @@ class BadgeReader(QObject):
         is_long_number = number.isdecimal() and len(self._burst) >= MIN_KEYS
         if key.key() in ENDINGS and number and (is_at_kiosk or is_long_number or self.is_ref(number)):
             self._held, self._has_ended = [], True
-            if abs(self._burst[0].timestamp() - self._stray_ms) > STRAY_MS:
+            if abs(self._burst[0].timestamp() - self._stray_ms) > (STRAY_MS if is_at_kiosk else UNFINISHED_MS):
                 self.scanned.emit(number)
             else:  # That key was typed, or began this scan. Either reading could be someone else's number.
                 self.misread.emit()

@@ -224,12 +224,12 @@ def test_the_first_person_before_an_infrared_camera_is_named_and_few_strangers_a
     assert np.mean(named[False]) < 0.01
 
 
-@pytest.mark.parametrize(("people", "named", "counts"), [(30, "", [1, 1, 3, 1]), (29, "", [3] * 4), (30, "0", [3] * 4)])
-def test_an_unnamed_track_in_a_large_gallery_embeds_further_crops_once(scorer, simulated, people, named, counts):
+@pytest.mark.parametrize(("people", "counts"), [(30, [1, 1, 3, 1]), (29, [3, 3, 3, 3])])
+def test_quick_frames_in_a_large_gallery_share_their_further_crops(scorer, simulated, people, counts):
     matcher, template = scorer.matcher, scorer.matcher.describe([simulated(CAST[0])])
     scorer.update({str(number): template for number in range(people)})
     faces = [replace(simulated(CAST[1], yaw_deg), fitted_to_depth=False) for yaw_deg in (0, 5, 10, 15)]
-    probes = [matcher.observe_as(face, named) for face in faces]
+    probes = [matcher.observe_quickly(face) for face in faces]
     for probe in *probes, matcher.observe_together(faces[:3]), matcher.observe_together(faces[1:]):
         list(matcher.compare(probe))
     assert [probe.crops.embedded_count for probe in probes] == counts
