@@ -39,7 +39,7 @@ from core.gallery.person import (
 from core.gallery.pin import Pin
 from core.gallery.pulses import Pulses
 from core.gallery.roster import Roster
-from core.gallery.site import SiteRecords
+from core.gallery.site import RESTORED_FROM, SiteRecords
 from core.gallery.staff import Staff
 from core.gallery.storage import schema
 from core.gallery.storage.database import Database
@@ -136,13 +136,15 @@ class Gallery(AbstractContextManager["Gallery"]):
 
     @property
     def out_of_date(self) -> bool:
-        """True once an outage has lasted `offline_minutes`. Nobody is then matched."""
+        """True after `offline_minutes` of outage, or while a replacement cannot be opened. Nobody is then matched."""
         return self._roster.too_old
 
     def refresh(self) -> None:
         """Reads other processes' changes, and stores queued log entries. It does not raise during an outage."""
         if self._roster.refresh():
             self._redo_erasures_and_keep_time()
+            if restored := self.site.get(RESTORED_FROM):
+                self._outbox.take_over(restored["gallery_id"])
             self._outbox.send()
 
     def _refresh_unless_away(self) -> None:

@@ -67,6 +67,7 @@ class Roster(Listing):
         self._refreshing = threading.Lock()
         self._versions: dict[str, int] = {}
         self._header: _Header | None = None  # as last read
+        self._is_superseded = False  # by another gallery at the same location, which has not been read yet
         self._read_up_to = -1  # the sequence of the last change to people that has been read
         self._refreshed_s = both_clocks()
         is_file = store.database.location.file is not None
@@ -76,9 +77,10 @@ class Roster(Listing):
 
     @property
     def too_old(self) -> bool:
-        """Whether the database has been unreachable for longer than `offline_minutes`."""
+        """Whether the database has been unreachable for over `offline_minutes`, or holds a gallery we cannot open."""
         out_of_touch = self.fault is not None or self._store.database.outage is not None
-        return out_of_touch and seconds_since(self._refreshed_s) >= 60 * self.settings.offline_minutes
+        patience_s = 0 if self._is_superseded else 60 * self.settings.offline_minutes
+        return out_of_touch and seconds_since(self._refreshed_s) >= patience_s
 
     def refresh(self) -> bool:
         """Reads the database's changes, and returns True. On failure it keeps the cache and sets `fault`."""
@@ -87,7 +89,7 @@ class Roster(Listing):
         try:
             self._catch_up()
         except SidelongError as error:
-            if self.fault is None:
+            if self.fault != str(error):
                 log.warning("%s", error)
             self.fault = str(error)
         else:
@@ -109,6 +111,7 @@ class Roster(Listing):
         if header == before and self.fault is None:
             return
         if header.gallery_id != store.gallery_id:  # its key may be missing, and these are not its people
+            self._is_superseded = True
             self.change(dict.fromkeys(self.people))
         replaced = before is not None and not self._is_same_history(before, header)
         if replaced:
@@ -121,7 +124,7 @@ class Roster(Listing):
         if before is None or compare_all or header.site_mark is None or header.site_mark != before.site_mark:
             self._read_site()
         self.clock.follow(header.trusted_s)
-        self._header, self.comparisons = header, self.comparisons + compare_all
+        self._header, self.comparisons, self._is_superseded = header, self.comparisons + compare_all, False
 
     def _is_same_history(self, before: _Header, header: _Header) -> bool:
         """Whether the gallery has only been written to since, and not replaced by another or by an older copy."""

@@ -8,6 +8,8 @@ from core.gallery.errors import DamagedError
 from core.gallery.roster import Roster
 from core.gallery.storage.store import Writer
 
+RESTORED_FROM = "restored from"  # the record with the id of an earlier gallery, and its backup's serial number
+
 Audit = tuple[str, str]  # the action and its detail
 
 

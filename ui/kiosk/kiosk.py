@@ -114,7 +114,7 @@ class Kiosk(QObject):
             elif self._feed.sideways:
                 self.show_fault(str(self._feed.sideways))
             elif self._gallery.out_of_date:
-                self.show_fault(OUT_OF_DATE_HINT)
+                self.show_fault(f"{OUT_OF_DATE_HINT} {self._gallery.outage or ''}")
             elif wrong_clock := self._gallery.clock.fault:
                 self.show_fault(wrong_clock)
             else:

@@ -23,6 +23,7 @@ from core.gallery.archives.container import ArchiveKey, write_archive
 from core.gallery.archives.exporting import Exported, Progress, gallery_records
 from core.gallery.attempts import MIN_PASSPHRASE_CHARACTERS
 from core.gallery.gallery import Gallery
+from core.gallery.site import RESTORED_FROM
 from core.gallery.storage import schema
 from core.runtime.home import full_path
 from core.runtime.private_files import UNFINISHED_SUFFIX, file_errors, make_private_folder, rename, write_private_file
@@ -31,7 +32,6 @@ OVERDUE_S = 2 * clock.DAY_S  # one daily backup missed
 TIME_FORMAT = "%Y%m%dT%H%M%SZ"
 INCOMPLETE = "-incomplete"
 FILE_NAME = re.compile(rf"sidelong-([0-9a-f]+)-(\d+)-(\d{{8}}T\d{{6}}Z)({INCOMPLETE})?\.sidelong")
-RESTORED_FROM = "restored from"  # the site record with the id of an earlier gallery, and its backup's serial number
 
 
 class Backup(NamedTuple):

@@ -9,13 +9,14 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, select
 
-from core.errors import StorageError
+from core.errors import SidelongError, StorageError
 from core.gallery.errors import DamagedError
 from core.gallery.storage import schema
 from core.gallery.storage.database import insert_if_new
 from core.gallery.storage.deliveries import queue_event, queue_visit
 from core.gallery.storage.directions import HISTORY_S, REPEAT_S, Passage, next_passage
 from core.gallery.storage.store import Store, Writer
+from core.gallery.storage.vault import read_key
 from core.runtime.private_files import write_private_file
 
 log = logging.getLogger(__name__)
@@ -62,6 +63,19 @@ class Outbox:
                     _settle_later_visits(writer, late)
                 for path in batch:
                     path.unlink(missing_ok=True)
+
+    def take_over(self, former_id: str) -> None:
+        """Queues the entries that wait on this machine for the gallery from which this one was restored.
+
+        Each is copied once and not moved, since that gallery may yet come back.
+        """
+        folder, former_key_file = self._store.state_folder, self._store.key_file.with_stem(former_id)
+        for path in folder.with_name(former_id).glob("outbox/*.entry"):
+            if not (mark := folder / "taken-over" / path.stem).exists():
+                with suppress(SidelongError, OSError):  # it is damaged, or its key is lost
+                    entry = read_key(former_key_file).open_record(path.read_bytes(), ("outbox",))
+                    write_private_file(folder / "outbox" / path.name, self._store.vault.seal_record(entry, ("outbox",)))
+                    write_private_file(mark, b"")
 
     def _queue(self, kind: str, record: Record) -> None:
         sealed = self._store.vault.seal_record([kind, record], ("outbox",))

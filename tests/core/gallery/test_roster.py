@@ -71,8 +71,10 @@ def test_another_gallery_in_its_place_is_opened_and_without_its_key_nobody_is_na
     shutil.copy(tmp_path / "other.db", local._store.database.location.file)
     assert followed(local, matchable) == []
     assert "key is missing" in local.outage
+    assert local.out_of_date
     key.rename(other.key_file)
     assert (followed(local, matchable), local.outage) == (["Bob"], None)
+    assert not local.out_of_date
     enrol_noise(local, "Cy")
     assert names(local) == ["Bob", "Cy"]
 
