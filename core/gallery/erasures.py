@@ -12,6 +12,7 @@ import time
 from collections import Counter
 from collections.abc import Collection, Iterable
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from typing import get_args
 
@@ -23,6 +24,7 @@ from core.gallery.errors import DamagedError, NoSuchPersonError
 from core.gallery.logs import Visit, audit_fields, logged_among, move_visits
 from core.gallery.person import MAX_CAPTURES, Person
 from core.gallery.roster import Roster
+from core.gallery.site import FORMER_GALLERIES
 from core.gallery.storage import schema
 from core.gallery.storage.outbox import remove_visit
 from core.gallery.storage.store import Store, Writer
@@ -99,12 +101,13 @@ class Erasures:
             person = self._roster.with_id(decision.person_id)
             return decision.action == "purge" and person is not None and not person.expired
 
-        news = Decisions(_read_list(self._own_list), *sources)
+        news = Decisions(self._listed(), *sources)
         return Decisions(self.stored(), (each for each in news if not is_outdated(each)))
 
-    def listed_for_location(self) -> Decisions:
-        """This machine's decisions for every gallery that was at this location, such as one that is being restored."""
-        return Decisions(*map(_read_list, self._store.state_folder.parent.glob(f"*/{self._own_list.name}")))
+    def listed_for_location(self, gallery_ids: Iterable[str]) -> Decisions:
+        """This machine's decisions for these galleries from when they were at this location. "*" is any gallery."""
+        lists = (self._store.state_folder.parent.glob(f"{each}/{self._own_list.name}") for each in gallery_ids)
+        return Decisions(*map(_read_list, chain(*lists)))
 
     def update_lists(self) -> None:
         """Appends the gallery's new decisions, from any machine, to the lists outside the database."""
@@ -126,7 +129,7 @@ class Erasures:
 
     def redo(self) -> None:
         """Applies this machine's listed decisions again, if restoring an older copy of the gallery undid them."""
-        listed = Decisions(_read_list(self._own_list))
+        listed = self._listed()
 
         def is_undone(person_id: str) -> bool:
             if listed.erasure_of(person_id) or listed.kept_id(person_id) != person_id:
@@ -193,6 +196,10 @@ class Erasures:
             if removal := decisions.face_removal_due(person):
                 remove_face(writer, person, removal)
         return "face" if removal and person.has_face else "note"
+
+    def _listed(self) -> Decisions:
+        """This machine's decisions for this gallery, and for those that it was restored from."""
+        return self.listed_for_location([self._store.gallery_id, *self._roster.site.get(FORMER_GALLERIES, ())])
 
     @property
     def _own_list(self) -> Path:

@@ -18,7 +18,7 @@ from core.gallery import clock, erasures
 from core.gallery.access import Permission, may, require, require_for_groups
 from core.gallery.attempts import Attempts
 from core.gallery.captures import PackedCapture, check_capture_count, read_captures, read_thumbnail, write_captures
-from core.gallery.clock import TrustedClock, longest_step_s
+from core.gallery.clock import DAY_S, TrustedClock, longest_step_s
 from core.gallery.decisions import Decision, Decisions, FormerPeople
 from core.gallery.erasures import Erasures, new_decision
 from core.gallery.errors import DamagedError, NoSuchPersonError, OvertakenError
@@ -39,7 +39,7 @@ from core.gallery.person import (
 from core.gallery.pin import Pin
 from core.gallery.pulses import Pulses
 from core.gallery.roster import Roster
-from core.gallery.site import RESTORED_FROM, SiteRecords
+from core.gallery.site import FORMER_GALLERIES, SiteRecords
 from core.gallery.staff import Staff
 from core.gallery.storage import schema
 from core.gallery.storage.database import Database
@@ -96,9 +96,9 @@ class Gallery(AbstractContextManager["Gallery"]):
         self.removals = 0  # counts the erasures, merges and removals made through this object
         self._erasures = Erasures(store, self._roster)
         self._listeners: dict[object, Callable[[], None]] = {}
-        self._erasures_redone_at = 0  # the roster's `comparisons` when erasures were last redone
+        self._recovered_at: object = None  # the roster's `comparisons` and the former galleries, at the last recovery
         self._time_kept_s = 0.0
-        self._redo_erasures_and_keep_time()
+        self._recover_and_keep_time()
 
     def __exit__(self, *_: object) -> None:
         self.close()
@@ -142,9 +142,7 @@ class Gallery(AbstractContextManager["Gallery"]):
     def refresh(self) -> None:
         """Reads other processes' changes, and stores queued log entries. It does not raise during an outage."""
         if self._roster.refresh():
-            self._redo_erasures_and_keep_time()
-            if restored := self.site.get(RESTORED_FROM):
-                self._outbox.take_over(restored["gallery_id"])
+            self._recover_and_keep_time()
             self._outbox.send()
 
     def _refresh_unless_away(self) -> None:
@@ -165,13 +163,17 @@ class Gallery(AbstractContextManager["Gallery"]):
         self.clock.follow(after.trusted_s)
         return after
 
-    def _redo_erasures_and_keep_time(self) -> None:
-        """Redoes erasures after a restore and advances the trusted time, even in a program that only reads."""
+    def _recover_and_keep_time(self) -> None:
+        """After a restore, redoes erasures and takes over waiting visits. Even a program that only reads keeps time."""
         adopt_time_zone(self.settings.time_zone)
         with suppress(StorageError):  # it is tried again
-            if (comparisons := self._roster.comparisons) != self._erasures_redone_at:
+            former_ids = self.site.get(FORMER_GALLERIES) or ()
+            if (state := (self._roster.comparisons, former_ids)) != self._recovered_at:
                 self._erasures.redo()
-                self._erasures_redone_at = comparisons
+                kept_since_s = min(time.time(), self.clock.trusted_s) - self.settings.visit_retention_days * DAY_S
+                for former_id in former_ids:
+                    self._outbox.take_over(former_id, kept_since_s=kept_since_s)
+                self._recovered_at = state
             now_s = time.time()
             if min(now_s - self.clock.trusted_s, abs(now_s - self._time_kept_s)) > KEEP_TIME_EVERY_S:
                 self._time_kept_s = now_s

@@ -8,7 +8,7 @@ from core.gallery.errors import DamagedError
 from core.gallery.roster import Roster
 from core.gallery.storage.store import Writer
 
-RESTORED_FROM = "restored from"  # the record with the id of an earlier gallery, and its backup's serial number
+FORMER_GALLERIES = "former galleries"  # a record: by the id of each one that this was imported from, the import's time
 
 Audit = tuple[str, str]  # the action and its detail
 

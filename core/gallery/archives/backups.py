@@ -23,7 +23,6 @@ from core.gallery.archives.container import ArchiveKey, write_archive
 from core.gallery.archives.exporting import Exported, Progress, gallery_records
 from core.gallery.attempts import MIN_PASSPHRASE_CHARACTERS
 from core.gallery.gallery import Gallery
-from core.gallery.site import RESTORED_FROM
 from core.gallery.storage import schema
 from core.runtime.home import full_path
 from core.runtime.private_files import UNFINISHED_SUFFIX, file_errors, make_private_folder, rename, write_private_file
@@ -32,6 +31,7 @@ OVERDUE_S = 2 * clock.DAY_S  # one daily backup missed
 TIME_FORMAT = "%Y%m%dT%H%M%SZ"
 INCOMPLETE = "-incomplete"
 FILE_NAME = re.compile(rf"sidelong-([0-9a-f]+)-(\d+)-(\d{{8}}T\d{{6}}Z)({INCOMPLETE})?\.sidelong")
+RESTORED_FROM = "restored from"  # the site record with the id of an earlier gallery, and its backup's serial number
 
 
 class Backup(NamedTuple):
@@ -62,6 +62,11 @@ def go_without_backups(gallery: Gallery) -> None:
     """Records the operator's choice to have no daily backup, so that they are not asked again."""
     gallery.change_settings(backup_folder="")
     gallery.site.put("no backups", {"time_s": time.time()}, audit=("go without backups", ""))
+
+
+def gallery_id_in_name(archive: Path) -> str | None:
+    """The id of the gallery that made a backup. Before format 3, only the file's name holds it."""
+    return named[1] if (named := FILE_NAME.fullmatch(archive.name)) else None
 
 
 def inherit_backups(gallery: Gallery, restored: Path) -> None:

@@ -5,7 +5,7 @@ The passphrase proves only that the file is as its maker wrote it, and anyone ca
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any, TypedDict
+from typing import Annotated, Any, TypedDict
 
 import msgspec
 
@@ -47,6 +47,7 @@ ARCHIVED_SITE_RECORDS: dict[str, Any] = {
 }
 CONTENT_TYPES = {
     "site": dict[str, Any],
+    "origins": list[Annotated[str, msgspec.Meta(pattern=r"^[0-9a-f]{16}\Z")]],
     "decision": list[Decision],
     "erased": list[Id],  # formats 1 and 2
     "visit": list[VisitRecord],
@@ -58,6 +59,7 @@ CONTENT_TYPES = {
 class Contents:
     people: list[Person] = field(default_factory=list)
     decisions: list[Decision] = field(default_factory=list)
+    origins: list[str] = field(default_factory=list)  # the ids of its gallery, and of those that were imported into it
     lacks_destinations: bool = False  # the site had some, but formats 1 and 2 left them out
     problems: list[str] = field(default_factory=list)
 
@@ -69,6 +71,8 @@ def read_contents(reader: ArchiveReader) -> Contents:
             contents.people.append(Person.from_record(record.content))
         elif record.kind == "decision":
             contents.decisions += msgspec.convert(record.content, list[Decision])
+        elif record.kind == "origins":
+            contents.origins = record.content
         elif record.kind == "erased":
             erased.update(record.content)
         elif record.kind == "audit" and reader.version < 3:

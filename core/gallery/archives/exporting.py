@@ -15,6 +15,7 @@ from core.gallery.decisions import Decision, Decisions, removed_visit_id
 from core.gallery.gallery import Gallery
 from core.gallery.logs import log_records
 from core.gallery.person import Person
+from core.gallery.site import FORMER_GALLERIES
 from core.gallery.storage import schema
 from core.runtime.outputs import check_output
 
@@ -80,6 +81,7 @@ def gallery_records(
         site = gallery.site.starting_with("").items()
         archived = {name: value for name, value in site if name.partition(" ")[0] in ARCHIVED_SITE_RECORDS}
         yield ArchiveRecord("site", {name: value for name, value in archived.items() if value is not None})
+        yield ArchiveRecord("origins", [gallery._store.gallery_id, *(gallery.site.get(FORMER_GALLERIES) or ())])
     else:
         people = [only]
     for done, person in enumerate(people):

@@ -1,5 +1,6 @@
 """Bringing an archive into a gallery. Each person arrives whole, and an import that was stopped can be run again."""
 
+import time
 from collections import Counter
 from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -13,7 +14,7 @@ from sqlalchemy import select
 from core.errors import StorageError
 from core.gallery import clock
 from core.gallery.access import Permission, require
-from core.gallery.archives.backups import inherit_backups
+from core.gallery.archives.backups import gallery_id_in_name, inherit_backups
 from core.gallery.archives.container import ArchiveReader, ArchiveRecord
 from core.gallery.archives.contents import Contents, read_contents, valid_records
 from core.gallery.archives.exporting import Progress
@@ -23,6 +24,7 @@ from core.gallery.erasures import decisions_beside, new_decision
 from core.gallery.errors import DamagedError, RefTakenError
 from core.gallery.gallery import Gallery
 from core.gallery.person import Person, find_person
+from core.gallery.site import FORMER_GALLERIES
 from core.gallery.storage import schema
 from core.gallery.storage.outbox import LOGS, write_log_records
 from core.gallery.storage.packing import pack_thumbnail
@@ -113,7 +115,8 @@ def import_archive(
     gallery.refresh()
     is_restore = only is None and not gallery.everyone
     imported, done, erasures = Imported(), 0, gallery._erasures
-    of_lost_gallery = () if gallery.everyone else erasures.listed_for_location()
+    origins = contents.origins or list(filter(None, [gallery_id_in_name(path)]))
+    of_lost_gallery = erasures.listed_for_location(origins if gallery.everyone else ["*"])
     decisions = erasures.combined_with(contents.decisions, decisions_beside(path), of_lost_gallery)
     chosen = None if only is None else _chosen(contents, only, decisions)
     if chosen is None:
@@ -150,6 +153,9 @@ def import_archive(
     erasures.keep(each for each in decisions if chosen is None or decisions.kept_id(each.person_id) in kept_ids)
     if is_restore and not imported.problems:
         inherit_backups(gallery, path)
+    if chosen is None:
+        former = dict.fromkeys(set(origins) - {gallery._store.gallery_id}, time.time())
+        gallery.site.update(FORMER_GALLERIES, lambda earlier: (earlier or {}) | former)
     with gallery._changing() as writer:
         writer.audit("import archive", detail=imported.summary)
     with suppress(StorageError):  # maintenance tries again, and reports it

@@ -16,7 +16,6 @@ from core.gallery.storage.database import insert_if_new
 from core.gallery.storage.deliveries import queue_event, queue_visit
 from core.gallery.storage.directions import HISTORY_S, REPEAT_S, Passage, next_passage
 from core.gallery.storage.store import Store, Writer
-from core.gallery.storage.vault import read_key
 from core.runtime.private_files import write_private_file
 
 log = logging.getLogger(__name__)
@@ -64,18 +63,34 @@ class Outbox:
                 for path in batch:
                     path.unlink(missing_ok=True)
 
-    def take_over(self, former_id: str) -> None:
-        """Queues the entries that wait on this machine for the gallery from which this one was restored.
+    def take_over(self, former_id: str, *, kept_since_s: float) -> None:
+        """Queues the entries that wait on this machine for a gallery from which this one was imported.
 
-        Each is copied once and not moved, since that gallery may yet come back.
+        Each is copied once. The original stays until retention ends, since that gallery may yet come back.
         """
-        folder, former_key_file = self._store.state_folder, self._store.key_file.with_stem(former_id)
+        store, folder = self._store, self._store.state_folder
         for path in folder.with_name(former_id).glob("outbox/*.entry"):
-            if not (mark := folder / "taken-over" / path.stem).exists():
-                with suppress(SidelongError, OSError):  # it is damaged, or its key is lost
-                    entry = read_key(former_key_file).open_record(path.read_bytes(), ("outbox",))
-                    write_private_file(folder / "outbox" / path.name, self._store.vault.seal_record(entry, ("outbox",)))
-                    write_private_file(mark, b"")
+            try:
+                kind, record = store.former_vault(former_id).open_record(path.read_bytes(), ("outbox",))
+                if record["time_s"] < kept_since_s:
+                    path.unlink()
+                    continue
+            except (SidelongError, OSError) as error:
+                log.warning("An entry that waits for an earlier gallery is left out: %s", error)
+                continue
+            if not (mark := folder / "taken-over" / path.stem).exists() and self._belongs_here(record):
+                write_private_file(folder / "outbox" / path.name, store.vault.seal_record([kind, record], ("outbox",)))
+                write_private_file(mark, b"")
+
+    def _belongs_here(self, record: Record) -> bool:
+        """False for a visit that was removed, and for an entry whose person only a later import may bring."""
+        if self._has_row(schema.decisions.c.person_id, record["id"]):
+            return False
+        person_id, known_in = record["person_id"], (schema.people.c.id, schema.decisions.c.person_id)
+        return not person_id or any(self._has_row(column, person_id) for column in known_in)
+
+    def _has_row(self, column: ColumnElement[str], value: str) -> bool:
+        return bool(self._store.database.rows(select(column).where(column == value)))
 
     def _queue(self, kind: str, record: Record) -> None:
         sealed = self._store.vault.seal_record([kind, record], ("outbox",))

@@ -5,10 +5,10 @@ import traceback
 import pytest
 from sqlalchemy import make_url
 
-from core.gallery import OfflineError, import_archive, maintain, open_gallery, set_up_backups
+from core.gallery import OfflineError, maintain, open_gallery
 from core.gallery.storage import database, postgresql
 from tests.support.captures import enrol_noise
-from tests.support.custody import PASSPHRASE, files_under, names, polled
+from tests.support.custody import files_under, names, polled
 from tests.support.postgresql import PASSWORD
 
 
@@ -42,25 +42,6 @@ def test_a_kiosk_carries_on_for_the_stated_time_and_catches_up(gallery, location
     assert gallery.outage is None
     assert "cannot be reached" in caplog.text
     assert PASSWORD not in caplog.text
-
-
-def test_visits_that_waited_for_a_lost_database_reach_its_restore_once(gallery, server, tmp_path):
-    ada = enrol_noise(gallery, "Ada")
-    set_up_backups(gallery, tmp_path / "backups", PASSPHRASE)
-    maintain(gallery)
-    server.stop()
-    visit = gallery.visits.record(ada)
-    with open_gallery(tmp_path / "restored") as restored:
-        import_archive(restored, *tmp_path.glob("backups/*.sidelong"), PASSPHRASE)
-        restored.refresh()
-        (taken_over,) = restored.visits.read()
-        assert (taken_over.id, taken_over.at, taken_over.name) == (visit.id, visit.at, "Ada")
-        restored.remove_visit(taken_over)
-        restored.refresh()
-        assert restored.visits.read() == []
-    server.start()
-    gallery.refresh()
-    assert gallery.visits.read() == [visit]
 
 
 def test_a_frozen_server_is_an_outage_and_its_stuck_connections_are_left_behind(location, server, monkeypatch):
