@@ -68,19 +68,23 @@ class Outbox:
 
         Each is copied once. The original stays until retention ends, since that gallery may yet come back.
         """
-        store, folder = self._store, self._store.state_folder
+        store, folder, unreadable = self._store, self._store.state_folder, 0
         for path in folder.with_name(former_id).glob("outbox/*.entry"):
+            with suppress(OSError):
+                if path.stat().st_mtime < kept_since_s:
+                    path.unlink()
+            if (mark := folder / "taken-over" / path.stem).exists() or not path.exists():
+                continue
             try:
                 kind, record = store.former_vault(former_id).open_record(path.read_bytes(), ("outbox",))
-                if record["time_s"] < kept_since_s:
-                    path.unlink()
-                    continue
-            except (SidelongError, OSError) as error:
-                log.warning("An entry that waits for an earlier gallery is left out: %s", error)
+            except (SidelongError, OSError):
+                unreadable += 1
                 continue
-            if not (mark := folder / "taken-over" / path.stem).exists() and self._belongs_here(record):
+            if self._belongs_here(record):
                 write_private_file(folder / "outbox" / path.name, store.vault.seal_record([kind, record], ("outbox",)))
                 write_private_file(mark, b"")
+        if unreadable:
+            log.warning("Waiting entries of an earlier gallery are damaged, or its key is lost: %d.", unreadable)
 
     def _belongs_here(self, record: Record) -> bool:
         """False for a visit that was removed, and for an entry whose person only a later import may bring."""
