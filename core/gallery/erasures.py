@@ -76,11 +76,6 @@ def merge(
     return writer.change_person(merged, capture_ids=merged.capture_ids)
 
 
-def decisions_beside(archive: Path) -> Decisions:
-    """Reads the decision lists in an archive's folder, of any gallery: a restored one has the same person ids."""
-    return Decisions(*map(_read_list, archive.resolve().parent.glob(f"erased-{'?' * 16}.txt")))
-
-
 class Erasures:
     def __init__(self, store: Store, roster: Roster) -> None:
         self._store, self._roster = store, roster
@@ -109,6 +104,16 @@ class Erasures:
         lists = (self._store.state_folder.parent.glob(f"{each}/{self._own_list.name}") for each in gallery_ids)
         return Decisions(*map(_read_list, chain(*lists)))
 
+    def listed_beside(self, archive: Path, *, retired_ids: Collection[str]) -> list[Decision]:
+        """The decisions listed in an archive's folder, by any gallery but those that the archive's own succeeded.
+
+        A gallery with backups of its own loses nothing by them: they may be from a copy that was cleared.
+        """
+        paths = archive.resolve().parent.glob(f"erased-{'?' * 16}.txt")
+        listed = Decisions(*(_read_list(path) for path in paths if path.stem[-16:] not in retired_ids))
+        here = {*filter(self._is_here, listed.ids), *logged_among(self._store, listed.visit_ids)}
+        return [each for each in listed if not (self._has_backups and each.person_id in here)]
+
     def update_lists(self) -> None:
         """Appends the gallery's new decisions, from any machine, to the lists outside the database."""
         own, self._store.unlisted = self._store.unlisted, []
@@ -118,9 +123,7 @@ class Erasures:
 
     def _add_to_lists(self, decisions: Decisions) -> None:
         lists, backups = [self._own_list], self._roster.settings.backup_folder
-        # A trial restore inherits the live gallery's folder, but has no backups of its own.
-        has_backups = "backup" in self._roster.site or self._store.backup_key_file.exists()
-        if backups and has_backups and Path(backups).is_dir():
+        if backups and self._has_backups and Path(backups).is_dir():
             lists.append(Path(backups, f"erased-{self._store.gallery_id}.txt"))
         for path in lists:
             listed = Decisions(_read_list(path))
@@ -200,6 +203,11 @@ class Erasures:
     def _listed(self) -> Decisions:
         """This machine's decisions for this gallery, and for those that it was restored from."""
         return self.listed_for_location([self._store.gallery_id, *self._roster.site.get(FORMER_GALLERIES, ())])
+
+    @property
+    def _has_backups(self) -> bool:
+        """False for a trial restore, which only inherits the live gallery's folder."""
+        return "backup" in self._roster.site or self._store.backup_key_file.exists()
 
     @property
     def _own_list(self) -> Path:

@@ -167,17 +167,20 @@ class Gallery(AbstractContextManager["Gallery"]):
         """After a restore, redoes erasures and takes over waiting visits. Even a program that only reads keeps time."""
         adopt_time_zone(self.settings.time_zone)
         with suppress(StorageError):  # it is tried again
-            former_ids = self.site.get(FORMER_GALLERIES) or ()
-            if (state := (self._roster.comparisons, former_ids)) != self._recovered_at:
+            if (state := (self._roster.comparisons, self.site.get(FORMER_GALLERIES))) != self._recovered_at:
                 self._erasures.redo()
-                kept_since_s = min(time.time(), self.clock.trusted_s) - self.settings.visit_retention_days * DAY_S
-                for former_id in former_ids:
-                    self._outbox.take_over(former_id, kept_since_s=kept_since_s)
+                self._take_over_waiting_entries()
                 self._recovered_at = state
             now_s = time.time()
             if min(now_s - self.clock.trusted_s, abs(now_s - self._time_kept_s)) > KEEP_TIME_EVERY_S:
                 self._time_kept_s = now_s
                 self.keep_time()
+
+    def _take_over_waiting_entries(self) -> None:
+        if paths := self._outbox.left_by(self.site.get(FORMER_GALLERIES) or ()):
+            self._erasures.keep(self._erasures.combined_with())  # only this machine may know that a visit was removed
+            kept_since_s = min(time.time(), self.clock.trusted_s) - self.settings.visit_retention_days * DAY_S
+            self._outbox.take_over(paths, kept_since_s=kept_since_s)
 
     def matchable(self) -> Matchable:
         return Matchable(self._roster)

@@ -8,7 +8,8 @@ from core.gallery.errors import DamagedError
 from core.gallery.roster import Roster
 from core.gallery.storage.store import Writer
 
-FORMER_GALLERIES = "former galleries"  # a record: by the id of each one that this was imported from, the import's time
+# A record with the ids of the galleries that this was imported from. Their times tell kiosks of a new import.
+FORMER_GALLERIES = "former galleries"
 
 Audit = tuple[str, str]  # the action and its detail
 

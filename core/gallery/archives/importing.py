@@ -20,7 +20,7 @@ from core.gallery.archives.contents import Contents, read_contents, valid_record
 from core.gallery.archives.exporting import Progress
 from core.gallery.captures import PackedCapture, read_captures, write_captures
 from core.gallery.decisions import Decision, Decisions
-from core.gallery.erasures import decisions_beside, new_decision
+from core.gallery.erasures import new_decision
 from core.gallery.errors import DamagedError, RefTakenError
 from core.gallery.gallery import Gallery
 from core.gallery.person import Person, find_person
@@ -117,7 +117,8 @@ def import_archive(
     imported, done, erasures = Imported(), 0, gallery._erasures
     origins = contents.origins or list(filter(None, [gallery_id_in_name(path)]))
     of_lost_gallery = erasures.listed_for_location(origins if gallery.everyone else ["*"])
-    decisions = erasures.combined_with(contents.decisions, decisions_beside(path), of_lost_gallery)
+    beside = erasures.listed_beside(path, retired_ids=origins[1:])
+    decisions = erasures.combined_with(contents.decisions, beside, of_lost_gallery)
     chosen = None if only is None else _chosen(contents, only, decisions)
     if chosen is None:
         imported.redone += erasures.carry_out(decisions)

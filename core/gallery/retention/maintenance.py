@@ -41,6 +41,7 @@ def maintain(gallery: Gallery, stop: threading.Event | None = None) -> list[str]
     chores: list[Callable[[], list[str] | None]] = [
         lambda: purge(gallery),  # first, so that the backup does not hold the purged faces
         gallery._erasures.update_lists,
+        gallery._take_over_waiting_entries,
         pack_blocks,
         lambda: back_up_if_due(gallery, progress=check_stop),
     ]

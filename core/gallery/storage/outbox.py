@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -31,7 +31,7 @@ class Outbox:
     """Stores log entries. During an outage, each waits in an encrypted local file, which survives a restart."""
 
     def __init__(self, store: Store) -> None:
-        self._store, self._queued_s = store, 0.0
+        self._store, self._queued_s, self._unreadable = store, 0.0, 0
 
     def post(self, kind: str, record: Record, *, audit: Record | None = None) -> Record:
         """Stores or queues an entry, with an optional `audit` entry about it. Returns it as stored or queued."""
@@ -63,38 +63,39 @@ class Outbox:
                 for path in batch:
                     path.unlink(missing_ok=True)
 
-    def take_over(self, former_id: str, *, kept_since_s: float) -> None:
-        """Queues the entries that wait on this machine for a gallery from which this one was imported.
+    def left_by(self, former_ids: Iterable[str]) -> list[Path]:
+        """The files that wait on this machine for these earlier galleries, or for one that it saw replaced."""
+        store = self._store
+        folders = map(store.state_folder.with_name, {*former_ids, *store.former_vaults} - {store.gallery_id})
+        return sorted((path for each in folders for path in each.glob("outbox/*.entry")), key=lambda path: path.name)
 
-        Each is copied once. The original stays until retention ends, since that gallery may yet come back.
-        """
+    def take_over(self, paths: Iterable[Path], *, kept_since_s: float) -> None:
+        """Queues a copy of each file, once. The original stays until retention ends, as its gallery may come back."""
         store, folder, unreadable = self._store, self._store.state_folder, 0
-        for path in folder.with_name(former_id).glob("outbox/*.entry"):
+        for path in paths:
+            mark = folder / "taken-over" / path.stem
             with suppress(OSError):
                 if path.stat().st_mtime < kept_since_s:
                     path.unlink()
-            if (mark := folder / "taken-over" / path.stem).exists() or not path.exists():
+                    mark.unlink()
+            if mark.exists() or not path.exists():
                 continue
             try:
-                kind, record = store.former_vault(former_id).open_record(path.read_bytes(), ("outbox",))
+                kind, record = store.former_vault(path.parent.parent.name).open_record(path.read_bytes(), ("outbox",))
             except (SidelongError, OSError):
                 unreadable += 1
                 continue
-            if self._belongs_here(record):
+            if not record["person_id"] or self._has_known(record["person_id"]):  # else a later import may bring them
                 write_private_file(folder / "outbox" / path.name, store.vault.seal_record([kind, record], ("outbox",)))
                 write_private_file(mark, b"")
-        if unreadable:
+        if unreadable > self._unreadable:
             log.warning("Waiting entries of an earlier gallery are damaged, or its key is lost: %d.", unreadable)
+        self._unreadable = unreadable
 
-    def _belongs_here(self, record: Record) -> bool:
-        """False for a visit that was removed, and for an entry whose person only a later import may bring."""
-        if self._has_row(schema.decisions.c.person_id, record["id"]):
-            return False
-        person_id, known_in = record["person_id"], (schema.people.c.id, schema.decisions.c.person_id)
-        return not person_id or any(self._has_row(column, person_id) for column in known_in)
-
-    def _has_row(self, column: ColumnElement[str], value: str) -> bool:
-        return bool(self._store.database.rows(select(column).where(column == value)))
+    def _has_known(self, person_id: str) -> bool:
+        """Whether the gallery has this person, or has erased or merged them."""
+        columns = schema.people.c.id, schema.decisions.c.person_id
+        return any(self._store.database.rows(select(each).where(each == person_id)) for each in columns)
 
     def _queue(self, kind: str, record: Record) -> None:
         sealed = self._store.vault.seal_record([kind, record], ("outbox",))
@@ -202,6 +203,8 @@ def _store(writer: Writer, kind: str, record: Record) -> Record:
         record = record | {"person_id": person_id}
         if replaced := record.pop("replaces", None):
             remove_visit(writer, replaced)
+        if writer.decision(record["id"], "record"):  # it was stored once, and then removed
+            return record
         if writer.connection.scalar(select(VISITS.id).filter_by(id=record["id"])) is None:
             if (settled := with_direction(writer.connection, writer.store, record)) is None:
                 return record

@@ -64,7 +64,7 @@ class Store:
         self.database, self.clock = database, GalleryClock()
         self.unlisted: list[Decision] = []  # committed here, and not yet copied to the lists outside the database
         self._key_folder, self._state_folder = key_folder, state_folder
-        self._former_vaults: dict[str, Vault] = {}  # by id, of the galleries that were replaced while this one ran
+        self.former_vaults: dict[str, Vault] = {}  # by id, of the galleries that were replaced while this one ran
         if self._is_empty(database.table_names()):
             if not create:
                 raise SidelongError(NO_GALLERY.format(database.location.label))
@@ -93,12 +93,12 @@ class Store:
 
     def reopen(self) -> None:
         """Switches to the gallery that is now at this location, as after a restore. Its key must be here."""
-        self._former_vaults[self.gallery_id] = self.vault
+        self.former_vaults[self.gallery_id] = self.vault
         self._load_key_and_upgrade(self.vault)
 
     def former_vault(self, gallery_id: str) -> Vault:
         """The key of an earlier gallery. A kiosk that has run since then holds it even if the file is lost."""
-        return self._former_vaults.get(gallery_id) or read_key(self.key_file.with_stem(gallery_id))
+        return self.former_vaults.get(gallery_id) or read_key(self.key_file.with_stem(gallery_id))
 
     def _load_key_and_upgrade(self, vault: Vault | None) -> None:
         if self.database.location.file is None:
