@@ -85,7 +85,9 @@ class Attendant:
             if self._reader.is_replaced(near_ids, track_ids, now_s):  # they would take it, and its buttons, for theirs
                 self._end_reply()
         if self.is_comparing:
-            self._follow(self.reception.see(scene, now_s), now_s)
+            # Elsewhere a visit too many is only a repeat, but a two-way kiosk would turn it the other way.
+            needs_pause = self._register.direction is Direction.BOTH
+            self._follow(self.reception.see(scene, now_s, needs_pause=needs_pause), now_s)
 
     def stand_down(self) -> None:
         """Resets the display while the camera gives no pictures.

@@ -1,7 +1,11 @@
 """Keeps track of who is at the kiosk, even when the tracker loses their face and finds it again."""
 
+import math
 from collections.abc import Collection, Sequence
 
+from core.recognition.tracks import TrackedFace
+
+PAUSE_S, PAUSE_MM = 0.3, 80.0  # someone who moves further across the picture in this time is walking past
 STEPPING_UP_S = 1.5  # the least that one visitor takes to replace another; one who glances away is back sooner
 
 
@@ -29,6 +33,23 @@ class Presence:
 
     def __contains__(self, person_id: str) -> bool:
         return person_id in self._seen_s
+
+
+class Pause:
+    """Tells a visitor who has stopped at the kiosk, or comes straight at it, from one who walks past."""
+
+    def __init__(self) -> None:
+        self._across_mm, self._since_s = math.inf, 0.0
+        self._paused_id: int | None = None
+
+    def follow(self, track: TrackedFace, now_s: float) -> bool:
+        """Takes the attended track on each frame. True once it has paused, however it moves afterwards."""
+        across_mm = float(track.face.pose.skull_centre_mm[0])
+        if abs(across_mm - self._across_mm) > PAUSE_MM:
+            self._across_mm, self._since_s = across_mm, now_s
+        elif now_s - self._since_s >= PAUSE_S:
+            self._paused_id = track.id
+        return self._paused_id == track.id
 
 
 class Reader:

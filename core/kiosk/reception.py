@@ -1,6 +1,7 @@
 """Picks the face that the kiosk attends to, and decides what the screen shows."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
@@ -8,6 +9,7 @@ from core.attendance.help_calls import Reason
 from core.gallery import Gallery, Person
 from core.head.face import Face
 from core.kiosk.challenge import TIME_TO_TURN_S, Challenge, Prompt
+from core.kiosk.presence import Pause
 from core.kiosk.scenery import SCENERY_S, STILL_S, Scenery
 from core.kiosk.zone import Place, Zone, distance_mm
 from core.recognition.tracks import Scene, TrackedFace
@@ -18,8 +20,10 @@ SETTLE_S = 1.0  # someone who is still walking up is often named a moment later
 PATIENCE_S = 6.0
 ABSENCE_S = 1.0  # after a shorter absence, the wait for a verdict goes on
 IDLE_AFTER_S = 2.0
+QUEUE_S = 10.0  # the zone leaves out a queue for this long, as the visitor before it may only be looking away
 TURNED_DEG = 30.0
 TURNED_HINT = "Look straight at the camera."
+ONE_AT_A_TIME_HINT = "Come up one at a time."
 
 
 class Stage(Enum):
@@ -72,10 +76,14 @@ class Reception:
         self._was_named = False
         self._noticed_s = self._attended_s = -math.inf
         self._unnamed_since_s = self._track_since_s = 0.0
+        self._queue_edge_mm, self._queue_seen_s = math.inf, -math.inf
+        self._pause = Pause()
 
     @property
     def zone(self) -> Zone:
-        return Zone.of(self._gallery.settings, self.display.face)
+        """The site's zone, which ends before a queue: whoever waits there must step forward to be attended to."""
+        zone = Zone.of(self._gallery.settings, self.display.face)
+        return zone._replace(far_mm=min(zone.far_mm, self._queue_edge_mm))
 
     def accepts(self, face: Face) -> bool:
         """Whether the tracker may compare this face with the gallery: it is in the zone, and no poster."""
@@ -87,7 +95,10 @@ class Reception:
     def reset(self) -> None:
         self._attend_to_nobody(Display())
 
-    def see(self, scene: Scene, now_s: float) -> Display:
+    def see(self, scene: Scene, now_s: float, *, needs_pause: bool = False) -> Display:
+        """With `needs_pause`, someone who is walking past is not greeted."""
+        if now_s - self._queue_seen_s > QUEUE_S:
+            self._queue_edge_mm = math.inf
         zone = self.zone
         self._scenery.follow(scene.tracks, now_s)
         self.scenery_ids = {track.id for track in scene.tracks if self._scenery.still_s(track.face) >= SCENERY_S}
@@ -96,8 +107,12 @@ class Reception:
         near = [(track, place) for track, place in places if place is not Place.AWAY]
         if near:
             self._noticed_s = now_s
-        if track := next((track for track, place in places if place is Place.INSIDE), None):
-            self.display = self._attend(track, scene, now_s)
+        if inside := [track for track, place in places if place is Place.INSIDE]:
+            is_passing = not self._pause.follow(inside[0], now_s) and needs_pause
+            self.display = self._attend(inside[0], scene, now_s, is_passing=is_passing)
+            self._note_queue(inside[0].face, [track.face for track in visitors], now_s)
+            if self.display.person and any(self.zone.place_of(each.face) is Place.INSIDE for each in inside[1:]):
+                self.display = replace(self.display, hint=ONE_AT_A_TIME_HINT)
         elif near:
             nearest, place = near[0]
             stage = Stage.ASIDE if place is Place.ASIDE else Stage.TOO_FAR
@@ -107,8 +122,12 @@ class Reception:
         return self.display
 
     def _attend_to_nobody(self, display: Display) -> None:
-        self.display, self._was_named = display, False
+        self.display, self._was_named, self._pause = display, False, Pause()
         self.challenge.interrupt()
+
+    def _note_queue(self, visitor: Face, faces: Sequence[Face], now_s: float) -> None:
+        if edge_mm := Zone.of(self._gallery.settings).edge_before_queue_mm(visitor, faces):
+            self._queue_edge_mm, self._queue_seen_s = edge_mm, now_s
 
     def _rank(self, track: TrackedFace) -> tuple[bool, bool, float]:
         """A sort key: the nearest first, but faces that may be posters last, and among those the unnamed last."""
@@ -116,7 +135,7 @@ class Reception:
         rank_mm = distance_mm(track.face) - OVERTAKE_MM * (track.id == self.display.track_id)
         return is_still, is_still and track.verdict.person is None, rank_mm
 
-    def _attend(self, track: TrackedFace, scene: Scene, now_s: float) -> Display:
+    def _attend(self, track: TrackedFace, scene: Scene, now_s: float, *, is_passing: bool) -> Display:
         verdict = track.verdict
         person = None if verdict.person is None else self._gallery.person(verdict.person.id)
         if person is not None and person.expired:
@@ -129,7 +148,7 @@ class Reception:
         others = tuple(other.face for other in scene.tracks if other is not track)
         display = Display(Stage.CHECKING, track.id, track.face, others=others)
         if person is not None:
-            return self._with_a_name(display, track, person, now_s)
+            return display if is_passing else self._with_a_name(display, track, person, now_s)
         self.challenge.interrupt()
         stage, hint = self._without_a_name(track, now_s)
         prompt = self.display.prompt

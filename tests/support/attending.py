@@ -49,6 +49,8 @@ class Door:
     def face(self, person):
         self._tracks += 1
         self.see(track(self._tracks, person))
+        self.clock.now_s += 0.5
+        self.see(track(self._tracks, person))
         return self.attendant.receipt
 
     @patch("core.kiosk.challenge.random_side", lambda: Side.LEFT)

@@ -8,7 +8,7 @@ from core.gallery.logs import Direction
 from core.head.checks.liveness import Liveness
 from core.head.checks.quality import Flaw
 from core.head.checks.turn import Side
-from core.kiosk.reception import TURNED_HINT, Display, Stage
+from core.kiosk.reception import ONE_AT_A_TIME_HINT, TURNED_HINT, Display, Stage
 from core.kiosk.reply import Answer, Reply
 from core.recognition.verdict import CLOSE_LEADERS_HINT, LOOK_ALIKES_HINT
 from ui.kiosk.appearance.language import QT_TR_NOOP, tr
@@ -85,6 +85,7 @@ _NOT_TURNED = Caption(
     QT_TR_NOOP("If turning is hard, use your number or go to the desk."),
 )
 _LOOK = QT_TR_NOOP("Look straight at the camera.")
+_ONE_AT_A_TIME = QT_TR_NOOP("Come up one at a time.")
 _CLOSER = QT_TR_NOOP("Come a little closer.")
 _BY_STAGE = {
     Stage.WAITING: Caption("person", Colour.ACCENT, "", QT_TR_NOOP("Stand in front of the camera.")),
@@ -110,7 +111,8 @@ _ADVICE = {
     Flaw.SMALL.advice: _CLOSER,
     Liveness.TOO_FAR.hint: _CLOSER,
     Liveness.TOO_LITTLE_DEPTH.hint: QT_TR_NOOP("Stand at arm’s length, with nothing in the way."),
-    LOOK_ALIKES_HINT: QT_TR_NOOP("Come up one at a time."),
+    LOOK_ALIKES_HINT: _ONE_AT_A_TIME,
+    ONE_AT_A_TIME_HINT: _ONE_AT_A_TIME,
     Flaw.CUT_OFF.advice: QT_TR_NOOP("Move to the middle of the picture."),
     Flaw.DARK.advice: QT_TR_NOOP("It is too dark. Turn towards the light."),
     Flaw.BRIGHT.advice: QT_TR_NOOP("Step out of the direct light."),
@@ -121,7 +123,8 @@ _ADVICE = {
 
 def message_for(display: Display, receipt: Reply, direction: Direction = Direction.IN) -> Caption:
     if display.person is not None:
-        return greeting(display.person.name, receipt, direction)
+        message = greeting(display.person.name, receipt, direction)
+        return message._replace(small_print=message.small_print or _ADVICE.get(display.hint, ""))
     if display.reason not in (None, Reason.MEMBERSHIP) and receipt.visit is not None:  # they are leaving
         return message_for_reply(receipt)
     if (prompt := display.prompt) is not None:

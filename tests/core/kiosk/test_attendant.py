@@ -10,7 +10,7 @@ from core.gallery.logs import Direction, Means
 from core.kiosk.reply import Answer
 from core.members.changes import Change, change_people
 from tests.support.attending import Door
-from tests.support.kiosk import webcam_track
+from tests.support.kiosk import track, webcam_track
 
 IN, OUT = Direction.IN, Direction.OUT
 FIRST_DAY = date(date.today().year + 1, 6, 1)  # no clock changes in June
@@ -96,6 +96,21 @@ def test_whoever_is_checked_out_at_the_desk_and_comes_straight_back_is_here(gall
         door.wait(10)
         assert come().visit.direction is IN
     assert (ways(gallery), len(read_today(gallery).here)) == ([IN, OUT, IN], 1)
+
+
+@pytest.mark.parametrize(
+    ("direction", "across", "towards", "logged"),
+    [("both", 60, 0, []), ("both", 0, 100, [OUT]), ("out", 60, 0, [OUT])],
+    ids=["past a two-way kiosk", "straight at it", "past an exit"],
+)
+def test_only_a_two_way_kiosk_leaves_out_whoever_walks_past(gallery, ada, clock, direction, across, towards, logged):
+    gallery.visits.record(ada)
+    clock.now_s += 7200
+    door = Door(gallery, clock, direction)
+    for step in range(9):
+        clock.now_s += 0.1
+        door.see(track(1, ada, x_mm=across * (step - 4), distance_mm=1150 - towards * step))
+    assert ways(gallery) == [IN, *logged]
 
 
 def test_a_gate_and_then_a_door_go_the_same_way(gallery, ada, clock):

@@ -3,7 +3,16 @@ from dataclasses import replace
 
 import pytest
 
-from core.kiosk.reception import PATIENCE_S, SETTLE_S, TURNED_HINT, Display, Reception, Stage
+from core.kiosk.reception import (
+    ONE_AT_A_TIME_HINT,
+    PATIENCE_S,
+    QUEUE_S,
+    SETTLE_S,
+    TURNED_HINT,
+    Display,
+    Reception,
+    Stage,
+)
 from core.kiosk.zone import ring_radius_px
 from core.recognition.verdict import Outcome
 from tests.support.captures import enrol_noise
@@ -63,6 +72,32 @@ def test_only_whoever_is_attended_to_may_sway_past_the_edge(reception, ada):
 def test_the_name_of_someone_behind_a_stranger_is_withheld(reception, ada):
     display = after(reception, 2, track(1, ada, distance_mm=1000, x_mm=200), track(2, Outcome.UNKNOWN))
     assert (display.stage, display.person, display.track_id) == (Stage.UNKNOWN, None, 2)
+
+
+@pytest.mark.parametrize("seen", [track, webcam_track])
+def test_whoever_queues_must_step_forward_when_the_face_before_them_is_lost(reception, gallery, ada, seen):
+    gallery.change_settings(kiosk_asks_for_turn=False)
+    waiting = seen(2, ada, distance_mm=900, x_mm=200)
+    after(reception, 1, seen(1, Outcome.UNKNOWN, distance_mm=600), waiting)
+    assert not reception.accepts(waiting.face)
+    assert after(reception, 4, waiting, start_s=1.1).stage is Stage.TOO_FAR
+    assert reception.see(scene(seen(2, ada, distance_mm=740, x_mm=200)), 5.2).person == ada
+
+
+def test_the_zone_is_whole_again_once_there_has_been_no_queue_for_a_while(reception, ada):
+    reception.see(scene(track(1), track(2, distance_mm=900, x_mm=200)), 0)
+    assert reception.see(scene(track(3, ada, distance_mm=1100)), QUEUE_S + 1).person == ada
+
+
+def test_nobody_has_to_come_as_near_as_a_visitor_who_leant_in(reception, ada):
+    reception.see(scene(track(1, distance_mm=300), track(2, distance_mm=500, x_mm=100)), 0)
+    assert reception.see(scene(track(2, ada, distance_mm=500)), 1).person == ada
+
+
+@pytest.mark.parametrize(("distance_mm", "hint"), [(720, ONE_AT_A_TIME_HINT), (1000, "")])
+def test_a_pair_side_by_side_is_asked_to_come_one_at_a_time_and_a_queue_is_not(reception, ada, distance_mm, hint):
+    display = reception.see(scene(track(1, ada, x_mm=-120), track(2, x_mm=120, distance_mm=distance_mm)), 0)
+    assert (display.person, display.hint) == (ada, hint)
 
 
 def test_someone_nearer_but_outside_the_zone_takes_nobodys_turn(reception, ada):
