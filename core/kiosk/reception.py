@@ -1,7 +1,6 @@
 """Picks the face that the kiosk attends to, and decides what the screen shows."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
@@ -11,6 +10,7 @@ from core.head.face import Face
 from core.kiosk.challenge import TIME_TO_TURN_S, Challenge, Prompt
 from core.kiosk.presence import Pause
 from core.kiosk.scenery import SCENERY_S, STILL_S, Scenery
+from core.kiosk.waiting_line import BEHIND_RATIO, WaitingLine
 from core.kiosk.zone import Place, Zone, distance_mm
 from core.recognition.tracks import Scene, TrackedFace
 from core.recognition.verdict import Outcome
@@ -20,7 +20,6 @@ SETTLE_S = 1.0  # someone who is still walking up is often named a moment later
 PATIENCE_S = 6.0
 ABSENCE_S = 1.0  # after a shorter absence, the wait for a verdict goes on
 IDLE_AFTER_S = 2.0
-QUEUE_S = 10.0  # the zone leaves out a queue for this long, as the visitor before it may only be looking away
 TURNED_DEG = 30.0
 TURNED_HINT = "Look straight at the camera."
 ONE_AT_A_TIME_HINT = "Come up one at a time."
@@ -76,14 +75,13 @@ class Reception:
         self._was_named = False
         self._noticed_s = self._attended_s = -math.inf
         self._unnamed_since_s = self._track_since_s = 0.0
-        self._queue_edge_mm, self._queue_seen_s = math.inf, -math.inf
-        self._pause = Pause()
+        self._line, self._pause = WaitingLine(), Pause()
 
     @property
     def zone(self) -> Zone:
         """The site's zone, which ends before a queue: whoever waits there must step forward to be attended to."""
         zone = Zone.of(self._gallery.settings, self.display.face)
-        return zone._replace(far_mm=min(zone.far_mm, self._queue_edge_mm))
+        return zone._replace(far_mm=min(zone.far_mm, self._line.edge_mm))
 
     def accepts(self, face: Face) -> bool:
         """Whether the tracker may compare this face with the gallery: it is in the zone, and no poster."""
@@ -97,8 +95,7 @@ class Reception:
 
     def see(self, scene: Scene, now_s: float, *, needs_pause: bool = False) -> Display:
         """With `needs_pause`, someone who is walking past is not greeted."""
-        if now_s - self._queue_seen_s > QUEUE_S:
-            self._queue_edge_mm = math.inf
+        self._line.expire(now_s)
         zone = self.zone
         self._scenery.follow(scene.tracks, now_s)
         self.scenery_ids = {track.id for track in scene.tracks if self._scenery.still_s(track.face) >= SCENERY_S}
@@ -108,10 +105,12 @@ class Reception:
         if near:
             self._noticed_s = now_s
         if inside := [track for track, place in places if place is Place.INSIDE]:
-            is_passing = not self._pause.follow(inside[0], now_s) and needs_pause
-            self.display = self._attend(inside[0], scene, now_s, is_passing=is_passing)
-            self._note_queue(inside[0].face, [track.face for track in visitors], now_s)
-            if self.display.person and any(self.zone.place_of(each.face) is Place.INSIDE for each in inside[1:]):
+            front, *others = inside
+            is_passing = not self._pause.follow(front, now_s) and needs_pause
+            self.display = self._attend(front, scene, now_s, is_passing=is_passing)
+            self._line.note(Zone.of(self._gallery.settings), front.face, (track.face for track in visitors), now_s)
+            has_company = any(distance_mm(each.face) < BEHIND_RATIO * distance_mm(front.face) for each in others)
+            if self.display.person and has_company:
                 self.display = replace(self.display, hint=ONE_AT_A_TIME_HINT)
         elif near:
             nearest, place = near[0]
@@ -124,10 +123,6 @@ class Reception:
     def _attend_to_nobody(self, display: Display) -> None:
         self.display, self._was_named, self._pause = display, False, Pause()
         self.challenge.interrupt()
-
-    def _note_queue(self, visitor: Face, faces: Sequence[Face], now_s: float) -> None:
-        if edge_mm := Zone.of(self._gallery.settings).edge_before_queue_mm(visitor, faces):
-            self._queue_edge_mm, self._queue_seen_s = edge_mm, now_s
 
     def _rank(self, track: TrackedFace) -> tuple[bool, bool, float]:
         """A sort key: the nearest first, but faces that may be posters last, and among those the unnamed last."""

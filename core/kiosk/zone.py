@@ -1,6 +1,5 @@
 """Where someone must stand for the kiosk to attend to them."""
 
-from collections.abc import Iterable
 from enum import Enum, auto
 from typing import NamedTuple, Self
 
@@ -14,10 +13,6 @@ from core.settings import Settings
 SLACK = 1.12  # whoever is being attended to may sway this far past the edge
 SAME_HEAD_MM = 120.0
 APPROACH = 1.5  # someone within this many times the zone's depth is invited in
-# Someone this many times as far away as the visitor is queueing. The zone then ends at this share of their distance,
-# which is beyond where the visitor stands, and further from them than anyone sways.
-QUEUE_RATIO, QUEUE_EDGE = 1.2, 0.87
-NEAREST_EDGE_MM = 600.0  # nobody is asked to come closer than this
 RING_RADIUS_MM = 165.0  # the ring that the screen draws round a head
 # Without depth, the guide's radius as a share of the picture's shorter side, at the default depth of the zone.
 # It is the size that it has on a RealSense D435, so that the screen looks the same with any camera.
@@ -56,20 +51,14 @@ class Zone(NamedTuple):
     def place_of(self, face: Face) -> Place:
         slack = SLACK if self._is_held(face) else 1.0
         off_centre = abs(2 * face.to_pixels(SKULL_CENTRE_MM)[0] / face.frame.intrinsics.width - 1)
-        reach = self._relative_distance(face)
+        reach = self.relative_distance(face)
         if reach > APPROACH:
             return Place.AWAY
         if off_centre > slack * self.width:
             return Place.ASIDE
         return Place.TOO_FAR if reach > slack else Place.INSIDE
 
-    def edge_before_queue_mm(self, visitor: Face, others: Iterable[Face]) -> float | None:
-        """A `far_mm` that leaves out those who stand behind the visitor, or None if nobody does."""
-        reaches = (self._relative_distance(face) for face in others if self.place_of(face) is not Place.ASIDE)
-        behind = [reach for reach in reaches if QUEUE_RATIO * self._relative_distance(visitor) < reach < 1 / QUEUE_EDGE]
-        return max(QUEUE_EDGE * min(behind) * self.far_mm, NEAREST_EDGE_MM) if behind else None
-
-    def _relative_distance(self, face: Face) -> float:
+    def relative_distance(self, face: Face) -> float:
         """How far away the face is, with 1 at the far edge."""
         if face.frame.depth_mm is None:
             return self.guide_radius_px(face.frame) / ring_radius_px(face)

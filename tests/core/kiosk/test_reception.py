@@ -3,16 +3,8 @@ from dataclasses import replace
 
 import pytest
 
-from core.kiosk.reception import (
-    ONE_AT_A_TIME_HINT,
-    PATIENCE_S,
-    QUEUE_S,
-    SETTLE_S,
-    TURNED_HINT,
-    Display,
-    Reception,
-    Stage,
-)
+from core.kiosk.reception import ONE_AT_A_TIME_HINT, PATIENCE_S, SETTLE_S, TURNED_HINT, Display, Reception, Stage
+from core.kiosk.waiting_line import QUEUE_S
 from core.kiosk.zone import ring_radius_px
 from core.recognition.verdict import Outcome
 from tests.support.captures import enrol_noise
@@ -82,6 +74,13 @@ def test_whoever_queues_must_step_forward_when_the_face_before_them_is_lost(rece
     assert not reception.accepts(waiting.face)
     assert after(reception, 4, waiting, start_s=1.1).stage is Stage.TOO_FAR
     assert reception.see(scene(seen(2, ada, distance_mm=740, x_mm=200)), 5.2).person == ada
+
+
+def test_whoever_steps_up_as_the_visitor_leaves_need_not_come_as_near(reception, ada):
+    after(reception, 2, track(1, distance_mm=600), track(2, distance_mm=1000, x_mm=200))
+    for step in range(1, 6):
+        reception.see(scene(track(1, distance_mm=600), track(2, distance_mm=1000 - 50 * step, x_mm=200)), 2 + step / 10)
+    assert reception.see(scene(track(2, ada, distance_mm=750, x_mm=200)), 2.6).person == ada
 
 
 def test_the_zone_is_whole_again_once_there_has_been_no_queue_for_a_while(reception, ada):
