@@ -376,9 +376,13 @@ class Gallery(AbstractContextManager["Gallery"]):
     def erase(self, *person_ids: str) -> int:
         """Erases people, with their captures, templates and visits. Returns how many."""
         require(Permission.ERASE)
+        stored = self._erasures.stored()
 
         def erase(writer: Writer, person_id: str) -> bool:
             erasures.erase(writer, new_decision(writer, person_id, "erase"))
+            if (kept_id := stored.kept_id(person_id)) != person_id and kept_id not in self.everyone:
+                # Restored from before a merge. A newer backup holds them under the kept record.
+                writer.keep_decision(new_decision(writer, kept_id, "erase"))
             return True
 
         with self._removing():

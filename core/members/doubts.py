@@ -114,7 +114,7 @@ class Doubts:
     def _about_mistakes(self, listed: Listed, match: Match, *, has_photo: bool) -> Iterator[str]:
         """The row is of someone who is here, but has another ref, another form of their name, or another's face."""
         for holder in self._past_holders(listed):
-            if is_respelling(holder.name, listed.name):
+            if is_respelling(holder.name, listed.name) or name_key(listed.name) in holder.former_names:
                 yield f"{holder.label} no longer has ref {listed.ref}. {CORRECT_IT}"
         for holder in self._ever_called(listed.name):
             if not (holder.is_called(listed.name) or (listed.ref and holder.ref)):

@@ -55,6 +55,7 @@ class Imported:
     restored: list[str] = field(default_factory=list)  # the site's records, by name
     unrestored: list[str] = field(default_factory=list)
     lacks_destinations: bool = False
+    unknown_removals: int = 0  # erasures and withdrawals of people who are newer than the archive
     problems: list[str] = field(default_factory=list)
 
     def count_in(self, later: "Imported", chosen_ids: Container[str]) -> None:
@@ -86,6 +87,11 @@ class Imported:
             sentences.append(f"Restored: {', '.join(others)}.")
         if left := [SITE_RECORD_NAMES.get(name, name) for name in self.unrestored]:
             sentences.append(f"Not restored, as this gallery is in use: {', '.join(left)}.")
+        if self.unknown_removals:
+            sentences.append(
+                f"Enrolled after this archive, and since erased or withdrawn: {self.unknown_removals}. A sheet would "
+                "add their faces again, so remove their rows or import the newest backup too."
+            )
         if self.lacks_destinations:
             sentences.append("An archive of this age holds no webhook or MQTT settings, so set those again.")
         return " ".join(sentences)
@@ -152,6 +158,7 @@ def import_archive(
     imported.redone += erasures.carry_out(decisions, among=chosen)
     kept_ids = set(map(decisions.kept_id, chosen or ()))
     erasures.keep(each for each in decisions if chosen is None or decisions.kept_id(each.person_id) in kept_ids)
+    imported.unknown_removals = len(_unknown_removals(gallery, decisions, contents)) if is_restore else 0
     if is_restore and not imported.problems:
         inherit_backups(gallery, path)
     if chosen is None:
@@ -170,6 +177,13 @@ def _chosen(contents: Contents, whos: Sequence[str], decisions: Decisions) -> di
     ends = {each: [step for step in decisions.merge_path(each) if step in by_id][-1] for each in by_id}
     wanted = {ends[(by_id.get(who) or find_person(contents.people, who)).id] for who in whos}
     return {person_id: end for person_id, end in ends.items() if end in wanted}
+
+
+def _unknown_removals(gallery: Gallery, decisions: Decisions, contents: Contents) -> set[str]:
+    """The ids of those who were erased or withdrew, and of whom no record or digest is left to hold a sheet's row."""
+    known = {*gallery.everyone, *Decisions(contents.decisions).ids, *decisions.visit_ids}
+    known.update(each.person_id for each in decisions if each.digests)
+    return {each.person_id for each in decisions if each.action in ("erase", "withdraw")} - known
 
 
 def _with_digests(gallery: Gallery, decisions: Decisions, people: Sequence[Person]) -> Iterator[Decision]:

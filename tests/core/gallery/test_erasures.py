@@ -157,6 +157,23 @@ def test_a_restored_gallery_lists_its_erasures_once_backups_are_resumed(folder, 
     assert restored(backup) == ["Ada"]
 
 
+def test_a_restore_tells_of_removed_faces_that_it_knows_too_little_of_to_keep_from_a_sheet(local, folder, elsewhere):
+    (backup,) = folder.glob("*.sidelong")
+    local.erase(local.find("Bob").id, enrol_noise(local, "Cy").id)
+    local.withdraw(local.find("Ada").id, enrol_noise(local, "Di").id)
+    assert "erased or withdrawn: 2. A sheet" in import_archive(elsewhere, backup, PASSPHRASE).summary
+
+
+def test_an_erasure_after_restoring_from_before_a_merge_holds_for_the_kept_record(local, folder, elsewhere, tmp_path):
+    (backup,) = folder.glob("*.sidelong")
+    local.merge(enrol_noise(local, "Bob B"), local.find("Bob"))
+    export_archive(local, tmp_path / "newer", PASSPHRASE)
+    import_archive(elsewhere, backup, PASSPHRASE)
+    elsewhere.erase(elsewhere.find("Bob").id)
+    import_archive(elsewhere, tmp_path / "newer", PASSPHRASE)
+    assert names(elsewhere) == ["Ada"]
+
+
 def test_a_listener_that_fails_leaves_no_face_in_the_files(local, home):
     ada = enrol_noise(local)
     salt = local._store.database.rows(schema.captures.select())[0].sealed[-16:]

@@ -309,6 +309,11 @@ def test_an_old_sheet_without_refs_adds_nobody_under_a_former_name_which_no_reco
     assert "byron" not in str(ada.to_record()).casefold()
 
 
+def test_an_old_sheet_adds_nobody_whose_name_and_ref_have_both_changed(office):
+    change_people(office.gallery, [office.gallery.enrol("Ada Byron", ref="1").id], Change(name="Ada King", ref="3"))
+    assert office.foretold(("Ada Byron", "1")) == ["held"]
+
+
 def test_accepting_renames_gives_nobody_an_erased_or_another_members_name(office):
     office.gallery.erase(office.gallery.enrol("Ada", ref="1").id)
     for name, ref in ("Bo", "1"), ("Cy", "2"), ("Di", "3"), ("Eve Old", "4"):
