@@ -1,8 +1,10 @@
 """Sets of people to evaluate on: from a manifest, a folder of people, or the simulator."""
 
+import hashlib
 import math
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from functools import partial
 from itertools import product
 from pathlib import Path
@@ -13,8 +15,10 @@ from core.errors import SidelongError
 from core.evaluation.samples import Role, Sample, SampleSet
 from core.frame import Frame
 from core.matching.p2ca.lookup import POSES_DEG
+from core.runtime.inputs import opened
 from sensors.files import read_frame, read_manifest
 from sensors.files.manifest import Row
+from sensors.files.pictures import MAX_FILE_MB
 from sensors.simulator import Lighting, SimulatedPerson, still
 
 ROLES = {
@@ -25,6 +29,7 @@ ROLES = {
     "stranger": Role.STRANGER,
     "": Role.EITHER,
 }
+NO_NUMBER = "", "na"  # R writes NA
 MAX_NAMED = 5
 FIVE_VIEWS_DEG = (0, -45, 45, -90, 90)
 
@@ -55,7 +60,19 @@ def listed_samples(path: Path) -> SampleSet:
             del samples[file]
     title = path.resolve().name if path.is_dir() else "/".join(path.resolve().parts[-2:])
     unenrolled = sorted({sample.person for sample in samples.values() if sample.role is Role.PROBE} - members)
-    return SampleSet(title, list(samples.values()), faults=faults, notes=list(_likely_slips(manifest.rows, unenrolled)))
+    notes = [*_likely_slips(manifest.rows, unenrolled), *_copies_note(samples)]
+    return SampleSet(title, list(samples.values()), faults=faults, notes=notes)
+
+
+def _copies_note(samples: Mapping[Path, Sample]) -> Iterator[str]:
+    firsts: dict[bytes, Sample] = {}
+    copies = []
+    for file, sample in samples.items():
+        with suppress(SidelongError), opened(file, max_mb=MAX_FILE_MB) as picture:
+            if (first := firsts.setdefault(hashlib.sha256(picture.read()).digest(), sample)) is not sample:
+                copies.append(f"{sample.label} of {first.label}")
+    if copies:
+        yield f"Copies of one picture distort the figures. There are {len(copies):,}, such as {copies[0]}."
 
 
 def _likely_slips(rows: list[Row], unenrolled: list[str]) -> Iterator[str]:
@@ -72,8 +89,8 @@ def _sample_of(row: Row, person: str, folder: Path) -> Sample:
     if role.casefold() not in ROLES:
         raise SidelongError(f'the role "{role}" is not enrol, probe or stranger.')
     label = row.file.relative_to(folder) if row.file.is_relative_to(folder) else row.file
-    load = partial(read_frame, row.file)
-    return Sample(str(label), person, ROLES[role.casefold()], load, group, _degrees(yaw) if yaw else None, lighting)
+    load, yaw_deg = partial(read_frame, row.file), None if yaw.casefold() in NO_NUMBER else _degrees(yaw)
+    return Sample(str(label), person, ROLES[role.casefold()], load, group, yaw_deg, lighting)
 
 
 def _degrees(cell: str) -> float:

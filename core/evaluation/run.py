@@ -89,7 +89,9 @@ def evaluate(
         faceless.append((found.sample.person, found.face is None))
         without_depth += found.face is not None and not found.face.fitted_to_depth
         for method, trial in trials.items():
-            attempts[method].append(trial.attempt(found))
+            attempt = trial.attempt(found)
+            # A file that was not read shows nothing of how strangers are turned away.
+            attempts[method].append(attempt._replace(stranger=None) if found.sample in study.faults else attempt)
     papers = [PAPERS[method] for method in PAPERS if method in trials and study.known_probes]
     evaluation = Evaluation(
         title=sample_set.title,

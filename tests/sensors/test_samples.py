@@ -6,7 +6,7 @@ from sensors.samples import listed_samples, simulated_samples
 
 
 def test_roles_and_angles_are_read_as_people_type_them(tmp_path):
-    rows = ["File;Name;ROLE;Yaw", "a.png;Ada;Enroll;", "b.png;Ada; probe ;−22,5°", "c.png;Ada;;+45"]
+    rows = ["File;Name;ROLE;Yaw", "a.png;Ada;Enroll;NA", "b.png;Ada; probe ;−22,5°", "c.png;Ada;;+45"]
     (tmp_path / "set.csv").write_text("\n".join(rows), encoding="utf-8")
     found = listed_samples(tmp_path / "set.csv")
     expected = [("a.png", Role.ENROL, None), ("b.png", Role.PROBE, -22.5), ("c.png", Role.EITHER, 45)]
@@ -33,6 +33,14 @@ def test_a_bad_row_is_named_and_no_picture_is_its_own_probe(tmp_path):
     assert [sample.role for sample in found.samples] == [Role.ENROL]
     for fault, cause in zip(found.faults, ("more than once", '"tset"', '"left"', '"nan"'), strict=True):
         assert cause in fault
+
+
+def test_a_copy_of_a_picture_is_noted(tmp_path):
+    for name, content in {"a": b"one", "b": b"two", "c": b"one"}.items():
+        (tmp_path / f"{name}.png").write_bytes(content)
+    (tmp_path / "set.csv").write_text("file,name\na.png,Ada\nb.png,Ada\nc.png,Ada\ngone.png,Ada\n", encoding="utf-8")
+    (note,) = listed_samples(tmp_path / "set.csv").notes
+    assert note.endswith("There are 1, such as c.png of a.png.")
 
 
 def test_namesakes_with_their_own_refs_are_two_people(tmp_path):

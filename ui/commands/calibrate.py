@@ -12,7 +12,8 @@ from core.evaluation.calibrating import require_enough
 from core.evaluation.samples import Role, SampleSet
 from core.evaluation.study import Study, begin_study
 from core.head.finding.finder import FaceFinder
-from core.matching.calibration_files import file_name, packed_calibration, site_folder
+from core.matching.calibration_files import calibration_file, file_name, packed_calibration, site_folder
+from core.matching.networks.description import site_network
 from core.matching.registry import METHODS, Variant
 from core.models.files import model_paths
 from core.runtime.memory import share_one_heap
@@ -20,11 +21,12 @@ from core.runtime.outputs import write_output
 from core.runtime.private_files import write_private_file
 from sensors.samples import listed_samples, simulated_samples
 from sensors.simulator import Lighting
-from ui.commands.console.options import methods_option, replace_option
-from ui.commands.console.prompts import confirm_replacing
+from ui.commands.console.options import methods_option
+from ui.commands.console.prompts import confirm, confirm_replacing
 from ui.commands.console.terminal import logged_progress, say, warn
 
 SIMULATED_SEEDS = range(1000, 1030)  # none of those whom `sidelong evaluate simulator` takes
+COLLAPSE_SHARE = 0.5  # of those who were named before; a sound set loses a few, and a mislabelled one nearly all
 MAX_PROBES = 4000  # from each manifest, drawn at random
 
 
@@ -33,7 +35,7 @@ MAX_PROBES = 4000  # from each manifest, drawn at random
 @methods_option(help="May be repeated. Default: the best that can run here.")
 @click.option("--out", type=Path, metavar="DIR", help="Write the files there, and leave this machine's scores alone.")
 @click.option("--forget", is_flag=True, help="Go back to the calibrations that came with Sidelong.")
-@replace_option
+@click.option("--yes", is_flag=True, help="Replace files or use a poor fit without asking.")
 def calibrate(manifests: tuple[Path, ...], methods: tuple[str, ...], out: Path | None, forget: bool, yes: bool) -> None:
     """Fit the scores to a network that you have added, or to your own people.
 
@@ -47,6 +49,8 @@ def calibrate(manifests: tuple[Path, ...], methods: tuple[str, ...], out: Path |
             if not methods or file.name.startswith(tuple(f"{name}-" for name in methods)):
                 file.unlink()
         say(f"The calibrations that came with Sidelong are in force{' for ' * bool(methods)}{', '.join(methods)}.")
+        if (network := site_network()) and calibration_file(Variant.named().key) is None:
+            warn(f"None is for {network.name}, which names nobody until it is calibrated or removed.")
         return
     share_one_heap()  # takes a quarter off the peak
     names = dict.fromkeys(methods or [Variant.named().method.name])
@@ -58,13 +62,17 @@ def calibrate(manifests: tuple[Path, ...], methods: tuple[str, ...], out: Path |
     _check(sample_sets)
     for variant, file in zip(variants, files, strict=True):
         studies = (found_study(each, warn_once) for each in (*sample_sets, simulated_people()))
-        calibration = fit(variant, studies, logged_progress)
+        calibration, tried, named, named_before = fit(variant, studies, logged_progress)
         if out is None:
+            if named < COLLAPSE_SHARE * named_before:
+                question = f"The fit names {named} of {tried} members' pictures, in place of {named_before}. Use it?"
+                advice = "Look for wrong names, someone under two names, and copies of one picture."
+                confirm(question, yes=yes, otherwise=f"{variant.label} was not changed. {advice} Or pass --yes.")
             write_private_file(file, packed_calibration(calibration))
         else:
             write_output(file, packed_calibration(calibration), replace=True)
         say(f"Calibrated {variant.label} on {calibration.fitted_on}: {file}")
-        say(f"  Pairs of strangers were observed down to 1 in {10 ** calibration.pair_scores[-1]:,.0f}.")
+        say(f"  Rates below 1 in {10 ** calibration.pair_scores[-1]:,.0f} pairs of strangers are extrapolated.")
 
 
 def _check(sample_sets: list[SampleSet]) -> None:
@@ -72,6 +80,7 @@ def _check(sample_sets: list[SampleSet]) -> None:
     samples = [sample for each in sample_sets for sample in each.samples]
     if faults := [fault for each in sample_sets for fault in each.faults]:
         raise SidelongError("\n".join([*faults[:20], "A calibration is only as good as its labels. Mend these rows."]))
+    warn(*(note for each in sample_sets for note in each.notes))
     people = {sample.person for sample in samples if sample.role in (Role.ENROL, Role.EITHER)}
     require_enough(len(people), len(samples) - len(people))
 

@@ -1,5 +1,6 @@
 """`sidelong evaluate`."""
 
+import math
 import re
 import tempfile
 from dataclasses import asdict
@@ -66,6 +67,8 @@ def evaluate(
     """
     from core.evaluation import report, run
 
+    if math.isnan(false_match_rate):  # which passes click's range
+        raise click.BadParameter("nan is not a rate.", param_hint="--false-match-rate")
     preset = preset or Settings.preset
     names = dict.fromkeys(methods or (each.name for each in runnable_methods(preset) if each.evaluated_by_default))
     variants = [Variant.named(name, preset) for name in names]

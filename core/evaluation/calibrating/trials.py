@@ -13,15 +13,29 @@ from core.evaluation.calibrating.populations import Population, populations_of
 from core.evaluation.metrics import grouped
 from core.evaluation.samples import Progress
 from core.evaluation.study import Study
-from core.matching.calibration import Calibration
+from core.matching.calibration import Calibration, threshold_for
 from core.matching.protocol import Example, Likeness, Matcher, Template
 from core.matching.registry import Variant
+from core.matching.scorer import Scorer
 from core.runtime.parallel import in_parallel
+from core.settings import Settings
 
 GALLERY_SIZES = (1, 3, 10, 30, 100)  # and the largest that the population allows
 ATTEMPTS_PER_GALLERY = 20
 MEMBERS_SHARE = 2 / 3  # of a population that has no strangers of its own
 HARD_CASE_CAUTION = 3.0  # the hard cases that are made here stand for many kinds that are not
+# Fitted on 52 people of LFW, a calibration passed up to twice the promised share of others; on 100, none passed it.
+AMPLE_PEOPLE = 150  # fewer get more caution, in proportion
+CHECKED_PROBES = 50
+
+
+class Fit(NamedTuple):
+    """A calibration, and how many of `tried` members' pictures get a name with it and with the one in force."""
+
+    calibration: Calibration
+    tried: int
+    named: int
+    named_before: int
 
 
 class Described(NamedTuple):
@@ -48,7 +62,7 @@ class Described(NamedTuple):
         ]
 
 
-def calibrate(variant: Variant, studies: Iterable[Study], progress: Progress) -> Calibration:
+def calibrate(variant: Variant, studies: Iterable[Study], progress: Progress) -> Fit:
     everyone, people, titles = [], set[str](), []
     for population in populations_of(studies, variant.method):
         everyone.append(describe(variant, population.drawn_for(variant.method), progress))
@@ -56,7 +70,21 @@ def calibrate(variant: Variant, studies: Iterable[Study], progress: Progress) ->
             people.update(population.captures, (person for person, _ in population.probes))
             titles.append(population.title)
         del population  # before the next is made
-    return calibration_from(variant, everyone, progress, fitted_on=f"{len(people):,} people of {', '.join(titles)}")
+    fitted_on = f"{len(people):,} people of {', '.join(titles)}"
+    calibration = calibration_from(variant, everyone, progress, fitted_on=fitted_on)
+    calibration = calibration.with_caution(max(AMPLE_PEOPLE / len(people), 1))
+    members = everyone[0].among(everyone[0].templates.__contains__)
+    members = members._replace(probes=members.probes[:CHECKED_PROBES])
+    scorers = Scorer(variant.matcher(calibration.statistics), calibration), variant.scorer()
+    return Fit(calibration, len(members.probes), *(_count_named(scorer, members) for scorer in scorers))
+
+
+def _count_named(scorer: Scorer, members: Described) -> int:
+    """Under any name, so that wrong labels do not lower the count by themselves."""
+    scorer.update(members.templates)
+    threshold = threshold_for(Settings.false_match_rate)
+    leaders = (scorer.rank_probe(probe, limit=1, threshold=threshold) for _, probe in members.probes)
+    return sum(leader.value >= threshold for each in leaders for leader in each)
 
 
 def calibration_from(

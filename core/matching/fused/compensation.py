@@ -147,6 +147,7 @@ def _whitening(vectors: Array, people: Array) -> Array:
     np.add.at(sums, people, vectors)
     within = vectors - sums[people] / np.bincount(people)[people, None]
     scatter = within.T @ within
-    variances, axes = np.linalg.eigh(np.eye(len(scatter)) + WHITENING * len(scatter) * scatter / np.trace(scatter))
+    total = max(np.trace(scatter), 1e-9)  # it is 0 if nobody has two pictures
+    variances, axes = np.linalg.eigh(np.eye(len(scatter)) + WHITENING * len(scatter) * scatter / total)
     whitening: Array = axes / np.sqrt(variances) @ axes.T
     return whitening

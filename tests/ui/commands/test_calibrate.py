@@ -47,7 +47,7 @@ def test_sface_under_another_description_names_nobody_until_it_is_calibrated(lon
     assert names_for(london, "001_08", "001_07", "002_03", "003_08") == ["A", "A", None, None]
     run("calibrate", "--forget", "--method", "p2ca")
     assert names_for(london, "001_08") == ["A"]
-    run("calibrate", "--forget")
+    assert "names nobody" in run("calibrate", "--forget").stderr
     assert names_for(london, "001_08") == [None]
     run("models", "remove")
     assert names_for(london, "001_08") == ["A"]
@@ -66,6 +66,15 @@ def test_a_network_that_knows_nothing_of_faces_can_be_calibrated_and_names_no_st
     own, *others = json_lines("identify", *(london / f"{stem}.jpg" for stem in ("001_03", *strangers)))
     assert "hint" not in own  # which an uncalibrated network gives
     assert own["candidates"][0]["score"] > max(each["candidates"][0]["score"] for each in others)
+
+
+def test_a_set_whose_names_have_slipped_by_a_person_is_refused(london, tmp_path):
+    path = manifest_of(london, tmp_path, people=52)
+    heading, *rows = (line.split(",") for line in path.read_text().splitlines())
+    slipped = [[row[0] if row[2] == "enrol" else rows[place - 3][0], *row[1:]] for place, row in enumerate(rows)]
+    path.write_text("\n".join(map(",".join, [heading, *slipped])))
+    assert "Look for wrong names" in run("calibrate", path, exits=1).stderr
+    assert not site_folder().exists()
 
 
 def test_too_little_data_is_refused_with_the_amount_that_is_needed(london, tmp_path):

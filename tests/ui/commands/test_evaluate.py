@@ -38,6 +38,13 @@ def scores_in(out):
         return list(csv.DictReader(stream))
 
 
+def test_a_strangers_missing_file_is_not_counted_as_turned_away(folder, tmp_path):
+    rows = [*views(0, "enrol", 0), *views(0, "probe", 30), *views(1, "stranger", 0), ("gone.png", "X", "stranger", 0)]
+    options = "--method", "p2ca", "--no-experiments", "--out", tmp_path / "out"
+    (figures,) = json_lines("evaluate", manifest(folder, "gone.csv", rows), *options, exits=1)
+    assert figures["methods"]["p2ca"]["metrics"]["overall"]["false"]["of"] == 1
+
+
 def test_it_writes_three_files_with_both_papers_tables_and_names_stay_text(folder, tmp_path, home):
     rows = [row for place in range(3) for row in (*views(place, "enrol", 0), *views(place, "probe", 30, -45))]
     rows += [("room/empty_color.png", "Nobody", "enrol", 0), ("<b>gone.png", NAMES[0], "probe", 30)]
@@ -61,7 +68,7 @@ def test_it_writes_three_files_with_both_papers_tables_and_names_stay_text(folde
     assert "the file could not be read" in page
     assert {address[:14] for address in re.findall(r'(?:src|href)="([^"]*)', page)} == {"data:image/svg", "#faults"}
     scores = scores_in(tmp_path / "out")
-    assert len(scores) == 2 * 7 * 3
+    assert len(scores) == 2 * (7 * 3 - 1)  # the missing file is no stranger
     assert {row["name"] for row in scores} == {NAMES[0], "'=1+1", NAMES[2]}
     assert not any(home.iterdir())
 
