@@ -58,7 +58,7 @@ def clean_depth(depth_mm: Array, *, px_per_mm: float) -> Array:
 
 @compiled
 def _mend_median(depth: Array, result: Array) -> Array:
-    """A plain median counts holes, and what lies past the border, as depths. Those windows are worked out again."""
+    """Redoes the median where its window holds a hole or the border, which a plain median counts as depths."""
     rows, columns = depth.shape
     ordered = np.empty(9, np.float32)
     for y in range(rows):

@@ -165,7 +165,7 @@ class Reception:
         return replace(display, hint=TURNED_HINT)
 
     def _without_a_name(self, track: TrackedFace, now_s: float) -> tuple[Stage, str]:
-        """Keeps UNKNOWN or UNSURE until there is a match, so that the message does not flicker."""
+        """The stage and hint for an unnamed face. UNKNOWN and UNSURE last until a match, so they do not flicker."""
         verdict, before = track.verdict, self.display
         if verdict.outcome is Outcome.SPOOF:
             return Stage.SPOOF, ""

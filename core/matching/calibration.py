@@ -51,7 +51,7 @@ class Calibration:
         return replace(self, pair_scores=self.pair_scores - np.log10(times) * np.minimum(self.pair_scores, 1))
 
     def pair_scores_of(self, likeness: Likeness) -> Array:
-        """No better, once the cohort's size is taken off, than if each person were the only one enrolled.
+        """Each person's pair score, capped so that their final score is no better than if they were enrolled alone.
 
         A cohort from other cameras is no measure of the one member who was enrolled before this one.
         """
@@ -63,7 +63,7 @@ class Calibration:
         return pair_scores
 
     def _against_cohort(self, likeness: Likeness) -> Array:
-        """Past the observed tail the line goes straight on, which is cautious: real tails bend away."""
+        """Uncapped pair scores. Past the observed tail they go on in a straight line, which is cautious."""
         excesses = scaled_excesses(*residuals_and_terms(likeness, self.mean, self.spread), self.onset, self.log_scale)
         known, scores = self.excesses, self.pair_scores
         below = np.minimum(excesses - known[0], 0) * (scores[1] - scores[0]) / (known[1] - known[0])

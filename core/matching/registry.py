@@ -64,7 +64,7 @@ METHODS = {
 
 
 def runnable_methods(preset: str = "tuned") -> list[Method]:
-    """Those that have this preset and need nothing that is missing here, the best first."""
+    """The methods that can run on this machine with this preset, the best first."""
     has_models = model_paths() is not None
     return [each for each in METHODS.values() if preset in each.presets and (has_models or not each.needs_network)]
 
@@ -79,7 +79,7 @@ class Variant:
 
     @classmethod
     def named(cls, name: str | None = None, preset: str = "tuned") -> Self:
-        """Without a name, the best method that can run with this preset."""
+        """The variant of the named method or, without a name, of the best one that can run."""
         method = runnable_methods(preset)[0] if name is None else METHODS[name]
         network = network_in_force() if method.needs_network else None
         if method.needs_network and network is None:
@@ -96,12 +96,12 @@ class Variant:
         return self.label if self.network is None else f"{self.label}/{self.network.key}"
 
     def matcher(self, statistics: "Statistics") -> "Matcher":
-        """With nobody in it. Only now is the method's code imported."""
+        """An empty matcher. The method's code is imported on this call."""
         matcher: Matcher = pkgutil.resolve_name(self.method.factory)(self, statistics)
         return matcher
 
     def scorer(self) -> "Scorer":
-        """With nobody in it, and the calibration that is in force."""
+        """An empty scorer, with the calibration that is in force."""
         from core.matching.calibration_files import calibration_file, read_calibration
         from core.matching.scorer import Scorer
 

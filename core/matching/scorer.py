@@ -29,7 +29,7 @@ class Score(NamedTuple):
 
 
 class Scorer:
-    """Without a calibration it still ranks, but no score is above 0, so nobody is named."""
+    """Ranks a gallery by calibrated scores. Without a calibration no score is above 0, so nobody is named."""
 
     def __init__(self, matcher: Matcher, calibration: Calibration | None) -> None:
         self.matcher, self.calibration = matcher, calibration

@@ -86,7 +86,7 @@ def _check(sample_sets: list[SampleSet]) -> None:
 
 
 def simulated_people() -> SampleSet:
-    """Every calibration is fitted on these too, so that the demo is calibrated."""
+    """The simulated people that join every calibration's set, so that the demo is calibrated too."""
     return simulated_samples(SIMULATED_SEEDS, five_views=False, lightings=[Lighting.NATURAL])
 
 

@@ -32,7 +32,7 @@ class Impostors(NamedTuple):
 def fit_calibration(
     cells: Sequence[Impostors], *, caution: float, statistics: Statistics, fitted_on: str
 ) -> Calibration:
-    """The mean by least squares; the tail's onset by quantile regression, its scale by likelihood, its form as seen."""
+    """Fits the mean by least squares, the tail's onset by quantile regression, and its scale by likelihood."""
     sizes = np.array([sum(len(each.values) for each in cell.likenesses) for cell in cells], int)
     if sizes.sum() < MIN_TAIL_PAIRS / TAIL_SHARE:
         raise SidelongError(f"Only {sizes.sum():,} pairs of faces could be compared, which is too few to calibrate on.")

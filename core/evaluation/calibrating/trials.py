@@ -51,7 +51,7 @@ class Described(NamedTuple):
         return self._replace(templates=templates, probes=[probe for probe in self.probes if is_wanted(probe[0])])
 
     def half(self, which: int) -> "Described":
-        """By name, so that someone who is in two populations is in the same half of both."""
+        """Half of the people, split by name, so that someone in two populations is in the same half of both."""
         return self.among(lambda person: zlib.crc32(person.encode(errors="replace")) % 2 == which)
 
     def examples(self) -> list[Example]:
@@ -80,7 +80,7 @@ def calibrate(variant: Variant, studies: Iterable[Study], progress: Progress) ->
 
 
 def _count_named(scorer: Scorer, members: Described) -> int:
-    """Under any name, so that wrong labels do not lower the count by themselves."""
+    """How many probes get a name. Any name counts, so that wrong labels alone do not lower the count."""
     scorer.update(members.templates)
     threshold = threshold_for(Settings.false_match_rate)
     leaders = (scorer.rank_probe(probe, limit=1, threshold=threshold) for _, probe in members.probes)
@@ -90,7 +90,7 @@ def _count_named(scorer: Scorer, members: Described) -> int:
 def calibration_from(
     variant: Variant, everyone: Sequence[Described], progress: Progress, *, fitted_on: str
 ) -> Calibration:
-    """Each half of the people comes, as strangers, to a matcher that has learnt only from the other."""
+    """Fits a calibration. Each half of the people comes, as strangers, to a matcher that learnt from the other."""
     plain = variant.matcher({})
 
     def cells_of(which: int) -> list[Impostors]:

@@ -35,7 +35,7 @@ GRID_SIDE, GRID_BLUR = 28, 1.5  # a smoother shape forgives a nose that is not t
 
 
 def keypoint_crop(colour: Array, keypoints_px: Array) -> Array:
-    """Framed by the detector's own five points. Its errors are not those of `levelled_crop`, so the two add up."""
+    """A crop framed by the detector's five keypoints. It errs otherwise than `levelled_crop`, so each helps."""
     step, origin = _onto_training_keypoints(as_complex(keypoints_px))
     return square_crop(colour, 1 / step, -origin / step, SIDE_PX)
 

@@ -136,7 +136,7 @@ def _usual_lengths(faces: Sequence[Crops]) -> Array:
 
 
 def _spread_between_people(vectors: Array, people: Array) -> Array:
-    """From one vector each. Pairs of one person would raise it, and by more the fewer people there are."""
+    """The RMS cosine between people, from one vector each, as pairs of one person would raise it."""
     firsts = vectors[np.unique(people, return_index=True)[1]].astype(float)
     spread: Array = np.sqrt((np.square(firsts.T @ firsts).sum() - len(firsts)) / (len(firsts) * (len(firsts) - 1)))
     return spread

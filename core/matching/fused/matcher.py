@@ -36,7 +36,7 @@ MIN_CLARITY = 0.85  # few ordinary portraits are below it, and most with a cap a
 
 
 class FusedProbe:
-    """It keeps the face only if that has a shape to compare."""
+    """A face's crops, ready to compare. The face itself is kept only if it has a shape to compare."""
 
     def __init__(
         self, face: Face, crops: Crops | PooledCrops, expected_id: str = "", *, first_crop_only: bool = False
@@ -103,7 +103,7 @@ class FusedMatcher(Matcher):
         self._fetch = source
 
     def compare(self, probe: FusedProbe) -> Iterator[Likeness]:
-        """From one crop; in profile, with the two leaders' shapes; from all crops; with the shortlist's shapes."""
+        """Yields ever fuller likenesses: one crop; in profile, two leaders' shapes; all crops; a shortlist's shapes."""
         has_shape = probe.shaped_face is not None and bool(self._shapes)
         # The network knows profiles least, and the shape may yet raise one that it finds hopeless.
         is_profile = has_shape and bool(probe.crops.pose_deg[0] > PROFILE_DEG)
@@ -123,7 +123,7 @@ class FusedMatcher(Matcher):
         return Compensation.fitted(examples)._asdict()
 
     def is_indistinct(self, face: Face) -> bool:
-        """Never for a side view, whose embedding's length varies too much to tell."""
+        """Whether the embedding is unusually short. Never for a side view, whose length varies too much to tell."""
         crops = self._crops_of(face, is_stored=True)
         clarity = self._compensation.clarity(crops.embedding(1), crops.pose_deg)
         return bool(crops.pose_deg[0] < SIDE_YAW_DEG and clarity < MIN_CLARITY)

@@ -42,7 +42,7 @@ def shape_of(captures: Sequence[Face]) -> dict[str, Array]:
 
 
 def shape_z_scores(probe: RegisteredProbe, templates: Mapping[str, Template], cohort: Array) -> dict[str, float]:
-    """Standard normal for impostors, for those people of whom enough is in sight. `cohort` is as in a `Likeness`."""
+    """The z-score of each person's shape, unless too little of it is in sight. `cohort` is as in a `Likeness`."""
     likeness = probe.likeness_to(list(templates), lambda person: _unpacked(templates[person]), cohort)
     if not len(likeness.people):
         return {}

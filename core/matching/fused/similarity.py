@@ -48,7 +48,7 @@ class Similarity:
         self._crowding = np.full(self._size, np.nan, np.float32)
 
     def z_scores(self, probe: Seen, shortlist: Array) -> Array:
-        """For the members in these rows. An impostor's is about standard normal, whatever the site or picture."""
+        """The probe's z-score against each shortlisted member. An impostor's is about standard normal at any site."""
         rows = np.union1d(shortlist, self._cohort)
         gaps_deg = probe.yaw_deg - self._members.yaw_deg[rows]
         # A member's side vector also holds their more frontal captures. Their front vector has none to hold.
@@ -67,7 +67,7 @@ class Similarity:
         return np.column_stack(np.broadcast_arrays(both_turned, uncentred, 4 * uncentred * (1 - uncentred)))
 
     def _cosines(self, probe: Seen, rows: Array, turned: Array) -> Array:
-        """About the mean of everyone else, which takes out the site's light, camera and kind of people.
+        """Cosines about the mean of everyone else, which takes out the site's light, camera and kind of people.
 
         A member v and the probe p become v - m and p - km, where m is the others' mean and k fades with the turn.
         Making both for every row is slow, so only their dot products are worked out: `m_p` is m · p, and so on.
@@ -109,7 +109,7 @@ class Similarity:
 
 
 def _clarity_cost(probe: Array, members: Array) -> Array:
-    """In z-scores. Two unclear faces look alike to the network, and in a clear probe a member would match well."""
+    """A penalty in z-scores: two unclear faces look alike to the network, and a clear probe should match well."""
     both_unclear = np.maximum(FULL_CLARITY - np.maximum(members, probe), 0)
     cost: Array = Z_PER_CLARITY * both_unclear + Z_PER_PROBE_CLARITY * (np.clip(probe, *PROBE_CLARITIES) - 1)
     return cost

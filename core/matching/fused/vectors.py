@@ -32,7 +32,7 @@ class Neighbours(NamedTuple):
 
 
 class VectorTable:
-    """Adding or removing a person costs the same whatever the gallery's size, and drops all that was derived."""
+    """The gallery's vectors. A change costs the same at any size, and drops all that was derived from them."""
 
     def __init__(self, compensation: Compensation) -> None:
         self._compensation = compensation
@@ -93,7 +93,7 @@ class VectorTable:
         return np.argpartition(self._vectors[view, :size] @ -direction, SHORTLIST)[:SHORTLIST]
 
     def _blends(self, templates: list[Template]) -> tuple[Array, Array]:
-        """More captures make a person's vectors truer and add no more, so they give a stranger no extra chances."""
+        """Each person's three vectors and their facts. More captures refine them, and give a stranger no more tries."""
         embeddings, poses_deg = (
             np.concatenate([each[key] for each in templates], dtype=np.float32) for key in ("embeddings", "poses")
         )
@@ -135,7 +135,7 @@ def _products(rows: Array, vector: Array) -> Array:
 
 
 def _with_room(table: Array, rows: int) -> Array:
-    """The system gives the spare rows no memory until they are written."""
+    """A copy of the table with more rows. The spare ones take no memory until they are written."""
     larger = np.zeros((len(table), rows, table.shape[2]), table.dtype)
     larger[:, : table.shape[1]] = table
     return larger

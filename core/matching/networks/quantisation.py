@@ -48,12 +48,12 @@ def weighted_layers(graph: Graph) -> list[Any]:
 
 
 def channels_in(shape: Any) -> int:
-    """A flat layer's inputs count as one channel."""
+    """The number of channels in a layer's input. A flat input has one."""
     return int(shape[1]) if len(shape) == 4 else 1
 
 
 def _rounded(source: Any, least: Array, greatest: Array, scales: Array | float, *, levels: int) -> Any:
-    """The source over `scales`, in even steps from `least` to `greatest`."""
+    """A node that divides the source by `scales`, and rounds it to even steps from `least` to `greatest`."""
     limits = least * scales, greatest * scales, least, greatest
     return operations.fake_quantize(source, *map(_constant, limits), levels).output(0)
 

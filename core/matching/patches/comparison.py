@@ -16,7 +16,7 @@ USUAL_ENTROPY = 3.0
 
 
 class Comparison(NamedTuple):
-    """`conditions` are what, besides who it is, makes a distance large or small. The first is the gap in yaw."""
+    """A probe's distance to one person, with the `conditions` that also move it. The first is the gap in yaw."""
 
     distance: float
     view_yaw_deg: float
@@ -25,7 +25,7 @@ class Comparison(NamedTuple):
 
 
 def likeness_of(people: Sequence[str], comparisons: Sequence[Comparison], cohort: Array) -> Likeness:
-    """Leaves out the people of whom the probe shows too little.
+    """Gathers comparisons into a `Likeness`, without the people of whom the probe shows too little.
 
     It adds one condition: how much nearer to the probe's yaw a person was captured than the cohort was. Any two faces
     are more alike from the same side, so that person stands out from the cohort even before a stranger.

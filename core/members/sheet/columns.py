@@ -96,7 +96,7 @@ def squeezed(text: str) -> str:
 
 
 def bare(heading: str) -> str:
-    """A heading `squeezed`, and without a remark in brackets."""
+    """The heading as `squeezed` gives it, without any remark in brackets."""
     return squeezed(REMARK.sub("", heading[:200]))
 
 
@@ -105,7 +105,7 @@ def heads_a_manifest(header: Sequence[str]) -> bool:
 
 
 def remark_in(text: str) -> str:
-    """What stands in brackets, in lower case. The "(s)" of a plural and "(Y/N)" are no remarks."""
+    """The text in brackets, in lower case. The "(s)" of a plural and "(Y/N)" are no remarks."""
     return ANSWERS.sub("", " ".join(each for each in REMARK.findall(folded(text[:200])) if each != "s"))
 
 

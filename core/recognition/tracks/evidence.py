@@ -148,7 +148,7 @@ class Evidence:
             self.verdict = replace(self.verdict, candidates=seen.candidates)
 
     def _naming_threshold(self, person_id: str, standard: Standard) -> float:
-        """The k-th chance gets 1 / (k (k + 1)) of the accepted rate, so that all of a track's chances sum to one."""
+        """The score for a name. The k-th chance gets 1 / (k (k + 1)) of the accepted rate, so they sum to one."""
         since = standard.joined.get(person_id, 0)
         unmatched_s = sum(time_s for revision, time_s in self._unmatched_s.items() if revision >= since)
         chance = 1 + self._chances_used + unmatched_s // CHANCE_S

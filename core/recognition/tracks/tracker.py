@@ -51,7 +51,7 @@ class _Subject:
     turned_as: set[str | None] = field(default_factory=set)
 
     def follow_turn(self, face: Face) -> None:
-        """A turn counts only for the person favoured throughout, or one's own head could vouch for a photograph."""
+        """Tracks the head's turn, for the person favoured throughout, or one's own could vouch for a photograph."""
         person_id = self.evidence.favoured_id
         if person_id != self.turning_as:
             self.turn, self.turning_as = Turn(), person_id
@@ -208,7 +208,7 @@ class Tracker:
             self._unnamed_endings.append((track.face.frame.time_s, track.face.pose.skull_centre_mm))
 
     def _new_subject(self, face: Face) -> _Subject:
-        """Starts with the chances just used in this place, or a stranger whose track breaks would get new ones."""
+        """A new subject, less the chances just used in this place, or a broken track would give a stranger more."""
         while self._unnamed_endings and face.frame.time_s - self._unnamed_endings[0][0] > RESTART_MEMORY_S:
             self._unnamed_endings.popleft()
         here_mm = face.pose.skull_centre_mm
