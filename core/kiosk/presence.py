@@ -3,7 +3,9 @@
 import math
 from collections.abc import Collection, Sequence
 
-from core.recognition.tracks import TrackedFace
+import numpy as np
+
+from core.head.face import Face
 
 PAUSE_S, PAUSE_MM = 0.3, 80.0  # someone who moves further across the picture in this time is walking past
 STEPPING_UP_S = 1.5  # the least that one visitor takes to replace another; one who glances away is back sooner
@@ -36,20 +38,19 @@ class Presence:
 
 
 class Pause:
-    """Tells a visitor who has stopped at the kiosk, or comes straight at it, from one who walks past."""
+    """Tells a visitor who has stopped at the kiosk, or is coming towards it, from one who walks past."""
 
     def __init__(self) -> None:
-        self._across_mm, self._since_s = math.inf, 0.0
-        self._paused_id: int | None = None
+        self._from_mm = np.zeros(3)
+        self._since_s = self._seen_s = -math.inf
 
-    def follow(self, track: TrackedFace, now_s: float) -> bool:
-        """Takes the attended track on each frame. True once it has paused, however it moves afterwards."""
-        across_mm = float(track.face.pose.skull_centre_mm[0])
-        if abs(across_mm - self._across_mm) > PAUSE_MM:
-            self._across_mm, self._since_s = across_mm, now_s
-        elif now_s - self._since_s >= PAUSE_S:
-            self._paused_id = track.id
-        return self._paused_id == track.id
+    def follow(self, face: Face, now_s: float) -> bool:
+        """Takes the nearest face on each frame. True if it has not moved across the picture for `PAUSE_S`."""
+        across_mm, _, towards_mm = self._from_mm - face.pose.skull_centre_mm
+        if abs(across_mm) > max(PAUSE_MM, towards_mm) or now_s - self._seen_s > STEPPING_UP_S:
+            self._from_mm, self._since_s = face.pose.skull_centre_mm, now_s
+        self._seen_s = now_s
+        return now_s - self._since_s >= PAUSE_S
 
 
 class Reader:

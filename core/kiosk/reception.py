@@ -1,6 +1,7 @@
 """Picks the face that the kiosk attends to, and decides what the screen shows."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
@@ -10,7 +11,7 @@ from core.head.face import Face
 from core.kiosk.challenge import TIME_TO_TURN_S, Challenge, Prompt
 from core.kiosk.presence import Pause
 from core.kiosk.scenery import SCENERY_S, STILL_S, Scenery
-from core.kiosk.waiting_line import BEHIND_RATIO, WaitingLine
+from core.kiosk.waiting_line import WaitingLine, is_behind
 from core.kiosk.zone import Place, Zone, distance_mm
 from core.recognition.tracks import Scene, TrackedFace
 from core.recognition.verdict import Outcome
@@ -79,9 +80,7 @@ class Reception:
 
     @property
     def zone(self) -> Zone:
-        """The site's zone, which ends before a queue: whoever waits there must step forward to be attended to."""
-        zone = Zone.of(self._gallery.settings, self.display.face)
-        return zone._replace(far_mm=min(zone.far_mm, self._line.edge_mm))
+        return Zone.of(self._gallery.settings, self.display.face)
 
     def accepts(self, face: Face) -> bool:
         """Whether the tracker may compare this face with the gallery: it is in the zone, and no poster."""
@@ -95,7 +94,6 @@ class Reception:
 
     def see(self, scene: Scene, now_s: float, *, needs_pause: bool = False) -> Display:
         """With `needs_pause`, someone who is walking past is not greeted."""
-        self._line.expire(now_s)
         zone = self.zone
         self._scenery.follow(scene.tracks, now_s)
         self.scenery_ids = {track.id for track in scene.tracks if self._scenery.still_s(track.face) >= SCENERY_S}
@@ -104,16 +102,14 @@ class Reception:
         near = [(track, place) for track, place in places if place is not Place.AWAY]
         if near:
             self._noticed_s = now_s
-        if inside := [track for track, place in places if place is Place.INSIDE]:
-            front, *others = inside
-            is_passing = not self._pause.follow(front, now_s) and needs_pause
-            self.display = self._attend(front, scene, now_s, is_passing=is_passing)
-            self._line.note(Zone.of(self._gallery.settings), front.face, (track.face for track in visitors), now_s)
-            has_company = any(distance_mm(each.face) < BEHIND_RATIO * distance_mm(front.face) for each in others)
-            if self.display.person and has_company:
-                self.display = replace(self.display, hint=ONE_AT_A_TIME_HINT)
+        inside = [track for track, place in near if place is Place.INSIDE]
+        if up_front := [track for track in inside if not self._line.is_waiting(track.face, now_s)]:
+            self._attend_to_first(up_front, scene, now_s, needs_pause=needs_pause)
+        elif inside:
+            self._attend_to_nobody(Display(Stage.TOO_FAR, approaching=inside[0].face, hint=ONE_AT_A_TIME_HINT))
         elif near:
             nearest, place = near[0]
+            self._pause.follow(nearest.face, now_s)
             stage = Stage.ASIDE if place is Place.ASIDE else Stage.TOO_FAR
             self._attend_to_nobody(Display(stage, approaching=nearest.face))
         else:
@@ -121,8 +117,20 @@ class Reception:
         return self.display
 
     def _attend_to_nobody(self, display: Display) -> None:
-        self.display, self._was_named, self._pause = display, False, Pause()
+        self.display, self._was_named = display, False
         self.challenge.interrupt()
+
+    def _attend_to_first(self, tracks: Sequence[TrackedFace], scene: Scene, now_s: float, *, needs_pause: bool) -> None:
+        track, *others = tracks
+        has_paused = self._pause.follow(track.face, now_s)
+        is_answered = track.id == self.display.track_id and self.display.stage is not Stage.CHECKING
+        self.display = self._attend(track, scene, now_s, is_passing=needs_pause and not (has_paused or is_answered))
+        if self.display.person and not all(is_behind(each.face, track.face) for each in others):
+            self.display = replace(self.display, hint=ONE_AT_A_TIME_HINT)
+        if self._scenery.still_s(track.face) < STILL_S:
+            self._line.follow(track.face, self.display.others, now_s)
+        else:  # nobody queues behind a poster
+            self._line = WaitingLine()
 
     def _rank(self, track: TrackedFace) -> tuple[bool, bool, float]:
         """A sort key: the nearest first, but faces that may be posters last, and among those the unnamed last."""

@@ -51,14 +51,14 @@ class Zone(NamedTuple):
     def place_of(self, face: Face) -> Place:
         slack = SLACK if self._is_held(face) else 1.0
         off_centre = abs(2 * face.to_pixels(SKULL_CENTRE_MM)[0] / face.frame.intrinsics.width - 1)
-        reach = self.relative_distance(face)
+        reach = self._relative_distance(face)
         if reach > APPROACH:
             return Place.AWAY
         if off_centre > slack * self.width:
             return Place.ASIDE
         return Place.TOO_FAR if reach > slack else Place.INSIDE
 
-    def relative_distance(self, face: Face) -> float:
+    def _relative_distance(self, face: Face) -> float:
         """How far away the face is, with 1 at the far edge."""
         if face.frame.depth_mm is None:
             return self.guide_radius_px(face.frame) / ring_radius_px(face)

@@ -14,6 +14,7 @@ from core.gallery.logs import Direction, Means
 from core.kiosk.events import Listener
 from core.kiosk.reply import Answer, Reply
 from core.kiosk.service import KioskService
+from core.kiosk.zone import Zone
 from core.recognition.recogniser import OUT_OF_DATE_HINT, Recogniser
 from core.recognition.tracks import Scene
 from ui.kiosk.appearance.language import tr
@@ -163,7 +164,6 @@ class Kiosk(QObject):
             message = message_for_reply(attendant.reply)
         else:
             message = self._trouble or message_for(attendant.display, attendant.receipt, direction)
-        self.screen.mirror.video.zone = attendant.reception.zone
         self.screen.present(message, self._frame, attendant.display, attendant.choices)
         self.shown.emit()
 
@@ -171,6 +171,7 @@ class Kiosk(QObject):
         self.service.tick()
         outage, settings = self._gallery.outage, self._gallery.settings
         self.screen.follow_settings(settings)
+        self.screen.mirror.video.zone = Zone.of(settings)
         note = MIRRORED if self.attendant.reception.challenge.seems_mirrored else ""
         self.screen.note.say(tr("Offline: visits are kept and sent later") if outage else note, "warning")
 

@@ -135,7 +135,7 @@ def message_for(display: Display, receipt: Reply, direction: Direction = Directi
     message, advice = _BY_STAGE[display.stage], _ADVICE.get(display.hint, "")
     if display.stage is Stage.WAITING:
         return message._replace(headline=_INVITATIONS[direction])
-    if display.stage is Stage.CHECKING:
+    if display.stage in (Stage.CHECKING, Stage.TOO_FAR):
         return message._replace(detail=advice or message.detail)
     return message._replace(small_print=advice)
 

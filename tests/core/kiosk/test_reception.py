@@ -71,8 +71,7 @@ def test_whoever_queues_must_step_forward_when_the_face_before_them_is_lost(rece
     gallery.change_settings(kiosk_asks_for_turn=False)
     waiting = seen(2, ada, distance_mm=900, x_mm=200)
     after(reception, 1, seen(1, Outcome.UNKNOWN, distance_mm=600), waiting)
-    assert not reception.accepts(waiting.face)
-    assert after(reception, 4, waiting, start_s=1.1).stage is Stage.TOO_FAR
+    assert after(reception, 4, replace(waiting, id=3), start_s=1.1).stage is Stage.TOO_FAR
     assert reception.see(scene(seen(2, ada, distance_mm=740, x_mm=200)), 5.2).person == ada
 
 
@@ -83,14 +82,14 @@ def test_whoever_steps_up_as_the_visitor_leaves_need_not_come_as_near(reception,
     assert reception.see(scene(track(2, ada, distance_mm=750, x_mm=200)), 2.6).person == ada
 
 
-def test_the_zone_is_whole_again_once_there_has_been_no_queue_for_a_while(reception, ada):
-    reception.see(scene(track(1), track(2, distance_mm=900, x_mm=200)), 0)
-    assert reception.see(scene(track(3, ada, distance_mm=1100)), QUEUE_S + 1).person == ada
-
-
-def test_nobody_has_to_come_as_near_as_a_visitor_who_leant_in(reception, ada):
-    reception.see(scene(track(1, distance_mm=300), track(2, distance_mm=500, x_mm=100)), 0)
-    assert reception.see(scene(track(2, ada, distance_mm=500)), 1).person == ada
+@pytest.mark.parametrize(
+    ("front_mm", "behind_mm", "waited_s", "then_mm", "then_s"),
+    [(700, 1000, 1, 1000, QUEUE_S + 2), (300, 500, 1, 500, 2), (700, 1000, 0.2, 1000, 0.3), (600, 800, 1, 1100, 2)],
+    ids=["still there later", "near enough", "behind a passer-by", "somebody else"],
+)
+def test_who_need_not_step_forward(reception, ada, front_mm, behind_mm, waited_s, then_mm, then_s):
+    after(reception, waited_s, track(1, distance_mm=front_mm), track(2, distance_mm=behind_mm, x_mm=100))
+    assert reception.see(scene(track(2, ada, distance_mm=then_mm, x_mm=100)), then_s).person == ada
 
 
 @pytest.mark.parametrize(("distance_mm", "hint"), [(720, ONE_AT_A_TIME_HINT), (1000, "")])
@@ -166,6 +165,12 @@ def test_a_poster_gives_way_to_a_member_and_is_then_ignored_even_after_being_hid
     assert reception.see(scene(replace(poster, id=3)), 102) == Display()
     assert reception.is_idle(104)
     assert not reception.accepts(poster.face)
+
+
+def test_nobody_queues_behind_a_poster(reception, gallery, ada):
+    gallery.change_settings(kiosk_asks_for_turn=False)
+    poster = webcam_track(1, Outcome.UNKNOWN, distance_mm=600, x_mm=100)
+    assert after(reception, 4, poster, webcam_track(2, ada, distance_mm=900, x_mm=-150)).person == ada
 
 
 def test_a_picture_that_depth_shows_up_is_ignored_in_the_end_and_a_still_person_never(reception, ada):
