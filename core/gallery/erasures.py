@@ -76,6 +76,12 @@ def merge(
     return writer.change_person(merged, capture_ids=merged.capture_ids)
 
 
+def decisions_beside(archive: Path, *, retired_ids: Collection[str]) -> Decisions:
+    """Reads the decision lists in an archive's folder, of any gallery but those that the archive's own replaced."""
+    paths = archive.resolve().parent.glob(f"erased-{'?' * 16}.txt")
+    return Decisions(*(_read_list(path) for path in paths if path.stem[-16:] not in retired_ids))
+
+
 class Erasures:
     def __init__(self, store: Store, roster: Roster) -> None:
         self._store, self._roster = store, roster
@@ -104,15 +110,13 @@ class Erasures:
         lists = (self._store.state_folder.parent.glob(f"{each}/{self._own_list.name}") for each in gallery_ids)
         return Decisions(*map(_read_list, chain(*lists)))
 
-    def listed_beside(self, archive: Path, *, retired_ids: Collection[str]) -> list[Decision]:
-        """The decisions listed in an archive's folder, by any gallery but those that the archive's own succeeded.
+    def spared_from(self, listed: Decisions) -> set[str]:
+        """The ids here that lists beside an archive must not change, as those may be from a copy that was cleared.
 
-        A gallery with backups of its own loses nothing by them: they may be from a copy that was cleared.
+        A gallery without backups of its own is still being restored, and takes the lists whole.
         """
-        paths = archive.resolve().parent.glob(f"erased-{'?' * 16}.txt")
-        listed = Decisions(*(_read_list(path) for path in paths if path.stem[-16:] not in retired_ids))
         here = {*filter(self._is_here, listed.ids), *logged_among(self._store, listed.visit_ids)}
-        return [each for each in listed if not (self._has_backups and each.person_id in here)]
+        return here if self._has_backups else set()
 
     def update_lists(self) -> None:
         """Appends the gallery's new decisions, from any machine, to the lists outside the database."""

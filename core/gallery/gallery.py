@@ -177,7 +177,7 @@ class Gallery(AbstractContextManager["Gallery"]):
                 self.keep_time()
 
     def _take_over_waiting_entries(self) -> None:
-        if paths := self._outbox.left_by(self.site.get(FORMER_GALLERIES) or ()):
+        if (former_ids := self.site.get(FORMER_GALLERIES)) and (paths := self._outbox.left_by(former_ids)):
             self._erasures.keep(self._erasures.combined_with())  # only this machine may know that a visit was removed
             kept_since_s = min(time.time(), self.clock.trusted_s) - self.settings.visit_retention_days * DAY_S
             self._outbox.take_over(paths, kept_since_s=kept_since_s)

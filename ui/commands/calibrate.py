@@ -26,7 +26,6 @@ from ui.commands.console.prompts import confirm, confirm_replacing
 from ui.commands.console.terminal import logged_progress, say, warn
 
 SIMULATED_SEEDS = range(1000, 1030)  # none of those whom `sidelong evaluate simulator` takes
-COLLAPSE_SHARE = 0.5  # of those who were named before; a sound set loses a few, and a mislabelled one nearly all
 MAX_PROBES = 4000  # from each manifest, drawn at random
 
 
@@ -62,12 +61,11 @@ def calibrate(manifests: tuple[Path, ...], methods: tuple[str, ...], out: Path |
     _check(sample_sets)
     for variant, file in zip(variants, files, strict=True):
         studies = (found_study(each, warn_once) for each in (*sample_sets, simulated_people()))
-        calibration, tried, named, named_before = fit(variant, studies, logged_progress)
+        calibration, warning = fit(variant, studies, logged_progress)
+        if warning:
+            warn(warning)
+            confirm("Keep it?", yes=yes, otherwise=f"{variant.label} was not changed. Pass --yes to keep such a fit.")
         if out is None:
-            if named < COLLAPSE_SHARE * named_before:
-                question = f"The fit names {named} of {tried} members' pictures, in place of {named_before}. Use it?"
-                advice = "Look for wrong names, someone under two names, and copies of one picture."
-                confirm(question, yes=yes, otherwise=f"{variant.label} was not changed. {advice} Or pass --yes.")
             write_private_file(file, packed_calibration(calibration))
         else:
             write_output(file, packed_calibration(calibration), replace=True)

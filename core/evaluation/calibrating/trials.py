@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from core.errors import SidelongError
 from core.evaluation.calibrating.fitting import Impostors, fit_calibration
 from core.evaluation.calibrating.populations import Population, populations_of
 from core.evaluation.metrics import grouped
@@ -27,15 +28,14 @@ HARD_CASE_CAUTION = 3.0  # the hard cases that are made here stand for many kind
 # Fitted on 52 people of LFW, a calibration passed up to twice the promised share of others; on 100, none passed it.
 AMPLE_PEOPLE = 150  # fewer get more caution, in proportion
 CHECKED_PROBES = 50
+COLLAPSE_SHARE = 0.5  # of those who were named before; a sound set loses a few, and a mislabelled one nearly all
 
 
 class Fit(NamedTuple):
-    """A calibration, and how many of `tried` members' pictures get a name with it and with the one in force."""
+    """A calibration, and a warning if it names far fewer of its own people than the one before it."""
 
     calibration: Calibration
-    tried: int
-    named: int
-    named_before: int
+    warning: str
 
 
 class Described(NamedTuple):
@@ -73,10 +73,25 @@ def calibrate(variant: Variant, studies: Iterable[Study], progress: Progress) ->
     fitted_on = f"{len(people):,} people of {', '.join(titles)}"
     calibration = calibration_from(variant, everyone, progress, fitted_on=fitted_on)
     calibration = calibration.with_caution(max(AMPLE_PEOPLE / len(people), 1))
-    members = everyone[0].among(everyone[0].templates.__contains__)
+    return Fit(calibration, _collapse_warning(variant, calibration, everyone))
+
+
+def _collapse_warning(variant: Variant, calibration: Calibration, everyone: Sequence[Described]) -> str:
+    """Compares the names given to the members of the set that has the most pictures of them."""
+    try:
+        before = variant.scorer()
+    except SidelongError:  # it is damaged, and about to be replaced
+        return ""
+    sets = (each.among(each.templates.__contains__) for each in everyone if each.is_given and not each.artefact)
+    members = max(sets, key=lambda each: len(each.probes))
     members = members._replace(probes=members.probes[:CHECKED_PROBES])
-    scorers = Scorer(variant.matcher(calibration.statistics), calibration), variant.scorer()
-    return Fit(calibration, len(members.probes), *(_count_named(scorer, members) for scorer in scorers))
+    named = _count_named(Scorer(variant.matcher(calibration.statistics), calibration), members)
+    if named >= COLLAPSE_SHARE * (named_before := _count_named(before, members)):
+        return ""
+    return (
+        f"The fit names {named} of {len(members.probes)} members' pictures, in place of {named_before}. Look for wrong "
+        "names, someone under two names, and copies of one picture."
+    )
 
 
 def _count_named(scorer: Scorer, members: Described) -> int:

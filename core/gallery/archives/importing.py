@@ -20,7 +20,7 @@ from core.gallery.archives.contents import Contents, read_contents, valid_record
 from core.gallery.archives.exporting import Progress
 from core.gallery.captures import PackedCapture, read_captures, write_captures
 from core.gallery.decisions import Decision, Decisions
-from core.gallery.erasures import new_decision
+from core.gallery.erasures import decisions_beside, new_decision
 from core.gallery.errors import DamagedError, RefTakenError
 from core.gallery.gallery import Gallery
 from core.gallery.person import Person, find_person
@@ -33,6 +33,7 @@ from core.head.face import Face
 from core.settings import Settings
 
 ROWS_PER_WRITE = 100  # rows of people and captures: about 15 MB, so that no kiosk waits long for its turn
+MAX_LABELS = 10
 SITE_RECORD_NAMES = {"pin": "PIN", "destination mqtt": "MQTT", "destination webhook": "webhook", "doors": "door rules"}
 SITE_RECORD_NAMES |= {"exported_time": "note of exported hours"}
 
@@ -55,6 +56,7 @@ class Imported:
     restored: list[str] = field(default_factory=list)  # the site's records, by name
     unrestored: list[str] = field(default_factory=list)
     lacks_destinations: bool = False
+    spared: list[Person] = field(default_factory=list)  # still here, though a list beside the archive removes them
     unknown_removals: int = 0  # erasures and withdrawals of people who are newer than the archive
     problems: list[str] = field(default_factory=list)
 
@@ -87,6 +89,12 @@ class Imported:
             sentences.append(f"Restored: {', '.join(others)}.")
         if left := [SITE_RECORD_NAMES.get(name, name) for name in self.unrestored]:
             sentences.append(f"Not restored, as this gallery is in use: {', '.join(left)}.")
+        if self.spared:
+            labels = ", ".join(each.label for each in self.spared[:MAX_LABELS]) + ", …" * bool(self.spared[MAX_LABELS:])
+            sentences.append(
+                f"Kept, though erased or withdrawn in another copy of this gallery: {len(self.spared)} ({labels}). "
+                "If they asked for that, do it here too."
+            )
         if self.unknown_removals:
             sentences.append(
                 f"Enrolled after this archive, and since erased or withdrawn: {self.unknown_removals}. A sheet would "
@@ -123,8 +131,10 @@ def import_archive(
     imported, done, erasures = Imported(), 0, gallery._erasures
     origins = contents.origins or list(filter(None, [gallery_id_in_name(path)]))
     of_lost_gallery = erasures.listed_for_location(origins if gallery.everyone else ["*"])
-    beside = erasures.listed_beside(path, retired_ids=origins[1:])
-    decisions = erasures.combined_with(contents.decisions, beside, of_lost_gallery)
+    beside = decisions_beside(path, retired_ids=origins[1:])
+    spared_ids = erasures.spared_from(beside)
+    heeded = (each for each in beside if each.person_id not in spared_ids)
+    decisions = erasures.combined_with(contents.decisions, heeded, of_lost_gallery)
     chosen = None if only is None else _chosen(contents, only, decisions)
     if chosen is None:
         imported.redone += erasures.carry_out(decisions)
@@ -158,6 +168,8 @@ def import_archive(
     imported.redone += erasures.carry_out(decisions, among=chosen)
     kept_ids = set(map(decisions.kept_id, chosen or ()))
     erasures.keep(each for each in decisions if chosen is None or decisions.kept_id(each.person_id) in kept_ids)
+    spared = filter(None, map(gallery.person, sorted(spared_ids)))
+    imported.spared = [each for each in spared if beside.erasure_of(each.id) or beside.face_removal_due(each)]
     imported.unknown_removals = len(_unknown_removals(gallery, decisions, contents)) if is_restore else 0
     if is_restore and not imported.problems:
         inherit_backups(gallery, path)

@@ -89,6 +89,14 @@ def test_a_running_kiosk_hands_it_to_a_second_restore_of_the_same_archive(local,
             assert visit_ids(second) == [visit.id]
 
 
+def test_a_gallery_that_was_not_imported_gets_nothing(local):
+    lose(local)
+    local.visits.record("A guest")
+    with open_gallery(local.label) as unrelated:
+        local.refresh()
+        assert (local.outage, visit_ids(unrelated)) == (None, [])
+
+
 def test_maintenance_brings_it_once_its_person_has_been_imported_alone(local, archive, tmp_path):
     eve = enrol_noise(local, "Eve")
     export_archive(local, tmp_path / "eve", PASSPHRASE, only=eve)
@@ -159,7 +167,7 @@ def test_the_list_of_a_copy_of_the_file_takes_nothing_from_the_original(local, a
     with open_gallery(shutil.copy(local.label, tmp_path / "copy")) as copy:
         copy.erase(copy.find("Bob").id)
         copy.remove_visit(visit)
-    import_archive(local, backup, PASSPHRASE)
+    assert "in another copy of this gallery: 1 (Bob" in import_archive(local, backup, PASSPHRASE).summary
     assert (names(local), visit_ids(local)) == (["Ada", "Bob"], [visit.id])
 
 
