@@ -103,8 +103,8 @@ class Reception:
         if near:
             self._noticed_s = now_s
         inside = [track for track, place in near if place is Place.INSIDE]
-        if up_front := [track for track in inside if not self._line.is_waiting(track.face, now_s)]:
-            self._attend_to_first(up_front, scene, now_s, needs_pause=needs_pause)
+        if inside and not self._line.is_waiting(inside[0].face, now_s):
+            self._attend_to_first(inside, scene, now_s, needs_pause=needs_pause)
         elif inside:
             self._attend_to_nobody(Display(Stage.TOO_FAR, approaching=inside[0].face, hint=ONE_AT_A_TIME_HINT))
         elif near:

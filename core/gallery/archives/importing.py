@@ -68,6 +68,10 @@ class Imported:
         self.problems += later.problems
 
     @property
+    def needs_attention(self) -> bool:
+        return any([self.erased, self.unrestored, self.lacks_destinations, self.spared, self.unknown_removals])
+
+    @property
     def summary(self) -> str:
         counts = {
             "Repaired": self.repaired,

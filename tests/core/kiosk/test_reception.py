@@ -75,6 +75,12 @@ def test_whoever_queues_must_step_forward_when_the_face_before_them_is_lost(rece
     assert reception.see(scene(seen(2, ada, distance_mm=740, x_mm=200)), 5.2).person == ada
 
 
+def test_someone_who_comes_into_view_behind_the_queue_does_not_pass_it(reception, ada):
+    waiting = track(2, distance_mm=850, x_mm=100)
+    after(reception, 1, track(1, distance_mm=600), waiting)
+    assert reception.see(scene(waiting, track(3, ada, distance_mm=1150, x_mm=-100)), 1.1).stage is Stage.TOO_FAR
+
+
 def test_whoever_steps_up_as_the_visitor_leaves_need_not_come_as_near(reception, ada):
     after(reception, 2, track(1, distance_mm=600), track(2, distance_mm=1000, x_mm=200))
     for step in range(1, 6):

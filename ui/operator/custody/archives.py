@@ -98,7 +98,7 @@ class ArchivesDialog(DeskDialog):
         def confirm(imported: Imported) -> None:
             self.passphrase.clear()
             self._report(imported.summary, imported.problems)
-            if imported.erased or imported.unrestored or imported.lacks_destinations:
+            if imported.needs_attention:
                 self.say(self.outcome.text(), "warning")
             if imported.erased:
                 self._ask_whom_to_bring_back(imported.erased, run)
