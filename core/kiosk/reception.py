@@ -103,6 +103,8 @@ class Reception:
         if near:
             self._noticed_s = now_s
         inside = [track for track, place in near if place is Place.INSIDE]
+        if inside and self._is_behind_poster(inside[0], inside[1:]):
+            self._line = WaitingLine()  # it was no queue
         if inside and not self._line.is_waiting(inside[0].face, now_s):
             self._attend_to_first(inside, scene, now_s, needs_pause=needs_pause)
         elif inside:
@@ -127,10 +129,10 @@ class Reception:
         self.display = self._attend(track, scene, now_s, is_passing=needs_pause and not (has_paused or is_answered))
         if self.display.person and not all(is_behind(each.face, track.face) for each in others):
             self.display = replace(self.display, hint=ONE_AT_A_TIME_HINT)
-        if self._scenery.still_s(track.face) < STILL_S:
-            self._line.follow(track.face, self.display.others, now_s)
-        else:  # nobody queues behind a poster
-            self._line = WaitingLine()
+        self._line.follow(track.face, self.display.others, now_s)
+
+    def _is_behind_poster(self, track: TrackedFace, others: Sequence[TrackedFace]) -> bool:
+        return any(is_behind(track.face, each.face) and self._scenery.still_s(each.face) >= STILL_S for each in others)
 
     def _rank(self, track: TrackedFace) -> tuple[bool, bool, float]:
         """A sort key: the nearest first, but faces that may be posters last, and among those the unnamed last."""

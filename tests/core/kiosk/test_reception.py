@@ -176,7 +176,9 @@ def test_a_poster_gives_way_to_a_member_and_is_then_ignored_even_after_being_hid
 def test_nobody_queues_behind_a_poster(reception, gallery, ada):
     gallery.change_settings(kiosk_asks_for_turn=False)
     poster = webcam_track(1, Outcome.UNKNOWN, distance_mm=600, x_mm=100)
-    assert after(reception, 4, poster, webcam_track(2, ada, distance_mm=900, x_mm=-150)).person == ada
+    member = webcam_track(2, ada, distance_mm=900, x_mm=-150)
+    assert after(reception, 4, poster, member).person == ada
+    assert reception.see(scene(member), 4.1).person == ada
 
 
 def test_a_picture_that_depth_shows_up_is_ignored_in_the_end_and_a_still_person_never(reception, ada):
