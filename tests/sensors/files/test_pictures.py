@@ -71,7 +71,9 @@ def test_what_is_transparent_stays_hidden(tmp_path):
     assert difference(tmp_path / "a.png", np.full((8, 8, 3), 255)) == 0
 
 
-@pytest.mark.parametrize("profile", [ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes(), b"broken"])
+@pytest.mark.parametrize(
+    "profile", [ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes(), b"broken"], ids=["sRGB", "broken"]
+)
 def test_a_colour_profile_does_not_get_in_the_way(tmp_path, profile):
     PICTURE.save(tmp_path / "a.png", icc_profile=profile)
     assert difference(tmp_path / "a.png", PICTURE) < 1
