@@ -78,15 +78,15 @@ def calibrate(variant: Variant, studies: Iterable[Study], progress: Progress) ->
 
 def _collapse_warning(variant: Variant, calibration: Calibration, everyone: Sequence[Described]) -> str:
     """Compares the names given to the members of the set that has the most pictures of them."""
-    try:
-        before = variant.scorer()
-    except SidelongError:  # it is damaged, and about to be replaced
-        return ""
     sets = (each.among(each.templates.__contains__) for each in everyone if each.is_given and not each.artefact)
     members = max(sets, key=lambda each: len(each.probes))
     members = members._replace(probes=members.probes[:CHECKED_PROBES])
+    try:
+        named_before = _count_named(variant.scorer(), members)
+    except SidelongError:  # the calibration in force is damaged or outdated, and about to be replaced
+        return ""
     named = _count_named(Scorer(variant.matcher(calibration.statistics), calibration), members)
-    if named >= COLLAPSE_SHARE * (named_before := _count_named(before, members)):
+    if named >= COLLAPSE_SHARE * named_before:
         return ""
     return (
         f"The fit names {named} of {len(members.probes)} members' pictures, in place of {named_before}. Look for wrong "

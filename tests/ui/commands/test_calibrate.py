@@ -1,11 +1,14 @@
 """A site brings a network, and calibrates it."""
 
 import csv
+from dataclasses import replace
 
 import pytest
 
 from core.evaluation.calibrating import populations
-from core.matching.calibration_files import site_folder
+from core.matching.calibration_files import SHIPPED, file_name, packed_calibration, read_calibration, site_folder
+from core.matching.registry import Variant
+from core.runtime.private_files import write_private_file
 from tests.support.commands import json_lines, run
 from tests.support.networks import write_network
 
@@ -66,6 +69,16 @@ def test_a_network_that_knows_nothing_of_faces_can_be_calibrated_and_names_no_st
     own, *others = json_lines("identify", *(london / f"{stem}.jpg" for stem in ("001_03", *strangers)))
     assert "hint" not in own  # which an uncalibrated network gives
     assert own["candidates"][0]["score"] > max(each["candidates"][0]["score"] for each in others)
+
+
+def test_an_outdated_calibration_is_replaced_as_its_error_advises(london, tmp_path):
+    run("enrol", "--consent", "a test", "--name", "A", london / "001_03.jpg")
+    name = file_name(Variant.named().key)
+    shipped = read_calibration(SHIPPED / name)
+    write_private_file(site_folder() / name, packed_calibration(replace(shipped, mean=shipped.mean[:-1])))
+    assert "calibrate" in run("identify", london / "001_08.jpg", exits=1).output
+    run("calibrate", manifest_of(london, tmp_path, people=52))
+    assert names_for(london, "001_08") == ["A"]
 
 
 def test_a_set_whose_names_have_slipped_by_a_person_is_refused(london, tmp_path):
