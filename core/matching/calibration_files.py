@@ -13,7 +13,7 @@ from core.runtime import home
 from resources import RESOURCES
 
 SHIPPED = RESOURCES / "calibration"
-SCORING_VERSION = 2  # raised when a method's likenesses change, so that a site's older calibrations are not used
+SCORING_VERSION = 3  # raised when a method's likenesses change, so that a site's older calibrations are not used
 STATISTIC = "statistics."
 
 

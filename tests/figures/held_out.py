@@ -92,10 +92,10 @@ def unfitted_crowd(variant, manifest):
 
 def gather(variant, studies):
     """What the calibration is fitted on, and the real sets among it as crowds to measure on."""
-    # Twice as many, so that each half is fitted on galleries as large as the shipped calibration's.
     method = variant.method
-    doubled = replace(method, trial_gallery=2 * method.trial_gallery, trial_probes=2 * method.trial_probes)
-    populations = [each.drawn_for(doubled) for each in populations_of(studies, method)]
+    if variant.network:  # its members are split, and each half needs galleries as large as the shipped calibration's
+        method = replace(method, trial_gallery=2 * method.trial_gallery, trial_probes=2 * method.trial_probes)
+    populations = [each.drawn_for(method) for each in populations_of(studies, method)]
     described = [describe(variant, each, logged_progress) for each in populations]
     return described, dict(zip(FITTED, map(crowd_of, studies, populations, described), strict=False))
 
@@ -208,14 +208,15 @@ def print_figures(variant, described, crowds, extras, attempts):
 @click.argument("manifests", nargs=-1, type=Path)
 @click.option("--method", "methods", multiple=True, default=["fused"])
 @click.option("--attempts", default=ATTEMPTS, help="For each set and size of gallery.")
-def main(data, manifests, methods, attempts):
+@click.option("--set", "names", multiple=True, default=[*FITTED, NEVER_FITTED], help="The sets to measure on.")
+def main(data, manifests, methods, attempts, names):
     studies = [study_of(data / name / ("by-sex.csv" if name == "lfw" else "single.csv")) for name in FITTED]
     studies.append(found_study(simulated_people()))
     for variant in map(Variant.named, methods):
         described, crowds = gather(variant, studies)
         crowds[NEVER_FITTED] = unfitted_crowd(variant, data / NEVER_FITTED / "single.csv")
         extras = {manifest.parent.name: unfitted_crowd(variant, manifest) for manifest in manifests}
-        print_figures(variant, described, crowds, extras, attempts)
+        print_figures(variant, described, {name: crowds[name] for name in names}, extras, attempts)
 
 
 if __name__ == "__main__":

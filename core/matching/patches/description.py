@@ -8,6 +8,7 @@ import numpy as np
 
 from core.frame import Array
 from core.head.geometry import turn
+from core.matching.patches.cells import Cells
 from core.matching.patches.covariance import patch_covariances, whiteners
 from core.matching.patches.lbp import lbp_histograms
 from core.matching.patches.parameters import PatchParameters
@@ -22,8 +23,6 @@ NOISE_SIGMA_PX = 0.8  # a photograph has sensor noise, which a stretched view la
 BLACK_LEVEL = 8.0  # added before the logarithm, so that noise in shadows stays small
 LIGHTING_SIGMA_PX = 2.0  # anything coarser is mostly light, or what all faces share
 CONTRAST_FLOOR, GRADIENT_FLOOR = 0.02, 8.0  # so that noise on even skin is not raised to full strength
-REDNESS_SIGMA_PX, REDNESS_RADIUS_PX = 1.2, 3
-MIN_REDNESS_SPREAD = 0.02
 NORMALISED_GREY_LEVELS = 30.0  # a face's usual contrast, so that the features keep their scale beside x and y
 
 
@@ -32,7 +31,6 @@ class Description:
 
     def __init__(self, colour: Array, depth_mm: Array, parameters: PatchParameters) -> None:
         self.depth_mm, self.seen = depth_mm, depth_mm > 0
-        self.usable = usable_patches(self.seen)
         self._colour, self._parameters = colour, parameters
 
     @classmethod
@@ -54,6 +52,16 @@ class Description:
         return cls(*surface.draw(vertices, parameters.canvas.width, parameters.canvas.height), parameters)
 
     @cached_property
+    def bare(self) -> Array:
+        """The pixels that show the face itself. What is worn over it would make strangers alike."""
+        bare: Array = self.seen & ~self.cells.covered if self._parameters.has_added_factors else self.seen
+        return bare
+
+    @cached_property
+    def usable(self) -> Array:
+        return usable_patches(self.bare)
+
+    @cached_property
     def grey(self) -> Array:
         grey = cv2.cvtColor(self._colour, cv2.COLOR_RGB2GRAY).astype(np.float32)
         if self._parameters.tuned:
@@ -62,8 +70,8 @@ class Description:
 
     @cached_property
     def inside(self) -> Array:
-        """The seen pixels whose neighbours were all seen too."""
-        return cv2.erode(self.seen.astype(np.uint8), np.ones((3, 3))) > 0
+        """The bare pixels whose neighbours are all bare too."""
+        return cv2.erode(self.bare.astype(np.uint8), np.ones((3, 3))) > 0
 
     @cached_property
     def directions(self) -> Array:
@@ -77,13 +85,8 @@ class Description:
         return lbp_histograms(self.grey, radius_px=LBP_RADIUS_PX)
 
     @cached_property
-    def redness_histograms(self) -> Array | None:
-        """Patterns of red against green, which ignore the light's own colour. None for a grey or tinted picture."""
-        red, green = np.log(self._colour[..., :2].transpose(2, 0, 1) + np.float32(BLACK_LEVEL))
-        redness = smoothed_within(red - green, self.seen, sigma_px=REDNESS_SIGMA_PX)
-        if not self.seen.any() or redness[self.seen].std() < MIN_REDNESS_SPREAD:
-            return None
-        return lbp_histograms(redness * self.seen, radius_px=REDNESS_RADIUS_PX)
+    def cells(self) -> Cells:
+        return Cells.of(self._colour, self.seen)
 
     @cached_property
     def covariances(self) -> Array:

@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from core.frame import Array
+from core.matching.patches.cells import cell_distance
 from core.matching.patches.covariance import geodesic
 from core.matching.patches.description import Description
 from core.matching.patches.lbp import chi_square
@@ -15,10 +16,9 @@ MIN_SHARED_PATCHES = 12
 KEPT_SHARE = 0.6  # of the patches, when tuned: the rest are those that a smile, a shadow or hair has changed
 KEPT_SURFACE_SHARE = 0.8  # the rest is what an open mouth or hair has moved
 # Three more factors for Eq. 6, with weights measured on the public sets.
-LAMBDA_REDNESS = 16.0
+LAMBDA_CELLS = 0.13
 LAMBDA_DIRECTIONS = 0.09
 LAMBDA_SHAPE = 0.3
-STRANGERS_REDNESS = 57.0  # the mean distance between two people, measured on the public sets
 SHIFT_PX = 3
 SHIFT_PENALTY = 0.02
 SHAPE_TOLERANCE_MM = 2.0
@@ -39,7 +39,7 @@ def face_distance(
         return float(patches.mean())
     distance = _mean_of_least(patches)
     if parameters.has_added_factors:
-        distance += _redness_distance(probe, view) / LAMBDA_REDNESS
+        distance += np.log(max(cell_distance(probe.cells.vectors, view.cells.vectors), NEGLIGIBLE)) / LAMBDA_CELLS
         distance += np.log(max(_direction_distance(probe, view), NEGLIGIBLE)) / LAMBDA_DIRECTIONS
         if shape is not None and (probe.seen & shape.seen).any():
             distance += np.log(max(_shape_distance(probe, shape), NEGLIGIBLE)) / LAMBDA_SHAPE
@@ -59,14 +59,6 @@ def patch_distances(probe: Description, view: Description, parameters: PatchPara
 
 def _mean_of_least(distances: Array, share: float = KEPT_SHARE) -> float:
     return float(np.sort(distances)[: int(np.ceil(share * len(distances)))].mean())
-
-
-def _redness_distance(probe: Description, view: Description) -> float:
-    """The distance between the colour patterns. Two grey pictures would agree perfectly, so they count as strangers."""
-    shared, one, other = probe.usable & view.usable, probe.redness_histograms, view.redness_histograms
-    if one is None or other is None:
-        return STRANGERS_REDNESS
-    return float(chi_square(one[shared], other[shared]).mean())
 
 
 def _shape_distance(probe: Description, view: Description) -> float:

@@ -7,6 +7,7 @@ import numpy as np
 
 from core.head.face import Face
 from core.matching.patches.all_views import PackedViews, search_all_views
+from core.matching.patches.cells import NETWORK_FILE
 from core.matching.patches.parameters import PatchParameters, parameters_for
 from core.matching.patches.probe import PatchProbe
 from core.matching.patches.registered import RegisteredProbe
@@ -16,7 +17,7 @@ from core.matching.protocol import Likeness, Matcher, Statistics, Template
 from core.matching.registry import Variant
 from core.matching.stamps import stamp_of
 
-TEMPLATE_VERSION = 3
+TEMPLATE_VERSION = 4
 SHORTLISTS = (3, 18)  # the longer one is tried if the shorter has no decisive leader
 UNPACKED_CAPTURES = 64  # of 0.4 MB each
 
@@ -31,7 +32,7 @@ class PatchMatcher(Matcher):
 
     @property
     def stamp(self) -> str:
-        return stamp_of(TEMPLATE_VERSION)
+        return stamp_of(TEMPLATE_VERSION, NETWORK_FILE)
 
     def describe(self, captures: Sequence[Face]) -> Template:
         template = packed(captures)

@@ -36,7 +36,7 @@ class PatchParameters:
 
     @property
     def has_added_factors(self) -> bool:
-        """Whether redness, gradient directions and shape count beside Eq. 6."""
+        """Whether learnt cells, gradient directions and shape count beside Eq. 6."""
         return self.tuned and self.uses_lbp and self.uses_covariance
 
 

@@ -65,7 +65,12 @@ class RegisteredProbe(PatchProbe):
         nudge[:2, [0, 1, 3]] = nudge_onto(own, Description.drawn(surface, vertices, parameters))
         view = Description.drawn(surface, cv2.transform(vertices, nudge), parameters)
         distance = face_distance(own, view, parameters, shape=shape)
-        return comparison(self, capture, distance, nearest_view_yaw_deg(pose.yaw_deg))
+        compared = comparison(self, capture, distance, nearest_view_yaw_deg(pose.yaw_deg))
+        if not parameters.has_added_factors or np.isinf(distance):
+            return compared
+        # The less of a face is left to compare, the more strangers pass by chance.
+        covered_share = 1 - (own.bare & view.bare).sum() / (own.seen & view.seen).sum()
+        return compared._replace(conditions=(*compared.conditions, covered_share))
 
     @cached_property
     def _depth(self) -> DepthMap:

@@ -31,13 +31,22 @@ def test_likeness_peaks_at_the_faces_yaw_and_for_its_owner(subjects):
     assert own.window.window.left + own.window.window.right < 220  # turned right, the texture's left half shows
 
 
+def with_eye_changed(face, change):
+    colour, eye = face.frame.colour.copy(), Box.about(face.to_pixels(np.array([32.0, -30, 37])), 20 * face.px_per_mm)
+    colour[eye.slices] = change(colour[eye.slices])
+    return replace(face, frame=replace(face.frame, colour=colour))
+
+
+def test_the_heat_map_leaves_out_what_is_covered(subjects):
+    distances = reasons_for(with_eye_changed(face_of(CAST[2], seed=1), lambda _: 200), subjects, "own").patch_distances
+    assert np.isnan(distances[2:4, 7:9]).all()
+    assert np.isfinite(distances[6:9, 2:5]).all()
+
+
 def test_the_heat_map_points_at_what_has_changed(subjects):
     face = face_of(CAST[2], seed=1)
-    colour, eye = face.frame.colour.copy(), Box.about(face.to_pixels(np.array([32.0, -30, 37])), 20 * face.px_per_mm)
-    colour[eye.slices] = 200
-    plain, patched = (
-        reasons_for(each, subjects, "own") for each in (face, replace(face, frame=replace(face.frame, colour=colour)))
-    )
+    turned = with_eye_changed(face, lambda eye: cv2.resize(np.rot90(eye), eye.shape[1::-1]))
+    plain, patched = (reasons_for(each, subjects, "own") for each in (face, turned))
     worse = patched.patch_distances - plain.patch_distances
     assert np.nanmean(worse[1:4, 7:9]) > max(5, 2 * np.nanmean(worse[6:, :5]))
     assert patched.heat_map[40:80, 160:190].mean() > plain.heat_map[40:80, 160:190].mean() + 40
