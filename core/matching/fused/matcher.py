@@ -25,7 +25,7 @@ from core.views.rendering import nearest_view_yaw_deg
 
 TEMPLATE_VERSION = 4
 SHAPE_WEIGHT = 0.25  # relative to the embedding's; measured on RAP3DF and simulated people
-CORRELATION = 0.25  # of an impostor's two z-scores, from the front, where it is highest
+CORRELATION = 0.6  # of the two z-scores among look-alikes; chosen on the depth sets' false names
 SHAPE_SHORTLIST = 4  # each comparison of shapes costs about as much as an embedding
 PROFILE_DEG = 55.0  # past this yaw, one crop's embedding is seldom decisive
 RIVALS = 2  # compared first in profile; not the leader alone, whose twin would then be passed over

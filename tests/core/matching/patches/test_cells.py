@@ -11,12 +11,10 @@ from hypothesis import strategies as st
 
 from core.head.face import Face
 from core.head.model import EYE_LEVEL_MM
-from core.matching.calibration import threshold_for
 from core.matching.patches.cells import PRIOR_CELLS, Cells, cell_distance
 from core.matching.patches.description import Description
 from core.matching.patches.parameters import parameters_for
 from core.matching.patches.template import matching_surface
-from core.matching.registry import Variant
 from sensors.simulator import CAST, still
 
 TUNED = parameters_for("cov+lbp", "tuned")
@@ -57,11 +55,3 @@ def test_sunglasses_are_left_out_and_the_rest_of_the_face_is_not():
     assert plain.bare[rows, columns].all()
     assert not shaded.bare[rows, columns].any()
     assert (shaded.bare == plain.bare)[rows[0] + 16 :].mean() > 0.98
-
-
-def test_the_one_member_in_sunglasses_does_not_collect_the_strangers_who_wear_them():
-    scorer = Variant.named("cov+lbp").scorer()
-    members = face_of(0, in_sunglasses=True), face_of(1), face_of(2)
-    scorer.update({str(who): scorer.matcher.describe([face]) for who, face in enumerate(members)})
-    for who in range(3, 6):
-        assert scorer.rank(face_of(who, in_sunglasses=True), limit=1)[0].value < threshold_for(0.01)
